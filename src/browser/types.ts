@@ -1,0 +1,224 @@
+// What the other folders know of a browser. Nothing here speaks CDP.
+import type { Page as PlaywrightPage } from 'playwright-core';
+import type { Signal } from '../core/async.ts';
+import type { Json, JsonObject } from '../core/json.ts';
+import type {
+  BrowserInfo,
+  CallRecord,
+  CatalogChange,
+  Diagnostic,
+  DialogEffect,
+  Effect,
+  Tool,
+} from '../core/records.ts';
+import type { Redactor } from '../core/redact.ts';
+import type { StorageState } from '../formats/storage-state.ts';
+
+export interface BrowserOptions {
+  executablePath?: string;
+  args?: string[];
+  headed?: boolean;
+  /** Attach to a running browser instead of launching one. */
+  cdp?: string;
+  /** False launches without the WebMCP flag. */
+  webmcp?: boolean;
+}
+
+export interface Browser {
+  readonly info: BrowserInfo;
+  /** False once it has crashed or been closed. */
+  readonly alive: boolean;
+  /** A blank page in a fresh context of its own. */
+  newPage(options: PageOptions): Promise<Page>;
+  close(): Promise<void>;
+}
+
+/** The config's routes, which overrule what we would guess about a request. */
+export interface RouteRules {
+  reads?: string[];
+  writes?: string[];
+  ignore?: string[];
+}
+
+/**
+ * How long a call goes on collecting effects after its answer, at most a second and only while something is pending.
+ * `all` waits for any timer, request or worker that could still write; use it wherever writes are judged.
+ * `own` waits only for what the call itself started.
+ */
+export type Settle = 'all' | 'own';
+
+export interface PageOptions {
+  /** The site's own origin: the only one that gets `headers`. */
+  origin: string;
+  headers?: Record<string, string>;
+  storageState?: StorageState;
+  routes?: RouteRules;
+  /** Patterns of answers that count as `refused`. */
+  refusals?: Json[];
+  /** `all` by default. */
+  settle?: Settle;
+  timeoutMs?: number;
+  /** Learns the cookies, authorization headers and password fields that the page meets. */
+  redactor?: Redactor;
+}
+
+export interface FindOptions {
+  frameId?: string;
+  waitMs?: number;
+}
+
+export interface CallOptions extends FindOptions {
+  /** False sends input that breaks the tool's schema. */
+  validate?: boolean;
+  timeoutMs?: number;
+}
+
+/** A call that has started. */
+export interface Call {
+  readonly id: string;
+  /** The record as it stands. */
+  record(): CallRecord;
+  /**
+   * Waits for the answer and its late effects, or until a form waits for a person (`awaiting_user`; the call stays
+   * open). With `throughUser` it goes on waiting for that person until the deadline. Past the deadline, any other
+   * call is ended as `timed_out`. It never rejects because of what the tool did, and can be asked again.
+   */
+  result(options?: { timeoutMs?: number; throughUser?: boolean }): Promise<CallRecord>;
+  /** Throws `webmcp_invocation_not_active` if the call has ended. */
+  cancel(): Promise<CallRecord>;
+}
+
+/** A request about to leave the browser, from the page, a frame, a pop-up or any kind of worker. */
+export interface OutgoingRequest {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body: Buffer | undefined;
+  write: boolean;
+  certain: boolean;
+  /** A page load or a form post. */
+  navigation: boolean;
+}
+
+export interface IncomingResponse {
+  status: number;
+  headers: Record<string, string>;
+  text(): Promise<string>;
+}
+
+/** `drop` resets the connection, after the server has answered. An object takes the response's place. */
+export type ResponseFate = 'deliver' | 'drop' | { status: number; body?: string; headers?: Record<string, string> };
+
+/**
+ * `hold` and `drop` both keep the request in the browser: a held one is marked `held` in its effect, while a dropped
+ * one looks like a network failure. A function sends it and then decides on its response; until it has decided, the
+ * page waits. It is not called if the server never answers.
+ */
+export type RequestFate =
+  'send' | 'hold' | 'drop' | ((response: IncomingResponse) => ResponseFate | Promise<ResponseFate>);
+
+export type Interceptor = (request: OutgoingRequest) => RequestFate | Promise<RequestFate>;
+
+export interface HttpRequest {
+  method?: string;
+  /** Absolute, or relative to the page. */
+  url: string;
+  headers?: Record<string, string>;
+  body?: string | Buffer;
+  timeoutMs?: number;
+}
+
+export interface HttpResponse {
+  url: string;
+  status: number;
+  headers: Record<string, string>;
+  text: string;
+  /** The text, parsed if it is JSON. */
+  body: Json;
+}
+
+export type Dialog = Pick<DialogEffect, 'type' | 'message'>;
+export interface DialogAnswer {
+  accept: boolean;
+  text?: string;
+}
+
+export type PageEvent =
+  | { type: 'catalog'; change: CatalogChange; tools: Tool[] }
+  /** When a call starts and when its record is final, also one that the page or another client made. */
+  | { type: 'call'; call: CallRecord }
+  /** Every effect as it begins, whether or not a call runs. */
+  | { type: 'effect'; effect: Effect }
+  | { type: 'closed'; reason: string };
+
+export interface OriginTrialToken {
+  /** Chromium's word: Success, Expired, WrongOrigin, InvalidSignature, Malformed, … */
+  status: string;
+  trial?: string;
+  origin?: string;
+  expiresAt?: string;
+}
+
+/**
+ * One tab in a context of its own. Methods throw ProofErrors: `page_crashed` and `browser_crashed` (exit 3) once it
+ * is gone, and those named below.
+ */
+export interface Page {
+  readonly events: Signal<PageEvent>;
+  /** False once the page has crashed or been closed. */
+  readonly alive: boolean;
+  url(): string;
+  title(): Promise<string>;
+  /** Resolves when the document is ready, with its HTTP status. Throws `site_unreachable` (exit 3). */
+  goto(url: string): Promise<{ status: number | null }>;
+  reload(): Promise<{ status: number | null }>;
+
+  /** The catalog as it stands, sorted by name. */
+  tools(): Tool[];
+  /** The catalog once it has been quiet for a moment. Throws `webmcp_unsupported` (exit 3). */
+  listTools(options?: { waitMs?: number }): Promise<Tool[]>;
+  /** Waits for a tool. Throws `webmcp_tool_not_found`, `webmcp_ambiguous_tool` (exit 1) or `webmcp_unsupported`. */
+  findTool(name: string, options?: FindOptions): Promise<Tool>;
+  diagnostics(): Promise<Diagnostic[]>;
+  /** Whether the document has the browser's own `document.modelContext`. */
+  support(): Promise<{ api: boolean; secureContext: boolean }>;
+  originTrialTokens(): Promise<OriginTrialToken[]>;
+
+  /** Finds the tool, checks the input (`webmcp_invalid_input`, exit 2) and starts the call. Calls may overlap. */
+  start(name: string, input: JsonObject, options?: CallOptions): Promise<Call>;
+  /** `start`, then `result`; these take turns, so that effects have one owner. */
+  call(name: string, input: JsonObject, options?: CallOptions): Promise<CallRecord>;
+  /** The effects of something other than a call, such as a click, collected as a call's are. */
+  observe(action: () => Promise<unknown>): Promise<Effect[]>;
+
+  /**
+   * Decides the fate of each request from now on, until the returned function is called. The newest interceptor
+   * is asked first, and the next only if it says `send`. Call it before `goto` to cover the page load.
+   */
+  intercept(interceptor: Interceptor): Promise<() => void>;
+  /** Holds back messages to every socket, except to URLs (without query) under `except`. Null lets them pass. */
+  holdSockets(rule: { except?: string[] } | null): Promise<void>;
+  /** Holds back every write, socket messages too, until the returned function is called. */
+  holdWrites(): Promise<() => Promise<void>>;
+  /**
+   * Answers dialogs until the returned function is called. Where no handler gives an answer, `confirm` and `prompt`
+   * are dismissed and the others accepted. The newest handler is asked first.
+   */
+  onDialog(handler: (dialog: Dialog) => DialogAnswer | undefined): () => void;
+
+  /** An HTTP request as the page's user: its cookies and headers, but past its service worker, CSP and effects. */
+  request(request: HttpRequest): Promise<HttpResponse>;
+  /** Evaluates an expression in the top document, awaiting a promise. */
+  evaluate(expression: string): Promise<Json | undefined>;
+  /** This same tab as a Playwright page, for selectors, clicks and keys. The first use loads Playwright. */
+  playwright(): Promise<PlaywrightPage>;
+  /** A JPEG of the viewport. */
+  screenshot(): Promise<Buffer>;
+  /** Sends a JPEG whenever the picture changes, until the returned function is called. */
+  screencast(onFrame: (jpeg: Buffer) => void): Promise<() => void>;
+  /** All cookies of the context, and the top document's localStorage. */
+  storageState(): Promise<StorageState>;
+  /** Clears cookies, storage and service workers and restores the given state, so that the tab can be used again. */
+  reset(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,45 @@
+import { Redactor } from '../core/redact.ts';
+import { printable } from '../core/text.ts';
+import type { Harness } from '../harness/harness.ts';
+import type { Overrides, Settings } from '../harness/settings.ts';
+import { type Style, styleFor } from '../report/style.ts';
+import { type GlobalFlags, overridesOf } from './flags.ts';
+
+/** What every command gets. */
+export class Context {
+  /** The arguments as typed. */
+  readonly argv: string[];
+  readonly flags: GlobalFlags;
+  /** Aborts on Ctrl-C. A command then has a few seconds to keep its results and return. */
+  readonly signal: AbortSignal;
+  /** For stdout. */
+  readonly style: Style = styleFor(process.stdout);
+  readonly redactor: Redactor = new Redactor();
+
+  constructor(argv: string[], flags: GlobalFlags, signal: AbortSignal) {
+    this.argv = argv;
+    this.flags = flags;
+    this.signal = signal;
+  }
+
+  /** A line of news on stderr, made safe and free of secrets. */
+  progress(line: string): void {
+    process.stderr.write(`${printable(this.redactor.text(line))}\n`);
+  }
+
+  /** Flags, environment and config in one. */
+  async settings(more: Overrides = {}): Promise<Settings> {
+    const { loadSettings } = await import('../harness/settings.ts');
+    return loadSettings({ ...overridesOf(this.flags), ...more }, this.redactor);
+  }
+
+  /** Runs `work` with servers and a browser at hand, and ends them afterwards. */
+  async withHarness<T>(settings: Settings, work: (harness: Harness) => Promise<T>): Promise<T> {
+    const harness = new (await import('../harness/harness.ts')).Harness(settings, this.signal);
+    try {
+      return await work(harness);
+    } finally {
+      await harness.close();
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import { EXIT, type ExitCode, type ProofError } from '../core/errors.ts';
+import type { Redactor } from '../core/redact.ts';
+import { printable } from '../core/text.ts';
+import { styleFor } from '../report/style.ts';
+import type { Outcome } from './command.ts';
+
+export interface Envelope {
+  success: boolean;
+  data: unknown;
+  error: string | null;
+  code: string;
+}
+
+export function envelope(data: unknown, problem: ProofError | undefined, redactor: Redactor): Envelope {
+  return {
+    success: !problem,
+    data: data ?? null,
+    error: problem ? redactor.text(problem.message) : null,
+    code: problem?.code ?? 'ok',
+  };
+}
+
+/** One line of JSON that is safe in a terminal too: JSON.stringify leaves C1 controls and direction marks in. */
+export function jsonLine(value: unknown): string {
+  return `${printable(JSON.stringify(value))}\n`;
+}
+
+export function printOutcome(outcome: Outcome, json: boolean, redactor: Redactor): ExitCode {
+  const { problem } = outcome;
+  const asDocument = json && !outcome.streamed;
+  if (asDocument) process.stdout.write(jsonLine(envelope(outcome.data, problem, redactor)));
+  else {
+    const text = outcome.text?.();
+    if (text) process.stdout.write(`${text.trimEnd()}\n`);
+  }
+  if (problem && !asDocument && !outcome.told) {
+    process.stderr.write(`${styleFor(process.stderr).red('✗')} ${printable(redactor.text(problem.message))}\n`);
+  }
+  if (problem?.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
+  return problem?.exitCode ?? EXIT.ok;
+}

@@ -1,0 +1,123 @@
+import { isObject } from './json.ts';
+
+export const REDACTED = '[redacted]';
+
+const SECRET_NAME =
+  /(pass(word|wd|phrase|code)|^pass$|^pwd$|secret|token|apikey|accesskey|privatekey|authorization|cookies?|credentials?|signature|^sig$|^jwt$|sessionid|^sid$|cardnumber|^cvv$|^cvc$)$/;
+/** Names that are secrets only in a URL. */
+const SECRET_PARAMETER = /^(key|auth|session)$/;
+/** A shorter value would also match ordinary words. */
+const SHORTEST_SECRET = 6;
+
+const normalize = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
+
+/**
+ * Keeps secrets out of what we write. Records stay whole in memory, so that checks see the truth; everything that
+ * is stored or shown passes through here first.
+ */
+export class Redactor {
+  readonly #values = new Set<string>();
+  readonly #names = new Set<string>();
+  #pattern: RegExp | undefined;
+
+  /** `listed` is the config's `redact`: each entry counts both as a field name and as a literal value. */
+  constructor(listed: readonly string[] = []) {
+    this.addListed(listed);
+    for (const [name, value] of Object.entries(process.env)) {
+      if (value && value.length >= 8 && this.isSecretName(name) && name !== 'PWD') this.addSecret(value);
+    }
+  }
+
+  addListed(listed: readonly string[]): void {
+    for (const entry of listed) {
+      this.addName(entry);
+      this.addSecret(entry);
+    }
+  }
+
+  /** Hides the value of every field with this name, as for a form's password field. */
+  addName(name: string): void {
+    if (normalize(name)) this.#names.add(normalize(name));
+  }
+
+  /** Hides this text wherever it turns up, plain or encoded. */
+  addSecret(value: string): void {
+    if (value.length < SHORTEST_SECRET || value.includes(REDACTED) || this.#values.has(value)) return;
+    const bare = value.replace(/^(Bearer|Basic) +/i, '');
+    const encoded = new URLSearchParams({ v: bare }).toString().slice(2);
+    for (const form of [value, bare, encoded, encoded.replaceAll('+', '%20'), JSON.stringify(bare).slice(1, -1)]) {
+      if (form.length >= SHORTEST_SECRET) this.#values.add(form);
+    }
+    this.#pattern = undefined;
+  }
+
+  isSecretName(name: string): boolean {
+    const plain = normalize(name);
+    return this.#names.has(plain) || SECRET_NAME.test(plain);
+  }
+
+  /** Learns the secrets that a value holds under telling names, so that messages which quote them are safe too. */
+  learn(value: unknown): void {
+    if (Array.isArray(value)) for (const item of value) this.learn(item);
+    if (!isObject(value)) return;
+    for (const [key, item] of Object.entries(value)) {
+      if (typeof item !== 'string') this.learn(item);
+      else if (this.isSecretName(key) && !item.includes('${')) this.addSecret(item);
+    }
+  }
+
+  text(text: string): string {
+    return this.#hideNamed(this.#hideKnown(text));
+  }
+
+  /** A copy without secrets. Only strings change, so the copy has the same type. */
+  value<T>(value: T): T {
+    this.learn(value);
+    return this.#copy(value) as T;
+  }
+
+  #copy(value: unknown): unknown {
+    if (typeof value === 'string') return this.text(value);
+    if (Array.isArray(value)) return value.map((item) => this.#copy(item));
+    if (!isObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [
+        key,
+        typeof item === 'string' && item && this.isSecretName(key) ? REDACTED : this.#copy(item),
+      ]),
+    );
+  }
+
+  #hideKnown(text: string): string {
+    if (!this.#values.size || text.length < SHORTEST_SECRET) return text;
+    this.#pattern ??= new RegExp(
+      [...this.#values]
+        .sort((a, b) => b.length - a.length)
+        // A value that is also a listed field name stays where it is the name.
+        .map((value) => `${value.slice(0, 4096).replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}${this.#nameGuard(value)}`)
+        .join('|'),
+      'g',
+    );
+    return text.replace(this.#pattern, REDACTED);
+  }
+
+  #nameGuard(value: string): string {
+    return this.#names.has(normalize(value)) ? '(?!\\\\?"?\\s*[:=])' : '';
+  }
+
+  /** Secrets that their place gives away: in a URL, a form body, or JSON inside a string. */
+  #hideNamed(text: string): string {
+    if (!/[=:]/.test(text)) return text;
+    return text
+      .replace(/(:\/\/[^/\s:@]{1,256}:)[^/\s@]{1,256}@/g, `$1${REDACTED}@`)
+      .replace(/(^|[?&#;])([\w.[\]%-]{1,64})=([^&#\s"';]+)/g, (whole, before: string, name: string) =>
+        this.isSecretName(name) || (before && SECRET_PARAMETER.test(name)) ? `${before}${name}=${REDACTED}` : whole,
+      )
+      .replace(/("([\w -]{1,64})"\s*:\s*)"(?:[^"\\]|\\.){1,4096}"/g, (whole, before: string, name: string) =>
+        this.isSecretName(name) ? `${before}"${REDACTED}"` : whole,
+      )
+      .replace(/(name="([^"]{1,64})"\r\n\r\n)[^\r]+/g, (whole, before: string, name: string) =>
+        this.isSecretName(name) ? before + REDACTED : whole,
+      );
+  }
+}

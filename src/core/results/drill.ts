@@ -1,0 +1,2 @@
+export type DrillPlan = unknown;
+export type DrillResult = unknown;

@@ -1,0 +1,2 @@
+export type EvalPlan = unknown;
+export type TrialResult = unknown;

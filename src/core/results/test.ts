@@ -1,0 +1,2 @@
+export type TestPlan = unknown;
+export type TestResult = unknown;

@@ -1,0 +1,28 @@
+/**
+ * Whether a request fits a route such as `POST /api/search`, `/api/*` or `https://stats.example/**`.
+ * `*` stands for anything within one path segment and `**` for anything at all. The query counts only if the
+ * route has one, and a route without an origin fits every origin.
+ */
+export function matchesRoute(route: string, method: string, url: string): boolean {
+  const [, wanted, place = ''] = /^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(route.trim()) ?? [];
+  if ((wanted && wanted.toUpperCase() !== method.toUpperCase()) || !URL.canParse(url)) return false;
+  const { protocol, host, pathname, search } = new URL(url);
+  const origin = place.startsWith('/') ? '' : `${protocol}//${host}`;
+  const source = place
+    .split(/(\*+)/)
+    .map((part) =>
+      part.startsWith('*') ? (part === '*' ? '[^/]*' : '.*') : part.replace(/[.+?^${}()|[\]\\]/g, '\\$&'),
+    )
+    .join('');
+  return new RegExp(`^${source}/?$`).test(origin + pathname + (place.includes('?') ? search : ''));
+}
+
+export function isLoopback(url: string): boolean {
+  const { hostname } = new URL(url);
+  return /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+/** The origin, or the text itself if it is no URL. */
+export function originOf(url: string): string {
+  return URL.canParse(url) ? new URL(url).origin : url;
+}

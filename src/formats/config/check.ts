@@ -1,0 +1,2 @@
+/** The config's keys for this feature. */
+export const checkKeys = {};

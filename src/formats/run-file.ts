@@ -1,0 +1,127 @@
+// A run file is JSON Lines: a header, then one line per result as it ends, then an end. Whenever the process dies,
+// the lines so far are a file that opens.
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, closeSync, createReadStream, ftruncateSync, openSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { ProofError, usageError } from '../core/errors.ts';
+import { isObject, tryParseJson } from '../core/json.ts';
+import type { BrowserInfo } from '../core/records.ts';
+import type { Redactor } from '../core/redact.ts';
+import type { Run, RunEnd, RunHeader, RunKind, RunKinds, RunOf } from '../core/run.ts';
+import { displayPath, outputFolder, writeError, writeWhole } from '../system/files.ts';
+import { packageVersion } from '../system/package.ts';
+import { unreadable } from './read-text.ts';
+
+const FORMAT_VERSION = 1;
+const KINDS: readonly string[] = ['test', 'drill', 'eval'] satisfies RunKind[];
+
+/** Where runs go instead of the project's own folder. `verify` sets it to collect the runs of each gate. */
+export const RUN_DIR_VARIABLE = 'WEBMCP_PROOF_RUN_DIR';
+
+export type RunStart<Kind extends RunKind> = Pick<RunHeader<Kind>, 'kind' | 'command' | 'shard' | 'plan'>;
+
+export class RunWriter<Kind extends RunKind> {
+  readonly file: string;
+  readonly #redactor: Redactor;
+  #browser: BrowserInfo | undefined;
+
+  /** Starts a new run file. Everything written to it passes the redactor. */
+  constructor(projectDir: string, start: RunStart<Kind>, redactor: Redactor) {
+    const startedAt = new Date().toISOString();
+    const id = `${startedAt.replace(/[-:]|\.\d+Z/g, '')}-${start.kind}-${randomBytes(3).toString('hex')}`;
+    const header: RunHeader<Kind> = {
+      formatVersion: FORMAT_VERSION,
+      id,
+      startedAt,
+      version: packageVersion(),
+      ...start,
+    };
+    this.file = join(process.env[RUN_DIR_VARIABLE] || outputFolder(projectDir, 'runs'), `${id}.jsonl`);
+    this.#redactor = redactor;
+    writeWhole(this.file, `${JSON.stringify(redactor.value(header))}\n`);
+  }
+
+  /** Names the browser; only the first call writes. */
+  browser(browser: BrowserInfo | undefined): void {
+    if (!browser || this.#browser) return;
+    this.#browser = browser;
+    this.#append({ browser });
+  }
+
+  result(result: RunKinds[Kind]['result']): void {
+    this.#append({ result });
+  }
+
+  end(stoppedBy?: ProofError): void {
+    const end: RunEnd = { endedAt: new Date().toISOString() };
+    if (stoppedBy) end.stoppedBy = { code: stoppedBy.code, message: stoppedBy.message, exitCode: stoppedBy.exitCode };
+    this.#append({ end });
+  }
+
+  #append(entry: object): void {
+    const line = `${JSON.stringify(this.#redactor.value(entry))}\n`;
+    let size: number | undefined;
+    try {
+      size = statSync(this.file).size;
+      appendFileSync(this.file, line);
+    } catch (error) {
+      if (size !== undefined) cutBack(this.file, size);
+      throw writeError(this.file, error);
+    }
+  }
+}
+
+/** Takes back the part of a line that a full disk let through. */
+function cutBack(file: string, size: number): void {
+  try {
+    const descriptor = openSync(file, 'r+');
+    ftruncateSync(descriptor, size);
+    closeSync(descriptor);
+  } catch {
+    // The reader drops a cut last line anyway.
+  }
+}
+
+function readHeader(file: string, entry: unknown): RunOf<RunKind> {
+  const name = displayPath(file);
+  if (!isObject(entry) || typeof entry.formatVersion !== 'number' || typeof entry.id !== 'string' || !entry.plan) {
+    throw usageError('invalid_run', `${name} is not a run file. Runs are the .jsonl files in .webmcp-proof/runs.`);
+  }
+  if (entry.formatVersion > FORMAT_VERSION || !KINDS.includes(String(entry.kind))) {
+    throw usageError(
+      'invalid_run',
+      `${name} was written by a newer webmcp-proof (${entry.version}). Update to read it.`,
+    );
+  }
+  return { ...(entry as unknown as RunHeader), file, browser: null, results: [], end: null };
+}
+
+function linesOf(file: string): AsyncIterable<string> {
+  const input = createReadStream(file);
+  return createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+}
+
+export async function readRun(file: string): Promise<Run> {
+  let run: RunOf<RunKind> | undefined;
+  let [number, brokenLine] = [0, 0];
+  try {
+    for await (const line of linesOf(file)) {
+      number++;
+      if (!line.trim()) continue;
+      // Only the last line can have been cut by a crash.
+      if (brokenLine) {
+        throw usageError('invalid_run', `${displayPath(file)}:${brokenLine} is damaged. Use a copy, or run it again.`);
+      }
+      const entry = tryParseJson(line.trim());
+      if (!run) run = readHeader(file, entry);
+      else if (!isObject(entry)) brokenLine = number;
+      else if (isObject(entry.result)) run.results.push(entry.result as never);
+      else if (isObject(entry.browser)) run.browser = entry.browser as unknown as BrowserInfo;
+      else if (isObject(entry.end)) run.end = entry.end as unknown as RunEnd;
+    }
+  } catch (error) {
+    throw error instanceof ProofError ? error : unreadable(file, error);
+  }
+  return (run ?? readHeader(file, undefined)) as Run;
+}

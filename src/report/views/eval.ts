@@ -1,0 +1,3 @@
+import type { RunView } from '../view.ts';
+
+export const evalView = {} as RunView<'eval'>;

@@ -1,0 +1,51 @@
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { environmentError, messageOf, type ProofError, systemCode, usageError } from '../core/errors.ts';
+
+/** A path as messages show it: relative where it lies below the working folder. */
+export function displayPath(file: string): string {
+  const path = relative(process.cwd(), resolve(file));
+  return (path && !path.startsWith('..') ? path : resolve(file)).split(sep).join('/');
+}
+
+export function writeError(file: string, error: unknown): ProofError {
+  const name = displayPath(file);
+  switch (systemCode(error)) {
+    case 'ENOSPC':
+    case 'EDQUOT':
+    case 'EFBIG':
+      return environmentError('disk_full', `Cannot write ${name}: the disk is full. Free some space and run it again.`);
+    case 'EISDIR':
+    case 'ENOTDIR':
+    case 'EEXIST':
+      return usageError('cannot_write', `Cannot write ${name}: a folder or file is in the way. Choose another path.`);
+    default:
+      return environmentError('cannot_write', `Cannot write ${name}: ${messageOf(error)}. Choose a writable place.`);
+  }
+}
+
+/** Writes a file whole or not at all, making its folder first. */
+export function writeWhole(file: string, content: string | Uint8Array, mode?: number): void {
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(draft, content, { mode });
+    renameSync(draft, file);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw writeError(file, error);
+  }
+}
+
+/** A folder under the project's `.webmcp-proof`, which tells git to ignore it. */
+export function outputFolder(projectDir: string, name: string): string {
+  const root = join(projectDir, '.webmcp-proof');
+  const folder = join(root, name);
+  if (!existsSync(join(root, '.gitignore'))) writeWhole(join(root, '.gitignore'), '*\n');
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (error) {
+    throw writeError(folder, error);
+  }
+  return folder;
+}
