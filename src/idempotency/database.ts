@@ -1,0 +1,89 @@
+/** The open transaction that an operation must make its writes through: a `pg` client or a PGlite transaction. */
+export interface Transaction {
+  query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<{ rows: Row[] }>;
+}
+
+/** A `pg` pool or a PGlite instance. */
+export type Database = { query(text: string): Promise<unknown> } & (
+  | { connect(): Promise<unknown> }
+  | { transaction(body: never): Promise<unknown> }
+);
+
+interface PoolClient extends Transaction {
+  on(event: 'error', listener: () => void): unknown;
+  off(event: 'error', listener: () => void): unknown;
+  release(discard: boolean): void;
+}
+type Pool = Transaction & { connect(): Promise<PoolClient> };
+type Embedded = Transaction & { transaction<T>(body: (tx: Transaction) => Promise<T>): Promise<T> };
+
+export const SAVEPOINT = 'webmcp_proof_operation';
+
+/** What differs between a pool and PGlite. A lock is a signed 64-bit number that stands for a key. */
+export interface Driver {
+  db: Transaction;
+  /** Tries for the lock without waiting, sets SAVEPOINT, runs `body` and commits. */
+  transact<T>(lock: bigint, body: (tx: Transaction, locked: boolean) => Promise<T>): Promise<T>;
+  /** Whether another connection holds the lock. It only looks, so that it never gets in a request's way. */
+  isLocked(lock: bigint): Promise<boolean>;
+}
+
+export function driverFor(db: Database): Driver {
+  if (typeof db === 'object' && db !== null) {
+    if ('transaction' in db) return embeddedDriver(db as Embedded);
+    // A pg.Client has `connect` too, but requests would share its one transaction.
+    if ('connect' in db && !('escapeLiteral' in db)) return poolDriver(db as Pool);
+  }
+  throw new TypeError('"db" must be a pg.Pool or a PGlite instance. A single pg.Client cannot keep requests apart.');
+}
+
+/** PGlite runs one transaction at a time, in one process, so there is nobody to lock out. */
+function embeddedDriver(db: Embedded): Driver {
+  return {
+    db,
+    transact: (_lock, body) =>
+      db.transaction(async (tx) => {
+        await tx.query(`SAVEPOINT ${SAVEPOINT}`);
+        return body(tx, true);
+      }),
+    isLocked: async () => false,
+  };
+}
+
+function poolDriver(pool: Pool): Driver {
+  return {
+    db: pool,
+    async transact(lock, body) {
+      const client = await pool.connect();
+      let broken = false;
+      // Without a listener, a connection that drops while it is checked out would end the process.
+      const markBroken = (): void => {
+        broken = true;
+      };
+      client.on('error', markBroken);
+      try {
+        // One round trip. The lock ends with the transaction, so a crash cannot leave a key stuck.
+        const opening = `BEGIN; SELECT pg_try_advisory_xact_lock('${lock}'::bigint) AS locked; SAVEPOINT ${SAVEPOINT}`;
+        const results = (await client.query(opening)) as unknown as { rows: { locked: boolean }[] }[];
+        const value = await body(client, results[1]?.rows[0]?.locked === true);
+        await client.query('COMMIT');
+        return value;
+      } catch (error) {
+        await client.query('ROLLBACK').catch(markBroken);
+        throw error;
+      } finally {
+        client.release(broken);
+        client.off('error', markBroken);
+      }
+    },
+    async isLocked(lock) {
+      const { rows } = await pool.query(
+        `SELECT 1 FROM pg_locks
+         WHERE locktype = 'advisory' AND objsubid = 1 AND granted AND classid = $1 AND objid = $2
+           AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`,
+        [String(BigInt.asUintN(32, lock >> 32n)), String(BigInt.asUintN(32, lock))],
+      );
+      return rows.length > 0;
+    },
+  };
+}

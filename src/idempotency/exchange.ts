@@ -1,0 +1,41 @@
+import { type Answer, rejected, unknown } from './answer.ts';
+
+export interface Exchange {
+  answer: Answer;
+  /** False where the answer does not tell how the key's request ended, as when a log-in has expired. */
+  aboutKey: boolean;
+}
+
+const STATUSES = ['completed', 'processing', 'rejected', 'unknown'];
+/** Client errors that may come from something in between, or while the first attempt still runs. */
+const INDEFINITE = [408, 409, 425, 429, 499];
+
+/** Makes one HTTP request and says what it showed. It never throws: no answer is an answer of `unknown`. */
+export async function exchange(
+  requestId: string,
+  send: (signal: AbortSignal) => Promise<Response>,
+  timeoutMs: number,
+  signal?: AbortSignal,
+): Promise<Exchange> {
+  try {
+    const deadline = AbortSignal.timeout(timeoutMs);
+    const response = await send(signal ? AbortSignal.any([signal, deadline]) : deadline);
+    const body = (await response.json().catch(() => undefined)) as Partial<Answer> | null | undefined;
+    if (body?.requestId === requestId && STATUSES.includes(body.status as string)) {
+      return { answer: body as Answer, aboutKey: true };
+    }
+    const { status, redirected } = response;
+    // After a redirect, the error may be that of the page that follows a successful write.
+    if (status >= 400 && status < 500 && !redirected && !INDEFINITE.includes(status)) {
+      const { reason, message } = (body ?? {}) as { reason?: unknown; message?: unknown };
+      const details = {
+        reason: typeof reason === 'string' ? reason : `http_${status}`,
+        ...(typeof message === 'string' && { message }),
+      };
+      return { answer: rejected(requestId, details), aboutKey: false };
+    }
+  } catch {
+    // The network, the deadline or the caller ended it, none of which says what the server did.
+  }
+  return { answer: unknown(requestId, 'no_answer'), aboutKey: false };
+}

@@ -1,0 +1,138 @@
+import { type Answer, invalidKey, rejected } from './answer.ts';
+import type { Transaction } from './database.ts';
+import { parseKeyHeader } from './key.ts';
+import type { Ledger, RunRequest, Work } from './ledger.ts';
+
+/** An HTTP response for any framework to send; `body` is to be written as JSON. */
+export interface Reply<Result = Record<string, unknown>> {
+  status: number;
+  headers: Record<string, string>;
+  body: Answer<Result>;
+}
+
+export interface HeaderRequest extends Omit<RunRequest, 'key'> {
+  /** The Idempotency-Key header as it arrived. */
+  header: string | string[] | null | undefined;
+}
+
+export interface StatusHandlerOptions {
+  /** Runs on every request, repeats included. Gives the account, or the response that refuses; nothing means 401. */
+  authorize(request: Request): string | Response | null | undefined | Promise<string | Response | null | undefined>;
+}
+
+export interface HandlerOptions<Tx = Transaction> extends StatusHandlerOptions {
+  operation: string;
+  /** `input` is the JSON body, unchecked. */
+  run(tx: Tx, call: { account: string; input: unknown; request: Request }): unknown;
+  /** 1 MiB by default. */
+  maxBodyBytes?: number;
+}
+
+export type Handler = (request: Request) => Promise<Response>;
+
+const STATUS_CODES = { completed: 200, processing: 409, rejected: 422, unknown: 503 };
+const MAX_DEPTH = 100;
+
+/** The ledger as the Idempotency-Key draft has it. */
+export class HttpDoor {
+  readonly #ledger: Ledger;
+  readonly #link: string | undefined;
+
+  constructor(ledger: Ledger, documentationUrl?: string) {
+    if (documentationUrl !== undefined && !/^[!#-;=?-~]+$/.test(documentationUrl)) {
+      throw new TypeError('"documentationUrl" must be a URL or a path, with other characters percent-encoded.');
+    }
+    this.#ledger = ledger;
+    this.#link = documentationUrl && `<${documentationUrl}>; rel="describedby"; type="text/html"`;
+  }
+
+  async reply<Result>({ header, ...request }: HeaderRequest, work: Work<Result>): Promise<Reply<Result>> {
+    const text = [header ?? []].flat().join(', ');
+    if (!text) {
+      const advice = 'Send an Idempotency-Key header with a new UUID, and the same one on every retry.';
+      return this.#wrap<Result>(400, rejected('', { reason: 'missing_key' }, advice));
+    }
+    const key = parseKeyHeader(text);
+    if (key === undefined) return this.#wrap<Result>(400, invalidKey());
+    const answer = await this.#ledger.run({ ...request, key }, work);
+    return this.#wrap(STATUS_CODES[answer.status], answer);
+  }
+
+  handler({ operation, authorize, run, maxBodyBytes = 2 ** 20 }: HandlerOptions): Handler {
+    return guarded(authorize, async (request, account) => {
+      const body = await readBody(request, maxBodyBytes);
+      if (body === undefined) {
+        const advice = `The body is over ${maxBodyBytes} bytes. Send less.`;
+        return this.#wrap(413, rejected('', { reason: 'body_too_large' }, advice));
+      }
+      const parsed = parseBody(body);
+      if (!parsed) {
+        const advice = `The body must be JSON in UTF-8, nested at most ${MAX_DEPTH} deep.`;
+        return this.#wrap(400, rejected('', { reason: 'invalid_json' }, advice));
+      }
+      // With the same body, /orders/1/pay and /orders/2/pay are still two inputs.
+      const { pathname, search } = new URL(request.url);
+      const input = [request.method, pathname + search, parsed.input];
+      const header = request.headers.get('idempotency-key');
+      return this.reply({ account, operation, header, input }, (tx) => run(tx, { account, request, ...parsed }));
+    });
+  }
+
+  statusHandler({ authorize }: StatusHandlerOptions): Handler {
+    return guarded(authorize, async (request, account) => {
+      const key = new URL(request.url).searchParams.get('requestId') ?? '';
+      const answer = await this.#ledger.status({ account, key });
+      return this.#wrap(answer.requestId ? 200 : 400, answer);
+    });
+  }
+
+  #wrap<Result>(status: number, body: Answer<Result>): Reply<Result> {
+    const headers: Record<string, string> = { 'cache-control': 'no-store' };
+    if (body.status === 'processing') headers['retry-after'] = '1';
+    if (status >= 400 && this.#link) headers.link = this.#link;
+    return { status, headers, body };
+  }
+}
+
+function guarded(
+  authorize: StatusHandlerOptions['authorize'],
+  answer: (request: Request, account: string) => Promise<Reply<unknown>>,
+): Handler {
+  if (typeof authorize !== 'function') throw new TypeError('"authorize" must be a function that gives the account.');
+  return async (request) => {
+    const account = await authorize(request);
+    if (!account) return Response.json({ reason: 'unauthorized' }, { status: 401 });
+    if (account instanceof Response) return account;
+    const { body, ...init } = await answer(request, account);
+    return Response.json(body, init);
+  };
+}
+
+/** Undefined once the body is over the limit. */
+async function readBody(request: Request, limit: number): Promise<Uint8Array[] | undefined> {
+  const reader = request.body?.getReader();
+  const pieces: Uint8Array[] = [];
+  for (let size = 0; size <= limit; ) {
+    const piece = (await reader?.read())?.value;
+    if (!piece) return pieces;
+    pieces.push(piece);
+    size += piece.length;
+  }
+  return undefined;
+}
+
+function parseBody(pieces: Uint8Array[]): { input: unknown } | undefined {
+  try {
+    const decoder = new TextDecoder('utf-8', { fatal: true });
+    const text = pieces.map((piece) => decoder.decode(piece, { stream: true })).join('') + decoder.decode();
+    const input: unknown = text ? JSON.parse(text) : null;
+    return nestsWithin(input, MAX_DEPTH) ? { input } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function nestsWithin(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return depth > 0 && Object.values(value).every((child) => nestsWithin(child, depth - 1));
+}

@@ -1,0 +1,117 @@
+// webmcp-proof/idempotency/page: the browser's half.
+import { type Answer, invalidKey, unknown } from './answer.ts';
+import { type Exchange, exchange } from './exchange.ts';
+import { isKey, quoteKey } from './key.ts';
+import { digest, type Entry, type KeyStorage, type OpenRequest, OpenRequests } from './open-requests.ts';
+
+export type { Answer, OpenRequest };
+
+export interface ActionOptions<Input> {
+  /** Takes the input as a JSON POST with an Idempotency-Key header. */
+  url: string;
+  /** Answers `GET statusUrl?requestId=KEY`. */
+  statusUrl: string;
+  /** Who is signed in, so that one account never takes up another's request. */
+  account: string;
+  /** The part of the input that makes two attempts the same wish; all of it by default. */
+  intent?(input: Input): unknown;
+  /** How long to wait for one response; 15 seconds by default. */
+  timeoutMs?: number;
+  /** After this long an open request is no longer sent again; a day by default. Keep it below the retention. */
+  maxAgeMs?: number;
+  /** `localStorage` by default. */
+  storage?: KeyStorage;
+  /** Your own `fetch`, to add a CSRF token or credentials. */
+  fetch?(url: string, init: RequestInit): Promise<Response>;
+}
+
+export interface SubmitOptions {
+  /** The caller's own key. Without one, the page makes a key and keeps it until the answer is definite. */
+  requestId?: string;
+  /** JSON to keep with the request while it is open, for telling the person about it after a reload. */
+  note?: unknown;
+  signal?: AbortSignal;
+}
+
+export interface Action<Input, Result> {
+  /** Sends the input, or takes up the open request for the same wish, asking for its status first. */
+  submit(input: Input, options?: SubmitOptions): Promise<Answer<Result>>;
+  /** Asks how a request ended. It changes nothing, here or on the server. */
+  status(requestId: string, options?: { signal?: AbortSignal }): Promise<Answer<Result>>;
+  /** The requests whose outcome `submit` has not learnt yet, oldest first. */
+  open(): OpenRequest[];
+  /** Gives up on an open request, so that the same wish becomes a new one. That is for a person to decide. */
+  forget(requestId: string): void;
+}
+
+const DAY_MS = 24 * 3_600_000;
+
+function newKey(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+const isDefinite = ({ status }: Answer): boolean => status === 'completed' || status === 'rejected';
+
+/** One write of the site, for its button and its tool to share. */
+export function createAction<Input = unknown, Result = Record<string, unknown>>(
+  options: ActionOptions<Input>,
+): Action<Input, Result> {
+  for (const name of ['url', 'statusUrl', 'account'] as const) {
+    if (typeof options[name] !== 'string' || !options[name])
+      throw new TypeError(`createAction needs "${name}" as text.`);
+  }
+  const { url, statusUrl, account, timeoutMs = 15_000, maxAgeMs = DAY_MS } = options;
+  const { intent = (input) => input, fetch: request = (to, init) => fetch(to, init) } = options;
+  const requests = new OpenRequests([url, account], options.storage);
+
+  function send(key: string, body: string, signal?: AbortSignal): Promise<Exchange> {
+    const headers = { 'content-type': 'application/json', 'idempotency-key': quoteKey(key) };
+    return exchange(key, (end) => request(url, { method: 'POST', headers, body, signal: end }), timeoutMs, signal);
+  }
+
+  async function status(key: string, signal?: AbortSignal): Promise<Answer> {
+    if (!isKey(key)) return invalidKey();
+    const to = `${statusUrl}${statusUrl.includes('?') ? '&' : '?'}requestId=${encodeURIComponent(key)}`;
+    const asked = await exchange(key, (end) => request(to, { cache: 'no-store', signal: end }), timeoutMs, signal);
+    return asked.aboutKey ? asked.answer : unknown(key, 'no_answer');
+  }
+
+  async function resume({ requestId, startedAt }: Entry, body: string, signal?: AbortSignal): Promise<Answer> {
+    const known = await status(requestId, signal);
+    if (known.next !== 'retry') return known;
+    // The server may have pruned the key, and would then take it for a new request.
+    if (Date.now() - startedAt > maxAgeMs) return unknown(requestId, 'too_old');
+    const { answer, aboutKey } = await send(requestId, body, signal);
+    // That this attempt was turned away says nothing of the earlier one, which may still arrive.
+    if (!aboutKey) return unknown(requestId, 'no_answer');
+    return answer.status === 'rejected' && answer.reason === 'key_reused' ? status(requestId, signal) : answer;
+  }
+
+  async function submit(input: Input, { requestId, note, signal }: SubmitOptions = {}): Promise<Answer> {
+    if (requestId !== undefined && !isKey(requestId)) return invalidKey();
+    const wish = { intent: digest(intent(input)), input: digest(input) };
+    const body = JSON.stringify(input ?? null);
+    const earlier = requests
+      .all()
+      .find((entry) => (requestId === undefined ? entry.intent === wish.intent : entry.requestId === requestId));
+    const key = earlier?.requestId ?? requestId ?? newKey();
+
+    // An open key with other input: its status is not this input's answer, so the server is left to refuse it.
+    if (earlier && requestId !== undefined && earlier.input !== wish.input)
+      return (await send(key, body, signal)).answer;
+
+    // The key is stored before anything is sent, so that a reload at any moment finds it.
+    if (!earlier) requests.add({ requestId: key, startedAt: Date.now(), note, ...wish });
+    const answer = earlier ? await resume(earlier, body, signal) : (await send(key, body, signal)).answer;
+    if (isDefinite(answer)) requests.remove(key);
+    return answer;
+  }
+
+  const action: Action<Input, Record<string, unknown>> = {
+    submit,
+    status: (requestId, { signal } = {}) => status(requestId, signal),
+    open: () => requests.all().map(({ requestId, startedAt, note }) => ({ requestId, startedAt, note })),
+    forget: (requestId) => requests.remove(requestId),
+  };
+  return action as Action<Input, Result>;
+}

@@ -1,0 +1,15 @@
+/**
+ * Throw this from an operation to refuse for good: its writes are undone, and the refusal is stored as the key's
+ * outcome. `reason` is a stable word such as `sold_out`; `details` become fields of the answer.
+ */
+export class Rejection extends Error {
+  override readonly name = 'Rejection';
+  readonly reason: string;
+  readonly details: Record<string, unknown>;
+
+  constructor(reason: string, details: Record<string, unknown> = {}) {
+    super(reason);
+    this.reason = reason;
+    this.details = details;
+  }
+}
