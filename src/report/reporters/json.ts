@@ -1,0 +1,18 @@
+import { worstProblem } from '../../core/errors.ts';
+import { printable } from '../../core/text.ts';
+import type { Render } from '../reporters.ts';
+import { runData, runProblem } from '../views.ts';
+
+/** The document that `--json` prints, with a version. Several runs stand side by side under `data.runs`. */
+export const render: Render = (runs, options) => {
+  const problem = worstProblem(runs.map((run) => runProblem(run, options)));
+  const each = runs.map((run) => ({ kind: run.kind, ...runData(run) }));
+  const report = {
+    formatVersion: 1,
+    success: !problem,
+    data: each.length === 1 ? each[0] : { runs: each },
+    error: problem?.message ?? null,
+    code: problem?.code ?? 'ok',
+  };
+  return `${printable(JSON.stringify(report, null, 2))}\n`;
+};

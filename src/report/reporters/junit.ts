@@ -1,0 +1,73 @@
+import { describeBrowser } from '../../core/calls.ts';
+import type { Run } from '../../core/run.ts';
+import { oneLine, printable } from '../../core/text.ts';
+import type { Render } from '../reporters.ts';
+import type { ReportCase } from '../view.ts';
+import { runCases } from '../views.ts';
+
+type Attributes = Record<string, string | number | undefined>;
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+const ENDINGS = { failed: 'failure', error: 'error', skipped: 'skipped' };
+
+/** XML 1.0 has no way to write controls, lone surrogates, U+FFFE or U+FFFF, not even as entities. */
+function escapeXml(text: string): string {
+  return printable(text)
+    .replace(/[\p{Surrogate}\ufffe\uffff]/gu, '\ufffd')
+    .replace(/[&<>"]/g, (char) => ENTITIES[char] as string);
+}
+
+/** `content` is XML already. */
+function element(name: string, attributes: Attributes, content = ''): string {
+  const written = Object.entries(attributes)
+    .flatMap(([key, value]) => (value === undefined ? [] : [` ${key}="${escapeXml(oneLine(String(value)))}"`]))
+    .join('');
+  return content ? `<${name}${written}>${content}</${name}>` : `<${name}${written}/>`;
+}
+
+function children(depth: number, elements: string[]): string {
+  return `${elements.map((child) => `\n${'  '.repeat(depth)}${child}`).join('')}\n${'  '.repeat(depth - 1)}`;
+}
+
+const seconds = (ms: number): string => (ms / 1000).toFixed(3);
+
+function totals(cases: ReportCase[]): Attributes {
+  const count = (wanted: ReportCase['status']): number => cases.filter(({ status }) => status === wanted).length;
+  const time = seconds(cases.reduce((sum, { durationMs }) => sum + durationMs, 0));
+  return { tests: cases.length, failures: count('failed'), errors: count('error'), skipped: count('skipped'), time };
+}
+
+function testCase({ group, name, status, durationMs, message, details, location }: ReportCase): string {
+  const attributes = { name, classname: group, time: seconds(durationMs), file: location?.file, line: location?.line };
+  if (status === 'passed') return element('testcase', attributes);
+  const ending =
+    status === 'skipped'
+      ? element(ENDINGS[status], { message })
+      : element(ENDINGS[status], { message, type: status }, escapeXml(details ?? message ?? ''));
+  return element('testcase', attributes, children(3, [ending]));
+}
+
+function testSuites(run: Run, cases: ReportCase[]): string[] {
+  const facts = { formatVersion: 1, run: run.id, browser: run.browser && describeBrowser(run.browser) };
+  const properties = Object.entries(facts).flatMap(([name, value]) =>
+    value ? [element('property', { name, value })] : [],
+  );
+  const groups = new Map<string, ReportCase[]>(cases.map(({ group }) => [group, []]));
+  for (const each of cases) groups.get(each.group)?.push(each);
+  return [...groups].map(([name, members]) =>
+    element(
+      'testsuite',
+      // The schema that most readers follow takes neither fractions of a second nor a time zone.
+      { name, ...totals(members), timestamp: run.startedAt.slice(0, 19) },
+      children(2, [element('properties', {}, children(3, properties)), ...members.map(testCase)]),
+    ),
+  );
+}
+
+export const render: Render = (runs, options) => {
+  const each = runs.map((run) => ({ run, cases: runCases(run, options) }));
+  // Jenkins' schema has no `skipped` on the root.
+  const attributes = { name: 'webmcp-proof', ...totals(each.flatMap(({ cases }) => cases)), skipped: undefined };
+  const suites = each.flatMap(({ run, cases }) => testSuites(run, cases));
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', attributes, children(1, suites))}\n`;
+};
