@@ -1,2 +1,23 @@
+import { z } from 'zod';
+import { milliseconds, oneOrMany, text } from '../fields.ts';
+import { steps } from '../steps.ts';
+
+export const isolation = z
+  .enum(['context', 'storage'])
+  .describe('context gives each test a fresh browser context; storage reuses the page and clears its state');
+
 /** The config's keys for this feature. */
-export const suiteKeys = {};
+export const suiteKeys = {
+  loginCheck: steps
+    .refine((list) => list.length > 0, 'checks nothing. Add a step, or remove it')
+    .optional()
+    .describe('Steps that pass only for a logged-in user; their failure is an environment failure'),
+  test: z
+    .strictObject({
+      files: oneOrMany(text).optional().describe('The suites to run when none are named'),
+      workers: z.int().min(1).max(256).optional(),
+      isolation: isolation.optional(),
+      wait: milliseconds.optional().describe('How long a tool, an element or a page expectation is awaited'),
+    })
+    .optional(),
+};
