@@ -30,7 +30,7 @@ export interface Driver {
 
 export function driverFor(db: Database): Driver {
   if (typeof db === 'object' && db !== null) {
-    if ('transaction' in db) return embeddedDriver(db as Embedded);
+    if ('transaction' in db && 'exec' in db) return embeddedDriver(db as Embedded);
     // A pg.Client has `connect` too, but requests would share its one transaction.
     if ('connect' in db && !('escapeLiteral' in db)) return poolDriver(db as Pool);
   }

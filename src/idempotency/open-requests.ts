@@ -13,6 +13,8 @@ export interface Entry extends OpenRequest {
   /** Digests: the input itself may be private, and is never stored. */
   intent: string;
   input: string;
+  /** The key is a caller's, who may have used it before. */
+  given: boolean;
 }
 
 export type KeyStorage = Pick<Storage, 'length' | 'key' | 'getItem' | 'setItem' | 'removeItem'>;
@@ -34,11 +36,14 @@ function attempt<T>(action: () => T): T | undefined {
   }
 }
 
-/** One storage item per request, so that tabs never overwrite each other. Where storage fails, memory stands in. */
+/**
+ * One storage item per request, so that tabs never overwrite each other. A tab also remembers every request it has
+ * seen: storage may be refused, and a person told "unknown" here must not book anew because another tab found out.
+ */
 export class OpenRequests {
   readonly #prefix: string;
   readonly #storage: KeyStorage | undefined;
-  readonly #unstored = new Map<string, Entry>();
+  readonly #seen = new Map<string, Entry>();
 
   constructor(scope: string[], storage?: KeyStorage) {
     this.#prefix = `webmcp-proof:${JSON.stringify(scope)}:`;
@@ -47,23 +52,28 @@ export class OpenRequests {
 
   /** Oldest first. */
   all(): Entry[] {
-    const names = Array.from({ length: this.#storage?.length ?? 0 }, (_, index) => this.#storage?.key(index) ?? '');
-    const stored = names
-      .filter((name) => name.startsWith(this.#prefix))
-      .map((name) => attempt(() => JSON.parse(this.#storage?.getItem(name) ?? '') as Entry | null))
-      .filter((entry): entry is Entry => typeof entry?.requestId === 'string' && typeof entry.startedAt === 'number');
-    return [...stored, ...this.#unstored.values()].sort((a, b) => a.startedAt - b.startedAt);
+    for (let index = 0; index < (attempt(() => this.#storage?.length) ?? 0); index++) {
+      const entry = attempt(() => this.#read(index));
+      if (typeof entry?.requestId === 'string' && typeof entry.startedAt === 'number') {
+        this.#seen.set(entry.requestId, entry);
+      }
+    }
+    return [...this.#seen.values()].sort((a, b) => a.startedAt - b.startedAt);
   }
 
   add(entry: Entry): void {
     const text = JSON.stringify({ formatVersion: 1, ...entry });
-    const name = this.#prefix + entry.requestId;
-    attempt(() => this.#storage?.setItem(name, text));
-    if (this.#storage?.getItem(name) !== text) this.#unstored.set(entry.requestId, entry);
+    this.#seen.set(entry.requestId, entry);
+    attempt(() => this.#storage?.setItem(this.#prefix + entry.requestId, text));
   }
 
   remove(requestId: string): void {
-    this.#unstored.delete(requestId);
-    this.#storage?.removeItem(this.#prefix + requestId);
+    this.#seen.delete(requestId);
+    attempt(() => this.#storage?.removeItem(this.#prefix + requestId));
+  }
+
+  #read(index: number): Entry | null {
+    const name = this.#storage?.key(index);
+    return name?.startsWith(this.#prefix) ? JSON.parse(this.#storage?.getItem(name) ?? 'null') : null;
   }
 }

@@ -64,7 +64,8 @@ export function createAction<Input = unknown, Result = Record<string, unknown>>(
   const { intent = (input) => input, fetch: request = (to, init) => fetch(to, init) } = options;
   const requests = new OpenRequests([url, account], options.storage);
 
-  function send(key: string, body: string, signal?: AbortSignal): Promise<Exchange> {
+  function send(key: string, input: Input, signal?: AbortSignal): Promise<Exchange> {
+    const body = JSON.stringify(input ?? null);
     const headers = { 'content-type': 'application/json', 'idempotency-key': quoteKey(key) };
     return exchange(key, (end) => request(url, { method: 'POST', headers, body, signal: end }), timeoutMs, signal);
   }
@@ -76,34 +77,38 @@ export function createAction<Input = unknown, Result = Record<string, unknown>>(
     return asked.aboutKey ? asked.answer : unknown(key, 'no_answer');
   }
 
-  async function resume({ requestId, startedAt }: Entry, body: string, signal?: AbortSignal): Promise<Answer> {
-    const known = await status(requestId, signal);
-    if (known.next !== 'retry') return known;
+  async function resume(entry: Entry, input: Input, signal?: AbortSignal): Promise<Answer> {
+    const key = entry.requestId;
+    const sameInput = entry.input === digest(input);
+    const known = await status(key, signal);
+    // A status does not say which input it is for. If a caller reused the key, only a repeat brings that out.
+    const needsProof = entry.given && sameInput && isDefinite(known);
+    if (known.next !== 'retry' && !needsProof) return known;
     // The server may have pruned the key, and would then take it for a new request.
-    if (Date.now() - startedAt > maxAgeMs) return unknown(requestId, 'too_old');
-    const { answer, aboutKey } = await send(requestId, body, signal);
+    if (!needsProof && Date.now() - entry.startedAt > maxAgeMs) return unknown(key, 'too_old');
+    const { answer, aboutKey } = await send(key, input, signal);
     // That this attempt was turned away says nothing of the earlier one, which may still arrive.
-    if (!aboutKey) return unknown(requestId, 'no_answer');
-    return answer.status === 'rejected' && answer.reason === 'key_reused' ? status(requestId, signal) : answer;
+    if (!aboutKey) return unknown(key, 'no_answer');
+    // The same wish was sent in two forms, and the other one got there first.
+    const overtaken = answer.status === 'rejected' && answer.reason === 'key_reused';
+    return overtaken && !(entry.given && sameInput) ? status(key, signal) : answer;
   }
 
   async function submit(input: Input, { requestId, note, signal }: SubmitOptions = {}): Promise<Answer> {
-    if (requestId !== undefined && !isKey(requestId)) return invalidKey();
+    const given = requestId !== undefined;
+    if (given && !isKey(requestId)) return invalidKey();
     const wish = { intent: digest(intent(input)), input: digest(input) };
-    const body = JSON.stringify(input ?? null);
-    const earlier = requests
-      .all()
-      .find((entry) => (requestId === undefined ? entry.intent === wish.intent : entry.requestId === requestId));
-    const key = earlier?.requestId ?? requestId ?? newKey();
-
+    const earlier = requests.all().find((open) => (given ? open.requestId === requestId : open.intent === wish.intent));
     // An open key with other input: its status is not this input's answer, so the server is left to refuse it.
-    if (earlier && requestId !== undefined && earlier.input !== wish.input)
-      return (await send(key, body, signal)).answer;
+    if (given && earlier && earlier.input !== wish.input) return (await send(requestId, input, signal)).answer;
 
+    const entry = earlier ?? { requestId: requestId ?? newKey(), startedAt: Date.now(), given, note, ...wish };
     // The key is stored before anything is sent, so that a reload at any moment finds it.
-    if (!earlier) requests.add({ requestId: key, startedAt: Date.now(), note, ...wish });
-    const answer = earlier ? await resume(earlier, body, signal) : (await send(key, body, signal)).answer;
-    if (isDefinite(answer)) requests.remove(key);
+    requests.add(entry);
+    const answer = earlier ? await resume(entry, input, signal) : (await send(entry.requestId, input, signal)).answer;
+    // Whoever hears "unknown" will try again, even if an attempt that overlapped this one has closed the request.
+    if (isDefinite(answer)) requests.remove(entry.requestId);
+    else requests.add(entry);
     return answer;
   }
 

@@ -44,6 +44,7 @@ async function ignoringKey(create, request) {
   const sent = request.headers.get('idempotency-key') ?? '';
   request.headers.set('idempotency-key', randomUUID());
   const response = await create(request);
-  const requestId = sent.replace(/^"|"$|\\(.)/g, '$1');
-  return response.ok ? Response.json({ ...(await response.json()), requestId }) : response;
+  const answer = await response.json();
+  if (answer.requestId) answer.requestId = sent.replace(/^"|"$|\\(.)/g, '$1');
+  return Response.json(answer, { status: response.status });
 }

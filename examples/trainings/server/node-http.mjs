@@ -9,7 +9,10 @@ export function toNodeListener(handler) {
   return async (incoming, outgoing) => {
     try {
       const { method = 'GET', url, headersDistinct } = incoming;
-      const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) => values.map((v) => [name, v]));
+      const headers = new Headers();
+      for (const [name, values = []] of Object.entries(headersDistinct)) {
+        for (const value of values) headers.append(name, value);
+      }
       const body = method === 'GET' || method === 'HEAD' ? undefined : Readable.toWeb(incoming);
       const init = /** @type {RequestInit} */ ({ method, headers, body, duplex: 'half' });
       const response = await handler(new Request(`http://127.0.0.1${url}`, init));
