@@ -16,6 +16,10 @@ export const LIMITS = {
   /** How much of a request body or socket message a call record keeps. */
   bodyChars: 16 * 1024,
   regexMs: 1_000,
+  /** A larger value is judged whole, but a test's run file keeps a preview. */
+  storedValueChars: 64 * 1024,
+  screenshotsPerRun: 50,
+  mutationsPerCall: 200,
 } as const;
 
 export const DEFAULTS = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { milliseconds, oneOrMany, text } from '../fields.ts';
+import { flag, milliseconds, oneOrMany, text } from '../fields.ts';
 import { steps } from '../steps.ts';
 
 export const isolation = z
@@ -14,10 +14,14 @@ export const suiteKeys = {
     .describe('Steps that pass only for a logged-in user; their failure is an environment failure'),
   test: z
     .strictObject({
-      files: oneOrMany(text).optional().describe('The suites to run when none are named'),
+      files: oneOrMany(text)
+        .refine((list) => list.length > 0, 'must not be empty')
+        .optional()
+        .describe('The suites to run when none are named'),
       workers: z.int().min(1).max(256).optional(),
       isolation: isolation.optional(),
       wait: milliseconds.optional().describe('How long a tool, an element or a page expectation is awaited'),
+      screenshots: flag.optional().describe('false takes no picture of the page when a test fails'),
     })
     .optional(),
 };

@@ -1,3 +1,77 @@
+import colors from 'picocolors';
+import { checkError, ProofError, worstProblem } from '../../core/errors.ts';
+import { exitCodeOf } from '../../core/results/step.ts';
+import { type ReportedTest, type TestStatus, testsOf, uncalledTools } from '../../core/results/test.ts';
+import type { RunOf } from '../../core/run.ts';
+import { plural, show } from '../../core/text.ts';
 import type { RunView } from '../view.ts';
+import { failureLabel, failureStory, repeatCommand } from './test-failure.ts';
+import { mutationsOf, percent } from './test-mutations.ts';
+import { testTerminal } from './test-terminal.ts';
 
-export const testView = {} as RunView<'test'>;
+type TestRun = RunOf<'test'>;
+
+const firstLine = (text: string): string => text.split('\n', 1)[0] ?? '';
+
+function summaryOf(tests: ReportedTest[]): Record<TestStatus | 'total', number> {
+  const summary = { total: tests.length, passed: 0, failed: 0, error: 0, skipped: 0 };
+  for (const { status } of tests) summary[status]++;
+  return summary;
+}
+
+function testsProblem(tests: ReportedTest[]): ProofError | undefined {
+  const bad = tests.filter(({ failure }) => failure);
+  const lead = `${bad.length.toLocaleString('en-US')} of ${plural(tests.length, 'test')} did not pass.`;
+  return worstProblem(
+    bad.map(
+      ({ name, failure }) =>
+        failure &&
+        new ProofError(failure.code, `${lead} ${show(name)}: ${firstLine(failure.message)}`, exitCodeOf(failure)),
+    ),
+  );
+}
+
+function mutationsProblem(run: TestRun): ProofError | undefined {
+  const least = run.plan.mutate?.minNoticed;
+  const { share } = mutationsOf(testsOf(run));
+  if (!least || (share !== null && share >= least)) return undefined;
+  const fact = share === null ? 'No change could be tried' : `The tests notice ${percent(share)} of the changes`;
+  return checkError('mutations_unnoticed', `${fact}, and --min-noticed asks for ${percent(least)}.`);
+}
+
+export const testView: RunView<'test'> = {
+  data(run) {
+    const tests = testsOf(run);
+    return {
+      tests: tests.map((test) => {
+        const { id, toolsOffered, invoke, screenshot, ...rest } = test;
+        return { ...rest, screenshot: screenshot?.file, repeat: test.failure && repeatCommand(test, run.plan) };
+      }),
+      summary: summaryOf(tests),
+      uncalledTools: uncalledTools(run.results),
+      mutations: run.plan.mutate && mutationsOf(tests),
+    };
+  },
+
+  terminal(run, style) {
+    const problem = mutationsProblem(run);
+    return testTerminal(run, style) + (problem ? `\n\n${style.red('✗')} ${problem.message}` : '');
+  },
+
+  cases: (run) =>
+    testsOf(run).map((test) => {
+      const { file, line, name, status, durationMs, failure, reason } = test;
+      const label = failure && failureLabel(failure);
+      return {
+        group: file,
+        name,
+        status,
+        durationMs,
+        message: failure ? `${label ? `${label}: ` : ''}${firstLine(failure.message)}` : reason,
+        details: failure && failureStory(test, run.plan, colors.createColors(false)),
+        location: failure?.location ?? { file, line, column: 1, length: 0, excerpt: [] },
+      };
+    }),
+
+  problem: (run) => testsProblem(testsOf(run)) ?? mutationsProblem(run),
+};
