@@ -1,13 +1,18 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import { usageError } from '../../core/errors.ts';
+import { asProofError, interruptedError, usageError } from '../../core/errors.ts';
 import type { TestPlan } from '../../core/results/test.ts';
 import type { Shard } from '../../core/run.ts';
+import { listOf } from '../../core/text.ts';
 import type { Isolation } from '../../formats/suite.ts';
+import { displayPath } from '../../system/files.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { shard, wholeNumber } from '../flags.ts';
+import { printOutcome } from '../print.ts';
 import { Progress } from '../progress.ts';
-import { addReportFlags, finishRun, type ReportFlags } from '../reporting.ts';
+import { addReportFlags, finishRun, type ReportFlags, type Reports } from '../reporting.ts';
 
 interface TestFlags extends ReportFlags {
   url?: string;
@@ -74,6 +79,29 @@ async function runOnce(context: Context, words: string[], flags: TestFlags, chan
   return finishRun(context, writer.file, flags);
 }
 
+/** A broken file ends only its own run, since the next save may mend it. With --json, each run prints one line. */
+async function runWatching(context: Context, words: string[], flags: TestFlags): Promise<Outcome> {
+  const { Watcher } = await import('../../suite/watch.ts');
+  const { config, json = false } = context.flags;
+  const named = [...words, flags.url, config && dirname(resolve(config))];
+  const watcher = await Watcher.start(process.cwd(), named.filter((path) => path !== undefined).filter(existsSync));
+  try {
+    for (let changed: string[] | undefined = []; changed; changed = await watcher.next(context.signal)) {
+      if (changed.length) context.progress(`\nChanged: ${listOf(changed.map(displayPath), 5)}\n`);
+      const outcome = await runOnce(context, words, flags, changed).catch(
+        (error): Outcome => ({ data: null, problem: asProofError(error) }),
+      );
+      printOutcome(outcome, json, context.redactor);
+      const { reports = [] } = (outcome.data ?? {}) as { reports?: Reports['files'] };
+      watcher.ignore(reports.map(({ file }) => file));
+      if (!context.signal.aborted) context.progress('\nWaiting for changes. Ctrl-C ends it.');
+    }
+  } finally {
+    await watcher.close();
+  }
+  return { data: null, problem: interruptedError(), told: true, streamed: true };
+}
+
 export const define: Define = (program, act) => {
   const command = program
     .command('test')
@@ -104,7 +132,7 @@ export const define: Define = (program, act) => {
       act(async (context, [words]: [string[]], flags: TestFlags) => {
         const address = words.find((word) => /^https?:\/\//i.test(word));
         if (address) throw usageError('usage', `"${address}" is no suite. Write --url ${address}.`);
-        return runOnce(context, words, flags);
+        return (flags.watch ? runWatching : runOnce)(context, words, flags);
       }),
     );
 };

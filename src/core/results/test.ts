@@ -89,3 +89,8 @@ export function uncalledTools(results: readonly TestResult[]): string[] {
   const called = new Set(results.flatMap(({ toolsCalled }) => toolsCalled));
   return [...new Set(results.flatMap(({ toolsOffered }) => toolsOffered))].filter((name) => !called.has(name)).sort();
 }
+
+/** A drill can pass with scenarios that could not be run, and those must be seen. */
+export function skippedScenarios({ status, drill }: TestResult): DrillResult[] {
+  return status === 'skipped' ? [] : (drill?.scenarios.filter(({ verdict }) => verdict === 'skipped') ?? []);
+}

@@ -37,8 +37,9 @@ function totals(cases: ReportCase[]): Attributes {
   return { tests: cases.length, failures: count('failed'), errors: count('error'), skipped: count('skipped'), time };
 }
 
-function testCase({ group, name, status, durationMs, message, details, location }: ReportCase): string {
-  const attributes = { name, classname: group, time: seconds(durationMs), file: location?.file, line: location?.line };
+function testCase({ group, name, status, durationMs, message, details }: ReportCase): string {
+  // Jenkins' schema refuses `file` and `line` here; a failure's text names both.
+  const attributes = { name, classname: group, time: seconds(durationMs) };
   if (status === 'passed') return element('testcase', attributes);
   const ending =
     status === 'skipped'
@@ -58,7 +59,7 @@ function testSuites(run: Run, cases: ReportCase[]): string[] {
     element(
       'testsuite',
       // The schema that most readers follow takes neither fractions of a second nor a time zone.
-      { name, ...totals(members), timestamp: run.startedAt.slice(0, 19) },
+      { name, ...totals(members), timestamp: run.startedAt.slice(0, 19), file: members[0]?.location?.file },
       children(2, [element('properties', {}, children(3, properties)), ...members.map(testCase)]),
     ),
   );

@@ -1,4 +1,4 @@
-import { type ReportedTest, testsOf, uncalledTools } from '../../core/results/test.ts';
+import { type ReportedTest, skippedScenarios, testsOf, uncalledTools } from '../../core/results/test.ts';
 import type { RunOf } from '../../core/run.ts';
 import { duration, listOf, oneLine, plural } from '../../core/text.ts';
 import type { Style } from '../style.ts';
@@ -9,11 +9,13 @@ type TestRun = RunOf<'test'>;
 
 const ran = ({ failure }: ReportedTest): boolean => failure?.code !== 'not_run';
 
-function lineOf({ name, status, failure, reason, durationMs }: ReportedTest, style: Style): string {
-  if (status === 'skipped') return style.dim(oneLine(`- ${name} (skipped: ${reason})`));
+function lineOf(test: ReportedTest, style: Style): string {
+  const { name, status, failure, reason, durationMs } = test;
+  const skipped = (what: string, why?: string): string => style.dim(oneLine(`- ${what} (skipped: ${why})`));
+  if (status === 'skipped') return skipped(name, reason);
   const head = failure ? failureHeading(name, failure, style) : `${style.green('✓')} ${oneLine(name)}`;
-  // A drill passes with scenarios that could not run, and those must be seen.
-  return `${head} ${style.dim(duration(durationMs))}${reason ? style.dim(oneLine(` (${reason})`)) : ''}`;
+  const scenarios = skippedScenarios(test).map((scenario) => `\n    ${skipped(scenario.name, scenario.reason)}`);
+  return `${head} ${style.dim(duration(durationMs))}${scenarios.join('')}`;
 }
 
 function listsByFile(tests: ReportedTest[], style: Style): string[] {

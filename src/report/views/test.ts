@@ -1,10 +1,16 @@
 import colors from 'picocolors';
 import { checkError, ProofError, worstProblem } from '../../core/errors.ts';
 import { exitCodeOf } from '../../core/results/step.ts';
-import { type ReportedTest, type TestStatus, testsOf, uncalledTools } from '../../core/results/test.ts';
+import {
+  type ReportedTest,
+  skippedScenarios,
+  type TestStatus,
+  testsOf,
+  uncalledTools,
+} from '../../core/results/test.ts';
 import type { RunOf } from '../../core/run.ts';
 import { plural, show } from '../../core/text.ts';
-import type { RunView } from '../view.ts';
+import type { ReportCase, RunView } from '../view.ts';
 import { failureLabel, failureStory, repeatCommand } from './test-failure.ts';
 import { mutationsOf, percent } from './test-mutations.ts';
 import { testTerminal } from './test-terminal.ts';
@@ -39,6 +45,26 @@ function mutationsProblem(run: TestRun): ProofError | undefined {
   return checkError('mutations_unnoticed', `${fact}, and --min-noticed asks for ${percent(least)}.`);
 }
 
+function casesOf(test: ReportedTest, { plan }: TestRun): ReportCase[] {
+  const { file: group, line, name, status, durationMs, failure, reason } = test;
+  const label = failure && failureLabel(failure);
+  const location = failure?.location ?? { file: group, line, column: 1, length: 0, excerpt: [] };
+  const message = failure ? `${label ? `${label}: ` : ''}${firstLine(failure.message)}` : reason;
+  const details = failure && failureStory(test, plan, colors.createColors(false));
+  return [
+    { group, name, status, durationMs, message, details, location },
+    ...skippedScenarios(test).map(
+      (scenario): ReportCase => ({
+        group,
+        name: `${name}: ${scenario.name}`,
+        status: 'skipped',
+        durationMs: 0,
+        message: scenario.reason,
+      }),
+    ),
+  ];
+}
+
 export const testView: RunView<'test'> = {
   data(run) {
     const tests = testsOf(run);
@@ -58,20 +84,7 @@ export const testView: RunView<'test'> = {
     return testTerminal(run, style) + (problem ? `\n\n${style.red('✗')} ${problem.message}` : '');
   },
 
-  cases: (run) =>
-    testsOf(run).map((test) => {
-      const { file, line, name, status, durationMs, failure, reason } = test;
-      const label = failure && failureLabel(failure);
-      return {
-        group: file,
-        name,
-        status,
-        durationMs,
-        message: failure ? `${label ? `${label}: ` : ''}${firstLine(failure.message)}` : reason,
-        details: failure && failureStory(test, run.plan, colors.createColors(false)),
-        location: failure?.location ?? { file, line, column: 1, length: 0, excerpt: [] },
-      };
-    }),
+  cases: (run) => testsOf(run).flatMap((test) => casesOf(test, run)),
 
   problem: (run) => testsProblem(testsOf(run)) ?? mutationsProblem(run),
 };
