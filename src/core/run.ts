@@ -1,5 +1,6 @@
 import type { ExitCode } from './errors.ts';
 import type { BrowserInfo } from './records.ts';
+import type { CheckPlan, CheckResult } from './results/check.ts';
 import type { DrillPlan, DrillResult } from './results/drill.ts';
 import type { EvalPlan, TrialResult } from './results/eval.ts';
 import type { TestPlan, TestResult } from './results/test.ts';
@@ -9,6 +10,7 @@ export interface RunKinds {
   test: { plan: TestPlan; result: TestResult };
   drill: { plan: DrillPlan; result: DrillResult };
   eval: { plan: EvalPlan; result: TrialResult };
+  check: { plan: CheckPlan; result: CheckResult };
 }
 export type RunKind = keyof RunKinds;
 

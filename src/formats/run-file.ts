@@ -14,7 +14,7 @@ import { packageVersion } from '../system/package.ts';
 import { unreadable } from './read-text.ts';
 
 const FORMAT_VERSION = 1;
-const KINDS: readonly string[] = ['test', 'drill', 'eval'] satisfies RunKind[];
+const KINDS: readonly string[] = ['test', 'drill', 'eval', 'check'] satisfies RunKind[];
 
 /** Where runs go instead of the project's own folder. `verify` sets it to collect the runs of each gate. */
 export const RUN_DIR_VARIABLE = 'WEBMCP_PROOF_RUN_DIR';

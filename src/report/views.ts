@@ -4,11 +4,17 @@ import type { RunKind, RunOf } from '../core/run.ts';
 import { listOf } from '../core/text.ts';
 import { displayPath } from '../system/files.ts';
 import type { ReportCase, RunView } from './view.ts';
+import { checkView } from './views/check.ts';
 import { drillView } from './views/drill.ts';
 import { evalView } from './views/eval.ts';
 import { testView } from './views/test.ts';
 
-const VIEWS: { [Kind in RunKind]: RunView<Kind> } = { test: testView, drill: drillView, eval: evalView };
+const VIEWS: { [Kind in RunKind]: RunView<Kind> } = {
+  test: testView,
+  drill: drillView,
+  eval: evalView,
+  check: checkView,
+};
 
 export interface Strictness {
   failOnSkip?: boolean;
