@@ -5,9 +5,9 @@ import type { Path } from '../core/path.ts';
 import type { SourceLocation } from '../core/source.ts';
 import { isolation } from './config/suite.ts';
 import type { Document } from './document.ts';
+import { type DrillSettings, drillSchema } from './drill.ts';
 import { fileHeader, flag, json, text } from './fields.ts';
 import { referenceName, type StepList, steps, stepsAt } from './steps.ts';
-import { type TestDrill, testDrill } from './suite-drill.ts';
 import { validate } from './validate.ts';
 
 export type Isolation = z.output<typeof isolation>;
@@ -35,7 +35,7 @@ const test = z
     name: z.union([text, z.number().transform(String)]),
     ...shared,
     steps: steps.refine((list) => list.length > 0, 'must not be empty, or the test could not fail').optional(),
-    drill: testDrill.optional(),
+    drill: drillSchema.optional(),
   })
   .refine(({ steps, drill }) => steps || drill, 'This test has neither steps nor a drill. Add "steps:".')
   .refine(({ steps, drill }) => !(steps && drill), 'A test has steps or a drill, not both. Make two tests of it.');
@@ -75,7 +75,7 @@ export interface SuiteTest {
   /** The reason. */
   skip?: string;
   /** Then `steps` is empty. */
-  drill?: Placed<TestDrill>;
+  drill?: Placed<DrillSettings>;
   /** Made from an eval case. */
   replayed?: true;
 }
@@ -99,7 +99,8 @@ export function readSuite(document: Document, file: string): SuiteTest[] {
       vars: [...varsAt(['vars'], suite.vars), ...varsAt([...at, 'vars'], own.vars)],
       setup: stepsAt(document, ['setup'], suite.setup),
       teardown: stepsAt(document, ['teardown'], suite.teardown),
-      serial: own.serial ?? suite.serial,
+      // A test that books beside a drill would move its count.
+      serial: own.serial ?? suite.serial ?? (own.drill && true),
       storageState: placed(own.storageState, [...at, 'storageState']) ?? placed(suite.storageState, ['storageState']),
       isolation: own.isolation ?? suite.isolation,
       skip: skip === true ? 'marked with skip' : skip || undefined,

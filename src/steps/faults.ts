@@ -48,7 +48,11 @@ function badGateway({ headers }: IncomingResponse): ResponseFate {
 }
 
 /** Breaks the next fitting request, from now until `disarm`. */
-export async function armFault(page: Page, fault: FaultName, options: FaultOptions = {}): Promise<ArmedFault> {
+export async function armFault(
+  page: Pick<Page, 'intercept'>,
+  fault: FaultName,
+  options: FaultOptions = {},
+): Promise<ArmedFault> {
   const { times = 1, delayMs = DEFAULT_DELAY_MS } = options;
   const fits = chooser(options.route);
   const hits: FaultHit[] = [];

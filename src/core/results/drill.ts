@@ -1,4 +1,5 @@
 import type { CallRecord } from '../records.ts';
+import { duration, oneLine } from '../text.ts';
 
 /** In the order in which they run. */
 export const SCENARIO_NAMES = [
@@ -47,4 +48,21 @@ export interface DrillResult {
   durationMs: number;
   timeline: DrillEvent[];
   calls: CallRecord[];
+}
+
+const ARROWS: Record<DrillEvent['kind'], string> = {
+  action: '▸',
+  request: '→',
+  response: '←',
+  fault: '✕',
+  answer: '◂',
+  count: '=',
+};
+
+/** The timeline and the likely cause, as plain text. */
+export function storyOf({ timeline, cause }: DrillResult): string {
+  const lines = timeline.map(
+    ({ atMs, kind, text }) => `${duration(atMs).padStart(7)}  ${ARROWS[kind]} ${oneLine(text)}`,
+  );
+  return [lines.join('\n'), cause && `Likely cause: ${oneLine(cause)}`].filter(Boolean).join('\n\n');
 }

@@ -1,0 +1,76 @@
+import { interruptedError, usageError } from '../core/errors.ts';
+import type { DrillResult, ScenarioName } from '../core/results/drill.ts';
+import { originOf } from '../core/routes.ts';
+import { type Drill, holdsKey } from '../formats/drill.ts';
+import { planOf } from './plan.ts';
+import { SCENARIOS } from './scenarios.ts';
+import { withScene } from './scene.ts';
+import { Timeline } from './timeline.ts';
+import type { Course, DrillOptions, Verdict } from './types.ts';
+import { skipped } from './verdicts.ts';
+
+/** A verdict that rests on "it did not book" stands only if the same attempt does book when nothing is in its way. */
+async function confirm(verdict: Verdict, course: Course): Promise<Verdict> {
+  const { control, ...rest } = verdict;
+  if (!control) return verdict;
+  const books = await withScene(course, new Timeline(), async (scene) => {
+    scene.before = await scene.count();
+    const answer = await (await scene.beginAgain({ changed: control.changed }))?.answer;
+    // Other input may make something that the count leaves out.
+    if (control.changed && answer?.kind === 'definite') return scene.settle().then(() => true);
+    return (await scene.tally()) > 0;
+  });
+  return books ? rest : skipped(control.otherwise);
+}
+
+/** Reports the scenario, also if its tear-down then fails. */
+async function runScenario(name: ScenarioName, course: Course, report: (result: DrillResult) => void): Promise<void> {
+  const startedAt = performance.now();
+  const timeline = new Timeline();
+  let verdict: Verdict | undefined;
+  let made: number | undefined;
+  let events = timeline.events;
+  try {
+    await withScene(course, timeline, async (scene) => {
+      scene.before = await scene.count();
+      const found = await SCENARIOS[name].run(scene);
+      // Whatever a scenario made of a page that died under it says nothing of the site.
+      if (!scene.page.alive) await scene.page.title();
+      [verdict, made, events] = [found, scene.made, [...events]];
+    });
+    verdict &&= await confirm(verdict, course);
+  } finally {
+    if (verdict && !verdict.control && !course.options.signal?.aborted) {
+      const durationMs = Math.round(performance.now() - startedAt);
+      report({ name, ...verdict, made, durationMs, timeline: events, calls: timeline.calls });
+    }
+  }
+}
+
+/**
+ * Runs a drill that has passed `checkDrill`, one scenario after another, each on pages of its own. What keeps it from
+ * going on, such as a set-up step that fails, is thrown as a ProofError; `onResult` has heard the results so far.
+ */
+export async function runDrill(drill: Drill, options: DrillOptions): Promise<DrillResult[]> {
+  const { url, signal } = options;
+  if (!options.mayWrite(url)) {
+    const message = `A drill really books, and ${originOf(url)} is not this machine. Pass --allow-writes if it may do so there.`;
+    throw usageError('writes_not_allowed', message);
+  }
+  const course: Course = { ...drill, options, keyed: holdsKey(drill.settings.params) };
+  const results: DrillResult[] = [];
+  const report = (result: DrillResult): void => {
+    results.push(result);
+    options.onResult?.(result);
+  };
+  for (const name of planOf(drill.settings, url).scenarios) {
+    if (signal?.aborted) throw interruptedError();
+    const unfounded = results[0] && results[0].verdict !== 'passed';
+    const obstacle = unfounded
+      ? 'The baseline did not hold, so no count would mean anything.'
+      : SCENARIOS[name].obstacle?.(course);
+    if (obstacle) report({ name, ...skipped(obstacle), durationMs: 0, timeline: [], calls: [] });
+    else await runScenario(name, course, report);
+  }
+  return results;
+}
