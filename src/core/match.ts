@@ -1,4 +1,4 @@
-import { messageOf } from './errors.ts';
+import { checkError, messageOf } from './errors.ts';
 import { isObject, type Json, type JsonObject, own, sameJson } from './json.ts';
 import { formatPath, type Path } from './path.ts';
 import { resolveReferences, type Scope } from './references.ts';
@@ -77,10 +77,12 @@ const OPERATORS: Record<string, Operator> = {
   $exact: { holds: (actual, operand) => sameJson(actual, operand), describe: (operand) => `exactly ${show(operand)}` },
   $length: {
     refuse: (operand) =>
-      Number.isInteger(operand) || isConstraint(operand) ? undefined : 'needs a whole number, or bounds like {$gt: 0}',
+      (Number.isInteger(operand) && Number(operand) >= 0) || isConstraint(operand)
+        ? undefined
+        : 'needs a whole number, or bounds like {$gt: 0}',
     patterns: itself,
     holds: (actual, operand) =>
-      (typeof actual === 'string' || Array.isArray(actual)) && matches(actual.length, operand),
+      (typeof actual === 'string' || Array.isArray(actual)) && matches([...actual].length, operand),
     describe: (operand) => `a length of ${describePattern(operand).replace(/^a number (of )?/, '')}`,
   },
   // A missing field fails: otherwise a misspelt key under $not would always pass.
@@ -202,9 +204,15 @@ export function resolvePattern(pattern: Json, scope: Scope): Json {
   }
   const resolve = (key: string, item: Json): Json => {
     if (key === '$exact') return resolveReferences(item, scope);
-    if (key !== '$oneOf' || typeof item !== 'string') return resolvePattern(item, scope);
-    const choices = resolveReferences(item, scope);
-    return Array.isArray(choices) ? choices.map((choice) => ({ $exact: choice })) : choices;
+    const { refuse } = operatorNamed(key) ?? {};
+    if (!refuse || typeof item !== 'string') return resolvePattern(item, scope);
+    const found = resolveReferences(item, scope);
+    // An id that is a number can still be looked for in text.
+    const operand = typeof found === 'number' && (key === '$contains' || key === '$pattern') ? String(found) : found;
+    // An operator that can never hold would make a $not around it pass.
+    const refusal = refuse(isObject(operand) ? null : operand);
+    if (refusal) throw checkError('invalid_operand', `${item} gives ${show(found, 60)}, but ${key} ${refusal}.`);
+    return Array.isArray(operand) ? operand.map((choice) => ({ $exact: choice })) : operand;
   };
   return Object.fromEntries(Object.entries(pattern).map(([key, item]) => [key, resolve(key, item)]));
 }

@@ -34,7 +34,7 @@ export function valueAt(root: Json | undefined, path: Path): Json | undefined {
   let value = root;
   for (const key of path) {
     if (Array.isArray(value))
-      value = key === 'length' ? value.length : typeof key === 'number' ? value[key] : undefined;
+      value = key === 'length' ? value.length : value[/^\d+$/.test(`${key}`) ? Number(key) : -1];
     else value = isObject(value) ? own(value, String(key)) : undefined;
   }
   return value;

@@ -1,4 +1,5 @@
-import { isObject } from './json.ts';
+import { isObject, type JsonObject } from './json.ts';
+import { CALL_STATUSES } from './records.ts';
 
 export const REDACTED = '[redacted]';
 
@@ -8,6 +9,21 @@ const SECRET_NAME =
 const SECRET_PARAMETER = /^(key|auth|session)$/;
 /** A shorter value would also match ordinary words. */
 const SHORTEST_SECRET = 6;
+
+/** A longer secret would make the pattern too large. */
+const LONGEST_IN_PATTERN = 4096;
+
+/** Verdicts are read back from what we write, so a header or cookie that spells one must not blank it. */
+const OWN_WORDS = new Set<unknown>([
+  ...CALL_STATUSES,
+  ...'passed error skipped blocked not_run expectation timeout environment invalid'.split(' '),
+  ...'request socket storage navigation dialog page-error catalog'.split(' '),
+]);
+
+function isOwnWord(holder: JsonObject, key: string): boolean {
+  if (key === 'code') return OWN_WORDS.has(holder.kind) || typeof holder.exitCode === 'number';
+  return (key === 'status' || key === 'kind' || key === 'verdict') && OWN_WORDS.has(holder[key]);
+}
 
 const normalize = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
 
@@ -45,7 +61,10 @@ export class Redactor {
     if (value.length < SHORTEST_SECRET || value.includes(REDACTED) || this.#values.has(value)) return;
     const bare = value.replace(/^(Bearer|Basic) +/i, '');
     const encoded = new URLSearchParams({ v: bare }).toString().slice(2);
-    for (const form of [value, bare, encoded, encoded.replaceAll('+', '%20'), JSON.stringify(bare).slice(1, -1)]) {
+    const spaced = encoded.replaceAll('+', '%20');
+    // As encodeURIComponent gives it, which would throw on half a character.
+    const component = spaced.replace(/%(21|27|28|29|7E)/g, decodeURIComponent);
+    for (const form of [value, bare, encoded, spaced, component, JSON.stringify(bare).slice(1, -1)]) {
       if (form.length >= SHORTEST_SECRET) this.#values.add(form);
     }
     this.#pattern = undefined;
@@ -61,8 +80,10 @@ export class Redactor {
     if (Array.isArray(value)) for (const item of value) this.learn(item);
     if (!isObject(value)) return;
     for (const [key, item] of Object.entries(value)) {
-      if (typeof item !== 'string') this.learn(item);
-      else if (this.isSecretName(key) && !item.includes('${')) this.addSecret(item);
+      for (const each of Array.isArray(item) ? item : [item]) {
+        if (typeof each !== 'string') this.learn(each);
+        else if (this.isSecretName(key) && !each.includes('${')) this.addSecret(each);
+      }
     }
   }
 
@@ -76,15 +97,17 @@ export class Redactor {
     return this.#copy(value) as T;
   }
 
-  #copy(value: unknown): unknown {
-    if (typeof value === 'string') return this.text(value);
-    if (Array.isArray(value)) return value.map((item) => this.#copy(item));
+  #copy(value: unknown, secret = false): unknown {
+    if (typeof value === 'string') return secret && value ? REDACTED : this.text(value);
+    if (Array.isArray(value)) return value.map((item) => this.#copy(item, secret));
     if (!isObject(value)) return value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [
-        key,
-        typeof item === 'string' && item && this.isSecretName(key) ? REDACTED : this.#copy(item),
-      ]),
+      Object.entries(value).map(([key, item]) => {
+        const named = this.isSecretName(key);
+        // A key that is a plain word may be one of ours.
+        const name = named || /^[A-Za-z_]*$/.test(key) ? key : this.#hideKnown(key);
+        return [name, isOwnWord(value, key) ? item : this.#copy(item, named)];
+      }),
     );
   }
 
@@ -94,11 +117,16 @@ export class Redactor {
       [...this.#values]
         .sort((a, b) => b.length - a.length)
         // A value that is also a listed field name stays where it is the name.
-        .map((value) => `${value.slice(0, 4096).replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}${this.#nameGuard(value)}`)
+        .map(
+          (value) =>
+            `${value.slice(0, LONGEST_IN_PATTERN).replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}${this.#nameGuard(value)}`,
+        )
         .join('|'),
       'g',
     );
-    return text.replace(this.#pattern, REDACTED);
+    const long =
+      text.length > LONGEST_IN_PATTERN ? [...this.#values].filter(({ length }) => length > LONGEST_IN_PATTERN) : [];
+    return long.reduce((rest, value) => rest.replaceAll(value, REDACTED), text).replace(this.#pattern, REDACTED);
   }
 
   #nameGuard(value: string): string {

@@ -33,6 +33,12 @@ function parseReference(text: string, inner: string, at: Path): Reference {
 /** Every reference in a value, so that a file can be checked before anything runs. */
 export function referencesIn(value: unknown, at: Path = []): Reference[] {
   if (typeof value === 'string') {
+    if (value.replace(REFERENCE, ' ').includes('${')) {
+      throw usageError(
+        'invalid_reference',
+        `A \${ in ${show(value, 60)} has no closing }. Add it, or write $\${ for a literal \${.`,
+      );
+    }
     return [...value.matchAll(REFERENCE)].flatMap(([text, inner]) =>
       inner === undefined ? [] : [parseReference(text, inner, at)],
     );

@@ -8,13 +8,22 @@ export function matchesRoute(route: string, method: string, url: string): boolea
   if ((wanted && wanted.toUpperCase() !== method.toUpperCase()) || !URL.canParse(url)) return false;
   const { protocol, host, pathname, search } = new URL(url);
   const origin = place.startsWith('/') ? '' : `${protocol}//${host}`;
-  const source = place
+  const source = decoded(place.replace(/\/$/, ''))
     .split(/(\*+)/)
     .map((part) =>
       part.startsWith('*') ? (part === '*' ? '[^/]*' : '.*') : part.replace(/[.+?^${}()|[\]\\]/g, '\\$&'),
     )
     .join('');
-  return new RegExp(`^${source}/?$`).test(origin + pathname + (place.includes('?') ? search : ''));
+  return new RegExp(`^${source}/?$`).test(decoded(origin + pathname + (place.includes('?') ? search : '')));
+}
+
+/** `/café` and `/caf%C3%A9` are one path. An escaped slash stays escaped. */
+function decoded(text: string): string {
+  try {
+    return decodeURI(text);
+  } catch {
+    return text;
+  }
 }
 
 export function isLoopback(url: string): boolean {

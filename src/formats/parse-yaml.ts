@@ -81,7 +81,10 @@ export function parseYamlDocument(text: string, name: string): Document {
       const [key, value] = [keyOf(pair), read(pair.value, depth + 1)];
       if (entries.has(key)) throw refuse(`The key "${key}" stands twice. Keep one.`, pair.key);
       if (key !== '<<') entries.set(key, value);
-      else for (const base of [value].flat().reverse()) merged.push(...(isObject(base) ? Object.entries(base) : []));
+      for (const base of key === '<<' ? [value].flat().reverse() : []) {
+        if (!isObject(base)) throw refuse('<< merges an object, like "<<: *defaults".', pair.key);
+        merged.push(...Object.entries(base));
+      }
     }
     return Object.fromEntries([...merged, ...entries]);
   };

@@ -23,7 +23,7 @@ export function decodeText(bytes: Uint8Array, name: string): string {
     );
   }
   if (text.includes('\0')) throw usageError('invalid_file', `${name} is not a text file. Save it as UTF-8.`);
-  return text.replace(/^\ufeff+/, '').replace(/\r+\n?/g, '\n');
+  return text.replace(/^\ufeff+/, '').replace(/\r\r\n|\r\n?/g, '\n');
 }
 
 /** Reads in pieces, since a pipe or a device has no size to check first. */

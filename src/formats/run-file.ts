@@ -3,7 +3,6 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, closeSync, createReadStream, ftruncateSync, openSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { ProofError, usageError } from '../core/errors.ts';
 import { isObject, tryParseJson } from '../core/json.ts';
 import type { BrowserInfo } from '../core/records.ts';
@@ -97,9 +96,16 @@ function readHeader(file: string, entry: unknown): RunOf<RunKind> {
   return { ...(entry as unknown as RunHeader), file, browser: null, results: [], end: null };
 }
 
-function linesOf(file: string): AsyncIterable<string> {
-  const input = createReadStream(file);
-  return createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+/** Not readline: in newer releases of Node.js it also splits at U+2028, which JSON leaves as it is. */
+async function* linesOf(file: string): AsyncIterable<string> {
+  let open = '';
+  for await (const piece of createReadStream(file, 'utf8') as AsyncIterable<string>) {
+    const lines = piece.split('\n');
+    lines[0] = open + lines[0];
+    open = lines.pop() as string;
+    yield* lines;
+  }
+  yield open;
 }
 
 export async function readRun(file: string): Promise<Run> {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ProofError } from '../core/errors.ts';
 import { displayPath } from '../system/files.ts';
 import { parseJsonDocument } from './parse-json.ts';
 import { readText } from './read-text.ts';
@@ -36,7 +37,11 @@ const schema = z
 export type StorageState = z.output<typeof schema>;
 
 export function readStorageState(file: string): StorageState {
-  const document = parseJsonDocument(readText(file), displayPath(file));
-  // No excerpt in errors: the lines hold cookies.
-  return validate({ ...document, locate: (path) => ({ ...document.locate(path), excerpt: [] }) }, schema);
+  try {
+    return validate(parseJsonDocument(readText(file), displayPath(file)), schema);
+  } catch (error) {
+    // No excerpt: the lines hold cookies.
+    if (error instanceof ProofError) error.message = error.message.split('\n\n')[0] as string;
+    throw error;
+  }
 }

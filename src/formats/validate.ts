@@ -55,7 +55,9 @@ function explain(issue: Issue, document: Document, base: Path): { path: Path; me
     const wanted = expectation(issue);
     if (value === null) return sentence(`is empty, but must be ${wanted}. Text that starts with # needs quotes.`);
     const hint = wanted === 'text' && typeof value !== 'object' ? ' Put it in quotes.' : '';
-    return sentence(`must be ${wanted}, not ${show(value, 60)}.${hint}`);
+    // A list or an object may hold secrets, and its line is shown anyway.
+    const found = typeof value === 'object' ? KINDS[Array.isArray(value) ? 'array' : 'object'] : show(value, 60);
+    return sentence(`must be ${wanted}, not ${found}.${hint}`);
   }
   // A schema's own message is a whole sentence, or goes on from the field's name.
   return /^[a-z]/.test(issue.message) ? sentence(issue.message.replace(/\.?$/, '.')) : { path, message: issue.message };

@@ -17,7 +17,7 @@ async function importDocument(file: string): Promise<Document> {
     const jiti = (await import('jiti')).createJiti(import.meta.url, { fsCache: false, moduleCache: false });
     const module = await jiti.evalModule(text, { filename: file, async: true, forceTranspile: true });
     const exported = (module as { default?: unknown }).default ?? module;
-    value = JSON.parse(JSON.stringify(await exported)) as Json;
+    value = JSON.parse(JSON.stringify(await exported) ?? 'null') as Json;
   } catch (error) {
     throw usageError('invalid_config', `${name} could not be loaded: ${messageOf(error).split('\nRequire stack')[0]}`);
   }
