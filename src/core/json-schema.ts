@@ -69,7 +69,8 @@ function compile(schema: JsonObject): ValidateFunction | string {
     // `$async` would make the validator answer with a promise, which reads as "valid".
     const { $schema, $async, ...rest } = schema;
     try {
-      result = engineFor(schema, text).compile(rest);
+      // Without an id, `$ref: "#"` has nothing to point at.
+      result = engineFor(schema, text).compile({ $id: 'https://schema.invalid/tool', ...rest });
     } catch (error) {
       result = messageOf(error);
     }

@@ -20,4 +20,5 @@ export const REPORTERS: Record<string, Reporter> = {
   terminal: { load: () => import('./reporters/terminal.ts') },
   json: { ending: 'json', load: () => import('./reporters/json.ts') },
   junit: { ending: 'junit.xml', load: () => import('./reporters/junit.ts') },
+  sarif: { ending: 'sarif', load: () => import('./reporters/sarif.ts') },
 };

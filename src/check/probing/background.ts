@@ -1,0 +1,27 @@
+import { type Write, writesOf } from '../../core/calls.ts';
+import type { CallRecord } from '../../core/records.ts';
+import type { Stage } from './stage.ts';
+import { isTelemetry, signatureOf } from './writes.ts';
+
+/**
+ * What the page does by itself, as seen on a control page on which nothing is ever called. That page opens first
+ * and closes last, so it has met every poll and autosave that a probed page can meet.
+ */
+export class Background {
+  readonly #control: Stage;
+
+  constructor(control: Stage) {
+    this.#control = control;
+  }
+
+  errors(): Set<string> {
+    return new Set(this.#control.idle.flatMap((effect) => (effect.kind === 'page-error' ? [effect.message] : [])));
+  }
+
+  /** The writes that a call caused. */
+  ownWrites({ effects }: CallRecord): Write[] {
+    const writes = writesOf(effects).filter((write) => !isTelemetry(write));
+    const usual = new Set(writes.length ? writesOf(this.#control.idle).map(signatureOf) : []);
+    return writes.filter((write) => ('traced' in write && write.traced) || !usual.has(signatureOf(write)));
+  }
+}

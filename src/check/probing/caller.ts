@@ -1,0 +1,128 @@
+import type { Call } from '../../browser/types.ts';
+import { ignore, TIMED_OUT, within } from '../../core/async.ts';
+import { checkError } from '../../core/errors.ts';
+import type { Json } from '../../core/json.ts';
+import { DEFAULTS } from '../../core/limits.ts';
+import type { CallRecord, Tool } from '../../core/records.ts';
+import type { Subject } from '../audit.ts';
+import { marksIn } from '../inputs/markup.ts';
+import type { Probe } from '../inputs/probes.ts';
+import type { Background } from './background.ts';
+import type { Attempt } from './interpret.ts';
+import { findMarks, VISIBLE_PROMPTS, WATCH_ELEMENTS } from './page-scripts.ts';
+import { type Site, Stage } from './stage.ts';
+
+export interface Probing {
+  site: Site;
+  background: Background;
+  timeoutMs: number;
+  /** Told of the catalog after each call. */
+  sawCatalog(subject: Subject, call: CallRecord, tools: Tool[]): void;
+}
+
+/** A tool whose write we hold may wait for its answer, or try again, for as long as it likes. */
+const AFTER_HELD_WRITE_MS = 300;
+const LOOK_MS = 3_000;
+
+/** Calls one tool again and again, each time on a page that offers it. */
+export class Caller {
+  readonly #subject: Subject;
+  readonly #probing: Probing;
+  #stage: Stage | undefined;
+  #prompts: Json | undefined;
+
+  constructor(subject: Subject, probing: Probing) {
+    this.#subject = subject;
+    this.#probing = probing;
+  }
+
+  /** Whether a write of the tool was held back on the present page. */
+  get upset(): boolean {
+    return this.#stage?.upset ?? false;
+  }
+
+  async attempt(probe: Probe): Promise<Attempt> {
+    const { stage, tool } = await this.#ready();
+    const { page } = stage;
+    const history = stage.upset ? 'upset' : stage.calls > this.#subject.after.length ? 'calls' : 'none';
+    const marks = marksIn(probe.input);
+    if (marks.length) await this.#look(stage, WATCH_ELEMENTS);
+
+    const call = await this.#call(stage, tool, probe.input);
+    const attempt: Attempt = { probe, call, stage, history };
+    const markup = marks.length ? await this.#look(stage, findMarks(marks)) : undefined;
+    if (typeof markup === 'string') attempt.markup = markup;
+    if (call.status === 'timed_out') {
+      const [before, now] = [this.#prompts, await this.#look(stage, VISIBLE_PROMPTS)];
+      attempt.askedPerson = Array.isArray(before) && Array.isArray(now) && now.length > before.length;
+    }
+
+    const left = call.effects.some(
+      (effect) => effect.kind === 'navigation' && effect.target === 'page' && !effect.sameDocument,
+    );
+    // The page that a held form post leads to is the browser's own error page.
+    if (left && !stage.upset) await page.listTools({ waitMs: 300 }).catch(ignore);
+    if (page.alive) this.#probing.sawCatalog(this.#subject, call, page.tools());
+    if (left || !page.alive || ['timed_out', 'interrupted'].includes(call.status)) await this.leave();
+    return attempt;
+  }
+
+  /** Closes the page; the next attempt gets a fresh one. */
+  async leave(): Promise<void> {
+    const stage = this.#stage;
+    this.#stage = undefined;
+    if (!stage) return;
+    await within(LOOK_MS, this.#probing.site.secrets.collect(stage.page).catch(ignore));
+    await stage.page.close();
+  }
+
+  async #ready(): Promise<{ stage: Stage; tool: Tool }> {
+    const { site } = this.#probing;
+    const { tool: wanted, after } = this.#subject;
+    const present = await this.#stage?.find(wanted, 0);
+    if (this.#stage && present) return { stage: this.#stage, tool: present };
+
+    await this.leave();
+    const stage = await Stage.open(site);
+    this.#stage = stage;
+    const find = async (tool: Tool): Promise<Tool> => {
+      const found = await stage.find(tool, Math.max(site.waitMs ?? 0, DEFAULTS.waitMs));
+      if (found) return found;
+      throw checkError('webmcp_tool_not_found', `On a fresh page, ${tool.name} did not appear again.`);
+    };
+    for (const { tool, input } of after) await this.#call(stage, await find(tool), input);
+    const tool = await find(wanted);
+    this.#prompts = await this.#look(stage, VISIBLE_PROMPTS);
+    return { stage, tool };
+  }
+
+  async #call(stage: Stage, { name, frameId }: Tool, input: Probe['input']): Promise<CallRecord> {
+    const { timeoutMs, background } = this.#probing;
+    stage.calls++;
+    const call = await stage.page.start(name, input, { frameId, validate: false, timeoutMs });
+    const record = await this.#outcome(call);
+    if (record.status === 'awaiting_user') {
+      const waiting = structuredClone(record);
+      await call.cancel().catch(ignore);
+      return waiting;
+    }
+    stage.upset ||= background.ownWrites(record).length > 0;
+    return record;
+  }
+
+  async #outcome(call: Call): Promise<CallRecord> {
+    const result = call.result({ timeoutMs: this.#probing.timeoutMs });
+    while ((await within(AFTER_HELD_WRITE_MS, result)) === TIMED_OUT) {
+      const record = call.record();
+      if (record.status === 'pending' && this.#probing.background.ownWrites(record).length)
+        await call.cancel().catch(ignore);
+    }
+    return result;
+  }
+
+  /** Undefined if the page is busy or gone. */
+  async #look({ page }: Stage, expression: string): Promise<Json | undefined> {
+    const seen = await within(LOOK_MS, page.evaluate(expression).catch(ignore));
+    return seen === TIMED_OUT ? undefined : seen;
+  }
+}

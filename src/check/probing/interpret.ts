@@ -1,0 +1,66 @@
+import type { CallRecord } from '../../core/records.ts';
+import type { Observation } from '../audit.ts';
+import type { Probe } from '../inputs/probes.ts';
+import type { Background } from './background.ts';
+import { crashOf } from './crashes.ts';
+import type { Secrets } from './secrets.ts';
+import type { Stage } from './stage.ts';
+import { describeWrite } from './writes.ts';
+
+/** A probe's call as it happened, before anything is concluded. */
+export interface Attempt {
+  probe: Probe;
+  call: CallRecord;
+  stage: Stage;
+  /** Whether other calls came before it on its page, and whether one of them had a write held back. */
+  history: 'none' | 'calls' | 'upset';
+  markup?: string;
+  /** A dialog or button came up while it gave no answer. */
+  askedPerson?: boolean;
+}
+
+export const ASKS_PERSON = 'It seems to wait for a person, so what it does afterwards was not seen.';
+
+/** Why a crash or a silence is no fault of the tool. */
+function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
+  if (seen.writes.length) return 'What it does once its write is answered was not seen.';
+  if (askedPerson) return ASKS_PERSON;
+  if (history === 'upset') return 'It failed only after an earlier write had been held back.';
+  const lost = call.effects.find(
+    (effect) =>
+      effect.kind === 'request' &&
+      effect.failure &&
+      !effect.write &&
+      effect.via !== 'resource' &&
+      !/ABORTED/.test(effect.failure),
+  );
+  if (lost?.kind === 'request' && call.status !== 'timed_out')
+    return `It needs ${lost.url}, which could not be reached.`;
+  const script = stage.missingScript();
+  const startedBadly = stage.idle.some(({ kind }) => kind === 'page-error');
+  if (script && (startedBadly || /is not defined/.test(seen.crash?.message ?? ''))) {
+    return `It failed on a page that could not load ${script.url}.`;
+  }
+  return undefined;
+}
+
+/** Concludes what an attempt shows, by what is known so far of the page's habits and secrets. */
+export function interpret(attempt: Attempt, background: Background, secrets: Secrets): Observation {
+  const { probe, call, markup, stage, history } = attempt;
+  const seen: Observation = {
+    probe,
+    call,
+    markup,
+    writes: background.ownWrites(call),
+    crash: crashOf(call, background.errors()),
+    leaks: secrets.leaksIn(call),
+  };
+  if (!seen.crash && call.status !== 'timed_out') return seen;
+  const [needed] = stage.heldAtLoad();
+  return {
+    ...seen,
+    excuse: excuseFor(attempt, seen),
+    doubt: needed && `The page's own ${describeWrite(needed, call)} was held back as it loaded, which may be the cause`,
+    ...(history === 'calls' && { needsHistory: true }),
+  };
+}

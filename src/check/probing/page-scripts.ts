@@ -1,0 +1,34 @@
+// Expressions that run in the page under test.
+
+const DEEP_SEARCH = `const within = (root) => [...root.querySelectorAll('*')].flatMap((element) => [
+  element, ...(element.shadowRoot ? within(element.shadowRoot) : []),
+  ...(element.contentDocument ? within(element.contentDocument) : []),
+]);`;
+const SEEN = "globalThis[Symbol.for('webmcp-proof.added')]";
+
+/** Remembers the elements that are added from now on, since a toast may be gone before we look. */
+export const WATCH_ELEMENTS = `(() => {
+  if (${SEEN}) return void (${SEEN}.length = 0);
+  const added = (${SEEN} = []);
+  new MutationObserver((changes) => {
+    for (const { addedNodes } of changes) for (const node of addedNodes) if (node.nodeType === 1 && added.length < 10000) added.push(node);
+  }).observe(document, { childList: true, subtree: true });
+})()`;
+
+/** The start tag of an element that bears one of the marks, after that of its parent; or null. */
+export const findMarks = (marks: string[]): string => `(() => {
+  ${DEEP_SEARCH}
+  const marked = (element) => element.matches(${JSON.stringify(marks.flatMap((mark) => [mark, `[${mark}]`]).join())});
+  const found = within(document).find(marked) ?? (${SEEN} ?? []).flatMap((node) => [node, ...within(node)]).find(marked);
+  const tag = (element) => (element ? element.outerHTML.slice(0, 100).replace(/>.*/s, '>') : '');
+  return found ? tag(found.parentElement) + tag(found) : null;
+})()`;
+
+/** The dialogs and buttons that can be seen. A new one may be a question to the person. */
+export const VISIBLE_PROMPTS = `(() => {
+  ${DEEP_SEARCH}
+  return within(document)
+    .filter((element) => element.matches('dialog[open], [role$=dialog], button:enabled, [role=button], input[type=submit]'))
+    .filter((element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true }))
+    .map((element) => element.textContent.trim().slice(0, 60));
+})()`;
