@@ -71,6 +71,8 @@ export interface CallOptions extends FindOptions {
   /** False sends input that breaks the tool's schema. */
   validate?: boolean;
   timeoutMs?: number;
+  /** The page's by default. */
+  settle?: Settle;
 }
 
 /** A call that has started. */
@@ -171,6 +173,7 @@ export interface Page {
   title(): Promise<string>;
   /** Resolves when the document is ready, with its HTTP status. Throws `site_unreachable` (exit 3). */
   goto(url: string): Promise<{ status: number | null }>;
+  /** The answer to a form post is fetched afresh, never posted again. */
   reload(): Promise<{ status: number | null }>;
 
   /** The catalog as it stands, sorted by name. */

@@ -1,0 +1,204 @@
+import { deferred, ignore, TIMED_OUT, within } from '../../core/async.ts';
+import { checkError } from '../../core/errors.ts';
+import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
+import { DEFAULTS, LIMITS } from '../../core/limits.ts';
+import type { Tool } from '../../core/records.ts';
+import { listOf } from '../../core/text.ts';
+import type { EventOf, Session } from '../cdp/connection.ts';
+import type { FrameEvent } from '../page/frames.ts';
+import { findTool } from '../page/lookup.ts';
+import type { Parts } from '../page/parts.ts';
+import type { Target } from '../page/target.ts';
+import type { ProbeReport } from '../probe/probes.ts';
+import type { Call, CallOptions } from '../types.ts';
+import { answerOf, errorPage, noAnswer } from './answer.ts';
+import { Invocation } from './invocation.ts';
+import { checkInput } from './schemas.ts';
+
+/** The browser answers for a tool that navigated once the new document is parsed, or never. */
+const LATE_ANSWER_MS = 2_000;
+
+/** Starts calls, and brings each what the browser, the probe and the frames say about it. */
+export class Calls {
+  readonly #parts: Parts;
+  /** Calls without an answer, oldest first. */
+  readonly #open = new Set<Invocation>();
+  /** Those of them that the browser has not yet given an id. */
+  readonly #starting = new Map<Invocation, () => void>();
+  /** The fields that earlier calls have filled in each form. */
+  readonly #filled = new WeakMap<Tool, string[]>();
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    parts.probes.reports.on((report) => this.#onReport(report));
+    parts.frames.events.on((event) => this.#onFrame(event));
+    parts.dialogs.flooded.on((span) => {
+      const answer = noAnswer(
+        'failed',
+        `It opened ${LIMITS.dialogsPerCall} dialogs, which is the limit, and was stopped.`,
+      );
+      this.#find((call) => call.span === span)?.stop(answer);
+    });
+  }
+
+  watch({ session }: Target): void {
+    session.on('WebMCP.toolInvoked', (event) => this.#onInvoked(event, session));
+    session.on('WebMCP.toolResponded', (event, chars) => {
+      const call = this.#find(({ id }) => id === event.invocationId);
+      call?.end(answerOf(event, chars, call.seen));
+    });
+  }
+
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(ignore);
+    return result;
+  }
+
+  interruptAll(reason: string): void {
+    for (const call of this.#open) call.end(noAnswer('interrupted', reason));
+  }
+
+  async start(name: string, input: JsonObject, options: CallOptions): Promise<Call> {
+    const parts = this.#parts;
+    if ((options.settle ?? parts.options.settle) !== 'own') {
+      await findTool(parts, name, options);
+      await parts.settler.beforeSpan();
+    }
+    // A tool can go between our look and the browser's, as when a framework registers it again.
+    for (let attempt = 0; ; attempt++) {
+      const tool = await findTool(parts, name, options);
+      const warnings = options.validate === false ? [] : await checkInput(tool, input);
+      if (tool.kind === 'form') warnings.push(...(await this.#prepareForm(tool, input)));
+      const started = await this.#invoke(tool, input, options);
+      if (typeof started !== 'string') {
+        started.warnings.push(...warnings);
+        return started;
+      }
+      parts.assertAlive();
+      if (attempt === 2 || !/not found|No frame/i.test(started)) {
+        const code = /not found|No frame/i.test(started) ? 'webmcp_tool_not_found' : 'webmcp_failed';
+        throw checkError(code, `The browser did not start ${name}: ${started}.`);
+      }
+      await parts.until(parts.catalog.changed, () => !parts.catalog.named(name).includes(tool), 200);
+    }
+  }
+
+  #find(fits: (call: Invocation) => boolean): Invocation | undefined {
+    for (const call of this.#open) if (!call.answered && fits(call)) return call;
+    return undefined;
+  }
+
+  /** A form serves one call at a time, and keeps its values from one to the next. */
+  async #prepareForm(tool: Tool, input: JsonObject): Promise<string[]> {
+    await this.#find((call) => call.tool === tool && call.span.waiting)?.cancel();
+    const earlier = this.#filled.get(tool) ?? [];
+    this.#filled.set(tool, [...new Set([...earlier, ...Object.keys(input)])]);
+    const kept = earlier.filter((field) => !Object.hasOwn(input, field));
+    return kept.length
+      ? [`Unless the page has reset its form, ${listOf(kept)} kept the value of an earlier call.`]
+      : [];
+  }
+
+  /** The call, or the browser's reason for not starting it. */
+  async #invoke(tool: Tool, input: JsonObject, options: CallOptions): Promise<Invocation | string> {
+    const { frames, catalog, timeline } = this.#parts;
+    const session = frames.get(tool.frameId)?.session;
+    if (!session) return 'No frame holds it any more';
+    if ([...this.#open].filter((call) => !call.answered).length >= LIMITS.activeCalls) {
+      const message = `${LIMITS.activeCalls} calls are active, which is the limit. Await or cancel some first.`;
+      throw checkError('webmcp_too_many_invocations', message);
+    }
+    const call = new Invocation(this.#parts, session, tool, input, options);
+    call.span.exclusive = true;
+    const started = deferred<string | undefined>();
+    this.#open.add(call);
+    this.#starting.set(call, () => started.resolve(undefined));
+    const params = { frameId: tool.frameId, toolName: tool.name, toolId: catalog.idOf(tool), input };
+    session.request('WebMCP.invokeTool', params, ({ result, error }) => {
+      if (error) started.resolve(error.message);
+      else this.#begin(call, (result as { invocationId: string }).invocationId);
+    });
+    const timeoutMs = options.timeoutMs ?? this.#parts.options.timeoutMs ?? DEFAULTS.timeoutMs;
+    const refusal = await within(Math.max(timeoutMs, DEFAULTS.waitMs), started.promise);
+    if (refusal === undefined) return call;
+    if (refusal === TIMED_OUT) {
+      // It is still on its way, and may run once the page is free again.
+      this.#begin(call, `unstarted-${call.span.epoch}`);
+      call.stop(noAnswer('timed_out', 'A script keeps the page busy, so the call could not start.'));
+      return call;
+    }
+    this.#open.delete(call);
+    this.#starting.delete(call);
+    timeline.end(call.span);
+    return refusal;
+  }
+
+  #begin(call: Invocation, id: string): void {
+    if (call.id) return;
+    call.id = id;
+    this.#starting.get(call)?.();
+    this.#starting.delete(call);
+    const { events } = this.#parts;
+    events.emit({ type: 'call', call: call.record() });
+    call.finished.then((record) => {
+      this.#open.delete(call);
+      events.emit({ type: 'call', call: record });
+    }, ignore);
+  }
+
+  #onInvoked(
+    { invocationId, frameId, toolName, toolId, input }: EventOf<'WebMCP.toolInvoked'>,
+    session: Session,
+  ): void {
+    if ([...this.#open].some(({ id }) => id === invocationId)) return;
+    const { catalog } = this.#parts;
+    const fits = (tool: Tool): boolean =>
+      tool.frameId === frameId && (toolName ? tool.name === toolName : catalog.idOf(tool) === toolId);
+    let call = [...this.#starting.keys()].find(({ tool }) => fits(tool));
+    if (!call) {
+      // The page, or another client, has made this one.
+      const tool = catalog.tools().find(fits);
+      if (!tool || this.#open.size >= 2 * LIMITS.activeCalls) return;
+      const given = tryParseJson(input);
+      call = new Invocation(this.#parts, session, tool, isObject(given) ? given : {}, { settle: 'own' });
+      this.#open.add(call);
+    }
+    this.#begin(call, invocationId);
+  }
+
+  #onReport(report: ProbeReport): void {
+    const tagged = 'tag' in report ? this.#find(({ span }) => span.tag === report.tag) : undefined;
+    const isIts = ({ tool }: Invocation): boolean =>
+      'name' in report && tool.name === report.name && tool.frameId === report.frameId;
+    if (report.type === 'execute') {
+      const call = this.#find((each) => isIts(each) && !each.seen.executed);
+      if (!call) return;
+      call.span.tag = report.tag;
+      call.seen.executed = true;
+    } else if (report.type === 'busy') for (const call of this.#open) call.busy = true;
+    else if (report.type === 'activated') this.#find(isIts)?.noteForm('filled');
+    else if (report.type === 'submitted') this.#find(isIts)?.noteForm('submitted');
+    else if (tagged && report.type === 'threw') tagged.seen.threw = report;
+    else if (tagged && report.type === 'returned') tagged.seen.returned = report.what;
+    else if (tagged && report.type === 'text') tagged.seen.text = report.text;
+  }
+
+  #onFrame(event: FrameEvent): void {
+    const frameId = 'frame' in event ? event.frame.id : event.frameId;
+    for (const call of this.#open) {
+      if (call.answered || call.tool.frameId !== frameId) continue;
+      if (event.type === 'removed') call.end(noAnswer('interrupted', 'Its frame went away before the tool answered.'));
+      else if (event.type === 'navigated') {
+        call.seen.landedIn = event.frame;
+        call.noteForm('submitted');
+        if (event.frame.unreachable) call.end(errorPage(event.frame));
+      } else if (event.type === 'stopped' && call.seen.landedIn) {
+        const giveUp = (): void =>
+          call.end(noAnswer('interrupted', 'Its document went away before the tool answered.'));
+        setTimeout(giveUp, LATE_ANSWER_MS).unref();
+      }
+    }
+  }
+}

@@ -1,0 +1,171 @@
+import { deferred, Signal, TIMED_OUT, within } from '../../core/async.ts';
+import { writesOf } from '../../core/calls.ts';
+import { checkError } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { DEFAULTS } from '../../core/limits.ts';
+import type { CallRecord, Effect, Tool } from '../../core/records.ts';
+import { duration } from '../../core/text.ts';
+import type { Session } from '../cdp/connection.ts';
+import type { Span } from '../effects/timeline.ts';
+import type { Parts } from '../page/parts.ts';
+import type { Call, CallOptions, Settle } from '../types.ts';
+import { type Answer, type Circumstances, noAnswer } from './answer.ts';
+import { checkOutput } from './schemas.ts';
+
+/** How long a page may take to confirm a cancel before we take its script for one that never yields. */
+const CANCEL_MS = 1_500;
+/** How long the browser may take to say that it has filled a form. */
+const FILL_MS = 2_000;
+
+function outcomeUnknown(answer: Answer | undefined, effects: Effect[]): boolean {
+  const sent = writesOf(effects).filter(({ held }) => !held);
+  if (!answer || !sent.length) return false;
+  // A gateway that gave up says nothing of what the server behind it did.
+  const lost = sent.some(
+    (write) => write.kind === 'request' && (write.failure || [null, 502, 504].includes(write.status)),
+  );
+  return lost || ['canceled', 'timed_out', 'interrupted'].includes(answer.status);
+}
+
+/** One call, from its start to its final record. */
+export class Invocation implements Call {
+  id = '';
+  readonly tool: Tool;
+  readonly session: Session;
+  readonly span: Span;
+  readonly seen: Circumstances;
+  readonly warnings: string[] = [];
+  /** It has left a timer or other work behind. */
+  busy = false;
+  /** Resolves once the answer's late effects are in. */
+  readonly finished: Promise<CallRecord>;
+  readonly #parts: Parts;
+  readonly #input: JsonObject;
+  readonly #timeoutMs: number;
+  readonly #settle: Settle;
+  readonly #progress = new Signal();
+  readonly #final = deferred<CallRecord>();
+  #form: 'filling' | 'filled' | 'submitted' = 'filling';
+  #answer: Answer | undefined;
+  #durationMs: number | undefined;
+  #record: CallRecord | undefined;
+  #stopping: Promise<unknown> | undefined;
+
+  constructor(parts: Parts, session: Session, tool: Tool, input: JsonObject, options: CallOptions) {
+    this.tool = tool;
+    this.session = session;
+    this.span = parts.timeline.begin(input);
+    this.seen = { executed: false, refusals: parts.options.refusals ?? [] };
+    this.finished = this.#final.promise;
+    this.#parts = parts;
+    this.#input = input;
+    this.#timeoutMs = options.timeoutMs ?? parts.options.timeoutMs ?? DEFAULTS.timeoutMs;
+    this.#settle = options.settle ?? parts.options.settle ?? 'all';
+    if (tool.kind !== 'form' || tool.annotations.autosubmit) this.#form = 'submitted';
+  }
+
+  get answered(): boolean {
+    return this.#answer !== undefined;
+  }
+
+  noteForm(state: 'filled' | 'submitted'): void {
+    if (this.#form === 'submitted') return;
+    this.#form = state;
+    this.span.waiting = false;
+    this.#progress.emit();
+  }
+
+  /** The first answer stands: a tool that navigates as it returns is answered twice. */
+  end(answer: Answer): void {
+    if (this.#answer) return;
+    this.#answer = answer;
+    this.#durationMs = performance.now() - this.span.startedAt;
+    this.span.waiting = false;
+    this.#progress.emit();
+    // Not at once, so that whoever ended the call has begun to stop the tool.
+    Promise.resolve()
+      .then(() => this.#finish(answer))
+      .then(this.#final.resolve, this.#final.reject);
+  }
+
+  /** Ends the call with our own answer, and stops the tool. */
+  stop(answer: Answer): void {
+    if (this.#answer) return;
+    this.end(answer);
+    const cancel = this.session.attempt('WebMCP.cancelInvocation', { invocationId: this.id });
+    this.#stopping = within(CANCEL_MS, cancel).then(async (done) => {
+      if (done === TIMED_OUT) await within(CANCEL_MS, this.session.attempt('Runtime.terminateExecution'));
+    });
+  }
+
+  record(): CallRecord {
+    if (this.#record) return this.#record;
+    const effects = this.#parts.timeline.effectsOf(this.span);
+    const { status, output, value, error, ...details } =
+      this.#answer ?? noAnswer(this.span.waiting ? 'awaiting_user' : 'pending', null);
+    const { name: toolName, frameId, origin } = this.tool;
+    return {
+      invocationId: this.id,
+      toolName,
+      frameId,
+      origin,
+      input: this.#input,
+      status,
+      output,
+      value,
+      error,
+      durationMs: Math.round(this.#durationMs ?? performance.now() - this.span.startedAt),
+      effects,
+      outcomeUnknown: outcomeUnknown(this.#answer, effects),
+      ...details,
+      ...(this.span.omitted > 0 && { effectsOmitted: this.span.omitted }),
+      ...(this.warnings.length > 0 && { warnings: this.warnings }),
+    };
+  }
+
+  async result({ timeoutMs = this.#timeoutMs, throughUser = false } = {}): Promise<CallRecord> {
+    let deadline = performance.now() + timeoutMs;
+    const until = (condition: () => boolean, ms = deadline - performance.now()): Promise<boolean> =>
+      this.#progress.until(() => this.answered || condition(), ms);
+    const waitsForPerson = (): boolean => !this.answered && this.#form !== 'submitted';
+
+    if (waitsForPerson()) {
+      await until(() => this.#form !== 'filling', FILL_MS);
+      if (throughUser) await until(() => !waitsForPerson());
+      // The page may yet submit the form by itself, or write as it is filled.
+      if (waitsForPerson()) await this.#parts.settler.afterSpan(this.span, this.#settle, true);
+      this.span.waiting = waitsForPerson();
+      if (this.span.waiting && this.#settle === 'all') await this.#parts.timeline.resolveDoubts(this.span);
+      if (waitsForPerson()) return this.record();
+      deadline = Math.max(deadline, performance.now() + Math.min(timeoutMs, DEFAULTS.lateWriteMs));
+    }
+    if (!(await until(() => false))) this.stop(noAnswer('timed_out', `No answer within ${duration(timeoutMs)}.`));
+    return this.finished;
+  }
+
+  async cancel(): Promise<CallRecord> {
+    if (this.#answer) {
+      const message = `The call ${this.id} has ended already, as ${this.#answer.status}.`;
+      throw checkError('webmcp_invocation_not_active', message, this.record());
+    }
+    this.stop(noAnswer('canceled', 'It was canceled before it answered.'));
+    return this.finished;
+  }
+
+  async #finish(answer: Answer): Promise<CallRecord> {
+    const { settler, timeline } = this.#parts;
+    const { span, tool } = this;
+    await this.#stopping;
+    const leftNothing = this.seen.executed && !this.busy && !span.sightings.length && !this.#parts.frames.isLoading();
+    if (!this.#parts.gone && (this.#settle === 'all' || !leftNothing)) {
+      await settler.afterSpan(span, this.#settle, !this.#stopping && answer.status !== 'interrupted');
+    }
+    timeline.end(span);
+    if (!this.#parts.gone && this.#settle === 'all') await timeline.resolveDoubts(span);
+
+    const checkable = tool.outputSchema && answer.status === 'completed' && !answer.navigated;
+    const outputErrors = checkable ? await checkOutput(tool, answer, this.seen.text, this.warnings) : undefined;
+    this.#record = { ...this.record(), ...(outputErrors && { outputErrors }) };
+    return this.#record;
+  }
+}

@@ -1,0 +1,176 @@
+import type { Protocol } from 'devtools-protocol';
+import { Signal } from '../../core/async.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { RequestEffect } from '../../core/records.ts';
+import { truncate } from '../../core/text.ts';
+import type { EventOf } from '../cdp/connection.ts';
+import type { Target } from '../page/target.ts';
+import type { Cause } from '../probe/kit.ts';
+import { type Outgoing, signatureOf, type Verdict } from './classify.ts';
+import { causeOf } from './stack.ts';
+import type { Sighting, Timeline } from './timeline.ts';
+
+export interface Exchange {
+  effect: RequestEffect;
+  sighting: Sighting;
+  target: Target;
+  frameId: string | undefined;
+  loaderId: string | undefined;
+  /** Nothing more will come of it that the page waits for. */
+  done: boolean;
+  /** An interceptor keeps its answer from the page. */
+  paused: boolean;
+  /** A service worker has passed it on. */
+  forwarded: boolean;
+}
+
+type Started = Pick<EventOf<'Network.requestWillBeSent'>, 'request' | 'type' | 'frameId'> & { loaderId?: string };
+
+const TWIN_MS = 250;
+
+const VIA: Partial<Record<Protocol.Network.ResourceType, RequestEffect['via']>> = {
+  Fetch: 'fetch',
+  EventSource: 'fetch',
+  XHR: 'xhr',
+  Ping: 'beacon',
+  Document: 'document',
+};
+
+export function bodyOf({ postData, postDataEntries }: Protocol.Network.Request): Buffer | undefined {
+  if (postDataEntries) return Buffer.concat(postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
+  return postData === undefined ? undefined : Buffer.from(postData);
+}
+
+/** Turns the requests of every target into effects, and knows which are still under way. */
+export class Network {
+  /** A request has begun, been answered or ended. */
+  readonly changed: Signal = new Signal();
+  readonly #timeline: Timeline;
+  readonly #classify: (request: Outgoing) => Verdict | 'ignored';
+  readonly #exchanges = new Map<string, Exchange>();
+  #ofWorkers: Exchange[] = [];
+  #hasServiceWorker = false;
+
+  constructor(timeline: Timeline, classify: (request: Outgoing) => Verdict | 'ignored') {
+    this.#timeline = timeline;
+    this.#classify = classify;
+  }
+
+  watch(target: Target): Promise<unknown> {
+    const { session } = target;
+    this.#hasServiceWorker ||= target.kind === 'service-worker';
+    session.on('Network.requestWillBeSent', (event) => this.#onRequest(event, target));
+    session.on('Network.responseReceived', ({ requestId, response }) => {
+      const exchange = this.#exchanges.get(requestId);
+      if (!exchange) return;
+      if (!exchange.effect.held) exchange.effect.status = response.status;
+      // A body that nobody reads never finishes; the probe knows when one is being read.
+      exchange.done ||= exchange.effect.via === 'fetch' || exchange.effect.via === 'beacon';
+      this.changed.emit();
+    });
+    session.on('Network.loadingFinished', ({ requestId }) => this.#finish(requestId));
+    session.on('Network.loadingFailed', ({ requestId, errorText, canceled, corsErrorStatus }) => {
+      const effect = this.#exchanges.get(requestId)?.effect;
+      // An empty answer ends as "aborted" too.
+      if (effect && !effect.held && !(effect.status !== null && canceled)) {
+        effect.failure = corsErrorStatus ? `blocked by CORS (${corsErrorStatus.corsError})` : errorText;
+      }
+      this.#finish(requestId);
+    });
+    session.ended.on(() => this.#drop((exchange) => exchange.target === target));
+    return session.attempt('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0 });
+  }
+
+  /** The requests that the page still waits for. */
+  open(): Exchange[] {
+    return [...this.#exchanges.values()].filter(({ done }) => !done);
+  }
+
+  /** The browser tells no more of the requests of a document that has gone. */
+  dropDocument(frameId: string, nextLoaderId?: string): void {
+    this.#drop((exchange) => exchange.frameId === frameId && exchange.loaderId !== nextLoaderId);
+  }
+
+  /** The exchange of a paused request, which may reach us before the page's own word of it does. */
+  exchangeFor(paused: EventOf<'Fetch.requestPaused'>, target: Target): Exchange | undefined {
+    const { networkId = paused.requestId, request, resourceType, frameId } = paused;
+    return (
+      this.#exchanges.get(networkId) ??
+      this.#begin(networkId, { request, type: resourceType, frameId }, target, { calls: [] })
+    );
+  }
+
+  /** Ends an exchange that we have failed, if the page never told of it: one that is unloading does not. */
+  giveUp(exchange: Exchange): void {
+    if (exchange.loaderId !== undefined) return;
+    exchange.done = true;
+    this.changed.emit();
+  }
+
+  #onRequest(event: EventOf<'Network.requestWillBeSent'>, target: Target): void {
+    const { requestId, redirectResponse, request, initiator, loaderId, type = 'Other' } = event;
+    const known = this.#exchanges.get(requestId);
+    if (!known) this.#begin(requestId, event, target, causeOf(initiator.stack));
+    else if (!redirectResponse) {
+      if (known.forwarded) return;
+      known.loaderId = loaderId;
+      known.done = false;
+      known.sighting.cause = causeOf(initiator.stack);
+      known.effect.via = VIA[type] ?? 'resource';
+    } else if (known.effect.method === request.method && known.effect.write) {
+      // A 307 or 308 carries the same write on; it is still one.
+      known.effect.url = request.url;
+    } else {
+      known.effect.status = redirectResponse.status;
+      this.#finish(requestId);
+      this.#begin(requestId, event, target, known.sighting.cause);
+    }
+  }
+
+  #begin(id: string, started: Started, target: Target, cause: Cause): Exchange | undefined {
+    const { request, type = 'Other', frameId, loaderId } = started;
+    const { method, url } = request;
+    const byBrowser = type === 'Preflight' || type === 'CSPViolationReport' || url.endsWith('/favicon.ico');
+    if (byBrowser || !/^https?:/.test(url)) return undefined;
+    const twin = this.#twinOf(method, url, target);
+    if (twin) {
+      twin.forwarded = true;
+      if (target.kind !== 'service-worker') twin.sighting.cause = cause;
+      this.#exchanges.set(id, twin);
+      return twin;
+    }
+    const body = request.postData ?? bodyOf(request)?.toString();
+    const verdict = this.#classify({ method, url, body, beacon: type === 'Ping' });
+    if (verdict === 'ignored') return undefined;
+    const via = VIA[type] ?? 'resource';
+    const effect: RequestEffect = { kind: 'request', atMs: 0, method, url, status: null, ...verdict, via };
+    if (body) effect.body = truncate(body, LIMITS.bodyChars);
+    const sighting = this.#timeline.add(effect, cause, signatureOf(method, url, body));
+    const exchange = { effect, sighting, target, frameId, loaderId, done: false, paused: false, forwarded: false };
+    this.#exchanges.set(id, exchange);
+    if (target.kind === 'service-worker') this.#ofWorkers.push(exchange);
+    this.changed.emit();
+    return exchange;
+  }
+
+  /** A request that a service worker passes on is told twice, by two processes, so in either order. */
+  #twinOf(method: string, url: string, { kind }: Target): Exchange | undefined {
+    if (!this.#hasServiceWorker) return undefined;
+    this.#ofWorkers = this.#ofWorkers.filter(({ sighting }) => performance.now() - sighting.at < TWIN_MS);
+    const others =
+      kind === 'service-worker' ? this.open().filter(({ target }) => target.kind !== kind) : this.#ofWorkers;
+    return others.find(({ effect, forwarded }) => !forwarded && effect.method === method && effect.url === url);
+  }
+
+  #finish(id: string): void {
+    const exchange = this.#exchanges.get(id);
+    if (!exchange) return;
+    this.#exchanges.delete(id);
+    exchange.done = true;
+    this.changed.emit();
+  }
+
+  #drop(fits: (exchange: Exchange) => boolean): void {
+    for (const [id, exchange] of this.#exchanges) if (fits(exchange)) this.#finish(id);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Protocol } from 'devtools-protocol';
+import type { SourcePosition } from '../../core/records.ts';
+import type { Cause } from '../probe/kit.ts';
+import { PROBE_URL } from '../probe/probes.ts';
+
+/** Reads the marks that the probe leaves on a stack, back through every await and timer. */
+export function causeOf(stack: Protocol.Runtime.StackTrace | undefined): Cause {
+  const cause: Cause = { calls: [] };
+  for (let part = stack; part; part = part.parent) {
+    for (const { functionName } of part.callFrames) {
+      const [mark, first = '', delay, repeats] = functionName.slice(2).split('_');
+      if (mark === 'proofCall') cause.calls.push(first);
+      if (mark !== 'proofTimer') continue;
+      const { timer } = cause;
+      cause.timer = {
+        bornAt: Math.min(Number(first), timer?.bornAt ?? Number.POSITIVE_INFINITY),
+        delay: Math.max(Number(delay), timer?.delay ?? 0),
+        repeats: repeats === '1' || Boolean(timer?.repeats),
+      };
+    }
+  }
+  return cause;
+}
+
+/** The innermost place in the page's own code. */
+export function positionOf(stack: Protocol.Runtime.StackTrace | undefined): SourcePosition | undefined {
+  const frame = stack?.callFrames.find(({ url }) => url && url !== PROBE_URL);
+  return frame && { url: frame.url, line: frame.lineNumber + 1, column: frame.columnNumber + 1 };
+}
+
+/** The same, from the text of an error's stack. */
+export function positionInText(stack: string): SourcePosition | undefined {
+  const [, url, line, column] = /^ +at .{0,200}?((?:https?|file):\S{1,2000}):(\d+):(\d+)\)?$/m.exec(stack) ?? [];
+  return url ? { url, line: Number(line), column: Number(column) } : undefined;
+}
+
+/** What was thrown, without its stack. */
+export function thrownText(exception: Protocol.Runtime.RemoteObject | undefined): string | undefined {
+  if (exception && 'value' in exception) return String(exception.value);
+  return exception?.description?.split('\n    at ')[0];
+}

@@ -1,0 +1,122 @@
+import type { Protocol } from 'devtools-protocol';
+import { Signal } from '../../core/async.ts';
+import { compareText, isObject } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Tool } from '../../core/records.ts';
+import { METHOD_NOT_FOUND, type ProtocolError } from '../cdp/connection.ts';
+import { positionOf } from '../effects/stack.ts';
+import type { Declared } from '../probe/kit.ts';
+import type { Probes } from '../probe/probes.ts';
+import type { Frames } from './frames.ts';
+import type { Target } from './target.ts';
+
+interface FrameTools {
+  tools: Map<string, Tool>;
+  declared: Map<string, Declared>;
+}
+
+/** The tools that the page offers now. The protocol has no list, and says nothing when a document takes its tools along. */
+export class Catalog {
+  readonly changed: Signal = new Signal();
+  changedAt = 0;
+  /** False in a browser without the protocol's WebMCP domain. */
+  hasDomain = true;
+  /** Registrations past the limit were left out. */
+  overflowed = false;
+  readonly #frames: Frames;
+  readonly #byFrame = new Map<string, FrameTools>();
+  /** Browsers after 156 give each tool an id, and want it back. */
+  readonly #ids = new WeakMap<Tool, string>();
+  #size = 0;
+  #sorted: Tool[] | undefined;
+
+  constructor(frames: Frames, probes: Probes) {
+    this.#frames = frames;
+    frames.events.on((event) => {
+      if (event.type !== 'navigated' && event.type !== 'removed') return;
+      this.#purge(event.frame.id);
+      // A page from the back-forward cache has announced its tools already; enabling again repeats them.
+      if (event.type === 'navigated' && event.restored) void event.frame.session.attempt('WebMCP.enable');
+    });
+    probes.reports.on((report) => {
+      if (report.type !== 'declared' || !report.frameId || this.#size >= LIMITS.toolsPerPage) return;
+      const { name, title, outputSchema, declaredAnnotations } = report;
+      const { tools, declared } = this.#of(report.frameId);
+      // A second registration of a name is rejected, and must not speak for the first.
+      if (!tools.has(name)) declared.set(name, { title, outputSchema, declaredAnnotations });
+    });
+  }
+
+  async watch({ session }: Target): Promise<void> {
+    session.on('WebMCP.toolsAdded', ({ tools }) => {
+      for (const tool of tools) this.#add(tool);
+      this.#touch();
+    });
+    session.on('WebMCP.toolsRemoved', ({ tools }) => {
+      for (const { frameId, name } of tools) if (this.#byFrame.get(frameId)?.tools.delete(name)) this.#size--;
+      this.#touch();
+    });
+    await session.send('WebMCP.enable').catch((error: ProtocolError) => {
+      if (error.protocolCode === METHOD_NOT_FOUND) this.hasDomain = false;
+    });
+  }
+
+  /** The same array until something changes. */
+  tools(): Tool[] {
+    this.#sorted ??= [...this.#byFrame.values()]
+      .flatMap(({ tools }) => [...tools.values()])
+      .sort((a, b) => compareText(a.name, b.name) || compareText(a.origin, b.origin));
+    return this.#sorted;
+  }
+
+  named(name: string, frameId?: string): Tool[] {
+    return [...this.#byFrame].flatMap(([id, { tools }]) => ((frameId ?? id) === id && tools.get(name)) || []);
+  }
+
+  idOf(tool: Tool): string | undefined {
+    return this.#ids.get(tool);
+  }
+
+  #of(frameId: string): FrameTools {
+    const found = this.#byFrame.get(frameId) ?? { tools: new Map(), declared: new Map() };
+    this.#byFrame.set(frameId, found);
+    return found;
+  }
+
+  #add(seen: Protocol.WebMCP.Tool): void {
+    const { name, description, frameId, backendNodeId } = seen;
+    const { tools, declared } = this.#of(frameId);
+    if (!tools.has(name)) {
+      this.overflowed ||= this.#size >= LIMITS.toolsPerPage;
+      if (this.#size >= LIMITS.toolsPerPage) return;
+      this.#size++;
+    }
+    const extras = backendNodeId ? { backendNodeId } : { source: positionOf(seen.stackTrace), ...declared.get(name) };
+    const tool: Tool = {
+      name,
+      description,
+      origin: (this.#frames.get(frameId) ?? this.#frames.top).origin,
+      frameId,
+      inputSchema: isObject(seen.inputSchema) ? seen.inputSchema : {},
+      annotations: seen.annotations ?? {},
+      kind: backendNodeId ? 'form' : 'script',
+      ...Object.fromEntries(Object.entries(extras).filter(([, value]) => value !== undefined)),
+    };
+    tools.set(name, tool);
+    if (seen.toolId) this.#ids.set(tool, seen.toolId);
+  }
+
+  #purge(frameId: string): void {
+    const lost = this.#byFrame.get(frameId)?.tools.size ?? 0;
+    this.#byFrame.delete(frameId);
+    this.#size -= lost;
+    if (frameId === this.#frames.top.id) this.overflowed = false;
+    if (lost) this.#touch();
+  }
+
+  #touch(): void {
+    this.#sorted = undefined;
+    this.changedAt = performance.now();
+    this.changed.emit();
+  }
+}

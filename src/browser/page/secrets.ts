@@ -1,0 +1,48 @@
+// Teaches the redactor the secrets that a page meets, so that they stay out of whatever quotes them.
+import type { Redactor } from '../../core/redact.ts';
+import type { StorageState } from '../../formats/storage-state.ts';
+import type { Probes } from '../probe/probes.ts';
+import type { Target } from './target.ts';
+
+/** A short value under a plain name is a setting, such as a language, and hiding it would garble every report. */
+function learnStored(redactor: Redactor, name: string, value: string, httpOnly = false): void {
+  const telling = httpOnly || redactor.isSecretName(name) || /sess|auth|csrf|xsrf/i.test(name);
+  if (!telling && !(value.length >= 12 && /\d/.test(value)) && value.length < 20) return;
+  redactor.addSecret(value);
+  try {
+    redactor.addSecret(decodeURIComponent(value));
+  } catch {}
+}
+
+export function learnState(redactor: Redactor, { cookies, origins }: StorageState): void {
+  for (const { name, value, httpOnly } of cookies) learnStored(redactor, name, value, httpOnly);
+  for (const { name, value } of origins.flatMap(({ localStorage }) => localStorage)) {
+    if (redactor.isSecretName(name) || /sess|auth/i.test(name)) redactor.addSecret(value);
+  }
+}
+
+export function learnHeaders(redactor: Redactor, headers: Record<string, string>): void {
+  for (const [name, value] of Object.entries(headers)) {
+    if (/^set-cookie$/i.test(name)) {
+      for (const [, key = '', stored = '', rest = ''] of value.matchAll(/^\s*([^=;\n]*)=([^;\n]*)(.*)/gm)) {
+        learnStored(redactor, key, stored, /httponly/i.test(rest));
+      }
+    } else if (/^cookie$/i.test(name)) {
+      for (const [, key = '', stored = ''] of value.matchAll(/([^=; ]+)=([^;]*)/g)) learnStored(redactor, key, stored);
+    } else if (!/^(access-control|sec)-/i.test(name) && redactor.isSecretName(name)) redactor.addSecret(value);
+  }
+}
+
+export function watchHeaders(redactor: Redactor, { session }: Target): void {
+  session.on('Network.requestWillBeSent', ({ request }) => learnHeaders(redactor, request.headers));
+  session.on('Network.requestWillBeSentExtraInfo', ({ headers }) => learnHeaders(redactor, headers));
+  session.on('Network.responseReceivedExtraInfo', ({ headers }) => learnHeaders(redactor, headers));
+}
+
+export function watchPasswords(redactor: Redactor, probes: Probes): void {
+  probes.reports.on((report) => {
+    if (report.type !== 'password') return;
+    redactor.addName(report.name);
+    redactor.addSecret(report.value);
+  });
+}

@@ -1,0 +1,304 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Page as PlaywrightPage } from 'playwright-core';
+import { deferred, ignore, type Signal, TIMED_OUT, within } from '../../core/async.ts';
+import { catalogChange } from '../../core/catalog.ts';
+import { checkError, environmentError, ProofError } from '../../core/errors.ts';
+import type { Json, JsonObject } from '../../core/json.ts';
+import { DEFAULTS, LIMITS } from '../../core/limits.ts';
+import type { CallRecord, Diagnostic, Effect, Tool } from '../../core/records.ts';
+import type { StorageState } from '../../formats/storage-state.ts';
+import { Calls } from '../calls/calls.ts';
+import type { Session } from '../cdp/connection.ts';
+import { thrownText } from '../effects/stack.ts';
+import type { SocketRule } from '../probe/kit.ts';
+import type * as api from '../types.ts';
+import type { Support } from './diagnostics.ts';
+import type { DialogHandler } from './dialogs.ts';
+import { holdingWrites } from './interception.ts';
+import { findTool, listTools } from './lookup.ts';
+import { goto, reload } from './navigate.ts';
+import { type Host, Parts } from './parts.ts';
+import { readTrialTokens, screencast } from './sight.ts';
+import { clearState, readState, restoreState } from './state.ts';
+import { hasDocuments, type Target } from './target.ts';
+
+export function browserGone(): ProofError {
+  return environmentError('browser_crashed', 'The browser crashed or was closed. Run it again.');
+}
+
+const KINDS: Record<string, Target['kind']> = { iframe: 'frame', page: 'popup', service_worker: 'service-worker' };
+
+/** One page in a context of its own, with its frames, pop-ups and workers. */
+export class Tab implements api.Page {
+  readonly events: Signal<api.PageEvent>;
+  readonly #parts: Parts;
+  readonly #calls: Calls;
+  readonly #targets = new Map<string, Target>();
+  readonly #origins = new Set<string>();
+  readonly #ready = deferred<unknown>();
+  #page: Target | undefined;
+  #published: Tool[] = [];
+  #playwright: Promise<PlaywrightPage> | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(host: Host, options: api.PageOptions) {
+    this.#parts = new Parts(host, options);
+    this.#calls = new Calls(this.#parts);
+    const { events, catalog, timeline, frames } = this.#parts;
+    this.events = events;
+    const stop = host.root.ended.on(() => this.#end(browserGone()));
+    events.on(({ type }) => type === 'closed' && stop());
+    timeline.seen.on(({ effect }) => events.emit({ type: 'effect', effect }));
+    frames.events.on((event) => event.type === 'navigated' && this.#origins.add(event.frame.origin));
+    let publishing: NodeJS.Immediate | undefined;
+    catalog.changed.on(() => {
+      clearImmediate(publishing);
+      publishing = setImmediate(() => this.#publishCatalog());
+    });
+  }
+
+  get alive(): boolean {
+    return !this.#parts.gone;
+  }
+
+  /** Starts watching a new target of this context, and then lets it run. */
+  adopt(session: Session, { targetId: id, type }: Protocol.Target.TargetInfo, parent?: Target): void {
+    // Playwright's second session on the page.
+    if (id === this.#page?.id) return;
+    const kind = this.#page ? (KINDS[type] ?? 'worker') : 'page';
+    const target: Target = { id, kind, session, inPage: kind === 'page' || (kind === 'frame' && !!parent?.inPage) };
+    if (kind === 'popup' && this.#popups().length >= LIMITS.popupsPerPage) {
+      void this.#parts.host.root.attempt('Target.closeTarget', { targetId: id });
+      return;
+    }
+    this.#targets.set(id, target);
+    session.ended.on(() => this.#targets.get(id) === target && this.#targets.delete(id));
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) =>
+      this.adopt(session.connection.session(sessionId), targetInfo, target),
+    );
+    if (target.inPage) this.#calls.watch(target);
+    const watching = Promise.all([
+      this.#parts.watch(target),
+      session.attempt('Target.setAutoAttach', {
+        autoAttach: true,
+        waitForDebuggerOnStart: true,
+        flatten: true,
+        filter: [{ type: 'iframe' }, { type: 'worker' }],
+      }),
+      kind === 'page' && session.attempt('Emulation.setFocusEmulationEnabled', { enabled: true }),
+      session.attempt('Runtime.runIfWaitingForDebugger'),
+    ]);
+    session.on('Inspector.targetReloadedAfterCrash', () => session.attempt('Runtime.runIfWaitingForDebugger'));
+    if (kind === 'frame') session.on('Inspector.targetCrashed', () => session.end());
+    if (kind !== 'page') return;
+    this.#page = target;
+    const lose = (how: string): void =>
+      this.#end(environmentError('page_crashed', `The page ${how}. Run it again, or open it anew.`));
+    session.on('Inspector.targetCrashed', () => lose('crashed'));
+    session.ended.on(() => (session.connection.root.open ? lose('was closed') : this.#end(browserGone())));
+    this.#ready.resolve(watching);
+  }
+
+  async open(): Promise<void> {
+    await this.#ready.promise;
+    await this.#guard(() => restoreState(this.#parts));
+  }
+
+  url(): string {
+    return this.#parts.frames.top.url;
+  }
+
+  async title(): Promise<string> {
+    return String((await this.evaluate('document.title').catch(ignore)) ?? '');
+  }
+
+  goto(url: string): Promise<{ status: number | null }> {
+    const sameDocument = url.includes('#') && url.split('#')[0] === this.url().split('#')[0];
+    if (!sameDocument) this.#calls.interruptAll('The page was sent elsewhere before the tool answered.');
+    return this.#guard(() => goto(this.#parts, url));
+  }
+
+  reload(): Promise<{ status: number | null }> {
+    this.#calls.interruptAll('The page was reloaded before the tool answered.');
+    return this.#guard(() => reload(this.#parts));
+  }
+
+  tools(): Tool[] {
+    return [...this.#parts.catalog.tools()];
+  }
+
+  async listTools({ waitMs }: { waitMs?: number } = {}): Promise<Tool[]> {
+    return [...(await listTools(this.#parts, waitMs))];
+  }
+
+  findTool(name: string, options: api.FindOptions = {}): Promise<Tool> {
+    return findTool(this.#parts, name, options);
+  }
+
+  diagnostics(): Promise<Diagnostic[]> {
+    return this.#guard(() => this.#parts.diagnostics.list());
+  }
+
+  async support(): Promise<Support> {
+    const found = await this.#parts.diagnostics.support();
+    this.#parts.assertAlive();
+    if (!found) throw checkError('page_unresponsive', 'The page does not answer: a script keeps it busy.');
+    return { ...found, api: found.api && this.#parts.catalog.hasDomain };
+  }
+
+  originTrialTokens(): Promise<api.OriginTrialToken[]> {
+    return this.#guard(() => readTrialTokens(this.#parts));
+  }
+
+  start(name: string, input: JsonObject, options: api.CallOptions = {}): Promise<api.Call> {
+    return this.#calls.start(name, input, options);
+  }
+
+  call(name: string, input: JsonObject, options: api.CallOptions = {}): Promise<CallRecord> {
+    return this.#calls.inTurn(async () => (await this.start(name, input, options)).result());
+  }
+
+  async observe(action: () => Promise<unknown>): Promise<Effect[]> {
+    const { timeline, settler, options } = this.#parts;
+    const settle = options.settle ?? 'all';
+    if (settle === 'all') await settler.beforeSpan();
+    const span = timeline.begin();
+    try {
+      await action();
+      await settler.afterSpan(span, settle, true);
+    } finally {
+      timeline.end(span);
+    }
+    if (settle === 'all') await timeline.resolveDoubts(span);
+    this.#parts.assertAlive();
+    return timeline.effectsOf(span);
+  }
+
+  intercept(interceptor: api.Interceptor): Promise<() => void> {
+    return this.#guard(() => this.#parts.interception.add(interceptor));
+  }
+
+  holdSockets(rule: SocketRule): Promise<void> {
+    return this.#guard(() => this.#parts.probes.holdSockets(rule));
+  }
+
+  async holdWrites(): Promise<() => Promise<void>> {
+    const [stop] = await Promise.all([this.intercept(holdingWrites), this.holdSockets({})]);
+    return async () => {
+      stop();
+      await this.#parts.probes.holdSockets(null);
+    };
+  }
+
+  onDialog(handler: DialogHandler): () => void {
+    return this.#parts.dialogs.add(handler);
+  }
+
+  async request(request: api.HttpRequest): Promise<api.HttpResponse> {
+    return (await import('./request.ts')).requestAsUser(this.#parts, request);
+  }
+
+  async evaluate(expression: string): Promise<Json | undefined> {
+    const { result, exceptionDetails } = await this.#answer(() =>
+      this.#parts.session.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true }),
+    );
+    if (exceptionDetails) throw new Error(thrownText(exceptionDetails.exception) ?? exceptionDetails.text);
+    return result.value as Json | undefined;
+  }
+
+  playwright(): Promise<PlaywrightPage> {
+    this.#playwright ??= this.#guard(async () => (await import('./playwright-bridge.ts')).playwrightPage(this.#parts));
+    return this.#playwright;
+  }
+
+  async screenshot(): Promise<Buffer> {
+    const taken = await this.#answer(() =>
+      this.#parts.session.send('Page.captureScreenshot', { format: 'jpeg', quality: 70 }),
+    );
+    return Buffer.from(taken.data, 'base64');
+  }
+
+  screencast(onFrame: (jpeg: Buffer) => void): Promise<() => void> {
+    return this.#guard(() => screencast(this.#parts, onFrame));
+  }
+
+  storageState(): Promise<StorageState> {
+    return this.#answer(() => readState(this.#parts));
+  }
+
+  reset(): Promise<void> {
+    const { host, interception, dialogs, probes, timeline } = this.#parts;
+    this.#calls.interruptAll('The page was reset before the tool answered.');
+    return this.#guard(async () => {
+      await Promise.all(this.#popups().map(({ id }) => host.root.attempt('Target.closeTarget', { targetId: id })));
+      const origins = [...this.#origins].filter((origin) => /^(https?|file):/.test(origin));
+      await clearState(this.#parts, origins);
+      this.#origins.clear();
+      interception.clear();
+      dialogs.clear();
+      await probes.holdSockets(null);
+      await restoreState(this.#parts);
+      timeline.forget();
+    });
+  }
+
+  /** While requests are being held, a page must not write from its unload handlers, when nothing can stop it. */
+  async silence(): Promise<void> {
+    if (!this.alive || (!this.#parts.interception.active && !this.#parts.probes.holdsSockets)) return;
+    const offline = { offline: true, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+    const work = [...this.#targets.values()].flatMap((target) => [
+      target.session.attempt('Network.emulateNetworkConditions', offline),
+      hasDocuments(target) && target.session.attempt('Emulation.setScriptExecutionDisabled', { value: true }),
+    ]);
+    await within(1_000, Promise.all(work));
+  }
+
+  close(): Promise<void> {
+    const { root, contextId } = this.#parts.host;
+    this.#closing ??= this.silence().then(async () => {
+      this.#end(environmentError('page_crashed', 'The page was closed.'));
+      await within(5_000, root.attempt('Target.disposeBrowserContext', { browserContextId: contextId }));
+    });
+    return this.#closing;
+  }
+
+  #popups(): Target[] {
+    return [...this.#targets.values()].filter(({ kind }) => kind === 'popup');
+  }
+
+  #publishCatalog(): void {
+    const tools = this.#parts.catalog.tools();
+    const change = catalogChange(this.#published, tools);
+    this.#published = tools;
+    if (change && this.alive) this.events.emit({ type: 'catalog', change, tools });
+  }
+
+  #end(reason: ProofError): void {
+    if (!this.alive) return;
+    this.#parts.gone = reason;
+    this.#ready.resolve(undefined);
+    this.#calls.interruptAll(reason.message.replace(/\..*/, ' before the tool answered.'));
+    // A session that is still attached keeps its requests paused, so only a crashed one is given up here.
+    if (!this.#closing) for (const { session } of [...this.#targets.values()]) session.end();
+    this.events.emit({ type: 'closed', reason: reason.message });
+  }
+
+  /** Whatever fails because the tab has gone says so. */
+  async #guard<T>(work: () => Promise<T>): Promise<T> {
+    this.#parts.assertAlive();
+    try {
+      return await work();
+    } catch (error) {
+      throw this.#parts.gone && !(error instanceof ProofError && error.exitCode === 2) ? this.#parts.gone : error;
+    }
+  }
+
+  /** For what needs the page's own thread, which a script can keep busy for ever. */
+  async #answer<T>(work: () => Promise<T>): Promise<T> {
+    const ms = Math.max(this.#parts.options.timeoutMs ?? DEFAULTS.timeoutMs, DEFAULTS.waitMs);
+    const result = await within(ms, this.#guard(work));
+    if (result === TIMED_OUT)
+      throw checkError('page_unresponsive', 'The page does not answer: a script keeps it busy.');
+    return result;
+  }
+}

@@ -1,0 +1,136 @@
+// The probe runs inside pages and workers, and sees what the protocol does not. It watches and changes nothing,
+// except that it can hold back socket messages. Its functions travel as text, so they import types only.
+import type { JsonObject } from '../../core/json.ts';
+import type { CallRecord, StorageEffect } from '../../core/records.ts';
+
+export interface TimerCause {
+  /** When the first timer of its chain was set, in epoch milliseconds. */
+  bornAt: number;
+  delay: number;
+  repeats: boolean;
+}
+
+/** What led to an effect: the calls and the timer on its stack. */
+export interface Cause {
+  calls: string[];
+  timer?: TimerCause;
+}
+
+export interface Declared {
+  title?: string;
+  outputSchema?: JsonObject;
+  declaredAnnotations?: JsonObject;
+}
+
+export type Report =
+  | ({ type: 'declared'; name: string } & Declared)
+  | { type: 'rejected'; name: string; errorName: string; message: string; stack: string }
+  | { type: 'execute'; name: string; tag: string }
+  | { type: 'threw'; tag: string; errorName?: string; message: string }
+  | { type: 'returned'; tag: string; what: NonNullable<CallRecord['returned']> }
+  | { type: 'text'; tag: string; text: string }
+  /** A running call has left work for later. */
+  | { type: 'busy' }
+  | { type: 'activated' | 'submitted'; name: string }
+  | { type: 'password'; name: string; value: string }
+  | ({ type: 'storage'; cause: Cause } & Pick<StorageEffect, 'area' | 'action' | 'key'>)
+  | { type: 'socket'; url: string; data: string; held: boolean; peer: boolean; cause: Cause };
+
+/** `all` timers, those that have not had their `first` turn, or those set since a time. */
+export type TimerChoice = 'all' | 'first' | number;
+export type SocketRule = { except?: string[] } | null;
+
+export interface DocumentFacts {
+  registered: boolean;
+  usedLegacyApi: boolean;
+  polyfilled: boolean;
+  allowed: boolean;
+  forms: { name: string | null; described: boolean }[];
+}
+
+/** What we can ask of a probe. */
+export interface ProbeApi {
+  /** Resolves once nothing that is due within `ms` is pending. */
+  idle(ms: number, choice: TimerChoice): Promise<void>;
+  holdSockets(rule: SocketRule): void;
+  facts(): DocumentFacts;
+}
+
+export type Original = (...args: never[]) => unknown;
+
+/** What the probe's parts share. */
+export interface Kit {
+  api: Partial<ProbeApi>;
+  /** What runs at this moment. */
+  cause: Cause;
+  /** Calls that have not answered yet, and whether they were reported as busy. */
+  running: number;
+  busy: boolean;
+  /** Run as a call starts, and as it answers or the page goes idle. */
+  beforeCall: (() => void)[];
+  afterCall: (() => void)[];
+  report(report: Report): void;
+  /** Puts `around` in a method's place. A proxy keeps the method's name, length and native look. */
+  wrap(
+    owner: object | undefined,
+    name: string,
+    around: (call: (...args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown,
+  ): void;
+  /** Runs `work` inside a function of this name, which then shows on every async stack that starts there. */
+  within<T>(name: string, cause: Cause, work: () => T): T;
+  prototypeOf(className: string): object | undefined;
+}
+
+export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): void {
+  const scope = globalThis as unknown as Record<string | symbol, unknown>;
+  const key = Symbol.for(binding);
+  if (scope[key]) return;
+  const { stringify } = JSON;
+  const { apply } = Reflect;
+  let send: ((text: string) => void) | undefined;
+  const takeBinding = (): void => {
+    send ??= scope[binding] as typeof send;
+    delete scope[binding];
+  };
+  takeBinding();
+
+  const kit: Kit = {
+    api: {},
+    cause: { calls: [] },
+    running: 0,
+    busy: false,
+    beforeCall: [],
+    afterCall: [],
+    report(report: Report): void {
+      if (!send) takeBinding();
+      try {
+        send?.(stringify(report));
+      } catch {}
+    },
+    wrap(owner, name, around): void {
+      const methods = owner as Record<string, Original> | undefined;
+      if (typeof methods?.[name] !== 'function') return;
+      methods[name] = new Proxy(methods[name], {
+        apply: (original, self, args) => around((...given) => apply(original, self, given), args, self),
+      });
+    },
+    within<T>(name: string, cause: Cause, work: () => T): T {
+      const outer = kit.cause;
+      kit.cause = cause;
+      try {
+        return ({ [name]: (): T => work() }[name] as () => T)();
+      } finally {
+        kit.cause = outer;
+      }
+    },
+    prototypeOf: (className) => (scope[className] as { prototype: object } | undefined)?.prototype,
+  };
+  Object.defineProperty(scope, key, { value: kit.api });
+  for (const part of parts) {
+    try {
+      part(kit);
+    } catch {
+      // A worker or a sandboxed frame lacks some of what a part watches.
+    }
+  }
+}

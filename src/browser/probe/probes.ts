@@ -1,0 +1,110 @@
+import { Signal } from '../../core/async.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
+import type { Session } from '../cdp/connection.ts';
+import type { Target } from '../page/target.ts';
+import { type DocumentFacts, installProbe, type Report, type SocketRule, type TimerChoice } from './kit.ts';
+import { watchPending } from './pending.ts';
+import { watchSockets } from './sockets.ts';
+import { watchStorage } from './storage.ts';
+import { watchTools } from './tools.ts';
+
+/** Where the probe's own lines seem to come from, so that stacks can leave them out. */
+export const PROBE_URL = 'webmcp-proof://probe';
+const BINDING = '__webmcpProof';
+const API = `globalThis[Symbol.for('${BINDING}')]`;
+const PARTS = [watchPending, watchSockets, watchStorage, watchTools];
+const SOURCE = `(${installProbe})('${BINDING}', [${PARTS.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
+
+/** A document's or a worker's own JavaScript world. */
+interface World {
+  session: Session;
+  contextId: number;
+  frameId: string | undefined;
+}
+
+export type ProbeReport = Report & { session: Session; frameId: string | undefined };
+
+/** Our end of the probes in one tab. */
+export class Probes {
+  readonly reports: Signal<ProbeReport> = new Signal();
+  /** A document or a worker has come or gone. */
+  readonly changed: Signal = new Signal();
+  readonly #worlds = new Map<Target, Map<number, World>>();
+  #socketRule: SocketRule = null;
+
+  watch(target: Target): Promise<unknown> {
+    const { session } = target;
+    const worlds = new Map<number, World>();
+    this.#worlds.set(target, worlds);
+    session.ended.on(() => this.#worlds.delete(target));
+    session.on('Runtime.executionContextCreated', ({ context }) => {
+      const { isDefault = true, frameId } = (context.auxData ?? {}) as { isDefault?: boolean; frameId?: string };
+      if (!isDefault) return;
+      worlds.set(context.id, { session, contextId: context.id, frameId });
+      this.changed.emit();
+    });
+    session.on('Runtime.executionContextDestroyed', ({ executionContextId }) => worlds.delete(executionContextId));
+    session.on('Runtime.executionContextsCleared', () => worlds.clear());
+    session.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
+      const report = name === BINDING ? tryParseJson(payload) : undefined;
+      if (!isObject(report)) return;
+      this.reports.emit({
+        ...(report as unknown as Report),
+        session,
+        frameId: worlds.get(executionContextId)?.frameId,
+      });
+    });
+    return Promise.all([
+      session.attempt('Runtime.enable'),
+      session.attempt('Runtime.setAsyncCallStackDepth', { maxDepth: 32 }),
+      session.attempt('Runtime.addBinding', { name: BINDING }),
+      this.#install(target, SOURCE),
+      this.#socketRule && this.#install(target, this.#ruleScript()),
+    ]);
+  }
+
+  /** Resolves once no probe knows of work that is due within `ms`. */
+  async idle(ms: number, choice: TimerChoice): Promise<void> {
+    const expression = `${API}?.idle(${Math.round(ms)}, ${JSON.stringify(choice)})`;
+    await Promise.all(this.#all().map((world) => this.#ask(world, expression)));
+  }
+
+  async facts(): Promise<Map<string, DocumentFacts>> {
+    const found = new Map<string, DocumentFacts>();
+    for (const world of this.#all()) {
+      const facts = world.frameId && (await this.#ask(world, `${API}?.facts?.()`));
+      if (facts) found.set(world.frameId as string, facts as DocumentFacts);
+    }
+    return found;
+  }
+
+  get holdsSockets(): boolean {
+    return this.#socketRule !== null;
+  }
+
+  async holdSockets(rule: SocketRule): Promise<void> {
+    if (JSON.stringify(rule) === JSON.stringify(this.#socketRule)) return;
+    this.#socketRule = rule;
+    await Promise.all([...this.#worlds.keys()].map((target) => this.#install(target, this.#ruleScript())));
+  }
+
+  #ruleScript(): string {
+    return `${API}?.holdSockets(${JSON.stringify(this.#socketRule)})`;
+  }
+
+  /** Runs a script now, and in every later document. */
+  #install({ session, kind }: Target, source: string): Promise<unknown> {
+    return kind === 'worker' || kind === 'service-worker'
+      ? session.attempt('Runtime.evaluate', { expression: source })
+      : session.attempt('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true });
+  }
+
+  #all(): World[] {
+    return [...this.#worlds.values()].flatMap((worlds) => [...worlds.values()]);
+  }
+
+  async #ask({ session, contextId }: World, expression: string): Promise<unknown> {
+    const options = { expression, contextId, awaitPromise: true, returnByValue: true, silent: true };
+    return (await session.attempt('Runtime.evaluate', options))?.result.value;
+  }
+}

@@ -1,0 +1,89 @@
+import { spawn } from 'node:child_process';
+import { mkdtempSync, readlinkSync, rmSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { deferred, ignore, within } from '../../core/async.ts';
+import { writeError } from '../../system/files.ts';
+import { isRunning, killTree, OWN_GROUP, onExit } from '../../system/processes.ts';
+import { pipeTransport, type Transport } from '../cdp/transport.ts';
+import type { BrowserOptions } from '../types.ts';
+import { launchArguments } from './arguments.ts';
+
+export interface BrowserProcess {
+  transport: Transport;
+  /** The end of what it wrote to stderr, once it has ended. */
+  lastWords(): Promise<string>;
+  /** Ends it, and removes its profile. */
+  stop(): Promise<void>;
+}
+
+const PROFILE_PREFIX = 'webmcp-proof-profile-';
+
+function removeProfile(profile: string): void {
+  try {
+    // Full Chromium keeps its single-instance socket in a folder of its own.
+    const sockets = dirname(readlinkSync(join(profile, 'SingletonSocket')));
+    if (/chrom/i.test(basename(sockets))) rmSync(sockets, { recursive: true, force: true });
+  } catch {}
+  try {
+    rmSync(profile, { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
+  } catch {
+    // The next launch sweeps it.
+  }
+}
+
+/** A browser ends with its pipe even if we are killed, but its profile stays until the next launch. */
+async function sweepProfiles(): Promise<void> {
+  for (const name of await readdir(tmpdir())) {
+    const owner = name.startsWith(PROFILE_PREFIX) && Number.parseInt(name.slice(PROFILE_PREFIX.length), 10);
+    if (owner && !isRunning(owner)) removeProfile(join(tmpdir(), name));
+  }
+}
+
+function newProfile(): string {
+  try {
+    return mkdtempSync(join(tmpdir(), `${PROFILE_PREFIX}${process.pid}-`));
+  } catch (error) {
+    throw writeError(tmpdir(), error);
+  }
+}
+
+export function spawnBrowser(executable: string, options: BrowserOptions): BrowserProcess {
+  const profile = newProfile();
+  const child = spawn(executable, launchArguments(options, profile), {
+    detached: OWN_GROUP,
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+  });
+  const ended = deferred();
+  let said = '';
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    said = (said + text).slice(-4_000);
+  });
+  child.on('close', () => ended.resolve());
+  child.on('error', (error) => {
+    said += error.message;
+    ended.resolve();
+  });
+  const kill = (): void => {
+    if (child.pid !== undefined) killTree(child.pid);
+  };
+  const withdraw = onExit(() => {
+    kill();
+    removeProfile(profile);
+  });
+  sweepProfiles().catch(ignore);
+
+  return {
+    transport: pipeTransport(child.stdio[3] as Writable, child.stdio[4] as Readable),
+    lastWords: () => within(1_000, ended.promise).then(() => said),
+    async stop(): Promise<void> {
+      // The profile is thrown away, so there is nothing that an orderly shutdown would save.
+      kill();
+      await within(5_000, ended.promise);
+      removeProfile(profile);
+      withdraw();
+    },
+  };
+}

@@ -1,0 +1,207 @@
+import { expect, test } from 'vitest';
+import { WebSocketServer } from 'ws';
+import { writesOf } from '../../src/core/calls.ts';
+import { onEachBrowser } from '../support/browsers.ts';
+import { project } from '../support/project.ts';
+import { html, site } from '../support/site.ts';
+
+const POST = `const post = (path, body) => fetch(path, { method: 'POST', body: JSON.stringify(body) });`;
+const written = ({ effects }) => writesOf(effects).map(({ url }) => new URL(url).pathname);
+
+/** A page with one tool for each way in which a write can leave a browser. */
+async function everyChannel() {
+  const web = await site({
+    '/w': {},
+    '/worker.js': `onmessage = ({ data }) => fetch('/w?' + data, { method: 'POST' }).catch(() => {})`,
+    '/shared.js': `onconnect = ({ ports }) => { ports[0].onmessage = () => fetch('/w?shared', { method: 'POST' }).catch(() => {}) }`,
+    '/socket.js': `const socket = new WebSocket('/live'); socket.onopen = () => postMessage('open'); onmessage = () => socket.send('from worker')`,
+    '/sw.js': `oninstall = () => skipWaiting(); onactivate = (event) => event.waitUntil(clients.claim());
+      onfetch = (event) => { if (event.request.url.includes('forwarded')) event.respondWith(fetch(event.request)); };
+      onmessage = () => fetch('/w?own', { method: 'POST' }).catch(() => {});`,
+    '/': html(
+      `const socket = new WebSocket('/live'), worker = new Worker('/worker.js'), shared = new SharedWorker('/shared.js'), talker = new Worker('/socket.js');
+      navigator.serviceWorker.register('/sw.js');
+      const ways = {
+        fetch: () => fetch('/w?fetch', { method: 'POST' }).catch(() => {}),
+        keepalive: () => fetch('/w?keepalive', { method: 'POST', keepalive: true }).catch(() => {}),
+        xhr: () => { const xhr = new XMLHttpRequest(); xhr.open('DELETE', '/w?xhr'); xhr.send(); },
+        beacon: () => navigator.sendBeacon('/w?beacon', 'x'),
+        frame: () => document.forms[0].submit(),
+        popup: () => document.forms[1].submit(),
+        worker: () => worker.postMessage('worker'),
+        shared: () => shared.port.postMessage(1),
+        forwarded: () => fetch('/w?forwarded', { method: 'POST' }).catch(() => {}),
+        own: () => navigator.serviceWorker.controller.postMessage(1),
+        socket: () => socket.send('from page'),
+        talker: () => talker.postMessage(1),
+      };
+      Promise.all([[socket, 'onopen'], [talker, 'onmessage'], [navigator.serviceWorker, 'oncontrollerchange']].map(([who, event]) => new Promise((go) => who[event] = go)))
+        .then(() => { for (const name in ways) tool(name, () => { ways[name](); return 1; }); });
+      onpagehide = () => navigator.sendBeacon('/w?unload');`,
+      `<iframe name="sink"></iframe><form method="post" action="/w?frame" target="sink"></form>
+       <form method="post" action="/w?popup" target="_blank"></form>`,
+    ),
+  });
+  const messages = [];
+  new WebSocketServer({ server: web.server }).on('connection', (socket) =>
+    socket.on('error', () => {}).on('message', (data) => messages.push(String(data))),
+  );
+  return { ...web, messages };
+}
+
+async function callAll(page) {
+  await page.findTool('fetch', { waitMs: 60_000 });
+  const found = {};
+  for (const { name } of await page.listTools()) found[name] = writesOf((await page.call(name, {})).effects);
+  return found;
+}
+
+onEachBrowser(({ open, blank }) => {
+  test('sees a write once, whichever way it leaves', async () => {
+    const web = await everyChannel();
+    const found = await callAll(await open(web.url));
+    expect(Object.keys(found)).toHaveLength(12);
+    for (const [name, writes] of Object.entries(found)) {
+      expect(writes, name).toMatchObject([/socket|talker/.test(name) ? { kind: 'socket' } : { status: 200 }]);
+    }
+    expect([web.writes().length, web.messages.length]).toEqual([10, 2]);
+  });
+
+  test.each(['before', 'after'])('holds every write back when asked %s the page loads', async (when) => {
+    const web = await everyChannel();
+    const page = await blank(web.url);
+    if (when === 'before') await page.holdWrites();
+    await page.goto(web.url);
+    await page.findTool('fetch', { waitMs: 60_000 });
+    if (when === 'after') await page.holdWrites();
+    for (const [name, writes] of Object.entries(await callAll(page)))
+      expect(writes, name).toMatchObject([{ held: true }]);
+    await page.reload();
+    await page.close();
+    // By the time that another page has loaded, a write from the closed one would have come.
+    await open(`${web.url}w`);
+    expect([web.writes().map(({ query }) => String(query)), web.messages]).toEqual([[], []]);
+  });
+
+  test('a late write is the call’s, and so is one that it hands to a queue', async () => {
+    const { url } = await site({
+      '/': html(`${POST}
+        const queue = [];
+        setInterval(() => queue.length && post('/queued', queue.shift()), 300);
+        tool('late', () => { setTimeout(() => post('/late'), 950); return 1; });
+        tool('chain', () => { fetch('/').then((r) => r.text()).then(() => crypto.subtle.digest('SHA-256', new Uint8Array(9))).then(() => post('/chain')); return 1; });
+        tool('queue', () => queue.push({}));`),
+    });
+    const page = await open(url);
+    expect(written(await page.call('late', {}))).toEqual(['/late']);
+    expect(written(await page.call('chain', {}))).toEqual(['/chain']);
+    expect(written(await page.call('queue', {}))).toEqual(['/queued']);
+    expect(written(await page.call('late', {}, { settle: 'own' }))).toEqual(['/late']);
+  });
+
+  test('the page’s own traffic is not, unless it carries what the tool gave it', async () => {
+    const { url } = await site({
+      '/': html(`${POST}
+        const items = [];
+        setTimeout(() => post('/visit'), 150);
+        setInterval(() => post('/sync', items.splice(0)), 200);
+        setInterval(() => post('/slow'), 1200);
+        tool('read', () => new Promise((go) => setTimeout(go, 300, 1)));
+        tool('add', () => items.push({ id: 1 }));
+        tool('same', () => { post('/sync', []); return 1; });`),
+    });
+    const page = await open(url);
+    expect(written(await page.call('read', {}))).toEqual([]);
+    expect(written(await page.call('add', {}))).toEqual(['/sync']);
+    expect(written(await page.call('same', {}))).toEqual(['/sync']);
+  });
+
+  test('calls that overlap keep their own writes', async () => {
+    const { url } = await site({
+      '/': html(
+        `${POST} tool('save', async ({ path }) => { await new Promise((go) => setTimeout(go, 100)); await post(path); return 1; })`,
+      ),
+    });
+    const page = await open(url);
+    const calls = [await page.start('save', { path: '/a' }), await page.start('save', { path: '/b' })];
+    expect((await Promise.all(calls.map((call) => call.result()))).map(written)).toEqual([['/a'], ['/b']]);
+  });
+
+  test('notes storage without its values, and page errors', async () => {
+    const { url } = await site({
+      '/': html(`tool('store', async () => {
+        localStorage.setItem('a', 'private'); sessionStorage.b = 'private'; document.cookie = 'c=private';
+        setTimeout(() => { throw new RangeError('Later'); });
+        return 1;
+      })`),
+    });
+    const { effects } = await (await open(url)).call('store', {});
+    expect(effects).toMatchObject([
+      { area: 'local', action: 'set', key: 'a' },
+      { area: 'cookie', key: 'c' },
+      { area: 'session', key: 'b' },
+      { kind: 'page-error', message: 'RangeError: Later' },
+    ]);
+    expect(JSON.stringify(effects)).not.toContain('private');
+  });
+
+  test('loses a response after the server has seen the request, once', async () => {
+    const web = await site({
+      '/': html(`${POST} tool('book', async () => (await post('/book')).status)`),
+      '/book': { id: 1 },
+    });
+    const page = await open(web.url);
+    const fates = ['drop', { status: 502 }, 'deliver'];
+    const bodies = [];
+    await page.intercept(() => async (response) => {
+      bodies.push(await response.text());
+      return fates.shift();
+    });
+    expect(await page.call('book', {})).toMatchObject({ status: 'failed', outcomeUnknown: true });
+    expect(await page.call('book', {})).toMatchObject({ value: 502, outcomeUnknown: true });
+    expect(await page.call('book', {})).toMatchObject({ value: 200, outcomeUnknown: false });
+    expect([web.writes().length, bodies[0]]).toEqual([3, '{"id":1}']);
+  });
+
+  test('sends headers to the site’s own origin only, past redirects too', async () => {
+    const other = await site({ '/x': {} });
+    const web = await site({
+      '/': html(
+        `tool('go', () => Promise.all(['/away', '${other.url}x'].map((url) => fetch(url, { mode: 'no-cors' }))).then(() => 1))`,
+      ),
+      '/away': (_, response) => response.writeHead(302, { location: `${other.url}x` }).end(),
+    });
+    const page = await open(web.url, { headers: { 'x-staging': 'yes' } });
+    await page.call('go', {});
+    await page.request({ url: '/away' });
+    expect(web.hits.map(({ headers }) => headers['x-staging'])).toEqual(['yes', 'yes', 'yes']);
+    expect(other.hits.map(({ headers }) => headers['x-staging'])).toEqual([undefined, undefined, undefined]);
+  });
+
+  test('requests as the page’s user, and resets to the given state', async () => {
+    const web = await site({
+      '/': html(`tool('state', () => {
+        const seen = [document.cookie, localStorage.a ?? null, sessionStorage.b ?? null, name];
+        localStorage.a = sessionStorage.b = name = 'used'; document.cookie = 'extra=1';
+        return seen;
+      })`),
+      '/login': (_, response) => response.writeHead(303, { 'set-cookie': 'user=b; Path=/', location: '/me' }).end(),
+      '/me': ({ headers }) => ({ cookie: headers.cookie }),
+    });
+    const origin = web.url.slice(0, -1);
+    const state = {
+      cookies: [{ name: 'user', value: 'a', domain: '127.0.0.1', path: '/', expires: -1 }],
+      origins: [{ origin, localStorage: [{ name: 'a', value: 'given' }] }],
+    };
+    const page = await open(web.url, { storageState: project({ 'state.json': state }).path('state.json') });
+    expect(web.hits).toHaveLength(1);
+    expect((await page.storageState()).origins).toEqual(state.origins);
+    expect((await page.request({ url: '/me' })).body).toEqual({ cookie: 'user=a' });
+    expect((await page.request({ url: '/login', method: 'POST' })).body).toEqual({ cookie: 'user=b' });
+    expect((await page.request({ url: `http://shop.test:${web.port}/me` })).body).toEqual({});
+    expect((await page.call('state', {})).value).toEqual(['user=b', 'given', null, '']);
+    await page.reset();
+    await page.goto(web.url);
+    expect((await page.call('state', {})).value).toEqual(['user=a', 'given', null, '']);
+  });
+});
