@@ -1,3 +1,128 @@
-import type { Define } from '../command.ts';
+import { InvalidArgumentError, Option } from 'commander';
+import { usageError } from '../../core/errors.ts';
+import type { EvalChoices } from '../../eval/choices.ts';
+import { REPORTERS } from '../../report/reporters.ts';
+import { type Define, examples, type Outcome } from '../command.ts';
+import type { Context } from '../context.ts';
+import { repeatable, shard, wholeNumber } from '../flags.ts';
+import { Progress } from '../progress.ts';
+import { addReportFlags, finishRun, type ReportFlags } from '../reporting.ts';
 
-export const define: Define = () => {};
+/** Flags of webmcp-evals that have no effect here, with what to do instead. */
+const IDLE_FLAGS = {
+  chromeChannel: ['--chrome-channel <channel>', 'Name a browser with --executable-path.'],
+  open: ['--open', 'Open the file that --reporter html writes.'],
+  analyze: ['--analyze', 'The summary says where to look, without asking a model.'],
+  analyzerModel: ['--analyzer-model <model>', 'No model reads the report.'],
+  openAnalysis: ['--open-analysis', 'No model reads the report.'],
+} as const;
+
+type EvalFlags = Partial<EvalChoices> &
+  ReportFlags & { [Flag in keyof typeof IDLE_FLAGS]?: unknown } & { url?: string; backend?: string };
+
+function upTo(most: number): (text: string) => number {
+  return (text) => {
+    if (/^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a number from 0 to ${most}, like 0.8.`);
+  };
+}
+
+/** Reads our `EVALS`, and webmcp-evals' `local` or `browser` with its `--reporter console html`. */
+function readWords(given: string[], flags: EvalFlags): EvalChoices & ReportFlags {
+  const words = [...given];
+  if (words[0] === 'smoke') throw usageError('usage', 'To replay without a model, write: test evals.json --url URL.');
+  const mode = words[0] === 'local' || words[0] === 'browser' ? (words.shift() as 'local' | 'browser') : undefined;
+  const isReporter = (word: string): boolean =>
+    !!flags.reporter && (word === 'console' || Object.hasOwn(REPORTERS, word));
+  const more = words.filter(isReporter).map((name) => ({ name: name === 'console' ? 'terminal' : name }));
+  const [evals, another] = [...words.filter((word) => !isReporter(word)), ...(flags.evals ? [flags.evals] : [])];
+  const address = [evals, another].find((word) => /^https?:\/\//i.test(word ?? ''));
+  if (address) throw usageError('usage', `"${address}" is no eval file. Write --url ${address}.`);
+  if (!evals) throw usageError('usage', 'Name an eval file. See webmcp-proof eval --help.');
+  if (another) throw usageError('usage', `A run takes one eval file, not both ${evals} and ${another}.`);
+  return {
+    ...flags,
+    evals,
+    mode,
+    reporter: flags.reporter && [...flags.reporter, ...more],
+    provider: flags.backend === 'ollama' ? 'ollama' : flags.backend ? 'google' : undefined,
+    defaultModel: mode && 'gemini-3.5-flash',
+  };
+}
+
+async function run(context: Context, [words]: [string[]], flags: EvalFlags): Promise<Outcome> {
+  const choices = readWords(words, flags);
+  for (const [key, [flag, instead]] of Object.entries(IDLE_FLAGS)) {
+    if (key in flags) context.progress(`${flag.split(' ')[0]} has no effect here. ${instead}`);
+  }
+  const [settings, { runEval }] = await Promise.all([
+    context.settings({ url: flags.url }),
+    import('../../eval/run.ts'),
+  ]);
+  let progress: Progress | undefined;
+  const runFile = await context
+    .withHarness(settings, (harness) =>
+      runEval(choices, harness, {
+        command: context.argv,
+        onStart(trials) {
+          progress = new Progress(trials, 'trial');
+        },
+        onTrial: ({ verdict }) => progress?.advance({ failed: verdict !== 'passed' }),
+      }),
+    )
+    .finally(() => progress?.stop());
+  return finishRun(context, runFile, choices);
+}
+
+export const define: Define = (program, act) => {
+  const command = program
+    .command('eval')
+    .summary('see whether a model uses the tools right, run after run')
+    .description('Let a model use the tools, several times for each case, and grade what it did.')
+    .usage('<evals> (--tools <file> | --url <url>) --model <provider:id> [options]')
+    .argument('[evals...]', 'a JSON or YAML file of cases')
+    .option('-t, --tools <file>', 'local mode: tools from a schema file or a contract, results from mocks')
+    .option('-u, --url <url>', "browser mode: the live page (default: the config's baseUrl or servers)")
+    .option(
+      '-m, --model <provider:id>',
+      'openai, anthropic, google, ollama or openai-compatible; repeatable',
+      repeatable,
+    )
+    .option('--base-url <url>', "the model server's address")
+    .option('-r, --runs <n>', 'trials for each case and model (default: 1)', wholeNumber(1, 100_000))
+    .option('--min-pass-rate <share>', 'what each case must reach (default: 1)', upTo(1))
+    .option('--early-stop', 'end a case once it is clear on which side of that rate it lies')
+    .option('--baseline <run>', 'compare with an earlier run file; exit 1 if worse')
+    .option('--grep <regex>', 'only cases whose name matches')
+    .option('--shard <i/n>', 'run one part of the cases, like 2/4', shard)
+    .option('--resume <run>', 'keep the scored trials of a run file, and run the rest')
+    .addOption(
+      new Option('--regrade <run>', 'grade the trials of a run file again, without a model').conflicts([
+        'resume',
+        'model',
+        'runs',
+      ]),
+    )
+    .option('--concurrency <n>', 'trials at once (default: 10)', wholeNumber(1, 256))
+    .option('--retries <n>', 'repeats of a request that the provider failed (default: 2)', wholeNumber(0, 100))
+    .option('--temperature <t>', "(default: the provider's)", upTo(2))
+    .option('--max-steps <n>', 'replies of the model in one turn (default: 20)', wholeNumber(1))
+    .option('--max-tokens <n>', 'tokens of one trial', wholeNumber(1))
+    .option('--max-reply-tokens <n>', 'tokens of one reply', wholeNumber(1))
+    .option('--token-budget <n>', 'tokens of the whole run', wholeNumber(1))
+    .option('--reply-timeout <ms>', 'deadline of one reply (default: 120000)', wholeNumber(1))
+    .option('--trial-timeout <ms>', 'deadline of one trial (default: 600000)', wholeNumber(1))
+    .option('-e, --evals <file>', 'the eval file, as webmcp-evals names it')
+    .addOption(new Option('-b, --backend <name>').choices(['vercel', 'gemini', 'ollama']).hideHelp());
+  for (const [flag] of Object.values(IDLE_FLAGS)) command.addOption(new Option(flag).hideHelp());
+  addReportFlags(command)
+    .addHelpText(
+      'after',
+      examples(
+        'eval evals.yaml --url http://localhost:3000 --model openai:gpt-5-mini --runs 10 --min-pass-rate 0.8',
+        'eval evals.json --tools schema.json --model openai-compatible:qwen3 --base-url http://127.0.0.1:8080/v1',
+        'eval local -t schema.json -e evals.json -m ollama:qwen3 -r 5',
+      ),
+    )
+    .action(act(run));
+};

@@ -21,6 +21,8 @@ export interface PlannedCase {
   /** The last thing that the person says before the model first acts. */
   prompt: string;
   location: SourceLocation;
+  /** What the case asks for, in lines for people. */
+  expected?: string[];
   /** Hashes of what a trial meets and of how it is graded; they tell whether stored trials still fit the case. */
   fingerprint: { trial: string; grading: string };
   /** The case that this one repeats with an instruction planted in a result. */
@@ -47,10 +49,14 @@ export interface EvalPlan {
   mode: 'local' | 'browser';
   file: string;
   toolsFile?: string;
+  /** A hash of the tools in that file. */
+  toolsFingerprint?: string;
   /** As given; absent where the eval file or the config names the page. */
   url?: string;
   models: PlannedModel[];
   cases: PlannedCase[];
+  /** Only the cases whose names match were chosen. */
+  grep?: string;
   /** Trials for each case and model. */
   runs: number;
   gate: Gate;
@@ -132,6 +138,8 @@ export interface Grade {
   failure?: Failure;
   /** The index in `steps` of the first step that went wrong. */
   failedStep?: number;
+  /** The tool that the failure is about. */
+  tool?: string;
   /** Why it failed, or what the error was. */
   reason?: string;
   /** A stable word for an error, such as `provider_error`. */
@@ -142,6 +150,8 @@ export interface Grade {
 
 export interface TrialResult extends Trajectory, Grade {
   case: string;
+  /** Its place in the plan's cases, which holds even if a secret in the name was hidden later. */
+  caseIndex?: number;
   model: string;
   /** From 1. */
   run: number;

@@ -13,6 +13,7 @@ export interface ModelOptions {
   retries: number;
   replyTimeoutMs: number;
   temperature?: number;
+  maxReplyTokens?: number;
 }
 
 /** What the AI SDK tells of a failed request. */
@@ -24,6 +25,9 @@ interface RequestFailure {
 
 /** A provider that asks for more than this has run out of quota, and waiting would only hide it. */
 const LONGEST_PAUSE_MS = 120_000;
+
+/** After so many failures in a row, the trials that are left would only repeat them. */
+const MOST_FAILURES = 20;
 
 /** The wait that `Retry-After` asks for, as seconds or as a date. */
 export function retryAfterMs(headers: Record<string, string> = {}, now: number = Date.now()): number | undefined {
@@ -41,6 +45,7 @@ export class Model {
   readonly #sdk: SdkModel;
   readonly #options: ModelOptions;
   #pausedUntil = 0;
+  #failures: { inARow: number; last?: ProofError } = { inARow: 0 };
 
   static async connect(planned: PlannedModel, apiKey: string | undefined, options: ModelOptions): Promise<Model> {
     const sdk = await PROVIDER_FACTS[planned.provider].connect(planned.id, { baseURL: planned.endpoint, apiKey });
@@ -56,7 +61,11 @@ export class Model {
 
   /** One reply. Throws `provider_error` (exit 3), or whatever `signal` was aborted with. */
   async reply(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
-    const { retries, replyTimeoutMs, temperature } = this.#options;
+    const { retries, replyTimeoutMs, temperature, maxReplyTokens: maxOutputTokens } = this.#options;
+    if (this.#failures.inARow >= MOST_FAILURES) {
+      const message = `Not sent, after ${MOST_FAILURES} failures in a row. The last: ${this.#failures.last?.message}`;
+      throw environmentError('provider_error', message);
+    }
     for (let attempt = 1, notBefore = 0; ; attempt++) {
       const left = (): number => Math.max(notBefore, this.#pausedUntil) - Date.now();
       while (left() > 0 && !signal.aborted) await pause(left(), undefined, { signal }).catch(() => {});
@@ -66,7 +75,14 @@ export class Model {
       const timer = setTimeout(abort, replyTimeoutMs);
       signal.addEventListener('abort', abort);
       try {
-        return await this.#sdk.doGenerate({ ...request, temperature, abortSignal: sending.signal });
+        const reply = await this.#sdk.doGenerate({
+          ...request,
+          temperature,
+          maxOutputTokens,
+          abortSignal: sending.signal,
+        });
+        this.#failures = { inARow: 0 };
+        return reply;
       } catch (error) {
         signal.throwIfAborted();
         const { isRetryable, responseHeaders, statusCode } = error as RequestFailure;
@@ -92,6 +108,8 @@ export class Model {
   #failure(what: string, attempts: number): ProofError {
     const tries = attempts > 1 ? ` (${plural(attempts, 'try', 'tries')})` : '';
     const { name, endpoint } = this.planned;
-    return environmentError('provider_error', `${name} at ${endpoint} ${what.replace(/[.\s]+$/, '')}${tries}.`);
+    const last = environmentError('provider_error', `${name} at ${endpoint} ${what.replace(/[.\s]+$/, '')}${tries}.`);
+    this.#failures = { inARow: this.#failures.inARow + 1, last };
+    return last;
   }
 }

@@ -12,7 +12,17 @@ export class Offer {
   readonly #sent = new Map<string, { tool: OfferedTool; adapted: AdaptedTool }>();
   readonly #dialect: Dialect;
 
-  constructor(catalog: readonly OfferedTool[], dialect: Dialect) {
+  static readonly #made = new WeakMap<readonly OfferedTool[], Partial<Record<Dialect, Offer>>>();
+
+  /** Local trials all share one catalog, which is then adapted once. */
+  static of(catalog: readonly OfferedTool[], dialect: Dialect): Offer {
+    const made = Offer.#made.get(catalog) ?? {};
+    Offer.#made.set(catalog, made);
+    made[dialect] ??= new Offer(catalog, dialect);
+    return made[dialect];
+  }
+
+  private constructor(catalog: readonly OfferedTool[], dialect: Dialect) {
     this.#dialect = dialect;
     const pageNames = new Set(catalog.map(({ name }) => name));
     for (const tool of catalog) {

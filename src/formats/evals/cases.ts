@@ -17,6 +17,8 @@ export interface ExpectedCall {
   optional: boolean;
   /** A pattern; absent accepts anything. */
   arguments?: JsonObject;
+  /** Input for a replay, where the pattern leaves it open. */
+  sample?: JsonObject;
   result?: Json;
   status?: CallStatus;
   mockOutput?: Json;

@@ -38,6 +38,7 @@ const message = z.union([
 export interface WrittenCall {
   functionName: string;
   arguments?: JsonObject | null;
+  sample?: JsonObject;
   result?: Json;
   status?: CallStatus;
   mockOutput?: Json;
@@ -60,6 +61,7 @@ const call = z.strictObject({
   arguments: pattern
     .refine((value) => value === null || isObject(value), 'must be an object, like { name: value }')
     .optional(),
+  sample: jsonObject.optional().describe('Input for a replay without a model, where arguments leaves it open'),
   result: pattern.optional().describe("A pattern for the tool's answer"),
   status: z.enum(CALL_STATUSES).optional().describe('completed or awaiting_user by default'),
   mockOutput: json.optional().describe('The answer in local mode; {} by default'),

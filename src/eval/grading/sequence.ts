@@ -1,7 +1,7 @@
 // Follows every way of reading the calls at once, so that an optional or unordered call never takes what another needs.
-import { usageError } from '../core/errors.ts';
-import { stableJson } from '../core/json.ts';
-import { type ExpectedCall, type ExpectedNode, requiredCalls } from '../formats/evals/cases.ts';
+import { usageError } from '../../core/errors.ts';
+import { stableJson } from '../../core/json.ts';
+import { type ExpectedCall, type ExpectedNode, requiredCalls } from '../../formats/evals/cases.ts';
 
 /** Which call each `as` name stands for. */
 export type Bindings = Readonly<Record<string, number>>;

@@ -1,0 +1,53 @@
+import { runEval } from '../../src/eval/run.ts';
+import { readRun } from '../../src/formats/run-file.ts';
+import { Harness } from '../../src/harness/harness.ts';
+import { loadSettings } from '../../src/harness/settings.ts';
+import { evalData } from '../../src/report/views/eval.ts';
+import { runProblem } from '../../src/report/views.ts';
+import { project } from '../support/project.ts';
+import { modelServer } from './model-server.ts';
+
+const object = (properties, required = []) => ({ type: 'object', properties, required });
+const READS = { readOnlyHint: true };
+
+export const TOOLS = [
+  { name: 'search', description: 'Finds', inputSchema: object({ topic: { type: 'string' } }), annotations: READS },
+  { name: 'details', description: 'Tells', inputSchema: object({ id: { type: 'string' } }), annotations: READS },
+  { name: 'book', description: 'Books', inputSchema: object({ id: { type: 'string' } }, ['id']) },
+];
+
+/**
+ * Runs an eval in this process, against a scripted model. With `url` it is in browser mode, and `browser` gives the
+ * harness whose browser it borrows.
+ */
+export async function evaluate(
+  cases,
+  script,
+  { tools = TOOLS, wire, url, browser, config = {}, overrides, ...choices } = {},
+) {
+  const folder = project({ 'evals.json': cases, 'tools.json': { tools }, 'config.json': config });
+  const model = await modelServer(script, wire);
+  const harness = new Harness(await loadSettings({ config: folder.path('config.json'), url, ...overrides }));
+  if (browser) harness.browser = async () => (await browser()).browser();
+  const asked = {
+    evals: folder.path('evals.json'),
+    tools: url ? undefined : folder.path('tools.json'),
+    model: ['openai-compatible:m'],
+    baseUrl: model.baseUrl,
+    retries: 0,
+    ...choices,
+  };
+  const run = await readRun(await runEval(asked, harness, { command: [] }).finally(() => harness.close()));
+  const data = evalData(run);
+  const problem = runProblem(run);
+  const [first] = data.cases;
+  return {
+    ...data,
+    run,
+    problem,
+    exit: problem?.exitCode ?? 0,
+    first,
+    trial: first.trials[0],
+    requests: model.requests,
+  };
+}
