@@ -6,6 +6,7 @@ import type { Json } from '../core/json.ts';
 import type { Redactor } from '../core/redact.ts';
 import { resolveReferences, resolveText, type Scope } from '../core/references.ts';
 import { compilePattern, testRegex } from '../core/regex.ts';
+import type { TestPlan } from '../core/results/test.ts';
 import { inShard, type Shard } from '../core/run.ts';
 import { listOf, plural, show } from '../core/text.ts';
 import { errorAt } from '../formats/document.ts';
@@ -129,4 +130,12 @@ export async function loadTests(files: readonly string[], settings: Settings, ch
   if (tests.some(({ skip, storageState }) => !skip && !storageState)) settings.storageStates.forEach(readStorageState);
   loginSteps(settings);
   return { tests, total: chosen.length, filtered: chosen.length < all.length };
+}
+
+export function planOf({ tests, total, filtered }: Selection): Pick<TestPlan, 'tests' | 'total' | 'filtered'> {
+  return {
+    tests: tests.map(({ id, name, location: { file, line }, replayed }) => ({ id, name, file, line, replayed })),
+    total,
+    filtered: filtered || undefined,
+  };
 }

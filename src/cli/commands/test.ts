@@ -47,7 +47,7 @@ function siteFlags({ flags }: Context, { url, isolation, wait }: TestFlags): str
 
 /** Runs the suites that `words` name; with `changed`, only those among them, if nothing else has changed. */
 async function runOnce(context: Context, words: string[], flags: TestFlags, changed: string[] = []): Promise<Outcome> {
-  const [settings, { findSuites }, { loadTests }, { runTests }, { RunWriter }] = await Promise.all([
+  const [settings, { findSuites }, { loadTests, planOf }, { runTests }, { RunWriter }] = await Promise.all([
     context.settings({ url: flags.url }),
     import('../../suite/find.ts'),
     import('../../suite/load.ts'),
@@ -59,9 +59,7 @@ async function runOnce(context: Context, words: string[], flags: TestFlags, chan
   const { tests, total, filtered } = await loadTests(onlySuites ? changed : files, settings, flags);
   const mutate = flags.mutate || flags.minNoticed !== undefined;
   const plan: TestPlan = {
-    tests: tests.map(({ id, name, location: { file, line }, replayed }) => ({ id, name, file, line, replayed })),
-    total,
-    filtered: filtered || (onlySuites && changed.length < files.length) || undefined,
+    ...planOf({ tests, total, filtered: filtered || (onlySuites && changed.length < files.length) }),
     siteFlags: siteFlags(context, flags),
     mutate: mutate ? { minNoticed: flags.minNoticed } : undefined,
   };
