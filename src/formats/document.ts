@@ -45,6 +45,13 @@ export function errorAt(location: SourceLocation, message: string, code = 'inval
   return usageError(code, `${formatLocation(location)}: ${message}${frame}`, { file, line, column });
 }
 
+/** What came along when text was copied from a chat or a web page, if that explains a syntax error in these lines. */
+export function pasteProblem({ excerpt }: SourceLocation): string | undefined {
+  const line = excerpt.at(-1) ?? '';
+  if (line.startsWith('```')) return 'This is a Markdown fence. Remove the lines with ```.';
+  return /(^ *|:)\u00a0/.test(line) ? 'This line has a no-break space. Type a plain space in its place.' : undefined;
+}
+
 /** Why a number as written would not survive being read, if so. */
 export function numberProblem(written: string): string | undefined {
   if (/^[-+]?\d+$/.test(written) && !Number.isSafeInteger(Number(written))) {

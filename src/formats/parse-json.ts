@@ -3,7 +3,7 @@ import { usageError } from '../core/errors.ts';
 import type { Json } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Path } from '../core/path.ts';
-import { type Document, errorAt, locator, numberProblem, type Span } from './document.ts';
+import { type Document, errorAt, locator, numberProblem, pasteProblem, type Span } from './document.ts';
 
 const QUOTE_HINT = 'Keys and text need straight double quotes';
 const MESSAGES: Record<string, string> = {
@@ -45,7 +45,11 @@ export function parseJsonDocument(text: string, name: string): Document {
   const [error] = errors;
   if (error) {
     const code = printParseErrorCode(error.error);
-    throw errorAt(at(spanOf(error)), MESSAGES[code] ?? `This is not JSON (${code}).`);
+    const [place, word] = [at(spanOf(error)), text.slice(...spanOf(error))];
+    const foreign = /^(NaN|Infinity|undefined|True|False|None)$/.test(word)
+      ? `JSON has no ${word}. Write a number, true, false or null.`
+      : undefined;
+    throw errorAt(place, pasteProblem(place) ?? foreign ?? MESSAGES[code] ?? `This is not JSON (${code}).`);
   }
   if (!root) throw usageError('invalid_file', `${name} is empty.`);
 

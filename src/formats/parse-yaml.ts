@@ -14,7 +14,7 @@ import { usageError } from '../core/errors.ts';
 import { isObject, type Json } from '../core/json.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Path } from '../core/path.ts';
-import { type Document, errorAt, locator, numberProblem, type Span } from './document.ts';
+import { type Document, errorAt, locator, numberProblem, pasteProblem, type Span } from './document.ts';
 
 const TOO_DEEP = `This nests deeper than ${LIMITS.nesting} levels.`;
 const spanOf = (node: unknown): Span => (isNode(node) && node.range ? [node.range[0], node.range[1]] : [0, 0]);
@@ -37,7 +37,8 @@ export function parseYamlDocument(text: string, name: string): Document {
 
   const document = parseDocument(text, { schema: 'core', uniqueKeys: false, prettyErrors: false });
   const error = document.errors[0] ?? document.warnings.find((warning) => warning.code === 'TAG_RESOLVE_FAILED');
-  if (error) throw errorAt(at(error.pos), explain(error, at(error.pos).excerpt.at(-1) ?? ''));
+  if (error)
+    throw errorAt(at(error.pos), pasteProblem(at(error.pos)) ?? explain(error, at(error.pos).excerpt.at(-1) ?? ''));
   if (!document.contents) throw usageError('invalid_file', `${name} is empty.`);
 
   const anchors = new Map<string, Node>();

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Json } from '../core/json.ts';
 import { formatPath, type Path, valueAt } from '../core/path.ts';
 import { didYouMean } from '../core/suggest.ts';
 import { show } from '../core/text.ts';
@@ -34,6 +35,14 @@ function expectation(issue: Issue): string {
   return [...new Set(issue.errors.flatMap((branch) => branch.slice(0, 1).map(expectation)))].join(' or ');
 }
 
+function quotingHint(value: Json, wanted: string, line: string): string {
+  if (value === null) return /:\s+#/.test(line) ? ' Text that starts with # needs quotes.' : '';
+  if (wanted === 'text' && typeof value !== 'object') return ' Put it in quotes.';
+  return wanted.endsWith('number') && /^-?\d[\d.]*$/.test(String(value)) && line.includes(`"${value}"`)
+    ? ' Remove the quotes.'
+    : '';
+}
+
 function explain(issue: Issue, document: Document, base: Path): { path: Path; message: string } {
   const path = [...base, ...(issue.path as Path)];
   if (issue.code === 'unrecognized_keys') {
@@ -53,8 +62,8 @@ function explain(issue: Issue, document: Document, base: Path): { path: Path; me
     }
     if (issue.code === 'too_big') return sentence(`must be at most ${issue.maximum}.`);
     const wanted = expectation(issue);
-    if (value === null) return sentence(`is empty, but must be ${wanted}. Text that starts with # needs quotes.`);
-    const hint = wanted === 'text' && typeof value !== 'object' ? ' Put it in quotes.' : '';
+    const hint = quotingHint(value, wanted, document.locate(path).excerpt.at(-1) ?? '');
+    if (value === null) return sentence(`is empty, but must be ${wanted}.${hint}`);
     // A list or an object may hold secrets, and its line is shown anyway.
     const found = typeof value === 'object' ? KINDS[Array.isArray(value) ? 'array' : 'object'] : show(value, 60);
     return sentence(`must be ${wanted}, not ${found}.${hint}`);

@@ -72,6 +72,8 @@ describe('JSON', () => {
     ['{ "a": 1, "a": 2 }', '1:11: The key "a" stands twice'],
     ['{} {}', 'more follows'],
     ['[12345678901234567890]', 'too many digits'],
+    ['[NaN]', 'JSON has no NaN'],
+    ['```json\n{}\n```', 'This is a Markdown fence'],
     ['[1e999]', 'too large a number'],
     ['['.repeat(100_000), 'nests deeper than 100'],
   ])('refuses a broken file (%#)', (source, message) => expect(refusal(() => json(source))).toContain(message));
@@ -111,6 +113,7 @@ describe('YAML', () => {
     ['a: 1\n---\nb: 2', 'A second YAML document'],
     ['a: 1\na: 2', '2:1: The key "a" stands twice'],
     ['a: { id: ${found.id} }', 'put a reference in quotes'],
+    ['a:\u00a01\nb: 2', '1:1: This line has a no-break space'],
     ['zip: 01234', 'could be the number 1234 or text'],
     ['a: .inf', 'JSON has no .inf'],
     ['a: *bold', 'No anchor &bold'],
@@ -169,6 +172,7 @@ describe('validation', () => {
     ['name: 12', 'name must be text, not 12. Put it in quotes.'],
     ['name: a\nsize: 0', '2:1: size must be at least 1'],
     ['name: a\ntags: [b, {}]', '2:11: tags[1] must be text'],
+    ['name: a\nsize: "2"', 'Remove the quotes'],
     ['- a', 'The file must be an object'],
     ['formatVersion: 2\nnew: 1', 'is newer than this webmcp-proof reads'],
   ])('%j', (source, message) => expect(refusal(() => validate(yaml(source), schema))).toContain(message));

@@ -1,0 +1,92 @@
+// 50 one-call tests on 2 workers, against the same 50 cases in Playwright Test.
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+
+const require = createRequire(import.meta.url);
+const TESTS = 50;
+
+const PAGE = `<!doctype html><title>Shop</title><h1>Shop</h1><script>
+document.modelContext.registerTool({
+  name: 'get_delivery_window',
+  description: 'How many working days an order takes',
+  inputSchema: { type: 'object', properties: { order: { type: 'integer' } }, required: ['order'] },
+  execute: ({ order }) => ({ order, days: 3 }),
+});
+</script>`;
+
+const suiteOf = (count) =>
+  `tests:\n${Array.from(
+    { length: count },
+    (_, order) => `  - name: order ${order}
+    steps:
+      - call: get_delivery_window
+        input: { order: ${order} }
+        expect: { output: { order: ${order}, days: 3 } }
+`,
+  ).join('')}`;
+
+const SPEC = `const { expect, test } = require(${JSON.stringify(require.resolve('@playwright/test'))});
+for (let order = 0; order < ${TESTS}; order++) {
+  test('order ' + order, async ({ page }) => {
+    await page.goto('/');
+    expect(await page.webmcp.callTool('get_delivery_window', { order })).toMatchObject({ order, days: 3 });
+  });
+}`;
+
+export default async function suite({ compare, cli, tempDir }) {
+  const server = createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${server.address().port}/`;
+
+  const cwd = await tempDir();
+  const launchOptions = { executablePath: process.env.WEBMCP_PROOF_BROWSER, args: ['--enable-features=WebMCP'] };
+  // Without fullyParallel, Playwright would give the one file to one worker.
+  const config = { fullyParallel: true, workers: 2, use: { baseURL: url, launchOptions } };
+  writeFileSync(join(cwd, 'playwright.config.cjs'), `module.exports = ${JSON.stringify(config)};`);
+  writeFileSync(join(cwd, 'shop.spec.cjs'), SPEC);
+  for (const count of [TESTS, TESTS * 10]) writeFileSync(join(cwd, `${count}.webmcp.yaml`), suiteOf(count));
+
+  const allPassed = (count, { stdout }) => {
+    if (!new RegExp(`\\b${count} passed`).test(stdout)) throw new Error(`Not all ${count} tests passed:\n${stdout}`);
+  };
+  const ours = (count, isolation) => async () => {
+    const args = ['test', `${count}.webmcp.yaml`, '--url', url, '--workers', '2', '--isolation', isolation];
+    allPassed(count, await cli(args, { cwd }));
+  };
+  const playwright = [require.resolve('@playwright/test/cli'), 'test', '--config', 'playwright.config.cjs'];
+  const peer = {
+    name: 'Playwright Test',
+    run: async () => allPassed(TESTS, await promisify(execFile)(process.execPath, playwright, { cwd })),
+  };
+
+  try {
+    await compare({
+      name: '50 tests, a fresh context each',
+      ours: ours(TESTS, 'context'),
+      peer,
+      atMost: 0.65,
+      rounds: 5,
+    });
+    await compare({
+      name: '50 tests with isolation: storage',
+      ours: ours(TESTS, 'storage'),
+      peer,
+      atMost: 0.3,
+      rounds: 5,
+    });
+    await compare({
+      name: '500 tests, a fresh context each',
+      ours: ours(TESTS * 10, 'context'),
+      peer: { name: 'our 50 tests', run: ours(TESTS, 'context') },
+      atMost: 12,
+      rounds: 1,
+    });
+  } finally {
+    server.close().closeAllConnections();
+  }
+}
