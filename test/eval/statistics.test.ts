@@ -4,7 +4,7 @@ import { percent } from '../../src/eval/summary.ts';
 
 const count = (passed, scored) => ({ passed, scored });
 
-// Newcombe (1998), "Two-sided confidence intervals for the single proportion", table II, method 3.
+// Newcombe (1998), "Two-sided confidence intervals for the single proportion", its four examples.
 test.each([
   [81, 263, 0.2553, 0.3662],
   [15, 148, 0.0624, 0.1605],
@@ -12,6 +12,13 @@ test.each([
   [1, 29, 0.0061, 0.1718],
 ])('the Wilson interval of %i in %i is as published', (passed, scored, low, high) => {
   expect(wilson(count(passed, scored)).map((end) => Number(end.toFixed(4)))).toEqual([low, high]);
+});
+
+// sierra-research/tau-bench publishes these for gpt-4o on its 50 airline tasks, and the 4 trials of each.
+test('pass^k is as published', () => {
+  const tasksByPasses = [14, 12, 10, 4, 10];
+  const mean = (k) => tasksByPasses.reduce((sum, tasks, passed) => sum + tasks * passK(count(passed, 4), k), 0) / 50;
+  expect([1, 2, 3, 4].map((k) => mean(k).toFixed(3))).toEqual(['0.420', '0.273', '0.220', '0.200']);
 });
 
 // The definition of Yao et al. (2024), "τ-bench", counted out: the share of all k-subsets in which every trial passed.
