@@ -14,6 +14,8 @@ export const LEVELS = ['E0', 'E1', 'E2', 'E3', 'E4', 'E5'] as const;
 const level = z.enum(LEVELS);
 const axis = z.enum(['not_tested', 'passed', 'failed', 'blocked']);
 const names = z.array(z.string());
+/** From the folder of the evidence, and inside it. */
+const keptPath = z.string().regex(/^(gates|repeat)(\/\w[\w.-]*)+$/, 'must be a path inside the folder of the evidence');
 const counts = z.object({ passed: z.int(), failed: z.int(), skipped: z.int() });
 
 const gate = z.object({
@@ -29,9 +31,8 @@ const gate = z.object({
   reason: z.string().optional(),
   test_harness: z.enum(HARNESSES),
   tests: counts.optional(),
-  /** Paths from the folder of the evidence. */
-  log: z.string().optional(),
-  runs: names,
+  log: keptPath.optional(),
+  runs: z.array(keptPath),
 });
 
 const schema = z.object({
@@ -81,7 +82,7 @@ const schema = z.object({
   gates: z.array(gate),
   /** The second pass of `verify --repeat`, in a clean checkout. */
   repeat: z.object({ evidenceLevel: level, gates: z.array(gate) }).optional(),
-  files: z.array(z.object({ path: z.string(), sha256: z.string() })),
+  files: z.array(z.object({ path: keptPath, sha256: z.string() })),
   /** Of everything above. It shows an edit; it is no signature. */
   digest: z.string(),
 });

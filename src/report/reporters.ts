@@ -19,6 +19,9 @@ export interface Reporter {
 export const REPORTERS: Record<string, Reporter> = {
   terminal: { load: () => import('./reporters/terminal.ts') },
   json: { ending: 'json', load: () => import('./reporters/json.ts') },
+  html: { ending: 'html', load: () => import('./reporters/html.ts') },
+  markdown: { ending: 'md', load: () => import('./reporters/markdown.ts') },
+  github: { load: () => import('./reporters/github.ts') },
   junit: { ending: 'junit.xml', load: () => import('./reporters/junit.ts') },
   sarif: { ending: 'sarif', load: () => import('./reporters/sarif.ts') },
 };

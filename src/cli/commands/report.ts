@@ -1,3 +1,83 @@
-import type { Define } from '../command.ts';
+import { join } from 'node:path';
+import { checkError, worstProblem } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
+import { displayPath, outputFolder, writeWhole } from '../../system/files.ts';
+import { type Define, examples, type Outcome } from '../command.ts';
+import type { Context } from '../context.ts';
+import { addReportFlags, type ReportFlags, writeReports } from '../reporting.ts';
 
-export const define: Define = () => {};
+/** HTML unless something else is asked for. `-o report.html` plainly names a file and no folder. */
+function choicesOf({ reporter, outputDir }: ReportFlags): Required<Pick<ReportFlags, 'reporter'>> & ReportFlags {
+  if (!outputDir || !/\.html?$/i.test(outputDir)) return { reporter: reporter ?? [{ name: 'html' }], outputDir };
+  const others = (reporter ?? []).filter(({ name, file }) => name !== 'html' || file);
+  return { reporter: [{ name: 'html', file: outputDir }, ...others] };
+}
+
+async function reportRuns(context: Context, files: string[], flags: ReportFlags): Promise<Outcome> {
+  const [{ readGivenRun }, { mergeShards }, { runData, runProblem }] = await Promise.all([
+    import('../../report/sources.ts'),
+    import('../../report/merge.ts'),
+    import('../../report/views.ts'),
+  ]);
+  const given = [];
+  for (const file of files) given.push(await readGivenRun(file));
+  const runs = mergeShards(given);
+  const reports = await writeReports(context, runs, choicesOf(flags));
+  const problem = worstProblem([...runs.map((run) => runProblem(run, context.flags)), reports.problem]);
+  if (reports.problem && reports.problem !== problem) context.progress(reports.problem.message);
+  return {
+    data: { runs: runs.map((run) => ({ kind: run.kind, ...runData(run) })), reports: reports.files },
+    text: () => reports.text,
+    problem,
+    told: reports.told && problem !== reports.problem,
+  };
+}
+
+async function reportEvidence(context: Context, file: string, flags: ReportFlags): Promise<Outcome> {
+  const [{ readEvidence }, { evidenceReports }, { gatesProblem }, { renderEvidence }] = await Promise.all([
+    import('../../formats/evidence.ts'),
+    import('../../evidence/reports.ts'),
+    import('../../evidence/problem.ts'),
+    import('../../report/evidence/terminal.ts'),
+  ]);
+  const loaded = { file, ...(await readEvidence(file)) };
+  const { render, edits } = await evidenceReports(loaded);
+  const { reporter, outputDir } = choicesOf(flags);
+  const reports: { reporter: string; file: string }[] = [];
+  let printed: string | undefined;
+  for (const { name, file: given } of reporter) {
+    if (name === 'terminal' && !given) continue;
+    const { text, ending } = render(name);
+    const target = given ?? join(outputDir ?? outputFolder(process.cwd(), 'reports'), `evidence.${ending}`);
+    if (target === '-') printed = text;
+    else {
+      writeWhole(target, text);
+      reports.push({ reporter: name, file: displayPath(target) });
+      context.progress(oneLine(`Wrote the ${name} report to ${displayPath(target)}`));
+    }
+  }
+  return {
+    data: { evidence: loaded.evidence, reports },
+    text: () => printed ?? (edits ? '' : renderEvidence(loaded.evidence, context.style)),
+    problem: edits ? checkError('evidence_failed', edits) : gatesProblem(loaded.evidence),
+  };
+}
+
+async function run(context: Context, [paths]: [string[]], flags: ReportFlags): Promise<Outcome> {
+  const { findSources } = await import('../../report/sources.ts');
+  // The job that merges shards may lack the variables that the config needs, so it is read only to find the last run.
+  const projectDir = paths.length ? process.cwd() : (await context.settings()).project.dir;
+  const { runFiles, evidenceFile } = findSources(paths, projectDir);
+  return evidenceFile ? reportEvidence(context, evidenceFile, flags) : reportRuns(context, runFiles, flags);
+}
+
+export const define: Define = (program, act) => {
+  const command = program
+    .command('report')
+    .summary('merge runs or shards into one HTML report')
+    .description('Merges runs and shards into one report, by default a self-contained HTML file. It exits as the runs did.')
+    .argument('[runs...]', 'run files, folders of them, or evidence (default: the latest run)');
+  addReportFlags(command)
+    .addHelpText('after', examples('report', 'report shards/ --reporter html=report.html,junit=junit.xml', 'report evidence/latest'))
+    .action(act(run));
+};

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { interruptedError } from '../../core/errors.ts';
 import { printable } from '../../core/text.ts';
-import { displayPath } from '../../system/files.ts';
+import { displayPath, writeWhole } from '../../system/files.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 
@@ -38,6 +38,10 @@ async function run(context: Context, _: [], flags: { repeat?: boolean; quiet?: b
     echo: (text) => void (flags.quiet || process.stderr.write(text)),
   });
   const inFolder = (name: string): string => displayPath(join(evidenceFolder(dir), name));
+  const file = join(evidenceFolder(dir), 'verification.json');
+  const { render } = await (await import('../../evidence/reports.ts')).evidenceReports({ file, evidence, intact: true });
+  writeWhole(join(evidenceFolder(dir), 'report.html'), render('html').text);
+  writeWhole(join(evidenceFolder(dir), 'summary.md'), render('markdown').text);
   const stopped = allGates(evidence).find(({ status }) => status === 'failed' || status === 'blocked');
   const footer = [
     stopped?.log && `Output of the gate that stopped it: ${inFolder(stopped.log)}`,
@@ -45,10 +49,11 @@ async function run(context: Context, _: [], flags: { repeat?: boolean; quiet?: b
       stopped &&
       !config.evidence?.setup &&
       'A clean checkout has no dependencies: see evidence.setup.',
-    `Evidence: ${inFolder('verification.json')}`,
+    `Evidence: ${displayPath(file)}`,
+    `Report: ${inFolder('report.html')}`,
   ].filter(Boolean);
   return {
-    data: { ...evidence, file: inFolder('verification.json') },
+    data: { ...evidence, file: displayPath(file) },
     text: () => `\n${renderEvidence(evidence, context.style)}\n\n${context.style.dim(printable(footer.join('\n')))}`,
     problem: context.signal.aborted ? interruptedError() : gatesProblem(evidence),
   };

@@ -1,0 +1,139 @@
+import { skippedScenarios, testsOf, uncalledTools } from '../../core/results/test.ts';
+import type { Run, RunOf } from '../../core/run.ts';
+import { formatLocation } from '../../core/source.ts';
+import { commandLine, duration, listOf, plural } from '../../core/text.ts';
+import { percent, summarize } from '../../eval/summary.ts';
+import { allGates, describeTests, gateMs, spoken } from '../evidence/words.ts';
+import { NOUNS, type ShownEvidence, titleOf } from '../overview.ts';
+import type { ReportCase } from '../view.ts';
+import { runCases, type Strictness, stopProblem, viewOf } from '../views.ts';
+import { failureLabel, repeatCommand } from '../views/test-failure.ts';
+import type { Item, Section } from './data.ts';
+
+type Content = Pick<Section, 'items' | 'facts' | 'notes'>;
+
+function plainItem({ name, status, group, durationMs, message, details, location }: ReportCase): Item {
+  const place = location ? formatLocation(location) : group;
+  return { name, status, place, durationMs, message, body: details ? { kind: 'text', text: details } : undefined };
+}
+
+function ofTests(run: RunOf<'test'>): Content {
+  const items = testsOf(run).flatMap((test): Item[] => {
+    const { name, status, durationMs, steps, failure, url, mutations } = test;
+    const place = `${test.file}:${failure?.location?.file === test.file ? failure.location.line : test.line}`;
+    const more = { scenarios: test.drill?.scenarios, jpeg: test.screenshot?.jpeg, repeat: repeatCommand(test, run.plan) };
+    const unnoticed = mutations?.unnoticed.length && `It would still pass with ${plural(mutations.unnoticed.length, 'change')}.`;
+    return [
+      {
+        name,
+        status,
+        place,
+        durationMs,
+        message: failure?.message ?? test.reason ?? (unnoticed || undefined),
+        label: (failure && failureLabel(failure)) || undefined,
+        body: status === 'skipped' ? undefined : { kind: 'test', steps, failure, url, mutations, ...more },
+      },
+      ...skippedScenarios(test).map(
+        (scenario): Item => ({ name: `${name}: ${scenario.name}`, status: 'skipped', place, message: scenario.reason }),
+      ),
+    ];
+  });
+  const uncalled = uncalledTools(run.results);
+  const scope = run.shard || run.plan.filtered ? ' of this run' : '';
+  return { items, facts: [], notes: uncalled.length ? [`No test${scope} called: ${listOf(uncalled, 200)}`] : [] };
+}
+
+function ofDrill(run: RunOf<'drill'>): Content {
+  const items = viewOf(run)
+    .cases(run)
+    .map((each): Item => {
+      const scenario = run.results.find(({ name }) => name === each.name);
+      if (!scenario?.timeline.length) return plainItem(each);
+      return { ...plainItem(each), message: scenario.reason, body: { kind: 'scenario', scenario } };
+    });
+  return { items, facts: [run.plan.url], notes: [] };
+}
+
+function ofEval(run: RunOf<'eval'>): Content {
+  const { cases, models, gate, mode, regradedFrom, resumedFrom } = run.plan;
+  const told = viewOf(run).cases(run);
+  const items = summarize(run).map((summary, at): Item => {
+    const { name, model, status, passRate, passed, failed, interval, trials, unseen, notRun } = summary;
+    const planned = cases[Math.floor(at / models.length)];
+    const [low, high] = interval;
+    const notes = [
+      summary.advice,
+      notRun && `${plural(notRun, 'trial')} did not run.`,
+      unseen && `In ${plural(unseen, 'trial')} the model never saw the planted text; those count for nothing.`,
+      summary.notTested.length && `Not tested: ${summary.notTested.join('; ')}`,
+    ];
+    return {
+      name,
+      status,
+      place: model,
+      message: told[at]?.message,
+      body: {
+        kind: 'eval',
+        prompt: planned?.prompt ?? '',
+        expected: planned?.expected ?? [],
+        rate: passRate === null ? null : { value: passRate, text: percent(passRate), passed, scored: passed + failed },
+        interval: { low, high, text: `${percent(low)} to ${percent(high)}` },
+        gate: gate.minPassRate,
+        notes: notes.filter((note) => typeof note === 'string'),
+        trials,
+      },
+    };
+  });
+  const tokens = run.results.reduce((sum, { tokens: { input, output } }) => sum + input + output, 0);
+  const notes = [
+    mode === 'local' && 'Local mode: tools came from a file and results from mocks. No page was opened.',
+    regradedFrom && `The trials of run ${regradedFrom} were graded again. No model was asked.`,
+    resumedFrom && `Some trials are taken over from run ${resumedFrom}.`,
+    ...models.map(({ name, endpoint, customEndpoint }) => customEndpoint && `${name} answered at ${endpoint}, a custom endpoint.`),
+  ];
+  return {
+    items,
+    facts: [plural(run.results.length, 'trial'), `each case must reach ${percent(gate.minPassRate)}`, plural(tokens, 'token')],
+    notes: notes.filter((note) => typeof note === 'string'),
+  };
+}
+
+export function sectionOf(run: Run, strictness: Strictness): Section {
+  const cases = viewOf(run).cases(run);
+  const { items, facts, notes } =
+    run.kind === 'test'
+      ? ofTests(run)
+      : run.kind === 'drill'
+        ? ofDrill(run)
+        : run.kind === 'eval'
+          ? ofEval(run)
+          : { items: cases.map(plainItem), facts: [], notes: [] };
+  // What the view adds to its own results, and what fails the run although no case does.
+  const rest = runCases(run, strictness).slice(items.length).map(plainItem);
+  const stopped = stopProblem(run)?.message;
+  return {
+    kind: run.kind,
+    title: titleOf(run),
+    noun: NOUNS[run.kind],
+    facts: [...facts, ...(run.end ? [duration(Date.parse(run.end.endedAt) - Date.parse(run.startedAt))] : [])],
+    notes: [...(stopped ? [stopped] : []), ...notes],
+    command: commandLine(['webmcp-proof', ...run.command]),
+    items: [...items, ...rest],
+  };
+}
+
+export function gatesSection({ evidence, logs }: ShownEvidence): Section {
+  const statuses = { passed: 'passed', failed: 'failed', blocked: 'error', not_run: 'skipped' } as const;
+  const items = allGates(evidence).map(
+    (gate): Item => ({
+      name: gate.name,
+      status: statuses[gate.status],
+      label: /blocked|not_run/.test(gate.status) ? spoken(gate.status) : undefined,
+      place: gate.command,
+      durationMs: gateMs(gate),
+      message: gate.reason ?? (gate.tests && describeTests(gate.tests)),
+      body: gate.log ? { kind: 'text', text: logs.get(gate.log) || 'It printed nothing.' } : undefined,
+    }),
+  );
+  return { kind: 'gates', title: 'Gates', noun: 'gate', facts: [], notes: [], items };
+}

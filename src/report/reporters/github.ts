@@ -1,0 +1,32 @@
+// Workflow commands, which GitHub Actions turns into annotations on the lines of a pull request.
+import { appendFileSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
+import { oneLine, printable, truncate } from '../../core/text.ts';
+import { writeError } from '../../system/files.ts';
+import type { Render } from '../reporters.ts';
+import type { ReportCase } from '../view.ts';
+import { runCases } from '../views.ts';
+import { renderMarkdown } from './markdown.ts';
+
+const escapeData = (text: string): string => printable(text).replaceAll('%', '%25').replaceAll('\n', '%0A');
+const escapeProperty = (text: string): string => escapeData(oneLine(text)).replaceAll(':', '%3A').replaceAll(',', '%2C');
+
+function annotation({ name, message, details, location }: ReportCase): string {
+  // GitHub takes paths from the root of the checkout, whichever folder a step runs in.
+  const file = location && relative(process.env.GITHUB_WORKSPACE || '.', resolve(location.file)).replaceAll(sep, '/');
+  const properties = Object.entries({ file, line: location?.line, col: location?.column, title: truncate(name, 250) })
+    .flatMap(([key, value]) => (value === undefined ? [] : [`${key}=${escapeProperty(String(value))}`]))
+    .join(',');
+  return `::error ${properties}::${escapeData(truncate(details ?? message ?? name, 4_000))}\n`;
+}
+
+export const render: Render = (runs, options) => {
+  const summary = process.env.GITHUB_STEP_SUMMARY;
+  try {
+    if (summary) appendFileSync(summary, `\n${renderMarkdown(runs, options)}`);
+  } catch (error) {
+    throw writeError(summary as string, error);
+  }
+  const cases = runs.flatMap((run) => runCases(run, options));
+  return ['failed', 'error'].flatMap((wanted) => cases.filter(({ status }) => status === wanted).map(annotation)).join('');
+};

@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import type { Run } from '../../core/run.ts';
+import { printable, truncate } from '../../core/text.ts';
+import { packageFile, packageVersion } from '../../system/package.ts';
+import { DATA_ID, type ReportData } from '../html/data.ts';
+import { gatesSection, sectionOf } from '../html/sections.ts';
+import { overviewOf, type ShownEvidence } from '../overview.ts';
+import type { Render } from '../reporters.ts';
+import type { Strictness } from '../views.ts';
+
+/** Of one text, input or output. The run file keeps the rest. */
+const MOST_CHARS = 20_000;
+const PAGE_VALUES = new Set(['input', 'value', 'actual', 'told', 'body']);
+const MOST_PLAIN_LINES = 500;
+
+const escapeHtml = (text: string): string => printable(text).replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
+
+const clip = (text: string): string =>
+  text.length > MOST_CHARS ? `${truncate(text, MOST_CHARS)} (cut here; the run file has all of it)` : text;
+
+/** Keeps the file small, and shows the characters that would reorder or hide text. */
+function forPage(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const ofCall = 'invocationId' in this && 'effects' in this;
+  if (ofCall && key === 'output') return undefined;
+  if (typeof value === 'string') return key === 'jpeg' && this.kind === 'test' ? value : printable(clip(value));
+  // An item's `body` is ours, and a response's is the site's.
+  if (!PAGE_VALUES.has(key) || typeof value !== 'object' || (key === 'body' && 'name' in this)) return value;
+  const text = JSON.stringify(value);
+  return text.length > MOST_CHARS ? printable(clip(text)) : value;
+}
+
+/** What shows where scripts are forbidden, as on many CI servers' artifact pages. */
+function plainText({ headline, facts, warnings, evidence, sections }: ReportData): string {
+  const items = sections.flatMap((section) => section.items);
+  const lines = [...items.filter(({ status }) => status !== 'passed'), ...items.filter(({ status }) => status === 'passed')]
+    .slice(0, MOST_PLAIN_LINES)
+    .map(({ status, name, message }) => truncate(`${status}: ${name}${message ? `\n    ${message}` : ''}`, 1_000));
+  const hint = 'This is a summary. The whole report needs scripts: download the file and open it.';
+  return [headline, ...facts, ...warnings, ...(evidence?.limitations ?? []), '', hint, '', ...lines].join('\n');
+}
+
+export function renderHtml(runs: Run[], strictness: Strictness, shown?: ShownEvidence): string {
+  const data: ReportData = {
+    formatVersion: 1,
+    version: packageVersion(),
+    ...overviewOf(runs, strictness, shown),
+    warnings: shown?.edits ? [shown.edits] : [],
+    evidence: shown?.evidence,
+    sections: [...(shown ? [gatesSection(shown)] : []), ...runs.map((run) => sectionOf(run, strictness))],
+  };
+  const [script = '', style = ''] = ['js', 'css'].map((end) => readFileSync(packageFile(`dist/ui/report.${end}`), 'utf8'));
+  const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  // Should text ever become markup, it could still run nothing and reach nothing.
+  const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<link rel="icon" href="data:,">
+<title>${escapeHtml(data.headline)} · webmcp-proof</title>
+<style>${style}</style>
+<div id="report"><pre class="plain">${escapeHtml(plainText(data))}</pre></div>
+<script id="${DATA_ID}" type="application/json">${JSON.stringify(data, forPage).replaceAll('<', '\\u003c')}</script>
+<script>${script}</script>
+</html>
+`;
+}
+
+export const render: Render = (runs, options) => renderHtml(runs, options);

@@ -1,0 +1,103 @@
+import type { Run } from '../../core/run.ts';
+import { duration, oneLine, plural, printable, truncate } from '../../core/text.ts';
+import { percent, summarize } from '../../eval/summary.ts';
+import type { Evidence } from '../../formats/evidence.ts';
+import { allGates, describeTests, gateMs, LEVEL_MEANINGS, lightsOf, spoken } from '../evidence/words.ts';
+import { countStatuses, overviewOf, type ShownEvidence, titleOf } from '../overview.ts';
+import type { Render } from '../reporters.ts';
+import type { ReportCase } from '../view.ts';
+import { runCases, type Strictness, stopProblem } from '../views.ts';
+
+// With these, a summary stays far below the 1 MiB that GitHub takes for a step.
+const MOST_FAILURES = 20;
+const MOST_ROWS = 50;
+const MARKS = { passed: '✅', failed: '❌', error: '⚠️', blocked: '⚠️', skipped: '➖', not_run: '➖', not_tested: '➖' };
+
+/** Text that stays text. The word joiner keeps it from becoming a link or a mention. */
+function plain(text: string): string {
+  return truncate(oneLine(text), 300)
+    .replace(/[\\`*_[\]<>&|~#!$]/g, '\\$&')
+    .replace(/@|:(?=\/\/)|www(?=\.)|#/gi, '$&&#8288;');
+}
+
+function fenced(text: string): string {
+  const content = truncate(printable(text), 1_500);
+  const fence = '`'.repeat(Math.max(3, ...(content.match(/`+/g) ?? []).map(({ length }) => length + 1)));
+  return `${fence}text\n${content}\n${fence}`;
+}
+
+const more = (count: number): string[] => (count > 0 ? [`And ${count.toLocaleString('en-US')} more.`] : []);
+
+/** The cells are Markdown already. */
+function table(head: string[], rows: (string | number)[][]): string[] {
+  if (!rows.length) return [];
+  const lines = [head, head.map(() => '---'), ...rows.slice(0, MOST_ROWS)].map((cells) => `| ${cells.join(' | ')} |`);
+  return [lines.join('\n'), ...more(rows.length - MOST_ROWS)];
+}
+
+const marked = (status: keyof typeof MARKS): string => `${MARKS[status]} ${spoken(status)}`;
+
+function failure({ status, name, group, message, details }: ReportCase): string {
+  return `### ${MARKS[status]} ${plain(name)} (${plain(group)})\n\n${fenced(details ?? message ?? status)}`;
+}
+
+function evidenceBlocks(evidence: Evidence): string[] {
+  const { evidenceLevel: level, tools, limitations } = evidence;
+  const gates = allGates(evidence).map((gate) => {
+    const [ms, remark] = [gateMs(gate), gate.reason ?? (gate.tests ? describeTests(gate.tests) : '')];
+    return [plain(gate.name), marked(gate.status), ms === undefined ? '' : duration(ms), plain(remark)];
+  });
+  return [
+    `**Level ${level}**: ${LEVEL_MEANINGS[level]}`,
+    ...table(
+      ['Light', 'Status', 'Seen'],
+      lightsOf(evidence).map(({ title, status, detail }) => [title, marked(status), plain(detail)]),
+    ),
+    ...table(['Gate', 'Status', 'Time', 'Remark'], gates),
+    ...table(
+      ['Tool', 'Level', 'Called in a browser', 'Used by a model'],
+      tools.map((tool) => [plain(tool.name), tool.evidenceLevel, marked(tool.webmcp_capability), marked(tool.agent_invocation)]),
+    ),
+    ...(limitations.length ? ['**Not shown**', limitations.map((line) => `- ${plain(line)}`).join('\n')] : []),
+  ];
+}
+
+function rates(run: Run): string[] {
+  if (run.kind !== 'eval') return [];
+  const rows = summarize(run)
+    .toSorted((a, b) => (a.passRate ?? 0) - (b.passRate ?? 0))
+    .map(({ name, model, status, passed, failed, passRate, interval }) => [
+      `${MARKS[status]} ${plain(name)}`,
+      plain(model),
+      passRate === null ? 'none' : `${percent(passRate)} (${passed} of ${passed + failed})`,
+      passRate === null ? '' : interval.map(percent).join(' to '),
+    ]);
+  return table(['Case', 'Model', 'Pass rate', '95% interval'], rows);
+}
+
+export function renderMarkdown(runs: Run[], strictness: Strictness, shown?: ShownEvidence): string {
+  const { status, headline, facts } = overviewOf(runs, strictness, shown);
+  const each = runs.map((run) => ({ run, cases: runCases(run, strictness) }));
+  const cases = each.flatMap((one) => one.cases);
+  const bad = ['failed', 'error'].flatMap((wanted) => cases.filter((one) => one.status === wanted));
+  const skipped = cases.filter((one) => one.status === 'skipped');
+  const totals = each.map(({ run, cases: own }) => [plain(titleOf(run)), ...Object.values(countStatuses(own))]);
+  const warnings = [shown?.edits, ...runs.map((run) => stopProblem(run)?.message)];
+  const blocks = [
+    `<!-- webmcp-proof summary, format 1 -->\n## ${MARKS[status]} ${plain(headline)}`,
+    facts.map(plain).join(' · '),
+    ...warnings.flatMap((warning) => (warning ? [`${MARKS.error} ${plain(warning)}`] : [])),
+    ...(shown ? evidenceBlocks(shown.evidence) : []),
+    ...table(['Run', 'Passed', 'Failed', 'Could not run', 'Skipped'], totals),
+    ...bad.slice(0, MOST_FAILURES).map(failure),
+    ...more(bad.length - MOST_FAILURES),
+    ...runs.flatMap(rates),
+    ...table(
+      [plural(skipped.length, 'skip'), 'Why'],
+      skipped.map(({ name, message }) => [plain(name), plain(message ?? '')]),
+    ),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
+
+export const render: Render = (runs, options) => renderMarkdown(runs, options);
