@@ -34,7 +34,10 @@ export async function collectRuns(folder: string, startedAt: string, endedAt: st
       // Throws where the lines are JSON but not results.
       runCases(run);
       const times = [run.startedAt, run.end?.endedAt ?? endedAt];
-      const fresh = /^\w[\w-]*$/.test(run.id) && basename(name, '.jsonl') === run.id && times.every((at) => at >= startedAt && at <= endedAt);
+      const fresh =
+        /^\w[\w-]*$/.test(run.id) &&
+        basename(name, '.jsonl') === run.id &&
+        times.every((at) => at >= startedAt && at <= endedAt);
       if (fresh) found.runs.push({ run, content: readFileSync(file) });
       else found.refused.push(`${name} is not a run that this gate made.`);
     } catch {

@@ -4,7 +4,7 @@ import { HARNESSES } from '../formats/config/evidence.ts';
 import { type Axis, type Evidence, type GateRecord, type Level, reaches } from '../formats/evidence.ts';
 import type { Gate } from './gate.ts';
 import { runVerdict } from './gate-verdict.ts';
-import { callsOf, isLive, toolsReached, toolsSeen, toolsUsedBy, trustOf } from './observations.ts';
+import { callsOf, isLive, ranOnPage, toolsReached, toolsSeen, toolsUsedBy, trustOf } from './observations.ts';
 import { countTests, distinctTests } from './tests.ts';
 
 export type Findings = Pick<
@@ -94,7 +94,7 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
     deterministic: deterministicAxis(gates.filter((gate) => !gate.config.static && !isAgentGate(gate))),
     runtime_integration: axisOf(
       modelFree,
-      counted.some(({ browser, results }) => browser && results.length > 0),
+      counted.some(({ browser, results }) => browser && results.some(ranOnPage)),
     ),
     webmcp_capability,
     agent_invocation,

@@ -58,6 +58,10 @@ export function callsOf(run: Run, verdict: 'passed' | 'failed'): CallRecord[] {
   }
 }
 
+export function ranOnPage(result: Run['results'][number]): boolean {
+  return ('status' in result ? result.status : 'verdict' in result && result.verdict) === 'passed';
+}
+
 export function toolsReached(run: Run): string[] {
   return callsOf(run, 'passed').flatMap(({ status, toolName }) => (REACHED.includes(status) ? [toolName] : []));
 }

@@ -25,9 +25,7 @@ async function loadShown(loaded: Loaded): Promise<{ shown: ShownEvidence; runs: 
   const edits = await editsOf(loaded);
   const gates = edits ? [] : allGates(evidence);
   const fileOf = (path: string): string => join(dirname(file), path);
-  const logs = gates.flatMap(({ log }): [string, string][] =>
-    log ? [[log, tailOf(fileOf(log))]] : [],
-  );
+  const logs = gates.flatMap(({ log }): [string, string][] => (log ? [[log, tailOf(fileOf(log))]] : []));
   const runs = await Promise.all(gates.flatMap((gate) => gate.runs).map((path) => readRun(fileOf(path))));
   return { shown: { evidence, logs: new Map(logs), edits }, runs };
 }

@@ -16,16 +16,24 @@ function wholeOf(run: Run): string {
 function checkComplete(shards: Run[]): void {
   const { kind, shard } = shards[0] as Run;
   const total = shard?.total ?? 1;
-  const filesOf = (runs: Run[]): string => listOf(runs.map(({ file }) => displayPath(file)), 5);
+  const filesOf = (runs: Run[]): string =>
+    listOf(
+      runs.map(({ file }) => displayPath(file)),
+      5,
+    );
   const indexes = new Set(shards.map((run) => run.shard?.index));
   for (const index of indexes) {
     const same = shards.filter((run) => run.shard?.index === index);
     if (same.length < 2) continue;
-    throw usageError('duplicate_shard', `Shard ${index}/${total} is given twice: ${filesOf(same)}. Name only the one that counts.`);
+    throw usageError(
+      'duplicate_shard',
+      `Shard ${index}/${total} is given twice: ${filesOf(same)}. Name only the one that counts.`,
+    );
   }
   if (indexes.size === total) return;
   const missing: string[] = [];
-  for (let index = 1; index <= total && missing.length < 20; index++) if (!indexes.has(index)) missing.push(`${index}/${total}`);
+  for (let index = 1; index <= total && missing.length < 20; index++)
+    if (!indexes.has(index)) missing.push(`${index}/${total}`);
   throw usageError(
     'missing_shard',
     `The ${kind} run in ${filesOf(shards)} lacks shard ${missing.join(', ')}. ` +
@@ -60,7 +68,10 @@ function merge(given: Run[]): Run {
   if (!first.shard) return first;
   checkComplete(shards);
   const ends = shards.flatMap(({ end }) => end ?? []);
-  const endedAt = ends.map((end) => end.endedAt).sort().at(-1);
+  const endedAt = ends
+    .map((end) => end.endedAt)
+    .sort()
+    .at(-1);
   const stoppedBy = ends.find((end) => end.stoppedBy)?.stoppedBy;
   return {
     ...first,

@@ -23,7 +23,10 @@ export interface Overview {
   facts: string[];
 }
 
-export const NOUNS = { test: 'test', drill: 'scenario', eval: 'case', check: 'check' } satisfies Record<Run['kind'], string>;
+export const NOUNS = { test: 'test', drill: 'scenario', eval: 'case', check: 'check' } satisfies Record<
+  Run['kind'],
+  string
+>;
 
 export function titleOf(run: Run): string {
   switch (run.kind) {
@@ -51,7 +54,9 @@ function ofRuns(runs: Run[], strictness: Strictness): Omit<Overview, 'facts'> {
   const [noun = 'check', other] = new Set(runs.map(({ kind }) => NOUNS[kind]));
   const some = (count: number): string => plural(count, other ? 'check' : noun);
   if (!problem) {
-    const headline = skipped ? `${some(passed)} passed, ${skipped} skipped` : `${passed > 1 ? 'All ' : ''}${some(passed)} passed`;
+    const headline = skipped
+      ? `${some(passed)} passed, ${skipped} skipped`
+      : `${passed > 1 ? 'All ' : ''}${some(passed)} passed`;
     return { status: 'passed', headline };
   }
   const status = failed || problem.exitCode === EXIT.failed ? 'failed' : 'error';

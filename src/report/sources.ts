@@ -10,7 +10,8 @@ import { displayPath } from '../system/files.ts';
 import { sectionOf } from './html/sections.ts';
 import { overviewOf } from './overview.ts';
 
-const find = (patterns: string[], cwd: string): string[] => globSync(patterns, { cwd, absolute: true, dot: true }).sort();
+const find = (patterns: string[], cwd: string): string[] =>
+  globSync(patterns, { cwd, absolute: true, dot: true }).sort();
 
 function filesAt(path: string): string[] {
   // Shells on Windows leave patterns to the program.
@@ -21,7 +22,9 @@ function filesAt(path: string): string[] {
   if (!statSync(path).isDirectory()) return [path];
   const found = find(['**/*.jsonl', `**/${EVIDENCE_FILE}`, '!**/node_modules/**'], path).map((file) => resolve(file));
   const folders = found.filter((file) => file.endsWith(EVIDENCE_FILE)).map((file) => join(dirname(file), '/'));
-  const files = found.filter((file) => file.endsWith(EVIDENCE_FILE) || !folders.some((folder) => file.startsWith(folder)));
+  const files = found.filter(
+    (file) => file.endsWith(EVIDENCE_FILE) || !folders.some((folder) => file.startsWith(folder)),
+  );
   if (files.length) return files;
   throw usageError('no_runs', `${displayPath(path)} holds no run files (.jsonl) and no evidence. Check the path.`);
 }
@@ -30,16 +33,24 @@ function latestRun(projectDir: string): string {
   const files = find(['*.jsonl'], join(projectDir, '.webmcp-proof', 'runs'));
   const latest = files.sort((a, b) => statSync(a).mtimeMs - statSync(b).mtimeMs).at(-1);
   if (latest) return latest;
-  throw usageError('no_runs', 'There is no run in .webmcp-proof/runs. Run test, drill or eval first, or name a run file.');
+  throw usageError(
+    'no_runs',
+    'There is no run in .webmcp-proof/runs. Run test, drill or eval first, or name a run file.',
+  );
 }
 
 /** The files that the arguments of `report` stand for; without any, the project's latest run. */
 export function findSources(paths: string[], projectDir: string): { runFiles: string[]; evidenceFile?: string } {
-  const files = paths.length ? [...new Set(paths.flatMap(filesAt).map((file) => resolve(file)))] : [latestRun(projectDir)];
+  const files = paths.length
+    ? [...new Set(paths.flatMap(filesAt).map((file) => resolve(file)))]
+    : [latestRun(projectDir)];
   const [evidenceFile] = files.filter((file) => file.endsWith('.json'));
   if (evidenceFile && files.length > 1) {
     const names = listOf(files.map(displayPath), 5);
-    throw usageError('usage', `Evidence is reported alone, with the runs that it names, but there are ${names}. Name one, or only run files (.jsonl).`);
+    throw usageError(
+      'usage',
+      `Evidence is reported alone, with the runs that it names, but there are ${names}. Name one, or only run files (.jsonl).`,
+    );
   }
   return evidenceFile ? { runFiles: [], evidenceFile } : { runFiles: files };
 }
@@ -52,6 +63,9 @@ export async function readGivenRun(file: string): Promise<Run> {
     sectionOf(run, {});
     return run;
   } catch {
-    throw usageError('invalid_run', `${displayPath(file)} is damaged: some of its fields are missing. Use a copy, or run it again.`);
+    throw usageError(
+      'invalid_run',
+      `${displayPath(file)} is damaged: some of its fields are missing. Use a copy, or run it again.`,
+    );
   }
 }

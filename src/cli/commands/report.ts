@@ -75,9 +75,14 @@ export const define: Define = (program, act) => {
   const command = program
     .command('report')
     .summary('merge runs or shards into one HTML report')
-    .description('Merges runs and shards into one report, by default a self-contained HTML file. It exits as the runs did.')
+    .description(
+      'Merges runs and shards into one report, by default a self-contained HTML file. It exits as the runs did.',
+    )
     .argument('[runs...]', 'run files, folders of them, or evidence (default: the latest run)');
   addReportFlags(command)
-    .addHelpText('after', examples('report', 'report shards/ --reporter html=report.html,junit=junit.xml', 'report evidence/latest'))
+    .addHelpText(
+      'after',
+      examples('report', 'report shards/ --reporter html=report.html,junit=junit.xml', 'report evidence/latest'),
+    )
     .action(act(run));
 };

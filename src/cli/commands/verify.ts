@@ -39,7 +39,11 @@ async function run(context: Context, _: [], flags: { repeat?: boolean; quiet?: b
   });
   const inFolder = (name: string): string => displayPath(join(evidenceFolder(dir), name));
   const file = join(evidenceFolder(dir), 'verification.json');
-  const { render } = await (await import('../../evidence/reports.ts')).evidenceReports({ file, evidence, intact: true });
+  const { render } = await (await import('../../evidence/reports.ts')).evidenceReports({
+    file,
+    evidence,
+    intact: true,
+  });
   writeWhole(join(evidenceFolder(dir), 'report.html'), render('html').text);
   writeWhole(join(evidenceFolder(dir), 'summary.md'), render('markdown').text);
   const stopped = allGates(evidence).find(({ status }) => status === 'failed' || status === 'blocked');

@@ -6,8 +6,8 @@ import { percent, summarize } from '../../eval/summary.ts';
 import { allGates, describeTests, gateMs, spoken } from '../evidence/words.ts';
 import { NOUNS, type ShownEvidence, titleOf } from '../overview.ts';
 import type { ReportCase } from '../view.ts';
-import { runCases, type Strictness, stopProblem, viewOf } from '../views.ts';
 import { failureLabel, repeatCommand } from '../views/test-failure.ts';
+import { runCases, type Strictness, stopProblem, viewOf } from '../views.ts';
 import type { Item, Section } from './data.ts';
 
 type Content = Pick<Section, 'items' | 'facts' | 'notes'>;
@@ -21,8 +21,13 @@ function ofTests(run: RunOf<'test'>): Content {
   const items = testsOf(run).flatMap((test): Item[] => {
     const { name, status, durationMs, steps, failure, url, mutations } = test;
     const place = `${test.file}:${failure?.location?.file === test.file ? failure.location.line : test.line}`;
-    const more = { scenarios: test.drill?.scenarios, jpeg: test.screenshot?.jpeg, repeat: repeatCommand(test, run.plan) };
-    const unnoticed = mutations?.unnoticed.length && `It would still pass with ${plural(mutations.unnoticed.length, 'change')}.`;
+    const more = {
+      scenarios: test.drill?.scenarios,
+      jpeg: test.screenshot?.jpeg,
+      repeat: repeatCommand(test, run.plan),
+    };
+    const unnoticed =
+      mutations?.unnoticed.length && `It would still pass with ${plural(mutations.unnoticed.length, 'change')}.`;
     return [
       {
         name,
@@ -89,11 +94,17 @@ function ofEval(run: RunOf<'eval'>): Content {
     mode === 'local' && 'Local mode: tools came from a file and results from mocks. No page was opened.',
     regradedFrom && `The trials of run ${regradedFrom} were graded again. No model was asked.`,
     resumedFrom && `Some trials are taken over from run ${resumedFrom}.`,
-    ...models.map(({ name, endpoint, customEndpoint }) => customEndpoint && `${name} answered at ${endpoint}, a custom endpoint.`),
+    ...models.map(
+      ({ name, endpoint, customEndpoint }) => customEndpoint && `${name} answered at ${endpoint}, a custom endpoint.`,
+    ),
   ];
   return {
     items,
-    facts: [plural(run.results.length, 'trial'), `each case must reach ${percent(gate.minPassRate)}`, plural(tokens, 'token')],
+    facts: [
+      plural(run.results.length, 'trial'),
+      `each case must reach ${percent(gate.minPassRate)}`,
+      plural(tokens, 'token'),
+    ],
     notes: notes.filter((note) => typeof note === 'string'),
   };
 }

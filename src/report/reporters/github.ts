@@ -9,7 +9,8 @@ import { runCases } from '../views.ts';
 import { renderMarkdown } from './markdown.ts';
 
 const escapeData = (text: string): string => printable(text).replaceAll('%', '%25').replaceAll('\n', '%0A');
-const escapeProperty = (text: string): string => escapeData(oneLine(text)).replaceAll(':', '%3A').replaceAll(',', '%2C');
+const escapeProperty = (text: string): string =>
+  escapeData(oneLine(text)).replaceAll(':', '%3A').replaceAll(',', '%2C');
 
 function annotation({ name, message, details, location }: ReportCase): string {
   // GitHub takes paths from the root of the checkout, whichever folder a step runs in.
@@ -28,5 +29,7 @@ export const render: Render = (runs, options) => {
     throw writeError(summary as string, error);
   }
   const cases = runs.flatMap((run) => runCases(run, options));
-  return ['failed', 'error'].flatMap((wanted) => cases.filter(({ status }) => status === wanted).map(annotation)).join('');
+  return ['failed', 'error']
+    .flatMap((wanted) => cases.filter(({ status }) => status === wanted).map(annotation))
+    .join('');
 };

@@ -33,7 +33,10 @@ function forPage(this: Record<string, unknown>, key: string, value: unknown): un
 /** What shows where scripts are forbidden, as on many CI servers' artifact pages. */
 function plainText({ headline, facts, warnings, evidence, sections }: ReportData): string {
   const items = sections.flatMap((section) => section.items);
-  const lines = [...items.filter(({ status }) => status !== 'passed'), ...items.filter(({ status }) => status === 'passed')]
+  const lines = [
+    ...items.filter(({ status }) => status !== 'passed'),
+    ...items.filter(({ status }) => status === 'passed'),
+  ]
     .slice(0, MOST_PLAIN_LINES)
     .map(({ status, name, message }) => truncate(`${status}: ${name}${message ? `\n    ${message}` : ''}`, 1_000));
   const hint = 'This is a summary. The whole report needs scripts: download the file and open it.';
@@ -49,7 +52,9 @@ export function renderHtml(runs: Run[], strictness: Strictness, shown?: ShownEvi
     evidence: shown?.evidence,
     sections: [...(shown ? [gatesSection(shown)] : []), ...runs.map((run) => sectionOf(run, strictness))],
   };
-  const [script = '', style = ''] = ['js', 'css'].map((end) => readFileSync(packageFile(`dist/ui/report.${end}`), 'utf8'));
+  const [script = '', style = ''] = ['js', 'css'].map((end) =>
+    readFileSync(packageFile(`dist/ui/report.${end}`), 'utf8'),
+  );
   const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   // Should text ever become markup, it could still run nothing and reach nothing.
   const policy = `default-src 'none'; script-src ${hash(script)}; style-src ${hash(style)}; img-src data:; base-uri 'none'; form-action 'none'`;

@@ -56,7 +56,12 @@ function evidenceBlocks(evidence: Evidence): string[] {
     ...table(['Gate', 'Status', 'Time', 'Remark'], gates),
     ...table(
       ['Tool', 'Level', 'Called in a browser', 'Used by a model'],
-      tools.map((tool) => [plain(tool.name), tool.evidenceLevel, marked(tool.webmcp_capability), marked(tool.agent_invocation)]),
+      tools.map((tool) => [
+        plain(tool.name),
+        tool.evidenceLevel,
+        marked(tool.webmcp_capability),
+        marked(tool.agent_invocation),
+      ]),
     ),
     ...(limitations.length ? ['**Not shown**', limitations.map((line) => `- ${plain(line)}`).join('\n')] : []),
   ];

@@ -10,7 +10,8 @@ import { holdsAll, wordsOf } from './search.ts';
 
 const STATUSES = Object.keys(STATUS_WORDS) as Status[];
 const isBad = ({ status }: Item): boolean => status === 'failed' || status === 'error';
-const worstFirst = (items: Item[]): Item[] => items.toSorted((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
+const worstFirst = (items: Item[]): Item[] =>
+  items.toSorted((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
 const countOf = (items: Item[], status: Status): number => items.filter((item) => item.status === status).length;
 
 function switchTheme(): void {
@@ -33,7 +34,7 @@ function Bar({ query, onQuery }: { query: string; onQuery(query: string): void }
           onInput={(event) => onQuery(event.currentTarget.value)}
           onKeyDown={(event) => event.key === 'Escape' && onQuery('')}
         />
-        <kbd aria-hidden="true">/</kbd>
+        <kbd>/</kbd>
       </label>
       <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
         <Icon name="theme" />
@@ -47,7 +48,13 @@ function Filters({ items, only, onOnly }: { items: Item[]; only?: Status; onOnly
   return (
     <div class="filters">
       {present.map((status) => (
-        <button key={status} type="button" class={`filter ${status}`} aria-pressed={only === status} onClick={() => onOnly(only === status ? undefined : status)}>
+        <button
+          key={status}
+          type="button"
+          class={`filter ${status}`}
+          aria-pressed={only === status}
+          onClick={() => onOnly(only === status ? undefined : status)}
+        >
           <b>{countOf(items, status).toLocaleString('en-US')}</b> {STATUS_WORDS[status]}
         </button>
       ))}
@@ -91,7 +98,9 @@ export function App({ data }: { data: ReportData }): VNode {
   const narrowed = words.length > 0 || only !== undefined;
   const fits = (item: Item): boolean => (!only || item.status === only) && holdsAll(item, words);
   // A test tells more than the gate that it failed.
-  const all = sections.toSorted((a, b) => Number(a.kind === 'gates') - Number(b.kind === 'gates')).flatMap(({ items }) => items);
+  const all = sections
+    .toSorted((a, b) => Number(a.kind === 'gates') - Number(b.kind === 'gates'))
+    .flatMap(({ items }) => items);
   const found = all.filter(fits);
   const failures = worstFirst(found.filter(isBad));
   // The gates and an eval's grid are read as a whole, so their failures stand there too.
@@ -130,7 +139,9 @@ export function App({ data }: { data: ReportData }): VNode {
         {evidence && !narrowed && <EvidenceDetails evidence={evidence} />}
         {sections.map((section, at) => {
           const items = listed(section);
-          return (!narrowed || items.length > 0) && <RunSection key={at} section={section} items={items} words={words} />;
+          return (
+            (!narrowed || items.length > 0) && <RunSection key={at} section={section} items={items} words={words} />
+          );
         })}
       </main>
       <footer>

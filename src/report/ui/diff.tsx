@@ -42,7 +42,9 @@ export function Excerpt({ line, column, length, excerpt }: SourceLocation): VNod
     <div class="excerpt">
       {excerpt.map((text, at) => (
         <pre key={at} data-line={line - excerpt.length + 1 + at}>
-          {at < excerpt.length - 1 ? text : [text.slice(0, from), <mark key="place">{text.slice(from, to)}</mark>, text.slice(to)]}
+          {at < excerpt.length - 1
+            ? text
+            : [text.slice(0, from), <mark key="place">{text.slice(from, to)}</mark>, text.slice(to)]}
         </pre>
       ))}
     </div>

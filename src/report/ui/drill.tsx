@@ -20,7 +20,10 @@ export function Scenario({ scenario }: { scenario: DrillResult }): VNode {
     <div class="stack">
       <ol class="timeline">
         {timeline.map(({ atMs, kind, text }, at) => (
-          <li key={at} class={`on-${kind} ${kind === 'fault' ? 'error' : kind === 'count' && at === timeline.length - 1 ? verdict : ''}`}>
+          <li
+            key={at}
+            class={`on-${kind} ${kind === 'fault' ? 'error' : kind === 'count' && at === timeline.length - 1 ? verdict : ''}`}
+          >
             <span class="time">{duration(atMs)}</span>
             <span class="dot" />
             <span class="actor">{ACTORS[kind]}</span>

@@ -58,7 +58,8 @@ export function EvalCase({ item, body, words, opened }: Props): VNode {
   const worst = ['failed', 'error'].map((verdict) => [...among].find((trial) => trial.verdict === verdict));
   const chosen = picked ?? worst.find(Boolean) ?? hits[0] ?? trials[0];
 
-  const trialOf = (cell: Element): TrialResult | undefined => trials[[...(cell.parentElement?.children ?? [])].indexOf(cell)];
+  const trialOf = (cell: Element): TrialResult | undefined =>
+    trials[[...(cell.parentElement?.children ?? [])].indexOf(cell)];
   const onClick = ({ currentTarget }: MouseEvent): void => {
     const trial = trialOf(currentTarget as Element);
     setOpen(!open || trial !== chosen);
@@ -96,7 +97,9 @@ export function EvalCase({ item, body, words, opened }: Props): VNode {
       )}
       {open && (
         <div class="item-body stack">
-          <Guarded key={chosen?.run}>{chosen && <Trial trial={chosen} expected={body.expected} prompt={body.prompt} />}</Guarded>
+          <Guarded key={chosen?.run}>
+            {chosen && <Trial trial={chosen} expected={body.expected} prompt={body.prompt} />}
+          </Guarded>
           {body.notes.length > 0 && <p class="muted">{body.notes.join(' ')}</p>}
         </div>
       )}

@@ -37,7 +37,8 @@ export function Lights({ evidence }: { evidence: Evidence }): VNode {
       </ol>
       {dirty && (
         <p class="note error">
-          {commit ? 'The tree had uncommitted changes' : 'The project is not in git'}, so this evidence holds for no commit.
+          {commit ? 'The tree had uncommitted changes' : 'The project is not in git'}, so this evidence holds for no
+          commit.
         </p>
       )}
     </section>
@@ -51,7 +52,10 @@ export function EvidenceDetails({ evidence }: { evidence: Evidence }): VNode {
     ['test_harness', test_harness],
     ['source_type', source_type],
     ['commit', commit ?? 'none'],
-    ...models.map(({ name, endpoint, trust }): [string, string] => ['model', `${name} at ${endpoint}, ${TRUST[trust]}`]),
+    ...models.map(({ name, endpoint, trust }): [string, string] => [
+      'model',
+      `${name} at ${endpoint}, ${TRUST[trust]}`,
+    ]),
     ...(site ? [['site', `${site.url} at ${site.version ?? 'an unknown version'}`] as [string, string]] : []),
   ];
   return (

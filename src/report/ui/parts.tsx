@@ -48,11 +48,7 @@ export function Block({ title, children }: { title: string; children: ComponentC
 }
 
 export function Facts({ facts }: { facts: (string | false | undefined)[] }): VNode {
-  return (
-    <p class="facts">
-      {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
-    </p>
-  );
+  return <p class="facts">{facts.map((fact) => fact && <span key={fact}>{fact}</span>)}</p>;
 }
 
 const ONE_LINE = 72;
@@ -71,7 +67,11 @@ export function Value({ value }: { value: Json | undefined }): VNode {
 
 export function Command({ line }: { line: string }): VNode {
   const [copied, setCopied] = useState(false);
-  const copy = (): void => void navigator.clipboard?.writeText(line).then(() => setCopied(true), () => {});
+  const copy = (): void =>
+    void navigator.clipboard?.writeText(line).then(
+      () => setCopied(true),
+      () => {},
+    );
   return (
     <div class="command">
       <code>{line}</code>

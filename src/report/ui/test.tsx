@@ -83,14 +83,21 @@ export function Test({ test }: { test: TestBody }): VNode {
         )}
         {mutations?.unnoticed.length ? (
           <Block title="It would still pass with">
-            <Value value={mutations.unnoticed.map(({ tool, line, change }) => `${tool}, line ${line}: ${change}`).join('\n')} />
+            <Value
+              value={mutations.unnoticed.map(({ tool, line, change }) => `${tool}, line ${line}: ${change}`).join('\n')}
+            />
           </Block>
         ) : null}
         {repeat && <Command line={repeat} />}
       </div>
       {jpeg && (
         <figure>
-          <button type="button" aria-label="Enlarge the screenshot" aria-pressed={large} onClick={() => setLarge(!large)}>
+          <button
+            type="button"
+            aria-label="Enlarge the screenshot"
+            aria-pressed={large}
+            onClick={() => setLarge(!large)}
+          >
             <img src={`data:image/jpeg;base64,${jpeg}`} alt="The page at the failure" />
           </button>
           <figcaption>The page at the failure{url && `. The test began at ${url}`}</figcaption>

@@ -80,7 +80,13 @@ export function Trial({ trial, expected, prompt }: { trial: TrialResult; expecte
         <h3>
           Run {run}: {verdictOf(trial)}
         </h3>
-        <Facts facts={[duration(durationMs), plural(tokens.input + tokens.output, 'token'), carried && 'from an earlier run']} />
+        <Facts
+          facts={[
+            duration(durationMs),
+            plural(tokens.input + tokens.output, 'token'),
+            carried && 'from an earlier run',
+          ]}
+        />
       </div>
       {reason && <p class={`note ${status}`}>{reason}</p>}
       <q>{steps[0]?.prompt ?? prompt}</q>
