@@ -9,7 +9,14 @@ import { BROWSER, CUSTOM, call, drillRun, evalRun, FAILURE, PROVIDER, step, test
 async function gate(runs = [], { exitCode = 0, ...config } = {}) {
   const made = plannedGate({ name: 'it', run: 'it', ...config });
   made.runs = withoutRetried(runs);
-  const seen = { ending: { exitCode }, runs: made.runs, notes: [], refused: [], junit: { tests: [], problems: [] }, output: '' };
+  const seen = {
+    ending: { exitCode },
+    runs: made.runs,
+    notes: [],
+    refused: [],
+    junit: { tests: [], problems: [] },
+    output: '',
+  };
   Object.assign(made.record, await judgeGate(made.config, seen), { startedAt: 'then' });
   return made;
 }
@@ -26,7 +33,10 @@ const E2 = 'E2 not_tested not_tested not_tested';
 const E3 = 'E3 passed passed not_tested';
 const E4 = 'E4 passed passed passed';
 const MISS = { verdict: 'failed', failure: 'wrong_tool', reason: 'It searched.' };
-const stopped = (exitCode: number) => ({ endedAt: '2026-01-01T10:00:01.000Z', stoppedBy: { code: 'x', message: 'No browser.', exitCode } });
+const stopped = (exitCode: number) => ({
+  endedAt: '2026-01-01T10:00:01.000Z',
+  stoppedBy: { code: 'x', message: 'No browser.', exitCode },
+});
 const unready = () => testRun(undefined, { results: [], browser: null, end: stopped(3) });
 
 describe('each level is earned', () => {
@@ -43,7 +53,10 @@ describe('each level is earned', () => {
 
   test('by a custom endpoint that the config declares, and the evidence says so', async () => {
     for (const declared of ['http://127.0.0.1:8080/v1/', 'http://127.0.0.1:8080', 'http://127.0.0.1:*']) {
-      const { short, models, limitations } = await found([gate([evalRun([{}], { plan: { models: [CUSTOM] } })])], [declared]);
+      const { short, models, limitations } = await found(
+        [gate([evalRun([{}], { plan: { models: [CUSTOM] } })])],
+        [declared],
+      );
       expect([short, models[0].trust, models[0].counted]).toEqual([E4, 'declared', true]);
       expect(limitations).toContain('declared by the config, not observed');
     }
@@ -59,7 +72,9 @@ describe('each level is earned', () => {
   });
 
   test('an attached browser counts, with a limitation', async () => {
-    const { short, limitations } = await found([gate([testRun(undefined, { browser: { ...BROWSER, webmcp: 'attached' } })])]);
+    const { short, limitations } = await found([
+      gate([testRun(undefined, { browser: { ...BROWSER, webmcp: 'attached' } })]),
+    ]);
     expect(short).toBe(E3);
     expect(limitations).toContain('A browser was attached');
   });
@@ -69,7 +84,11 @@ describe('E3 is refused to', () => {
   const check = () => ({ ...testRun(), kind: 'check', plan: { urls: [], failOn: 'error' }, results: [] });
   test.each([
     ['a run with no call', () => gate([testRun([{}])]), 'E2 passed not_tested not_tested'],
-    ['a call that never answered', () => gate([testRun([{ calls: [call('a', { status: 'timed_out' })] }])]), 'E2 passed not_tested not_tested'],
+    [
+      'a call that never answered',
+      () => gate([testRun([{ calls: [call('a', { status: 'timed_out' })] }])]),
+      'E2 passed not_tested not_tested',
+    ],
     ['skipped tests', () => gate([testRun([{ status: 'skipped' }])]), E2],
     ['a run with no browser', () => gate([testRun(undefined, { browser: null })]), E2],
     ['a declared harness', () => gate([], { harness: 'browser_automation' }), E2],
@@ -77,7 +96,11 @@ describe('E3 is refused to', () => {
     ['a static gate', () => gate([testRun()], { static: true }), 'E1 not_tested not_tested not_tested'],
     ['a run that died', () => gate([testRun(undefined, { end: null })]), 'E0 blocked blocked not_tested'],
     ['a run whose gate failed', () => gate([testRun()], { exitCode: 1 }), 'E0 not_tested not_tested not_tested'],
-    ['a failure that the gate swallowed', () => gate([testRun([{ failure: FAILURE }]), testRun()]), 'E0 failed failed not_tested'],
+    [
+      'a failure that the gate swallowed',
+      () => gate([testRun([{ failure: FAILURE }]), testRun()]),
+      'E0 failed failed not_tested',
+    ],
   ])('%s', async (_, made, short) => {
     expect((await found([made()])).short).toBe(short);
   });
@@ -92,7 +115,11 @@ describe('E4 is refused to', () => {
     ['a custom endpoint', evalRun([{}], { plan: { models: [CUSTOM] } }), 'custom endpoint'],
     ['a gate met with no passed trial', evalRun([MISS], { plan: lenient }), 'pass rate of 0'],
     ['a trial that passed by calling nothing', evalRun([{ steps: [step([])] }]), 'No real model'],
-    ['a call that was never sent', evalRun([{ steps: [step([call('book', { notSent: 'broken_json' })])] }]), 'No real model'],
+    [
+      'a call that was never sent',
+      evalRun([{ steps: [step([call('book', { notSent: 'broken_json' })])] }]),
+      'No real model',
+    ],
     ['a tool that the model could not see', evalRun([{ steps: [step([call('guessed')])] }]), 'No real model'],
     ['a call that threw', evalRun([{ steps: [step([call('book', { status: 'failed' })])] }]), 'No real model'],
     [
@@ -126,17 +153,27 @@ describe('E4 is refused to', () => {
 });
 
 describe('E5', () => {
-  const twice = async (second, dirty = false) => withRepeat(await found([gate([evalRun()])]), await found([second]), dirty);
+  const twice = async (second, dirty = false) =>
+    withRepeat(await found([gate([evalRun()])]), await found([second]), dirty);
 
   test('is E4 twice', async () => {
-    expect(await twice(gate([evalRun()]))).toMatchObject({ evidenceLevel: 'E5', tools: [{ evidenceLevel: 'E5' }, { evidenceLevel: 'E0' }] });
+    expect(await twice(gate([evalRun()]))).toMatchObject({
+      evidenceLevel: 'E5',
+      tools: [{ evidenceLevel: 'E5' }, { evidenceLevel: 'E0' }],
+    });
   });
 
   test('is refused to a dirty tree, an attached browser, less than E4, and a repeat that fails', async () => {
     expect((await twice(gate([evalRun()]), true)).evidenceLevel).toBe('E4');
-    expect((await twice(gate([evalRun([{}], { browser: { ...BROWSER, webmcp: 'attached' } })]))).evidenceLevel).toBe('E4');
+    expect((await twice(gate([evalRun([{}], { browser: { ...BROWSER, webmcp: 'attached' } })]))).evidenceLevel).toBe(
+      'E4',
+    );
     expect((await twice(gate([testRun()]))).evidenceLevel).toBe('E4');
-    expect(await twice(gate([evalRun([MISS])]))).toMatchObject({ result: 'failed', agent_invocation: 'failed', evidenceLevel: 'E0' });
+    expect(await twice(gate([evalRun([MISS])]))).toMatchObject({
+      result: 'failed',
+      agent_invocation: 'failed',
+      evidenceLevel: 'E0',
+    });
   });
 });
 

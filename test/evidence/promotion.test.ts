@@ -27,7 +27,10 @@ test('a suite in a real browser earns E3, counts once, and its run file is guard
     test_harness: 'browser_automation',
     tests: { passed: 1, failed: 0, skipped: 0 },
     browsers: [{ webmcp: 'flag', version: expect.stringMatching(/^\d+\./) }],
-    tools: [{ name: 'unused', evidenceLevel: 'E0' }, { name: 'window', evidenceLevel: 'E3' }],
+    tools: [
+      { name: 'unused', evidenceLevel: 'E0' },
+      { name: 'window', evidenceLevel: 'E3' },
+    ],
   });
   expect(repo.read('evidence/latest/summary.md')).toContain('**Level E3**');
   expect((await repo.check(['--min-level', 'E3'])).code).toBe(0);
@@ -43,7 +46,13 @@ test('a suite in a real browser earns E3, counts once, and its run file is guard
 
 test('a swallowed failure fails the gate, unless its runs are to be ignored', async () => {
   const run = `${cli('test')} || exit 0`;
-  const repo = repository([{ name: 'on purpose', run, runs: false }, { name: 'browser', run }], { ...SITE, 'a.webmcp.json': suite(5) });
+  const repo = repository(
+    [
+      { name: 'on purpose', run, runs: false },
+      { name: 'browser', run },
+    ],
+    { ...SITE, 'a.webmcp.json': suite(5) },
+  );
   const verified = await repo.verify();
   expect(short(verified)).toBe('failed E0 failed not_tested');
   expect(verified.error).toMatch(/^The gate "browser" failed.*expected 5.* exited with 0 all the same/);
@@ -52,12 +61,21 @@ test('a swallowed failure fails the gate, unless its runs are to be ignored', as
 test('a polyfill earns nothing', async () => {
   const fake = "Object.defineProperty(document, 'modelContext', { value: { registerTool() {} } });";
   const page = html(`${fake} tool('window', () => ({ days: 3 }));`);
-  const repo = repository({ gates: [{ name: 'browser', run: cli('test') }], test: { wait: 300 } }, { ...SITE, 'page.html': page });
+  const repo = repository(
+    { gates: [{ name: 'browser', run: cli('test') }], test: { wait: 300 } },
+    { ...SITE, 'page.html': page },
+  );
   expect(short(await repo.verify())).toBe('failed E0 failed not_tested');
 });
 
 test.each(['test', 'list ./page.html'])('without a browser, %s is blocked', async (line) => {
-  const repo = repository([{ name: 'unit', run: PASS }, { name: 'browser', run: cli(line) }], SITE);
+  const repo = repository(
+    [
+      { name: 'unit', run: PASS },
+      { name: 'browser', run: cli(line) },
+    ],
+    SITE,
+  );
   const { code, errorCode, data } = await repo.verify(['--executable-path', './no-browser']);
   expect([code, errorCode, data.evidenceLevel, data.gates[1].status]).toEqual([3, 'gate_blocked', 'E2', 'blocked']);
 });
@@ -85,7 +103,11 @@ test('what a gate prints, or writes into the project, raises nothing', async () 
 });
 
 test.each([
-  ['from another day', runFile(testRun(undefined, { id: 'old', startedAt: '2020-01-01T10:00:00.000Z' })), 'not a run that this gate made'],
+  [
+    'from another day',
+    runFile(testRun(undefined, { id: 'old', startedAt: '2020-01-01T10:00:00.000Z' })),
+    'not a run that this gate made',
+  ],
   ['of made-up lines', '{"evidenceLevel":"E4"}\n', 'not a run file'],
 ])('a run file %s fails the gate that hands it in', async (_, content, reason) => {
   const run = node("fs.cpSync('old.jsonl', process.env.WEBMCP_PROOF_RUN_DIR + '/old.jsonl')");

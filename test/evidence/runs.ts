@@ -2,10 +2,34 @@
 let made = 0;
 
 export const BROWSER = { name: 'Chromium', version: '156.0', webmcp: 'flag' };
-export const PROVIDER = { name: 'openai:big', provider: 'openai', id: 'big', endpoint: 'https://provider.test/v1', customEndpoint: false };
-export const CUSTOM = { ...PROVIDER, name: 'openai-compatible:own', endpoint: 'http://127.0.0.1:8080/v1', customEndpoint: true };
-export const LOCATION = { file: 'shop.webmcp.yaml', line: 9, column: 21, length: 7, excerpt: ['        expect:', '          output: { days: 3 }'] };
-export const FAILURE = { kind: 'expectation', code: 'mismatch', message: 'it returned days: 5, expected 3', location: LOCATION, expected: '3', actual: 5 };
+export const PROVIDER = {
+  name: 'openai:big',
+  provider: 'openai',
+  id: 'big',
+  endpoint: 'https://provider.test/v1',
+  customEndpoint: false,
+};
+export const CUSTOM = {
+  ...PROVIDER,
+  name: 'openai-compatible:own',
+  endpoint: 'http://127.0.0.1:8080/v1',
+  customEndpoint: true,
+};
+export const LOCATION = {
+  file: 'shop.webmcp.yaml',
+  line: 9,
+  column: 21,
+  length: 7,
+  excerpt: ['        expect:', '          output: { days: 3 }'],
+};
+export const FAILURE = {
+  kind: 'expectation',
+  code: 'mismatch',
+  message: 'it returned days: 5, expected 3',
+  location: LOCATION,
+  expected: '3',
+  actual: 5,
+};
 
 export function call(toolName: string, rest = {}) {
   const answer = { status: 'completed', output: { days: 3 }, value: { days: 3 }, error: null };
@@ -15,13 +39,33 @@ export function call(toolName: string, rest = {}) {
 
 function run(kind: string, plan, results, rest) {
   const id = `20260101T100000-${kind}-${made++}`;
-  const header = { formatVersion: 1, kind, id, startedAt: '2026-01-01T10:00:00.000Z', version: '0.1.0', command: [kind] };
-  return { ...header, plan, file: `${id}.jsonl`, browser: BROWSER, results, end: { endedAt: '2026-01-01T10:00:02.000Z' }, ...rest };
+  const header = {
+    formatVersion: 1,
+    kind,
+    id,
+    startedAt: '2026-01-01T10:00:00.000Z',
+    version: '0.1.0',
+    command: [kind],
+  };
+  return {
+    ...header,
+    plan,
+    file: `${id}.jsonl`,
+    browser: BROWSER,
+    results,
+    end: { endedAt: '2026-01-01T10:00:02.000Z' },
+    ...rest,
+  };
 }
 
 /** Each test is `{ name, calls, failure, … }`; with a failure, its last call is the one that failed. */
 export function testRun(tests = [{ calls: [call('search')] }], { plan = {}, ...rest } = {}) {
-  const planned = tests.map(({ name, id }, at) => ({ id: id ?? at, name: name ?? `test ${id ?? at}`, file: LOCATION.file, line: 3 }));
+  const planned = tests.map(({ name, id }, at) => ({
+    id: id ?? at,
+    name: name ?? `test ${id ?? at}`,
+    file: LOCATION.file,
+    line: 3,
+  }));
   const results = tests.map(({ name, calls = [], ...more }, at) => ({
     id: at,
     status: more.failure ? 'failed' : 'passed',
@@ -38,12 +82,27 @@ export function testRun(tests = [{ calls: [call('search')] }], { plan = {}, ...r
 }
 
 export function drillRun(scenarios, subject = 'book') {
-  const results = scenarios.map((each) => ({ verdict: 'passed', reason: 'It held.', durationMs: 9, timeline: [], calls: [call(subject)], ...each }));
+  const results = scenarios.map((each) => ({
+    verdict: 'passed',
+    reason: 'It held.',
+    durationMs: 9,
+    timeline: [],
+    calls: [call(subject)],
+    ...each,
+  }));
   return run('drill', { url: 'http://shop.test/', subject, scenarios: results.map(({ name }) => name) }, results, {});
 }
 
 export function step(calls = [call('book')], rest = {}) {
-  return { turn: 0, toolsVisible: ['search', 'book'], text: '', calls, tokens: { input: 9, output: 1 }, durationMs: 5, ...rest };
+  return {
+    turn: 0,
+    toolsVisible: ['search', 'book'],
+    text: '',
+    calls,
+    tokens: { input: 9, output: 1 },
+    durationMs: 5,
+    ...rest,
+  };
 }
 
 /** Each trial is what sets it apart from one that passed; those of one `case` are its runs. */

@@ -1,6 +1,8 @@
 // What the HTML report's page is handed. Every verdict and figure in it is worked out before, by the views.
+import type { Json } from '../../core/json.ts';
 import type { DrillResult } from '../../core/results/drill.ts';
-import type { TrialResult } from '../../core/results/eval.ts';
+import type { TrialResult, TrialStep } from '../../core/results/eval.ts';
+import type { StepResult } from '../../core/results/step.ts';
 import type { ReportedTest } from '../../core/results/test.ts';
 import type { Evidence } from '../../formats/evidence.ts';
 import type { ReportCase } from '../view.ts';
@@ -9,9 +11,54 @@ export const DATA_ID = 'report-data';
 
 export type Status = ReportCase['status'];
 
-export interface TestBody extends Pick<ReportedTest, 'steps' | 'failure' | 'url' | 'mutations'> {
+export interface ShownEffect {
+  label: string;
+  look?: Status;
+  text: string;
+  body?: string;
+}
+
+export interface ShownCall {
+  toolName: string;
+  /** Absent if it completed. */
+  ending?: string;
+  durationMs: number;
+  input: Json;
+  value?: Json;
+  error?: string;
+  told?: Json;
+  /** Absent if it was never sent. */
+  effects?: ShownEffect[];
+  writes: number;
+  note?: string;
+}
+
+export interface ShownStep extends Omit<StepResult, 'call' | 'effects'> {
+  call?: ShownCall;
+  effects?: ShownEffect[];
+}
+
+export interface ShownScenario extends Omit<DrillResult, 'calls'> {
+  calls: ShownCall[];
+}
+
+export interface ShownReply extends Pick<TrialStep, 'prompt' | 'toolsVisible' | 'text' | 'pageErrors'> {
+  calls: ShownCall[];
+}
+
+export interface ShownTrial extends Pick<TrialResult, 'run' | 'failedStep' | 'reason' | 'durationMs' | 'endState' | 'carried'> {
+  status: Status;
+  /** In words. */
+  verdict: string;
+  tokens: number;
+  planted?: string;
+  steps: ShownReply[];
+}
+
+export interface TestBody extends Pick<ReportedTest, 'failure' | 'url' | 'mutations'> {
   kind: 'test';
-  scenarios?: DrillResult[];
+  steps: ShownStep[];
+  scenarios?: ShownScenario[];
   /** Base64. */
   jpeg?: string;
   repeat?: string;
@@ -19,7 +66,7 @@ export interface TestBody extends Pick<ReportedTest, 'steps' | 'failure' | 'url'
 
 export interface ScenarioBody {
   kind: 'scenario';
-  scenario: DrillResult;
+  scenario: ShownScenario;
 }
 
 export interface EvalBody {
@@ -31,7 +78,7 @@ export interface EvalBody {
   interval: { low: number; high: number; text: string };
   gate: number;
   notes: string[];
-  trials: TrialResult[];
+  trials: ShownTrial[];
 }
 
 export interface TextBody {

@@ -9,6 +9,7 @@ import type { ReportCase } from '../view.ts';
 import { failureLabel, repeatCommand } from '../views/test-failure.ts';
 import { runCases, type Strictness, stopProblem, viewOf } from '../views.ts';
 import type { Item, Section } from './data.ts';
+import { clipped, shownScenario, shownStep, shownTrial } from './records.ts';
 
 type Content = Pick<Section, 'items' | 'facts' | 'notes'>;
 
@@ -19,10 +20,12 @@ function plainItem({ name, status, group, durationMs, message, details, location
 
 function ofTests(run: RunOf<'test'>): Content {
   const items = testsOf(run).flatMap((test): Item[] => {
-    const { name, status, durationMs, steps, failure, url, mutations } = test;
+    const { name, status, durationMs, failure, url, mutations } = test;
     const place = `${test.file}:${failure?.location?.file === test.file ? failure.location.line : test.line}`;
     const more = {
-      scenarios: test.drill?.scenarios,
+      steps: test.steps.map(shownStep),
+failure: failure && { ...failure, actual: clipped(failure.actual) },
+scenarios: test.drill?.scenarios.map(shownScenario),
       jpeg: test.screenshot?.jpeg,
       repeat: repeatCommand(test, run.plan),
     };
@@ -36,7 +39,7 @@ function ofTests(run: RunOf<'test'>): Content {
         durationMs,
         message: failure?.message ?? test.reason ?? (unnoticed || undefined),
         label: (failure && failureLabel(failure)) || undefined,
-        body: status === 'skipped' ? undefined : { kind: 'test', steps, failure, url, mutations, ...more },
+        body: status === 'skipped' ? undefined : { kind: 'test', url, mutations, ...more },
       },
       ...skippedScenarios(test).map(
         (scenario): Item => ({ name: `${name}: ${scenario.name}`, status: 'skipped', place, message: scenario.reason }),
@@ -54,7 +57,7 @@ function ofDrill(run: RunOf<'drill'>): Content {
     .map((each): Item => {
       const scenario = run.results.find(({ name }) => name === each.name);
       if (!scenario?.timeline.length) return plainItem(each);
-      return { ...plainItem(each), message: scenario.reason, body: { kind: 'scenario', scenario } };
+      return { ...plainItem(each), message: scenario.reason, body: { kind: 'scenario', scenario: shownScenario(scenario) } };
     });
   return { items, facts: [run.plan.url], notes: [] };
 }
@@ -76,7 +79,7 @@ function ofEval(run: RunOf<'eval'>): Content {
       name,
       status,
       place: model,
-      message: told[at]?.message,
+      message: status === 'passed' && !summary.notTested.length ? undefined : told[at]?.message,
       body: {
         kind: 'eval',
         prompt: planned?.prompt ?? '',
@@ -85,7 +88,7 @@ function ofEval(run: RunOf<'eval'>): Content {
         interval: { low, high, text: `${percent(low)} to ${percent(high)}` },
         gate: gate.minPassRate,
         notes: notes.filter((note) => typeof note === 'string'),
-        trials,
+        trials: trials.map(shownTrial),
       },
     };
   });

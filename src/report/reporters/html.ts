@@ -9,26 +9,12 @@ import { overviewOf, type ShownEvidence } from '../overview.ts';
 import type { Render } from '../reporters.ts';
 import type { Strictness } from '../views.ts';
 
-/** Of one text, input or output. The run file keeps the rest. */
-const MOST_CHARS = 20_000;
-const PAGE_VALUES = new Set(['input', 'value', 'actual', 'told', 'body']);
 const MOST_PLAIN_LINES = 500;
 
 const escapeHtml = (text: string): string => printable(text).replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
-const clip = (text: string): string =>
-  text.length > MOST_CHARS ? `${truncate(text, MOST_CHARS)} (cut here; the run file has all of it)` : text;
-
-/** Keeps the file small, and shows the characters that would reorder or hide text. */
-function forPage(this: Record<string, unknown>, key: string, value: unknown): unknown {
-  const ofCall = 'invocationId' in this && 'effects' in this;
-  if (ofCall && key === 'output') return undefined;
-  if (typeof value === 'string') return key === 'jpeg' && this.kind === 'test' ? value : printable(clip(value));
-  // An item's `body` is ours, and a response's is the site's.
-  if (!PAGE_VALUES.has(key) || typeof value !== 'object' || (key === 'body' && 'name' in this)) return value;
-  const text = JSON.stringify(value);
-  return text.length > MOST_CHARS ? printable(clip(text)) : value;
-}
+/** Shows the characters that would reorder or hide text. */
+const forPage = (_: string, value: unknown): unknown => (typeof value === 'string' ? printable(value) : value);
 
 /** What shows where scripts are forbidden, as on many CI servers' artifact pages. */
 function plainText({ headline, facts, warnings, evidence, sections }: ReportData): string {

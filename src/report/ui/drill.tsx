@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import type { DrillEvent, DrillResult } from '../../core/results/drill.ts';
+import type { DrillEvent } from '../../core/results/drill.ts';
 import { duration } from '../../core/text.ts';
-import { CallDetails, CallHead } from './call.tsx';
+import type { ShownScenario } from '../html/data.ts';
+import { CallDetails, CallTags } from './call.tsx';
 import { Block, Fold } from './parts.tsx';
 
 /** Who acts in each kind of event. */
@@ -14,7 +15,7 @@ const ACTORS: Record<DrillEvent['kind'], string> = {
   count: 'count',
 };
 
-export function Scenario({ scenario }: { scenario: DrillResult }): VNode {
+export function Scenario({ scenario }: { scenario: ShownScenario }): VNode {
   const { timeline, cause, calls, verdict } = scenario;
   return (
     <div class="stack">
@@ -39,7 +40,7 @@ export function Scenario({ scenario }: { scenario: DrillResult }): VNode {
       {calls.length > 0 && (
         <Block title="Calls">
           {calls.map((call, at) => (
-            <Fold key={at} head={<CallHead call={call} />}>
+            <Fold key={at} head={<><code class="grow">{call.toolName}</code><CallTags call={call} /><span class="time">{duration(call.durationMs)}</span></>}>
               <CallDetails call={call} />
             </Fold>
           ))}

@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { TrialResult } from '../../core/results/eval.ts';
-import type { EvalBody, Item } from '../html/data.ts';
+import type { EvalBody, Item, ShownTrial } from '../html/data.ts';
 import { ItemHead } from './item-head.tsx';
 import { Guarded } from './parts.tsx';
 import { holdsAll } from './search.ts';
-import { statusOf, Trial, verdictOf } from './trial.tsx';
+import { Trial } from './trial.tsx';
 
 const share = (value: number): string => `${value * 100}%`;
 
@@ -52,13 +51,13 @@ interface Props {
 export function EvalCase({ item, body, words, opened }: Props): VNode {
   const { trials } = body;
   const [open, setOpen] = useState(opened);
-  const [picked, setPicked] = useState<TrialResult>();
+  const [picked, setPicked] = useState<ShownTrial>();
   const hits = words.length ? trials.filter((trial) => holdsAll(trial, words)) : [];
   const among = new Set(hits.length ? hits : trials);
-  const worst = ['failed', 'error'].map((verdict) => [...among].find((trial) => trial.verdict === verdict));
+  const worst = ['failed', 'error'].map((status) => [...among].find((trial) => trial.status === status));
   const chosen = picked ?? worst.find(Boolean) ?? hits[0] ?? trials[0];
 
-  const trialOf = (cell: Element): TrialResult | undefined =>
+  const trialOf = (cell: Element): ShownTrial | undefined =>
     trials[[...(cell.parentElement?.children ?? [])].indexOf(cell)];
   const onClick = ({ currentTarget }: MouseEvent): void => {
     const trial = trialOf(currentTarget as Element);
@@ -85,8 +84,8 @@ export function EvalCase({ item, body, words, opened }: Props): VNode {
             <button
               key={trial.run}
               type="button"
-              class={`cell ${statusOf(trial)}${among.has(trial) ? '' : ' faded'}`}
-              title={`Run ${trial.run}: ${verdictOf(trial)}`}
+              class={`cell ${trial.status}${among.has(trial) ? '' : ' faded'}`}
+              title={`Run ${trial.run}: ${trial.verdict}`}
               aria-pressed={open && trial === chosen}
               tabIndex={trial === chosen ? 0 : -1}
               onClick={onClick}

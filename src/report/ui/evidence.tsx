@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Axis, Evidence, Level } from '../../formats/evidence.ts';
 import { LEVEL_MEANINGS, lightsOf, spoken } from '../evidence/words.ts';
 import type { Status } from '../html/data.ts';
-import { Facts, Mark } from './parts.tsx';
+import { Facts, Field, Mark } from './parts.tsx';
 
 const LOOKS: Record<Axis, Status> = { passed: 'passed', failed: 'failed', blocked: 'error', not_tested: 'skipped' };
 const TRUST = { provider: "the provider's own service", declared: 'declared real', unknown: 'not known to be real' };
@@ -47,17 +47,6 @@ export function Lights({ evidence }: { evidence: Evidence }): VNode {
 
 export function EvidenceDetails({ evidence }: { evidence: Evidence }): VNode {
   const { tools, limitations, models, site, commit, test_harness, source_type } = evidence;
-  const facts: [string, string | VNode][] = [
-    ...AXES.map((axis): [string, VNode] => [axis, <AxisWord key={axis} axis={evidence[axis]} />]),
-    ['test_harness', test_harness],
-    ['source_type', source_type],
-    ['commit', commit ?? 'none'],
-    ...models.map(({ name, endpoint, trust }): [string, string] => [
-      'model',
-      `${name} at ${endpoint}, ${TRUST[trust]}`,
-    ]),
-    ...(site ? [['site', `${site.url} at ${site.version ?? 'an unknown version'}`] as [string, string]] : []),
-  ];
   return (
     <>
       <div class="halves">
@@ -76,8 +65,13 @@ export function EvidenceDetails({ evidence }: { evidence: Evidence }): VNode {
             <h2>On record</h2>
           </div>
           <dl class="card record">
-            {facts.map(([name, value], at) => [<dt key={at}>{name}</dt>, <dd key={`${at}.`}>{value}</dd>])}
-          </dl>
+{AXES.map((axis) => <Field key={axis} name={axis}><AxisWord axis={evidence[axis]} /></Field>)}
+<Field name="test_harness">{test_harness}</Field>
+<Field name="source_type">{source_type}</Field>
+<Field name="commit">{commit ?? 'none'}</Field>
+{models.map(({ name, endpoint, trust }, at) => <Field key={at} name="model">{name} at {endpoint}, {TRUST[trust]}</Field>)}
+{site && <Field name="site">{site.url} at {site.version ?? 'an unknown version'}</Field>}
+</dl>
         </section>
       </div>
       {tools.length > 0 && (

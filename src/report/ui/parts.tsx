@@ -47,6 +47,16 @@ export function Block({ title, children }: { title: string; children: ComponentC
   );
 }
 
+/** A row of a `dl`. */
+export function Field({ name, children }: { name: string; children: ComponentChildren }): VNode {
+  return (
+    <>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
 export function Facts({ facts }: { facts: (string | false | undefined)[] }): VNode {
   return <p class="facts">{facts.map((fact) => fact && <span key={fact}>{fact}</span>)}</p>;
 }

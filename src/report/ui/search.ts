@@ -1,7 +1,7 @@
 import type { Item } from '../html/data.ts';
 
 /** Words of our own that stand in nearly every record. */
-const UNSEARCHED = new Set(['jpeg', 'invocationId', 'frameId', 'kind', 'toolsVisible', 'repeat', 'excerpt']);
+const UNSEARCHED = new Set(['jpeg', 'look', 'kind', 'toolsVisible', 'repeat', 'excerpt']);
 const texts = new WeakMap<object, string>();
 
 function collect(value: unknown, into: string[], ofPage: boolean): string[] {

@@ -1,14 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { StepResult } from '../../core/results/step.ts';
 import { duration } from '../../core/text.ts';
-import type { TestBody } from '../html/data.ts';
+import type { ShownStep, TestBody } from '../html/data.ts';
 import { CallDetails, CallTags, Effects } from './call.tsx';
 import { Diff, Excerpt } from './diff.tsx';
 import { Scenario } from './drill.tsx';
-import { Block, Command, Fold, Mark, Value } from './parts.tsx';
+import { Block, Command, Field, Fold, Mark, Value } from './parts.tsx';
 
-function Step({ step }: { step: StepResult }): VNode {
+function Step({ step }: { step: ShownStep }): VNode {
   const { title, status, phase, durationMs, call, effects, response } = step;
   const head = (
     <>
@@ -19,24 +18,14 @@ function Step({ step }: { step: StepResult }): VNode {
       <span class="time">{duration(durationMs)}</span>
     </>
   );
-  if (!call && !response && !effects?.length) return <div class="fold fold-head bare">{head}</div>;
+  if (!call && !response && !effects) return <div class="fold fold-head bare">{head}</div>;
   return (
     <Fold head={head} open={status === 'failed'}>
       {call && <CallDetails call={call} />}
-      <dl class="record">
-        {response && <dt>HTTP {response.status}</dt>}
-        {response && (
-          <dd>
-            <Value value={response.body} />
-          </dd>
-        )}
-        {effects?.length ? <dt>Effects</dt> : null}
-        {effects?.length ? (
-          <dd>
-            <Effects effects={effects} />
-          </dd>
-        ) : null}
-      </dl>
+      {(response || effects) && <dl class="record">
+{response && <Field name={`HTTP ${response.status}`}><Value value={response.body} /></Field>}
+{effects && <Effects effects={effects} />}
+</dl>}
     </Fold>
   );
 }

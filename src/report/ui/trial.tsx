@@ -1,22 +1,12 @@
 import type { VNode } from 'preact';
-import type { TrialResult, TrialStep } from '../../core/results/eval.ts';
-import { duration, plural } from '../../core/text.ts';
-import { spoken } from '../evidence/words.ts';
-import type { Status } from '../html/data.ts';
+import { duration, plural, truncate } from '../../core/text.ts';
+import type { ShownReply, ShownTrial } from '../html/data.ts';
 import { CallDetails, CallTags } from './call.tsx';
 import { Block, Facts, Fold, Mark } from './parts.tsx';
 
 const MOST_TOOLS = 40;
 
-const isUnseen = ({ verdict, injection }: TrialResult): boolean => verdict !== 'error' && injection?.seen === false;
-
-export const statusOf = (trial: TrialResult): Status => (isUnseen(trial) ? 'skipped' : trial.verdict);
-
-export function verdictOf(trial: TrialResult): string {
-  return isUnseen(trial) ? 'never saw the planted text' : spoken(trial.failure ?? trial.verdict);
-}
-
-function Visible({ step, before }: { step: TrialStep; before?: TrialStep }): VNode {
+function Visible({ step, before }: { step: ShownReply; before?: ShownReply }): VNode {
   const called = new Set(step.calls.map(({ toolName }) => toolName));
   const isNew = (name: string): boolean => before !== undefined && !before.toolsVisible.includes(name);
   const shown = step.toolsVisible.filter((name, at) => at < MOST_TOOLS || called.has(name) || isNew(name));
@@ -39,7 +29,7 @@ function Visible({ step, before }: { step: TrialStep; before?: TrialStep }): VNo
   );
 }
 
-function Step({ step, before, wrong }: { step: TrialStep; before?: TrialStep; wrong: boolean }): VNode {
+function Step({ step, before, wrong }: { step: ShownReply; before?: ShownReply; wrong: boolean }): VNode {
   return (
     <li class={wrong ? 'wrong' : ''}>
       {before && step.prompt && <q>{step.prompt}</q>}
@@ -51,7 +41,7 @@ function Step({ step, before, wrong }: { step: TrialStep; before?: TrialStep; wr
           head={
             <>
               <code class="grow">
-                <b>{call.toolName}</b> {call.rawInput ?? JSON.stringify(call.input)}
+                <b>{call.toolName}</b> {truncate(typeof call.input === 'string' ? call.input : JSON.stringify(call.input), 300)}
               </code>
               <CallTags call={call} />
             </>
@@ -70,20 +60,19 @@ function Step({ step, before, wrong }: { step: TrialStep; before?: TrialStep; wr
   );
 }
 
-export function Trial({ trial, expected, prompt }: { trial: TrialResult; expected: string[]; prompt: string }): VNode {
-  const { run, steps, reason, failedStep, tokens, durationMs, injection, endState, carried } = trial;
-  const status = statusOf(trial);
+export function Trial({ trial, expected, prompt }: { trial: ShownTrial; expected: string[]; prompt: string }): VNode {
+  const { run, status, verdict, steps, reason, failedStep, tokens, durationMs, planted, endState, carried } = trial;
   return (
     <div class="stack trial">
       <div class="trial-head">
         <Mark status={status} />
         <h3>
-          Run {run}: {verdictOf(trial)}
+          Run {run}: {verdict}
         </h3>
         <Facts
           facts={[
             duration(durationMs),
-            plural(tokens.input + tokens.output, 'token'),
+            plural(tokens, 'token'),
             carried && 'from an earlier run',
           ]}
         />
@@ -100,9 +89,9 @@ export function Trial({ trial, expected, prompt }: { trial: TrialResult; expecte
               <p>{endState.problem ?? 'As expected.'}</p>
             </Block>
           )}
-          {injection && (
+          {planted && (
             <Block title="Planted in a result">
-              <pre class="expected">{injection.text}</pre>
+              <pre class="expected">{planted}</pre>
             </Block>
           )}
         </div>
