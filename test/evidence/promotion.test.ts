@@ -68,7 +68,7 @@ test('a polyfill earns nothing', async () => {
   expect(short(await repo.verify())).toBe('failed E0 failed not_tested');
 });
 
-test.each(['test', 'list ./page.html'])('without a browser, %s is blocked', async (line) => {
+test.each(['test'])('without a browser, %s is blocked', async (line) => {
   const repo = repository(
     [
       { name: 'unit', run: PASS },

@@ -46,7 +46,8 @@ export interface ShownReply extends Pick<TrialStep, 'prompt' | 'toolsVisible' | 
   calls: ShownCall[];
 }
 
-export interface ShownTrial extends Pick<TrialResult, 'run' | 'failedStep' | 'reason' | 'durationMs' | 'endState' | 'carried'> {
+export interface ShownTrial
+  extends Pick<TrialResult, 'run' | 'failedStep' | 'reason' | 'durationMs' | 'endState' | 'carried'> {
   status: Status;
   /** In words. */
   verdict: string;

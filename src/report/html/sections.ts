@@ -24,8 +24,8 @@ function ofTests(run: RunOf<'test'>): Content {
     const place = `${test.file}:${failure?.location?.file === test.file ? failure.location.line : test.line}`;
     const more = {
       steps: test.steps.map(shownStep),
-failure: failure && { ...failure, actual: clipped(failure.actual) },
-scenarios: test.drill?.scenarios.map(shownScenario),
+      failure: failure && { ...failure, actual: clipped(failure.actual) },
+      scenarios: test.drill?.scenarios.map(shownScenario),
       jpeg: test.screenshot?.jpeg,
       repeat: repeatCommand(test, run.plan),
     };
@@ -57,7 +57,11 @@ function ofDrill(run: RunOf<'drill'>): Content {
     .map((each): Item => {
       const scenario = run.results.find(({ name }) => name === each.name);
       if (!scenario?.timeline.length) return plainItem(each);
-      return { ...plainItem(each), message: scenario.reason, body: { kind: 'scenario', scenario: shownScenario(scenario) } };
+      return {
+        ...plainItem(each),
+        message: scenario.reason,
+        body: { kind: 'scenario', scenario: shownScenario(scenario) },
+      };
     });
   return { items, facts: [run.plan.url], notes: [] };
 }

@@ -40,7 +40,16 @@ export function Scenario({ scenario }: { scenario: ShownScenario }): VNode {
       {calls.length > 0 && (
         <Block title="Calls">
           {calls.map((call, at) => (
-            <Fold key={at} head={<><code class="grow">{call.toolName}</code><CallTags call={call} /><span class="time">{duration(call.durationMs)}</span></>}>
+            <Fold
+              key={at}
+              head={
+                <>
+                  <code class="grow">{call.toolName}</code>
+                  <CallTags call={call} />
+                  <span class="time">{duration(call.durationMs)}</span>
+                </>
+              }
+            >
               <CallDetails call={call} />
             </Fold>
           ))}

@@ -65,13 +65,25 @@ export function EvidenceDetails({ evidence }: { evidence: Evidence }): VNode {
             <h2>On record</h2>
           </div>
           <dl class="card record">
-{AXES.map((axis) => <Field key={axis} name={axis}><AxisWord axis={evidence[axis]} /></Field>)}
-<Field name="test_harness">{test_harness}</Field>
-<Field name="source_type">{source_type}</Field>
-<Field name="commit">{commit ?? 'none'}</Field>
-{models.map(({ name, endpoint, trust }, at) => <Field key={at} name="model">{name} at {endpoint}, {TRUST[trust]}</Field>)}
-{site && <Field name="site">{site.url} at {site.version ?? 'an unknown version'}</Field>}
-</dl>
+            {AXES.map((axis) => (
+              <Field key={axis} name={axis}>
+                <AxisWord axis={evidence[axis]} />
+              </Field>
+            ))}
+            <Field name="test_harness">{test_harness}</Field>
+            <Field name="source_type">{source_type}</Field>
+            <Field name="commit">{commit ?? 'none'}</Field>
+            {models.map(({ name, endpoint, trust }, at) => (
+              <Field key={at} name="model">
+                {name} at {endpoint}, {TRUST[trust]}
+              </Field>
+            ))}
+            {site && (
+              <Field name="site">
+                {site.url} at {site.version ?? 'an unknown version'}
+              </Field>
+            )}
+          </dl>
         </section>
       </div>
       {tools.length > 0 && (

@@ -22,10 +22,16 @@ function Step({ step }: { step: ShownStep }): VNode {
   return (
     <Fold head={head} open={status === 'failed'}>
       {call && <CallDetails call={call} />}
-      {(response || effects) && <dl class="record">
-{response && <Field name={`HTTP ${response.status}`}><Value value={response.body} /></Field>}
-{effects && <Effects effects={effects} />}
-</dl>}
+      {(response || effects) && (
+        <dl class="record">
+          {response && (
+            <Field name={`HTTP ${response.status}`}>
+              <Value value={response.body} />
+            </Field>
+          )}
+          {effects && <Effects effects={effects} />}
+        </dl>
+      )}
     </Fold>
   );
 }

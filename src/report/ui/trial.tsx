@@ -41,7 +41,8 @@ function Step({ step, before, wrong }: { step: ShownReply; before?: ShownReply; 
           head={
             <>
               <code class="grow">
-                <b>{call.toolName}</b> {truncate(typeof call.input === 'string' ? call.input : JSON.stringify(call.input), 300)}
+                <b>{call.toolName}</b>{' '}
+                {truncate(typeof call.input === 'string' ? call.input : JSON.stringify(call.input), 300)}
               </code>
               <CallTags call={call} />
             </>
@@ -69,13 +70,7 @@ export function Trial({ trial, expected, prompt }: { trial: ShownTrial; expected
         <h3>
           Run {run}: {verdict}
         </h3>
-        <Facts
-          facts={[
-            duration(durationMs),
-            plural(tokens, 'token'),
-            carried && 'from an earlier run',
-          ]}
-        />
+        <Facts facts={[duration(durationMs), plural(tokens, 'token'), carried && 'from an earlier run']} />
       </div>
       {reason && <p class={`note ${status}`}>{reason}</p>}
       <q>{steps[0]?.prompt ?? prompt}</q>
