@@ -93,7 +93,7 @@ function shared(run: EvalRun, cases: CaseSummary[], linesOf: (each: CaseSummary)
   return [...names].map(([line, all]) => `${line} (${all.length > 2 ? plural(all.length, 'case') : listOf(all)})`);
 }
 
-function sections(run: EvalRun, data: EvalData): [heading: string, lines: string[]][] {
+export function evalSections(run: EvalRun, data: EvalData): [heading: string, lines: string[]][] {
   const { injections, baseline, whereToLook, adaptations, cases, models } = data;
   const of = (model: string): string => (models.length > 1 ? ` [${model}]` : '');
   return [
@@ -161,7 +161,7 @@ export function evalTerminal(run: EvalRun, data: EvalData, style: Style): string
   return [
     `${style.bold(oneLine(file))}  ${style.dim(oneLine(facts.join(', ')))}\n${table(run, data, style)}`,
     ...stories(run, data, style),
-    ...sections(run, data).flatMap(([heading, lines]) =>
+    ...evalSections(run, data).flatMap(([heading, lines]) =>
       lines.length ? `${style.bold(oneLine(heading))}\n${indent(lines.map(oneLine).join('\n'))}` : [],
     ),
     closing(run, data, style),

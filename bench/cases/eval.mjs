@@ -1,0 +1,109 @@
+// Evals against webmcp-evals, whose command line is in WEBMCP_EVALS; it must launch WEBMCP_PROOF_BROWSER.
+// Without that variable, the comparison is with our own trials run one by one.
+import { exec } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { setTimeout as pause } from 'node:timers/promises';
+import { promisify } from 'node:util';
+
+const REPLY_MS = 200;
+const TOOL = {
+  name: 'get_delivery_window',
+  description: 'How many working days an order takes',
+  inputSchema: { type: 'object', properties: { order: { type: 'integer' } }, required: ['order'] },
+};
+const PAGE = `<!doctype html><title>Shop</title><h1>Shop</h1><script>
+document.modelContext.registerTool({ ...${JSON.stringify(TOOL)}, execute: ({ order }) => ({ order, days: 3 }) });
+</script>`;
+
+const casesOf = (count) =>
+  Array.from({ length: count }, (_, order) => ({
+    name: `order ${order}`,
+    messages: [{ role: 'user', type: 'message', content: `When does order ${order} arrive?` }],
+    expectedCall: [{ functionName: TOOL.name, arguments: { order }, mockOutput: { order, days: 3 } }],
+  }));
+
+/** Serves the page, and a model that calls the tool and then answers. `seen` shows that a side did all its work. */
+async function serve(seen) {
+  const server = createServer(async (request, response) => {
+    if (request.method !== 'POST') {
+      if (request.url === '/') seen.pages++;
+      return response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE);
+    }
+    const { model, messages } = await json(request);
+    const { role, content } = messages.at(-1);
+    const call = { name: TOOL.name, arguments: `{"order":${/\d+/.exec(JSON.stringify(content))}}` };
+    const message =
+      role === 'tool' ? { content: 'In 3 days.' } : { tool_calls: [{ id: 'call', type: 'function', function: call }] };
+    if (role === 'tool' && content.includes('"days":3')) seen.trials++;
+    if (model === 'slow') await pause(REPLY_MS);
+    const finish_reason = role === 'tool' ? 'stop' : 'tool_calls';
+    const choices = [{ index: 0, finish_reason, message: { role: 'assistant', ...message } }];
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ choices }));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server;
+}
+
+export default async function evals({ compare, cli, tempDir }) {
+  const seen = { trials: 0, pages: 0 };
+  const server = await serve(seen);
+  const url = `http://127.0.0.1:${server.address().port}/`;
+  const cwd = await tempDir();
+  const env = { OPENAI_BASE_URL: `${url}v1`, OPENAI_API_KEY: 'none' };
+  const files = { 'schema.json': { tools: [TOOL] }, '10.json': casesOf(10), '50.json': casesOf(50) };
+  for (const [name, value] of Object.entries(files)) writeFileSync(join(cwd, name), JSON.stringify(value));
+
+  // webmcp-evals exits 0 whatever happened, so the server counts for both sides.
+  const counted = (what, count, run) => async () => {
+    seen[what] = 0;
+    await run();
+    if (seen[what] !== count) throw new Error(`The server saw ${seen[what]} ${what}, not ${count}.`);
+  };
+  const ours = (line) => () => cli(line.split(' '), { cwd, env });
+  const { WEBMCP_EVALS } = process.env;
+  const theirs = (line) => () => promisify(exec)(`${WEBMCP_EVALS} ${line}`, { cwd, env: { ...process.env, ...env } });
+
+  try {
+    for (const [mode, where, atMost] of [
+      ['local', '-t schema.json', 1 / 5],
+      ['browser', `-u ${url}`, 1 / 8],
+    ]) {
+      const line = `${mode} ${where} -e 10.json -m openai:slow -r 5`;
+      const peer = WEBMCP_EVALS
+        ? { name: `webmcp-evals ${mode}`, run: counted('trials', 50, theirs(line)) }
+        : { name: 'our trials one by one', run: counted('trials', 50, ours(`eval ${line} --concurrency 1`)) };
+      const name = `10 eval cases × 5 runs in ${mode} mode, ${REPLY_MS} ms a reply`;
+      await compare({
+        name,
+        ours: counted('trials', 50, ours(`eval ${line}`)),
+        peer,
+        atMost: WEBMCP_EVALS ? atMost : 1 / 4,
+        rounds: 3,
+      });
+    }
+    if (WEBMCP_EVALS) {
+      await compare({
+        name: '50 eval cases replayed without a model',
+        ours: counted('pages', 50, ours(`test 50.json --url ${url}`)),
+        peer: { name: 'webmcp-evals smoke', run: counted('pages', 50, theirs(`smoke -u ${url} -e 50.json`)) },
+        atMost: 0.1,
+        rounds: 3,
+      });
+    }
+    const many = (runs) =>
+      counted('trials', 50 * runs, ours(`eval local -t schema.json -e 50.json -m openai:quick -r ${runs}`));
+    await compare({
+      name: '5,000 trials',
+      ours: many(100),
+      peer: { name: 'our 500 trials', run: many(10) },
+      atMost: 12,
+      rounds: 1,
+    });
+  } finally {
+    server.close().closeAllConnections();
+  }
+}
