@@ -1,4 +1,5 @@
 import { usageError } from '../core/errors.ts';
+import { REDACTED, type Redactor } from '../core/redact.ts';
 import { originOf } from '../core/routes.ts';
 import { BASE } from '../formats/contract.ts';
 import type { Settings } from '../harness/settings.ts';
@@ -40,6 +41,33 @@ export function currentUrl(stored: string, map: OriginMap): string {
   if (!URL.canParse(stored)) return new URL(stored, mapOrigin(BASE, map)).href;
   const origin = originOf(stored);
   return map.has(origin) ? new URL(storedUrl(stored, origin), mapOrigin(origin, map)).href : stored;
+}
+
+/** A stored URL without its log-in, and without the query parameters that hold secrets. */
+export function withoutSecrets(stored: string, redactor: Redactor): string {
+  const [, place = '', query = '', hash = ''] = /^([^?#]*)\??([^#]*)(.*)$/s.exec(stored) ?? [];
+  const isPlain = (part: string): boolean => !redactor.text(`?${part}`).includes(REDACTED);
+  const kept = query.split('&').filter((pair) => pair && isPlain(pair));
+  return (
+    place.replace(/(:\/\/)[^/@]*@/, '$1') + (kept.length ? `?${kept.join('&')}` : '') + (isPlain(hash) ? hash : '')
+  );
+}
+
+export const isAbsolute = (written: string | undefined): boolean => /^(https?|file):\/\//i.test(written?.trim() ?? '');
+
+/** Whether a URL names a site and no page of it. */
+export const isBare = (url: string): boolean => url === `${originOf(url)}/`;
+
+/**
+ * The origin to store as "base", if `url` lies under it. `written` is what the user gave for `url`: anything but an
+ * absolute URL is either relative to the base or served by us, on a port that means nothing tomorrow.
+ */
+export async function baseOrigin(
+  written: string | undefined,
+  url: string,
+  settings: Settings,
+): Promise<string | undefined> {
+  return !isAbsolute(written) || (await isUnderBase(url, settings)) ? originOf(url) : undefined;
 }
 
 /** Whether a URL lies under the config's base URL, as far as can be told without starting a server. */
