@@ -1,3 +1,108 @@
-import type { Define } from '../command.ts';
+import { InvalidArgumentError, Option } from 'commander';
+import type { ToolPath } from '../../routine/draft.ts';
+import { type Define, examples } from '../command.ts';
+import { repeatable, wholeNumber } from '../flags.ts';
+import type { ReviewFlags } from './routine/review.ts';
+import type { RunFlags } from './routine/run.ts';
+import type { SaveFlags } from './routine/save.ts';
 
-export const define: Define = () => {};
+function toolPath(text: string): ToolPath {
+  const [, tool, path = ''] = /^([^:]+)(?::(.*))?$/s.exec(text) ?? [];
+  if (tool) return { tool, path };
+  throw new InvalidArgumentError('Write it as TOOL:PATH, like whoami:id.');
+}
+
+function toolPaths(text: string, earlier: ToolPath[] = []): ToolPath[] {
+  if (!/:./.test(text)) throw new InvalidArgumentError('Write it as TOOL:PATH, like book_seat:requestId.');
+  return [...earlier, toolPath(text)];
+}
+
+/** Collects `NAME=VALUE`, once for each name. */
+function pairs(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write it as NAME=VALUE.');
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`${name} is given twice.`);
+  return { ...earlier, [name]: value };
+}
+
+const URL_FLAG = ['--url <url>', 'the site, and with a path the start page too'] as const;
+const MAP_FLAG = ['--map-origin <old=new>', 'take one origin for another; repeatable', repeatable] as const;
+
+export const define: Define = (program, act) => {
+  const routine = program
+    .command('routine')
+    .description('Save a way of working, and repeat it only while it still means the same')
+    .addHelpText(
+      'after',
+      examples(
+        'routine save book.routine.yaml --input topic=testing',
+        'routine run book.routine.yaml --input topic=security',
+      ),
+    );
+  routine
+    .command('save')
+    .description("Draft a routine from a session's calls, or from an eval trial that passed")
+    .argument('<file>', 'the routine, as YAML or JSON')
+    .option('--input <name=value>', 'a recorded value that becomes an input; repeatable', pairs)
+    .option('--account <tool:path>', 'the tool and field that tell who is signed in', toolPath)
+    .option('--key <tool:path>', 'the argument that is a request key; repeatable', toolPaths)
+    .option('--status-tool <tool>', 'the tool that tells, by its key, how a write ended')
+    .option('--show <tool:path>', 'show only this fact before a write; repeatable', toolPaths)
+    .option('--from <run-file>', "an eval's run file to take a trial from, instead of the session")
+    .option('--case <name>', 'with --from: the case')
+    .option('--trial <n>', 'with --from: the trial (default: the first that passed)', wholeNumber(1))
+    .option('--url <url>', 'with --from: the start page (default: that of the eval)')
+    .addHelpText(
+      'after',
+      examples(
+        'routine save book.routine.yaml --session shop --input topic=testing --account whoami:id --key book_seat:requestId',
+        'routine save book.routine.yaml --from .webmcp-proof/runs/RUN.jsonl --case "books a seat"',
+      ),
+    )
+    .action(
+      act(async (context, [file]: [string], flags: SaveFlags) =>
+        (await import('./routine/save.ts')).save(context, file, flags),
+      ),
+    );
+  routine
+    .command('review')
+    .description('Tell in plain sentences what a routine asks for, fetches and writes')
+    .argument('<file>', 'the routine')
+    .option('--accept', 'take the changes of tools that stopped the last run, or that the start page shows now')
+    .option(...URL_FLAG)
+    .option(...MAP_FLAG)
+    .option('--input <name=value>', "an input that the start page's URL needs; repeatable", pairs)
+    .addHelpText('after', examples('routine review book.routine.yaml', 'routine review book.routine.yaml --accept'))
+    .action(
+      act(async (context, [file]: [string], flags: ReviewFlags) =>
+        (await import('./routine/review.ts')).review(context, file, flags),
+      ),
+    );
+  routine
+    .command('run')
+    .description('Run a routine. It asks before each write, and stops when the site has changed')
+    .argument('<file>', 'the routine')
+    .option('--input <name=value>', 'an input; repeatable', pairs)
+    .option('--confirm <token>', 'agree to the one write that this token was given for')
+    .option('--choose <name=id>', 'the element to take where several qualify; repeatable', pairs)
+    .option(...URL_FLAG)
+    .option(...MAP_FLAG)
+    .addOption(
+      new Option('--outcome <what>', 'what you found of a write whose outcome is unknown')
+        .choices(['written', 'not-written'])
+        .conflicts('restart'),
+    )
+    .option('--restart', 'give up an unfinished run with these inputs, and ask for each write anew')
+    .addHelpText(
+      'after',
+      examples(
+        'routine run book.routine.yaml --input topic=security',
+        'routine run book.routine.yaml --input topic=security --confirm TOKEN',
+      ),
+    )
+    .action(
+      act(async (context, [file]: [string], flags: RunFlags) =>
+        (await import('./routine/run.ts')).run(context, file, flags),
+      ),
+    );
+};

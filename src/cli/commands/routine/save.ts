@@ -1,0 +1,48 @@
+import { usageError } from '../../../core/errors.ts';
+import { oneLine, plural } from '../../../core/text.ts';
+import { writeRoutine } from '../../../formats/routine-file.ts';
+import type { Settings } from '../../../harness/settings.ts';
+import { draftRoutine, type Recording, type ToolPath } from '../../../routine/draft.ts';
+import { reviewRoutine } from '../../../routine/review.ts';
+import { displayPath } from '../../../system/files.ts';
+import type { Outcome } from '../../command.ts';
+import type { Context } from '../../context.ts';
+import { reviewText } from './text.ts';
+
+export interface SaveFlags {
+  input?: Record<string, string>;
+  account?: ToolPath;
+  key?: ToolPath[];
+  statusTool?: string;
+  show?: ToolPath[];
+  from?: string;
+  case?: string;
+  trial?: number;
+  url?: string;
+}
+
+async function record(context: Context, settings: Settings, flags: SaveFlags): Promise<Recording> {
+  const { from: file, account } = flags;
+  if (file !== undefined) {
+    const { recordingOfTrial } = await import('../../../routine/from-trial.ts');
+    const choice = { file, case: flags.case, trial: flags.trial, accountTool: account?.tool };
+    return context.withHarness(settings, (harness) => recordingOfTrial(harness, choice));
+  }
+  const stray = (['case', 'trial', 'url'] as const).find((name) => flags[name] !== undefined);
+  if (stray) throw usageError('usage', `--${stray} is about an eval's trial. Name its run file with --from.`);
+  throw usageError('usage', 'Name the run file of an eval with --from.');
+}
+
+export async function save(context: Context, file: string, flags: SaveFlags): Promise<Outcome> {
+  const { redactor, style } = context;
+  const recording = await record(context, await context.settings({ url: flags.url }), flags);
+  const { input: inputs, account, key: keys, statusTool, show } = flags;
+  const routine = await draftRoutine(recording, { inputs, account, keys, statusTool, show, redactor });
+  await writeRoutine(file, routine);
+  const told = redactor.value(reviewRoutine(routine));
+  const summary = oneLine(`Saved ${plural(routine.steps.length, 'step')} to ${displayPath(file)}`);
+  return {
+    data: { file: displayPath(file), inputs: Object.keys(routine.inputs), warnings: told.notes, review: told },
+    text: () => `${style.green('✓')} ${summary}\n\n${reviewText(told, style)}`,
+  };
+}

@@ -1,0 +1,52 @@
+import { parseOriginMap } from '../contract/origins.ts';
+import { interruptedError } from '../core/errors.ts';
+import { parseRoutineText, readRoutine } from '../formats/routine-file.ts';
+import { Harness } from '../harness/harness.ts';
+import { loadSettings } from '../harness/settings.ts';
+import { runRoutineWith } from '../routine/run.ts';
+import type { RoutineResult, RunRequest } from '../routine/types.ts';
+
+export interface RoutineOptions extends RunRequest {
+  /** The site, as `--url`. */
+  url?: string;
+  /** Origins to take for others, from old to new. */
+  mapOrigin?: Record<string, string>;
+  /** The config file; that of the working folder by default. */
+  config?: string;
+  /** A file with the log-in state, in Playwright's format. */
+  storageState?: string;
+  /** Sent to the site's own origin only. */
+  headers?: Record<string, string>;
+  /** Deadline of one call. */
+  timeoutMs?: number;
+  executablePath?: string;
+  browserArgs?: string[];
+  cdp?: string;
+  headed?: boolean;
+  /** Where the journals of runs are kept. Give each of your users their own. */
+  journalDir?: string;
+  /** Closes the browser. A write that had left by then is remembered as one with an unknown outcome. */
+  signal?: AbortSignal;
+}
+
+/**
+ * Runs a routine, given as a file name or as its YAML or JSON text, in a browser of its own. It resolves with how
+ * the run ended, and rejects with a ProofError only if the options, the file or the environment are at fault.
+ */
+export async function runRoutine(
+  source: string | { text: string },
+  options: RoutineOptions = {},
+): Promise<RoutineResult> {
+  const { signal, mapOrigin = {} } = options;
+  const routine =
+    typeof source === 'string' ? await readRoutine(source) : await parseRoutineText(source.text, 'routine');
+  const origins = parseOriginMap(Object.entries(mapOrigin).map((pair) => pair.join('=')));
+  const harness = new Harness(await loadSettings(options), signal);
+  try {
+    return await runRoutineWith(harness, routine, { ...options, origins });
+  } catch (error) {
+    throw signal?.aborted ? interruptedError() : error;
+  } finally {
+    await harness.close();
+  }
+}

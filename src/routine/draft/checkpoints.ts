@@ -1,0 +1,57 @@
+// Drafts what belongs to a write: the facts to show, and the way to ask for its status.
+import { usageError } from '../../core/errors.ts';
+import { isObject } from '../../core/json.ts';
+import { parsePath } from '../../core/path.ts';
+import type { Tool } from '../../core/records.ts';
+import { referencesIn } from '../../core/references.ts';
+import { type CallStep, nameOf, type Routine, readsBefore } from '../../formats/routine.ts';
+import { KEY_NAME } from './binder.ts';
+
+/** `success` and `ok` are left out: they often say only that the question was understood. */
+const DONE = { status: { $oneOf: ['completed', 'confirmed', 'booked', 'succeeded', 'done'] } };
+const REFUSED = { status: 'rejected' };
+
+export interface ToolPath {
+  tool: string;
+  path: string;
+}
+
+/** The read before the write, and every other that the write takes from or that asked about the same thing. */
+export function draftShow(routine: Routine, index: number, narrowed: ToolPath[]): string[] {
+  const reads = readsBefore(routine, index);
+  const calls = reads.filter((step) => 'call' in step);
+  const chosen = narrowed.flatMap(({ tool, path }) => {
+    const step = calls.findLast(({ call }) => call === tool);
+    return step ? [nameOf(step) + (!path || path.startsWith('[') ? path : `.${path}`)] : [];
+  });
+  if (chosen.length) return chosen;
+
+  const used = referencesIn((routine.steps[index] as CallStep).input);
+  const last = calls.at(-1);
+  const shown = reads.filter((step) => {
+    // An element that was picked from the last read is shown as a part of that.
+    if ('pick' in step && last && parsePath(step.pick)[0] === nameOf(last)) return false;
+    const asksTheSame =
+      'call' in step && referencesIn(step.input).some(({ text }) => used.some((each) => each.text === text));
+    return step === last || asksTheSame || used.some(({ name }) => name === nameOf(step));
+  });
+  return shown.map(nameOf);
+}
+
+/** The status query of a step that sends a request key. */
+export function draftStatus(step: CallStep, tool: Tool): CallStep['status'] {
+  const key = referencesIn(step.input).find(({ name }) => name === 'keys');
+  if (!key) return undefined;
+  const { properties, required } = tool.inputSchema;
+  const names = Object.keys(isObject(properties) ? properties : {});
+  const [only, second] = Array.isArray(required) && required.length ? required.map(String) : names;
+  const field =
+    names.find((name) => name === key.at.at(-1)) ??
+    names.find((name) => KEY_NAME.test(name)) ??
+    (second === undefined ? only : undefined) ??
+    (properties === undefined ? String(key.at.at(-1)) : undefined);
+  if (field === undefined) {
+    throw usageError('usage', `${tool.name} has no input for a request key, so it cannot tell how one write ended.`);
+  }
+  return { call: tool.name, input: { [field]: key.text }, done: DONE, refused: REFUSED };
+}

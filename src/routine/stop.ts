@@ -1,0 +1,16 @@
+import type { Change } from '../contract/changes.ts';
+import type { BlockReason, Ending } from './types.ts';
+
+/** Thrown to end a run with a status. It is no error: the caller gets it as the result. */
+export class Stop extends Error {
+  readonly ending: Ending;
+
+  constructor(ending: Ending, message: string) {
+    super(message);
+    this.ending = ending;
+  }
+}
+
+export function blocked(reason: BlockReason, message: string, changes?: Change[]): Stop {
+  return new Stop({ status: 'blocked', reason, ...(changes ? { changes } : {}) }, message);
+}
