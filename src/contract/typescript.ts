@@ -22,7 +22,10 @@ const block = (lines: string[]): string => `{\n${indent(lines.join('\n'))}\n}`;
 function comment(text: Json | undefined): string {
   if (typeof text !== 'string' || !text.trim()) return '';
   // A tag such as @ts-ignore or @internal would act on the compiler.
-  const lines = escaped(text.trim()).replaceAll('*/', '*\\/').replace(/(?<!\w)@/g, '@\u200b').split('\n');
+  const lines = escaped(text.trim())
+    .replaceAll('*/', '*\\/')
+    .replace(/(?<!\w)@/g, '@\u200b')
+    .split('\n');
   return lines.length > 1
     ? `/**\n${lines.map((line) => ` * ${line}`.trimEnd()).join('\n')}\n */\n`
     : `/** ${lines[0]} */\n`;
