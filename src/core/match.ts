@@ -169,7 +169,9 @@ export function matches(actual: Json | undefined, pattern: Json): boolean {
 export function describeMismatch({ path, expected, actual }: Mismatch): string {
   const where = formatPath(path);
   if (actual === undefined) return `${where ? `no ${where}` : 'nothing'}, expected ${expected}`;
-  return `${where ? `${where}: ` : ''}${show(actual)}, expected ${expected}`;
+  const shown = show(actual);
+  const size = Array.isArray(actual) && shown.endsWith('…') ? ` (${plural(actual.length, 'element')})` : '';
+  return `${where ? `${where}: ` : ''}${shown}${size}, expected ${expected}`;
 }
 
 /** Unknown operators and unusable operands. An operand that holds a reference is checked once it is resolved. */

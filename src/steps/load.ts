@@ -36,9 +36,9 @@ export async function load(
 ): Promise<Partial<Observation>> {
   let status = null as number | null;
   const effects = await context.act(async () => {
-    const loaded = await within(context.timeoutMs, navigate());
+    const loaded = await within(context.loadMs, navigate());
     if (loaded === TIMED_OUT) {
-      throw checkError('step_timed_out', `The page did not load within ${duration(context.timeoutMs)}.`);
+      throw checkError('step_timed_out', `The page did not load within ${duration(context.loadMs)}.`);
     }
     status = loaded.status;
   });

@@ -1,10 +1,10 @@
 import type { Page } from '../browser/types.ts';
-import { asProofError, checkError } from '../core/errors.ts';
+import { asProofError, checkError, type ProofError } from '../core/errors.ts';
 import type { Json } from '../core/json.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import type { Path } from '../core/path.ts';
 import { Redactor } from '../core/redact.ts';
-import type { Scope } from '../core/references.ts';
+import { referencesIn, type Scope } from '../core/references.ts';
 import { type Failure, failureOf, type StepResult } from '../core/results/step.ts';
 import type { SourceLocation } from '../core/source.ts';
 import { kindOf, type Step, type StepKind, type StepList } from '../formats/steps.ts';
@@ -46,6 +46,13 @@ function failureOfMisses([first, ...others]: Miss[], locate: Locate): Failure | 
   const { at, code = 'expectation_failed', message, ...values } = first;
   const failure = { ...failureOf(checkError(code, message), locate(at)), ...values };
   return others.length ? { ...failure, others: others.map((miss) => miss.message) } : failure;
+}
+
+/** The part of a step that an error is about. */
+function placeOf({ code, message }: ProofError, step: Step): Path {
+  if (code === 'webmcp_invalid_input') return ['input'];
+  if (code !== 'reference_missing' && code !== 'invalid_operand') return [];
+  return referencesIn(step).find(({ text }) => message.startsWith(text))?.at ?? [];
 }
 
 /** A call that is not waited for may open its dialog at once, so the answers right after it are put in place first. */
@@ -113,8 +120,8 @@ export class StepRunner {
     const result: StepResult = { title, line: locate([]).line, status: 'passed', durationMs: 0, phase };
     const traced: TracedStep = { step, seen: { subject: title }, result };
     this.trace.push(traced);
-    const context = this.#contextFor(step, locate, result);
-    const failure = await this.#attempt(result, locate, async () => {
+    const context = this.#contextFor(traced, locate);
+    const failure = await this.#attempt(traced, locate, async () => {
       const observed = await (STEP_KINDS[kindOf(step)] as RunStep<StepKind>)(step, context);
       const { call, effects, response } = observed;
       traced.seen = { subject: call?.toolName ?? title, ...observed };
@@ -128,7 +135,7 @@ export class StepRunner {
   }
 
   async #attempt(
-    result: StepResult,
+    { step, result }: TracedStep,
     locate: Locate,
     work: () => Miss[] | Promise<Miss[]>,
   ): Promise<Failure | undefined> {
@@ -138,7 +145,7 @@ export class StepRunner {
     } catch (error) {
       const problem = asProofError(error);
       if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
-      failure = failureOf(problem, locate(problem.code === 'webmcp_invalid_input' ? ['input'] : []));
+      failure = failureOf(problem, locate(placeOf(problem, step)));
     }
     // Whatever a step made of a page that died under it, pass or fail, says nothing of the site.
     if (!this.#page.alive && failure?.kind !== 'environment') {
@@ -149,7 +156,8 @@ export class StepRunner {
     return failure;
   }
 
-  #contextFor(step: Step, locate: Locate, result: StepResult): StepContext {
+  #contextFor(traced: TracedStep, locate: Locate): StepContext {
+    const { step } = traced;
     const { timeoutMs, waitMs } = this.#options;
     const own = 'timeout' in step ? step.timeout : undefined;
     return {
@@ -158,8 +166,9 @@ export class StepRunner {
       redactor: this.#redactor,
       baseUrl: this.#baseUrl,
       timeoutMs: own ?? timeoutMs ?? DEFAULTS.timeoutMs,
+      loadMs: own ?? Math.max(timeoutMs ?? DEFAULTS.timeoutMs, DEFAULTS.waitMs),
       waitMs: own ?? waitMs ?? timeoutMs ?? DEFAULTS.waitMs,
-      toolWaitMs: waitMs,
+      toolWaitMs: Math.max(own ?? 0, waitMs ?? DEFAULTS.waitMs),
       started: this.#started,
       act: async (action) => {
         // A click or a key often starts a write, which must have landed before the next step looks.
@@ -167,7 +176,7 @@ export class StepRunner {
         await action();
         return undefined;
       },
-      atEnd: (check) => void this.#endChecks.push(() => this.#attempt(result, locate, check)),
+      atEnd: (check) => void this.#endChecks.push(() => this.#attempt(traced, locate, check)),
       onDispose: (dispose) => void this.#disposers.push(dispose),
     };
   }

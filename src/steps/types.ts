@@ -45,12 +45,14 @@ export interface StepContext extends Judging {
   page: Page;
   /** What relative URLs start from. */
   baseUrl: string;
-  /** This step's deadline for an answer or a navigation. */
+  /** This step's deadline for an answer. */
   timeoutMs: number;
+  /** Its deadline for a page load, which a short deadline for calls does not cut off. */
+  loadMs: number;
   /** This step's deadline for an element or a retried expectation. */
   waitMs: number;
-  /** How long a named tool is awaited, if someone said so. */
-  toolWaitMs?: number;
+  /** How long a named tool is awaited. */
+  toolWaitMs: number;
   /** The calls that have a name. */
   started: Map<string, StartedCall>;
   /** Does something to the page, and gives its effects if they were collected. */

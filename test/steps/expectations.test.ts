@@ -54,6 +54,22 @@ test('durationMs is the time until the answer', async () => {
   expect(failure).toMatchObject({ location: { line: 2 }, expected: 'a number below 100' });
 });
 
+test('a failure says what came instead, where it was thrown, and which reference had no value', async () => {
+  const script = "tool('a', () => ({ Days: 3, items: Array(200).fill(1) })); tool('b', () => null.x)";
+  const failureOf = async (steps) => (await runOn(await harness(), { steps, script })).failure;
+  const { message, others } = await failureOf(call('{ output: { days: 3, items: { $length: 1 } } }'));
+  expect(message).toContain('a returned no days, expected 3\nThe whole output: {"Days":3');
+  expect(others[0]).toContain('… (200 elements), expected a length of 1');
+  expect((await failureOf('- call: b')).message).toMatch(/Thrown at http:.*\/:\d+:\d+/);
+  expect((await failureOf('- { call: a, as: a }\n- call: a\n  input:\n    id: ${a.id}')).location.line).toBe(4);
+});
+
+test('a page that spins passes no expectation about it', async () => {
+  const script = "tool('a', () => setTimeout(() => { for (;;); }))";
+  const steps = `- { call: a, timeout: 5000 }\n- expect: { page: { title: { $not: Test page } } }`;
+  expect((await runOn(await harness(), { steps, script }, false, 200)).failure).toMatchObject({ kind: 'timeout' });
+});
+
 describe('effects', () => {
   pairs(harness, {
     'writes: 0': {
@@ -147,6 +163,13 @@ describe('the page', () => {
       body: '<p id=s hidden>Booked\n  for you</p>',
       script: after('s.hidden = broken'),
       says: 'expected text containing "Booked for you" (after 200 ms)',
+    },
+    'text inside a web component': {
+      steps: page('{ text: { $contains: Booked, $not: { $contains: color } } }'),
+      body: '<x-card id=s></x-card>',
+      script: after(`s.attachShadow({ mode: 'open' }).innerHTML =
+        '<style>p { color: red }</style><!-- color --><div style="display: contents"><p>Booked</p></div>'; s.hidden = broken`),
+      says: 'expected text containing "Booked"',
     },
     "an element's whole text": {
       steps: page('{ text: { "#s": Booked } }'),

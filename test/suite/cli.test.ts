@@ -59,11 +59,11 @@ Run file: .webmcp-proof/runs/ID.jsonl
 test.each([
   [['test'], {}, 2, 'No suite found'],
   [['test', 'shop.yaml'], {}, 2, 'There is no file shop.yaml'],
-  [['test', 'http://127.0.0.1:9/'], {}, 2, 'Write --url http://127.0.0.1:9/'],
+  [['test', 'http://shop.test/'], {}, 2, 'Write --url http://shop.test/'],
   [['test', '--workers', '0'], {}, 2, 'Give a whole number from 1'],
   [['test', '--reporter', 'juint'], {}, 2, 'Did you mean "junit"?'],
   [['test', '--url', 'localhost:3000'], { 'a.webmcp.yaml': SUITE }, 2, 'has no scheme'],
-  [['test', '--url', 'http://127.0.0.1:9/', '--executable-path', './none'], { 'a.webmcp.yaml': SUITE }, 3, 'none'],
+  [['test', '--url', 'http://shop.test/', '--executable-path', './none'], { 'a.webmcp.yaml': SUITE }, 3, 'none'],
   [['test', '--fail-on-skip'], { 'a.webmcp.yaml': `skip: true\n${SUITE}` }, 1, 'forbids skipping'],
 ])('%j', async (args, files, code, message) => {
   expect(await project(files).json(args)).toMatchObject({

@@ -5,7 +5,7 @@ import { findSuites } from '../../src/suite/find.ts';
 import { project } from '../support/project.ts';
 import { loadSuite, repeated } from './support.ts';
 
-const url = 'http://127.0.0.1:9/';
+const url = 'http://shop.test/';
 const one = (fields: string) => `tests:\n  - { name: a, ${fields} }`;
 const steps = 'steps: [{ call: a }]';
 

@@ -47,7 +47,7 @@ export function exitCodeOf({ kind }: Failure): ExitCode {
 export function failureOf({ code, message, exitCode }: ProofError, location?: SourceLocation): Failure {
   if (exitCode === EXIT.usage) return { kind: 'invalid', code, message, location };
   if (exitCode !== EXIT.failed) return { kind: 'environment', code, message, location };
-  return { kind: code.endsWith('timed_out') ? 'timeout' : 'expectation', code, message, location };
+  return { kind: /(timed_out|unresponsive)$/.test(code) ? 'timeout' : 'expectation', code, message, location };
 }
 
 /** The failure as an error that shows its line. `lead` goes before the message. */

@@ -9,7 +9,7 @@ const LABELS: Record<Failure['kind'], string> = {
   expectation: '',
   timeout: 'timed out',
   environment: 'environment not ready',
-  invalid: 'mistake in the suite',
+  invalid: 'cannot run as written',
 };
 
 /** What sets this failure apart from an expectation that was not met. */

@@ -1,4 +1,5 @@
 import { sameJson } from '../../core/json.ts';
+import { show } from '../../core/text.ts';
 import { compare, type Expectation } from './compare.ts';
 
 const LEADS = {
@@ -18,6 +19,8 @@ export const answer: Expectation = (expect, { call }, judging) =>
     const [first] = misses;
     if (first && key === 'output' && !sameJson(call.output, call.value)) {
       first.message += '\nThe output has an MCP-style wrapper; "value:" matches what is inside it.';
+    } else if (first && first.actual === undefined) {
+      first.message += `\nThe whole ${key}: ${show(judging.redactor.value(call[key]))}`;
     }
     return misses;
   });

@@ -17,6 +17,18 @@ const PAUSES_MS = [20, 50, 100, 100, 250];
 /** The least time that one look gets, so that a short deadline on a busy machine still sees the page once. */
 const LOOK_MS = 5_000;
 
+/** `innerText` stops at shadow roots, so their text follows the document's. */
+const VISIBLE_TEXT = `(function textsIn(root) {
+  const shown = (node) =>
+    node instanceof Element && getComputedStyle(node).display !== 'contents'
+      ? node.checkVisibility()
+      : shown(node.parentElement ?? node.parentNode.host);
+  const own = root === document ? [document.body].filter(Boolean) : [...root.childNodes];
+  const texts = own.filter(shown).map((node) => (node instanceof Text ? node.data : (node.innerText ?? '')));
+  const inner = [...root.querySelectorAll('*')].flatMap(({ shadowRoot }) => (shadowRoot ? textsIn(shadowRoot) : []));
+  return [...texts, ...inner];
+})(document).join(' ')`;
+
 interface Check {
   at: Path;
   selector?: string;
@@ -66,7 +78,7 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
     const ownOrigin = new URL(context.baseUrl).origin;
     return fromPath && page.url().startsWith(`${ownOrigin}/`) ? page.url().slice(ownOrigin.length) : page.url();
   });
-  whole('title', 'The title is', title, () => page.title());
+  whole('title', 'The title is', title, async () => String(await page.evaluate('document.title')));
   if (isObject(text) && !isConstraint(text)) {
     for (const [selector, pattern] of Object.entries<Json>(text)) {
       element(['text', selector], selector, async (found, name, at) =>
@@ -75,9 +87,7 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
     }
   } else {
     const pattern = typeof text === 'string' ? { $contains: tidy(text) } : text;
-    whole('text', 'The page shows', pattern, async () =>
-      tidy(String(await page.evaluate('document.body?.innerText ?? ""'))),
-    );
+    whole('text', 'The page shows', pattern, async () => tidy(String(await page.evaluate(VISIBLE_TEXT))));
   }
   for (const [selector, pattern] of Object.entries(value)) {
     element(['value', selector], selector, async (found, name, at) => {
@@ -124,7 +134,8 @@ async function lookOnce(checks: Check[], context: StepContext): Promise<Miss[]> 
     } catch (error) {
       const lasting = lastingProblem(error, selector, context);
       // While a page navigates it cannot be read, which the next look mends.
-      if (lasting && (lasting.exitCode !== 1 || !context.page.alive)) throw lasting;
+      if (lasting && (lasting.exitCode !== 1 || lasting.code === 'page_unresponsive' || !context.page.alive))
+        throw lasting;
       misses.push({ at: full, message: 'The page could not be read, since it kept loading.' });
     }
   }

@@ -14,11 +14,13 @@ function callStatus(call: CallRecord, wanted: Json, written: boolean, { redactor
   const expected = typeof wanted === 'string' ? wanted : describePattern(wanted);
   const ended = call.status === 'pending' ? 'is still running' : `completed with ${show(redactor.value(call.value))}`;
   const advice = written || call.status === 'timed_out' ? '' : ` If that is right, expect status: ${call.status}.`;
+  const { url, line, column } = call.errorSource ?? {};
+  const source = url ? `\nThrown at ${redactor.text(url)}:${line}:${column}` : '';
   return [
     {
       at: written ? ['expect', 'status'] : [],
       code: problem?.code,
-      message: `${problem?.message ?? `${call.toolName} ${ended}.`}\nIts status is ${call.status}, expected ${expected}.${advice}`,
+      message: `${problem?.message ?? `${call.toolName} ${ended}.`}${source}\nIts status is ${call.status}, expected ${expected}.${advice}`,
       expected,
       actual: call.status,
     },

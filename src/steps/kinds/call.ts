@@ -7,15 +7,11 @@ import { judgeRecorded } from '../judge.ts';
 import type { Miss, RunStep, StartedCall, StepContext } from '../types.ts';
 
 /** Frame ids change with every load, so a file names a frame by its origin. */
-async function frameOf(
-  name: string,
-  written: string,
-  { page, baseUrl, toolWaitMs, waitMs }: StepContext,
-): Promise<string> {
+async function frameOf(name: string, written: string, { page, baseUrl, toolWaitMs }: StepContext): Promise<string> {
   const origin = originOf(URL.canParse(written, baseUrl) ? new URL(written, baseUrl).href : written);
   const offers = (): string[] =>
     page.tools().flatMap((tool) => (tool.name === name && tool.origin === origin ? [tool.frameId] : []));
-  await page.events.until(() => offers().length > 0 || !page.alive, toolWaitMs ?? waitMs);
+  await page.events.until(() => offers().length > 0 || !page.alive, toolWaitMs);
   const [frameId, another] = offers();
   if (another) throw checkError('webmcp_ambiguous_tool', `Several frames of ${origin} offer "${name}".`);
   if (frameId) return frameId;
