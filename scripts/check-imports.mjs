@@ -9,7 +9,7 @@ const ROWS = [
   ['browser'],
   ['harness'],
   ['steps'],
-  ['session', 'contract', 'drill'],
+  ['session', 'doctor', 'contract', 'drill'],
   ['suite', 'routine', 'check'],
   ['eval', 'init'],
   ['report'],

@@ -86,6 +86,8 @@ export interface Call {
    * call is ended as `timed_out`. It never rejects because of what the tool did, and can be asked again.
    */
   result(options?: { timeoutMs?: number; throughUser?: boolean }): Promise<CallRecord>;
+  /** Like `result`, but without the wait for late effects: `record` then has the status and the output. */
+  answered(): Promise<void>;
   /** Throws `webmcp_invocation_not_active` if the call has ended. */
   cancel(): Promise<CallRecord>;
 }
@@ -120,6 +122,15 @@ export type RequestFate =
   'send' | 'hold' | 'drop' | ((response: IncomingResponse) => ResponseFate | Promise<ResponseFate>);
 
 export type Interceptor = (request: OutgoingRequest) => RequestFate | Promise<RequestFate>;
+
+/** Lets messages to a socket pass: at most `times`, and only those that hold `contains`. `*` is one path segment. */
+export interface SocketPass {
+  url: string;
+  times?: number;
+  contains?: string;
+}
+/** URLs are written without their query. Null holds nothing. */
+export type SocketRule = { except?: (string | SocketPass)[] } | null;
 
 export interface HttpRequest {
   method?: string;
@@ -166,6 +177,8 @@ export interface OriginTrialToken {
  * is gone, and those named below.
  */
 export interface Page {
+  /** The id of its target, and of its top frame. */
+  readonly id: string;
   readonly events: Signal<PageEvent>;
   /** False once the page has crashed or been closed. */
   readonly alive: boolean;
@@ -182,6 +195,8 @@ export interface Page {
   listTools(options?: { waitMs?: number }): Promise<Tool[]>;
   /** Waits for a tool. Throws `webmcp_tool_not_found`, `webmcp_ambiguous_tool` (exit 1) or `webmcp_unsupported`. */
   findTool(name: string, options?: FindOptions): Promise<Tool>;
+  /** Waits, for up to two seconds after a load, for the timers and requests that the page began with. */
+  settled(): Promise<void>;
   diagnostics(): Promise<Diagnostic[]>;
   /** Whether the document has the browser's own `document.modelContext`. */
   support(): Promise<{ api: boolean; secureContext: boolean }>;
@@ -199,8 +214,8 @@ export interface Page {
    * is asked first, and the next only if it says `send`. Call it before `goto` to cover the page load.
    */
   intercept(interceptor: Interceptor): Promise<() => void>;
-  /** Holds back messages to every socket, except to URLs (without query) under `except`. Null lets them pass. */
-  holdSockets(rule: { except?: string[] } | null): Promise<void>;
+  /** Holds back messages to every socket, except those that the rule lets pass. */
+  holdSockets(rule: SocketRule): Promise<void>;
   /** Holds back every write, socket messages too, until the returned function is called. */
   holdWrites(): Promise<() => Promise<void>>;
   /**

@@ -79,5 +79,8 @@ export async function runProgram(argv: string[], signal: AbortSignal): Promise<E
       outcome = { data: redactor?.value(problem.data), problem };
     }
   }
+  if (process.env.WEBMCP_PROOF_RUN_DIR && outcome.problem) {
+    (await import('../formats/evidence-note.ts')).leaveNote(outcome.problem, redactor ?? new Redactor());
+  }
   return printOutcome(outcome, argv.includes('--json'), redactor ?? new Redactor());
 }

@@ -35,6 +35,10 @@ export class Signal<T = void> {
     return () => void this.#listeners.delete(listener);
   }
 
+  get heard(): boolean {
+    return this.#listeners.size > 0;
+  }
+
   emit(event: T): void {
     for (const listener of [...this.#listeners]) listener(event);
   }
@@ -78,4 +82,14 @@ export async function inParallel<T>(
     }
   });
   for (const lane of await Promise.allSettled(lanes)) if (lane.status === 'rejected') throw lane.reason;
+}
+
+/** Runs each piece of work once the one before it has ended, however that ended. */
+export function takingTurns(): <T>(work: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const result = last.then(work);
+    last = result.catch(ignore);
+    return result;
+  };
 }

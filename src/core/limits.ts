@@ -13,6 +13,8 @@ export const LIMITS = {
   dialogsPerCall: 100,
   popupsPerPage: 20,
   activeCalls: 128,
+  /** Ended calls that a session remembers. */
+  sessionCalls: 1_000,
   /** How much of a request body or socket message a call record keeps. */
   bodyChars: 16 * 1024,
   regexMs: 1_000,
@@ -27,6 +29,7 @@ export const DEFAULTS = {
   timeoutMs: 25_000,
   /** How long a named tool, an element or a retried expectation is awaited. */
   waitMs: 5_000,
+  sessionIdleMs: 30 * 60_000,
   firstToolMs: 2_000,
   /** A write that starts this long after a tool has answered is still its call's. */
   lateWriteMs: 1_000,

@@ -79,6 +79,8 @@ export interface RequestEffect extends EffectBase {
   failure?: string;
   /** We held it back: it never left the browser. */
   held?: true;
+  /** Its stack leads to the call. Without this, it counts because it happened while the call ran. */
+  traced?: true;
 }
 
 export interface SocketEffect extends EffectBase {
@@ -88,6 +90,7 @@ export interface SocketEffect extends EffectBase {
   write: boolean;
   certain: boolean;
   held?: true;
+  traced?: true;
 }
 
 export interface StorageEffect extends EffectBase {

@@ -12,8 +12,8 @@ import { parseTarget } from './target.ts';
 export interface OpenOptions extends Partial<Omit<PageOptions, 'storageState'>> {
   /** Picks this worker's entry of the config's storage states. */
   worker?: number;
-  /** A file that takes the place of the configured state; null for none. */
-  storageState?: string | null;
+  /** A file or a state that takes the place of the configured one; null for none. */
+  storageState?: string | StorageState | null;
 }
 
 /**
@@ -79,7 +79,7 @@ export class Harness {
   async newPage(url: string, { worker = 0, storageState, ...options }: OpenOptions = {}): Promise<Page> {
     const { headers, project, redactor, storageStates, timeoutMs } = this.settings;
     const file = storageState === undefined ? storageStates[worker % storageStates.length] : storageState;
-    const state = file ? await this.#readState(file) : undefined;
+    const state = typeof file === 'string' ? await this.#readState(file) : (file ?? undefined);
     const { reads, writes, ignore: ignored, refusal } = project.config;
     return (await this.browser()).newPage({
       origin: originOf(url),

@@ -27,7 +27,6 @@ export class Calls {
   readonly #starting = new Map<Invocation, () => void>();
   /** The fields that earlier calls have filled in each form. */
   readonly #filled = new WeakMap<Tool, string[]>();
-  #turn: Promise<unknown> = Promise.resolve();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -48,12 +47,6 @@ export class Calls {
       const call = this.#find(({ id }) => id === event.invocationId);
       call?.end(answerOf(event, chars, call.seen));
     });
-  }
-
-  inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(ignore);
-    return result;
   }
 
   interruptAll(reason: string): void {
@@ -86,7 +79,7 @@ export class Calls {
   }
 
   #find(fits: (call: Invocation) => boolean): Invocation | undefined {
-    for (const call of this.#open) if (!call.answered && fits(call)) return call;
+    for (const call of this.#open) if (!call.hasAnswer && fits(call)) return call;
     return undefined;
   }
 
@@ -106,7 +99,7 @@ export class Calls {
     const { frames, catalog, timeline } = this.#parts;
     const session = frames.get(tool.frameId)?.session;
     if (!session) return 'No frame holds it any more';
-    if ([...this.#open].filter((call) => !call.answered).length >= LIMITS.activeCalls) {
+    if ([...this.#open].filter((call) => !call.hasAnswer).length >= LIMITS.activeCalls) {
       const message = `${LIMITS.activeCalls} calls are active, which is the limit. Await or cancel some first.`;
       throw checkError('webmcp_too_many_invocations', message);
     }
@@ -177,7 +170,8 @@ export class Calls {
       if (!call) return;
       call.span.tag = report.tag;
       call.seen.executed = true;
-    } else if (report.type === 'busy') for (const call of this.#open) call.busy = true;
+    } else if (report.type === 'left')
+      [...this.#open].find(({ span }) => span.tag === report.tag)?.noteLeft(report.work);
     else if (report.type === 'activated') this.#find(isIts)?.noteForm('filled');
     else if (report.type === 'submitted') this.#find(isIts)?.noteForm('submitted');
     else if (tagged && report.type === 'threw') tagged.seen.threw = report;
@@ -188,7 +182,7 @@ export class Calls {
   #onFrame(event: FrameEvent): void {
     const frameId = 'frame' in event ? event.frame.id : event.frameId;
     for (const call of this.#open) {
-      if (call.answered || call.tool.frameId !== frameId) continue;
+      if (call.hasAnswer || call.tool.frameId !== frameId) continue;
       if (event.type === 'removed') call.end(noAnswer('interrupted', 'Its frame went away before the tool answered.'));
       else if (event.type === 'navigated') {
         call.seen.landedIn = event.frame;

@@ -8,6 +8,7 @@ import { duration } from '../../core/text.ts';
 import type { Session } from '../cdp/connection.ts';
 import type { Span } from '../effects/timeline.ts';
 import type { Parts } from '../page/parts.ts';
+import type { Report } from '../probe/kit.ts';
 import type { Call, CallOptions, Settle } from '../types.ts';
 import { type Answer, type Circumstances, noAnswer } from './answer.ts';
 import { checkOutput } from './schemas.ts';
@@ -16,6 +17,8 @@ import { checkOutput } from './schemas.ts';
 const CANCEL_MS = 1_500;
 /** How long the browser may take to say that it has filled a form. */
 const FILL_MS = 2_000;
+
+type Leftovers = Extract<Report, { type: 'left' }>['work'];
 
 function outcomeUnknown(answer: Answer | undefined, effects: Effect[]): boolean {
   const sent = writesOf(effects).filter(({ held }) => !held);
@@ -35,8 +38,6 @@ export class Invocation implements Call {
   readonly span: Span;
   readonly seen: Circumstances;
   readonly warnings: string[] = [];
-  /** It has left a timer or other work behind. */
-  busy = false;
   /** Resolves once the answer's late effects are in. */
   readonly finished: Promise<CallRecord>;
   readonly #parts: Parts;
@@ -46,6 +47,7 @@ export class Invocation implements Call {
   readonly #progress = new Signal();
   readonly #final = deferred<CallRecord>();
   #form: 'filling' | 'filled' | 'submitted' = 'filling';
+  #left: Leftovers | undefined;
   #answer: Answer | undefined;
   #durationMs: number | undefined;
   #record: CallRecord | undefined;
@@ -64,7 +66,7 @@ export class Invocation implements Call {
     if (tool.kind !== 'form' || tool.annotations.autosubmit) this.#form = 'submitted';
   }
 
-  get answered(): boolean {
+  get hasAnswer(): boolean {
     return this.#answer !== undefined;
   }
 
@@ -72,6 +74,11 @@ export class Invocation implements Call {
     if (this.#form === 'submitted') return;
     this.#form = state;
     this.span.waiting = false;
+    this.#progress.emit();
+  }
+
+  noteLeft(work: Leftovers): void {
+    this.#left = work;
     this.#progress.emit();
   }
 
@@ -123,11 +130,16 @@ export class Invocation implements Call {
     };
   }
 
-  async result({ timeoutMs = this.#timeoutMs, throughUser = false } = {}): Promise<CallRecord> {
+  async result(options?: { timeoutMs?: number; throughUser?: boolean }): Promise<CallRecord> {
+    await this.answered(options);
+    return this.#answer ? this.finished : this.record();
+  }
+
+  async answered({ timeoutMs = this.#timeoutMs, throughUser = false } = {}): Promise<void> {
     let deadline = performance.now() + timeoutMs;
     const until = (condition: () => boolean, ms = deadline - performance.now()): Promise<boolean> =>
-      this.#progress.until(() => this.answered || condition(), ms);
-    const waitsForPerson = (): boolean => !this.answered && this.#form !== 'submitted';
+      this.#progress.until(() => this.hasAnswer || condition(), ms);
+    const waitsForPerson = (): boolean => !this.hasAnswer && this.#form !== 'submitted';
 
     if (waitsForPerson()) {
       await until(() => this.#form !== 'filling', FILL_MS);
@@ -136,11 +148,10 @@ export class Invocation implements Call {
       if (waitsForPerson()) await this.#parts.settler.afterSpan(this.span, this.#settle, true);
       this.span.waiting = waitsForPerson();
       if (this.span.waiting && this.#settle === 'all') await this.#parts.timeline.resolveDoubts(this.span);
-      if (waitsForPerson()) return this.record();
+      if (waitsForPerson()) return;
       deadline = Math.max(deadline, performance.now() + Math.min(timeoutMs, DEFAULTS.lateWriteMs));
     }
     if (!(await until(() => false))) this.stop(noAnswer('timed_out', `No answer within ${duration(timeoutMs)}.`));
-    return this.finished;
   }
 
   async cancel(): Promise<CallRecord> {
@@ -152,12 +163,21 @@ export class Invocation implements Call {
     return this.finished;
   }
 
+  /** Spares the usual call a round trip: its probe says unasked whether anything is pending. */
+  async #leftNothing({ status }: Answer): Promise<boolean> {
+    const { frames, network, probes } = this.#parts;
+    const simple = (): boolean => !this.span.sightings.length && !frames.isLoading();
+    if (status !== 'completed' || !this.seen.executed || !simple()) return false;
+    await this.#progress.until(() => this.#left !== undefined, 100);
+    if (this.#settle === 'own') return simple() && (this.#left === 'none' || this.#left === 'others');
+    return simple() && this.#left === 'none' && probes.alone && !network.open().length;
+  }
+
   async #finish(answer: Answer): Promise<CallRecord> {
     const { settler, timeline } = this.#parts;
     const { span, tool } = this;
     await this.#stopping;
-    const leftNothing = this.seen.executed && !this.busy && !span.sightings.length && !this.#parts.frames.isLoading();
-    if (!this.#parts.gone && (this.#settle === 'all' || !leftNothing)) {
+    if (!this.#parts.gone && !(await this.#leftNothing(answer))) {
       await settler.afterSpan(span, this.#settle, !this.#stopping && answer.status !== 'interrupted');
     }
     timeline.end(span);

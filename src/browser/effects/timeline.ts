@@ -115,7 +115,10 @@ export class Timeline {
       effect.kind === 'storage' && stored.size === stored.add(`${effect.area} ${effect.action} ${effect.key}`).size;
     const effects = span.sightings
       .filter((sighting) => !this.#isPolling(sighting, span) && !isRepeat(sighting))
-      .map(({ effect, at }): Effect => ({ ...effect, atMs: Math.round(at - span.startedAt) }));
+      .map(({ effect, at, cause }): Effect => {
+        const traced = 'write' in effect && span.tag !== undefined && cause.calls.includes(span.tag);
+        return { ...effect, atMs: Math.round(at - span.startedAt), ...(traced && { traced }) };
+      });
     const change = catalogChange(span.toolsBefore, span.toolsAfter ?? this.#tools());
     if (change) effects.push({ kind: 'catalog', atMs: Math.round(performance.now() - span.startedAt), ...change });
     return effects;

@@ -14,6 +14,9 @@ const lowerCased = (pairs: [string, string][]): Record<string, string> =>
 const entriesOf = (headers: Record<string, string>): Protocol.Fetch.HeaderEntry[] =>
   Object.entries(headers).map(([name, value]) => ({ name, value }));
 
+const pauseAt = (session: Session, urlPattern: string): Promise<unknown> =>
+  session.attempt('Fetch.enable', { patterns: [{ urlPattern }] });
+
 /** Holds back what may write. Telemetry is not judged as a write, but that is a guess, so it stays here too. */
 export const holdingWrites: Interceptor = ({ method, write, certain }) =>
   write || (!certain && !isSafeMethod(method)) ? 'hold' : 'send';
@@ -51,7 +54,9 @@ export class Interception {
         session.attempt('Fetch.failRequest', { requestId: paused.requestId, errorReason: 'Failed' }),
       );
     });
-    if (this.#pausesAll || Object.keys(this.#options.headers ?? {}).length) await this.#enable(session);
+    // A shared worker that is running already cannot be intercepted any more, so its requests always pause.
+    if (this.#pausesAll || target.kind === 'shared-worker') await pauseAt(session, '*');
+    else if (Object.keys(this.#options.headers ?? {}).length) await pauseAt(session, `${this.#options.origin}/*`);
   }
 
   async add(interceptor: Interceptor): Promise<() => void> {
@@ -72,12 +77,7 @@ export class Interception {
   async pauseAll(): Promise<void> {
     if (this.#pausesAll) return;
     this.#pausesAll = true;
-    await Promise.all([...this.#sessions].map((session) => this.#enable(session)));
-  }
-
-  #enable(session: Session): Promise<unknown> {
-    const urlPattern = this.#pausesAll ? '*' : `${this.#options.origin}/*`;
-    return session.attempt('Fetch.enable', { patterns: [{ urlPattern }] });
+    await Promise.all([...this.#sessions].map((session) => pauseAt(session, '*')));
   }
 
   async #fateOf({ request, resourceType }: Paused): Promise<RequestFate> {

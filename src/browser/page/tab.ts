@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Page as PlaywrightPage } from 'playwright-core';
-import { deferred, ignore, type Signal, TIMED_OUT, within } from '../../core/async.ts';
+import { deferred, ignore, type Signal, TIMED_OUT, takingTurns, within } from '../../core/async.ts';
 import { catalogChange } from '../../core/catalog.ts';
 import { checkError, environmentError, ProofError } from '../../core/errors.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
@@ -10,7 +10,6 @@ import type { StorageState } from '../../formats/storage-state.ts';
 import { Calls } from '../calls/calls.ts';
 import type { Session } from '../cdp/connection.ts';
 import { thrownText } from '../effects/stack.ts';
-import type { SocketRule } from '../probe/kit.ts';
 import type * as api from '../types.ts';
 import type { Support } from './diagnostics.ts';
 import type { DialogHandler } from './dialogs.ts';
@@ -26,7 +25,12 @@ export function browserGone(): ProofError {
   return environmentError('browser_crashed', 'The browser crashed or was closed. Run it again.');
 }
 
-const KINDS: Record<string, Target['kind']> = { iframe: 'frame', page: 'popup', service_worker: 'service-worker' };
+const KINDS: Record<string, Target['kind']> = {
+  iframe: 'frame',
+  page: 'popup',
+  shared_worker: 'shared-worker',
+  service_worker: 'service-worker',
+};
 
 /** One page in a context of its own, with its frames, pop-ups and workers. */
 export class Tab implements api.Page {
@@ -35,6 +39,7 @@ export class Tab implements api.Page {
   readonly #calls: Calls;
   readonly #targets = new Map<string, Target>();
   readonly #origins = new Set<string>();
+  readonly #inTurn = takingTurns();
   readonly #ready = deferred<unknown>();
   #page: Target | undefined;
   #published: Tool[] = [];
@@ -55,6 +60,10 @@ export class Tab implements api.Page {
       clearImmediate(publishing);
       publishing = setImmediate(() => this.#publishCatalog());
     });
+  }
+
+  get id(): string {
+    return this.#parts.frames.top.id;
   }
 
   get alive(): boolean {
@@ -135,6 +144,10 @@ export class Tab implements api.Page {
     return findTool(this.#parts, name, options);
   }
 
+  settled(): Promise<void> {
+    return this.#parts.settler.afterArrival(DEFAULTS.firstToolMs);
+  }
+
   diagnostics(): Promise<Diagnostic[]> {
     return this.#guard(() => this.#parts.diagnostics.list());
   }
@@ -155,7 +168,7 @@ export class Tab implements api.Page {
   }
 
   call(name: string, input: JsonObject, options: api.CallOptions = {}): Promise<CallRecord> {
-    return this.#calls.inTurn(async () => (await this.start(name, input, options)).result());
+    return this.#inTurn(async () => (await this.start(name, input, options)).result());
   }
 
   async observe(action: () => Promise<unknown>): Promise<Effect[]> {
@@ -178,7 +191,7 @@ export class Tab implements api.Page {
     return this.#guard(() => this.#parts.interception.add(interceptor));
   }
 
-  holdSockets(rule: SocketRule): Promise<void> {
+  holdSockets(rule: api.SocketRule): Promise<void> {
     return this.#guard(() => this.#parts.probes.holdSockets(rule));
   }
 

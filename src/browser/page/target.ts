@@ -3,7 +3,7 @@ import type { Session } from '../cdp/connection.ts';
 /** Something in a tab's context that runs code. A `frame` is one in another process; others share their parent's. */
 export interface Target {
   id: string;
-  kind: 'page' | 'frame' | 'popup' | 'worker' | 'service-worker';
+  kind: 'page' | 'frame' | 'popup' | 'worker' | 'shared-worker' | 'service-worker';
   session: Session;
   /** The page itself or one of its frames: the only places whose tools an agent sees. */
   inPage: boolean;

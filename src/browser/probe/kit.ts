@@ -2,6 +2,7 @@
 // except that it can hold back socket messages. Its functions travel as text, so they import types only.
 import type { JsonObject } from '../../core/json.ts';
 import type { CallRecord, StorageEffect } from '../../core/records.ts';
+import type { SocketRule } from '../types.ts';
 
 export interface TimerCause {
   /** When the first timer of its chain was set, in epoch milliseconds. */
@@ -29,8 +30,8 @@ export type Report =
   | { type: 'threw'; tag: string; errorName?: string; message: string }
   | { type: 'returned'; tag: string; what: NonNullable<CallRecord['returned']> }
   | { type: 'text'; tag: string; text: string }
-  /** A running call has left work for later. */
-  | { type: 'busy' }
+  /** Comes a task after a call's answer: whose work is still pending in its document. */
+  | { type: 'left'; tag: string; work: 'none' | 'others' | 'own' }
   | { type: 'activated' | 'submitted'; name: string }
   | { type: 'password'; name: string; value: string }
   | ({ type: 'storage'; cause: Cause } & Pick<StorageEffect, 'area' | 'action' | 'key'>)
@@ -38,7 +39,6 @@ export type Report =
 
 /** `all` timers, those that have not had their `first` turn, or those set since a time. */
 export type TimerChoice = 'all' | 'first' | number;
-export type SocketRule = { except?: string[] } | null;
 
 export interface DocumentFacts {
   registered: boolean;
@@ -63,13 +63,14 @@ export interface Kit {
   api: Partial<ProbeApi>;
   /** What runs at this moment. */
   cause: Cause;
-  /** Calls that have not answered yet, and whether they were reported as busy. */
+  /** Calls that have not answered yet. */
   running: number;
-  busy: boolean;
   /** Run as a call starts, and as it answers or the page goes idle. */
   beforeCall: (() => void)[];
   afterCall: (() => void)[];
   report(report: Report): void;
+  /** Says what is pending once a call has answered. The function is made as the call starts. */
+  leftovers(tag: string): () => void;
   /** Puts `around` in a method's place. A proxy keeps the method's name, length and native look. */
   wrap(
     owner: object | undefined,
@@ -98,9 +99,9 @@ export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): vo
     api: {},
     cause: { calls: [] },
     running: 0,
-    busy: false,
     beforeCall: [],
     afterCall: [],
+    leftovers: () => () => {},
     report(report: Report): void {
       if (!send) takeBinding();
       try {

@@ -19,10 +19,6 @@ export function watchPending(kit: Kit): void {
     const turns = parent ? parent.turns + 1 : 0;
     const entry = { bornAt: parent?.bornAt ?? now(), delay, repeats, dueAt: now() + delay, turns };
     pending.set(key, entry);
-    if (kit.running && !kit.busy && !parent) {
-      kit.busy = true;
-      kit.report({ type: 'busy' });
-    }
     return entry;
   };
   const wake = (): void => {
@@ -122,6 +118,16 @@ export function watchPending(kit: Kit): void {
       return call(...args);
     });
   }
+
+  kit.leftovers = (tag: string): (() => void) => {
+    const startedAt = now();
+    return () =>
+      void nextTask().then(() => {
+        const soon = [...pending.values()].filter(({ dueAt }) => dueAt <= now() + 1_100);
+        const own = soon.some(({ bornAt }) => bornAt >= startedAt);
+        kit.report({ type: 'left', tag, work: own ? 'own' : soon.length ? 'others' : 'none' });
+      });
+  };
 
   kit.api.idle = async (ms: number, choice: TimerChoice): Promise<void> => {
     // The margin keeps a timer of exactly one second inside.

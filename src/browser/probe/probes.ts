@@ -1,8 +1,9 @@
 import { Signal } from '../../core/async.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
 import type { Session } from '../cdp/connection.ts';
-import type { Target } from '../page/target.ts';
-import { type DocumentFacts, installProbe, type Report, type SocketRule, type TimerChoice } from './kit.ts';
+import { hasDocuments, type Target } from '../page/target.ts';
+import type { SocketRule } from '../types.ts';
+import { type DocumentFacts, installProbe, type Report, type TimerChoice } from './kit.ts';
 import { watchPending } from './pending.ts';
 import { watchSockets } from './sockets.ts';
 import { watchStorage } from './storage.ts';
@@ -78,12 +79,17 @@ export class Probes {
     return found;
   }
 
+  /** The page is one document, without frames or workers. */
+  get alone(): boolean {
+    return this.#all().length === 1;
+  }
+
   get holdsSockets(): boolean {
     return this.#socketRule !== null;
   }
 
   async holdSockets(rule: SocketRule): Promise<void> {
-    if (JSON.stringify(rule) === JSON.stringify(this.#socketRule)) return;
+    if (rule === null && this.#socketRule === null) return;
     this.#socketRule = rule;
     await Promise.all([...this.#worlds.keys()].map((target) => this.#install(target, this.#ruleScript())));
   }
@@ -93,10 +99,10 @@ export class Probes {
   }
 
   /** Runs a script now, and in every later document. */
-  #install({ session, kind }: Target, source: string): Promise<unknown> {
-    return kind === 'worker' || kind === 'service-worker'
-      ? session.attempt('Runtime.evaluate', { expression: source })
-      : session.attempt('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true });
+  #install(target: Target, source: string): Promise<unknown> {
+    return hasDocuments(target)
+      ? target.session.attempt('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true })
+      : target.session.attempt('Runtime.evaluate', { expression: source });
   }
 
   #all(): World[] {

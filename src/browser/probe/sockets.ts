@@ -1,17 +1,30 @@
-import type { Kit, SocketRule } from './kit.ts';
+import type { SocketPass, SocketRule } from '../types.ts';
+import type { Kit } from './kit.ts';
 
 /** The protocol can neither hold a socket message back nor say what sent it. */
 export function watchSockets(kit: Kit): void {
-  let rule: SocketRule = null;
+  let rule: Required<SocketPass>[] | undefined;
   kit.api.holdSockets = (next: SocketRule): void => {
-    rule = next;
+    const passes = next?.except?.map((pass) => (typeof pass === 'string' ? { url: pass } : pass)) ?? [];
+    rule = next ? passes.map((pass) => ({ times: Number.POSITIVE_INFINITY, contains: '', ...pass })) : undefined;
   };
-  const holds = (url: string): boolean => rule !== null && !rule.except?.includes(url.replace(/\?.*/, ''));
+  const passFor = (url: string, data?: string): Required<SocketPass> | undefined => {
+    const segments = url.replace(/\?.*/, '').split('/');
+    return rule?.find(({ url: allowed, times, contains }) => {
+      const wanted = allowed.split('/');
+      const fits =
+        wanted.length === segments.length && wanted.every((part, at) => part === '*' || part === segments[at]);
+      return fits && times > 0 && (data ?? '').includes(contains);
+    });
+  };
   /** Reports a message, and says whether it may leave. */
   const passes = (url: string, message: unknown, peer: boolean): boolean => {
     const data = typeof message === 'string' ? message.slice(0, 16_384) : '(binary)';
-    kit.report({ type: 'socket', url, data, held: holds(url), peer, cause: kit.cause });
-    return !holds(url);
+    const pass = passFor(url, data);
+    if (pass) pass.times--;
+    const held = rule !== undefined && !pass;
+    kit.report({ type: 'socket', url, data, held, peer, cause: kit.cause });
+    return !held;
   };
 
   kit.wrap(kit.prototypeOf('WebSocket'), 'send', (call, args, self) => {
@@ -30,7 +43,7 @@ export function watchSockets(kit: Kit): void {
     if (!Original) continue;
     scope[name] = new Proxy(Original, {
       construct(target, args: unknown[], subclass): object {
-        if (!holds(String(args[0]))) return Reflect.construct(target, args, subclass);
+        if (!rule || passFor(String(args[0]))) return Reflect.construct(target, args, subclass);
         passes(String(args[0]), `(a ${name} connection)`, true);
         throw new TypeError('Failed to fetch');
       },

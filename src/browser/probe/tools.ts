@@ -31,7 +31,9 @@ export function watchTools(kit: Kit): void {
   const watched = (name: string, execute: Original, hasOutputSchema: boolean): Original =>
     function (this: unknown, ...args: unknown[]): unknown {
       const tag = prefix + ++calls;
+      const tellLeftovers = kit.leftovers(tag);
       const answered = (): void => {
+        tellLeftovers();
         kit.running--;
         for (const task of kit.afterCall) task();
       };
@@ -51,7 +53,6 @@ export function watchTools(kit: Kit): void {
       };
       kit.report({ type: 'execute', name, tag });
       kit.running++;
-      kit.busy = false;
       for (const task of kit.beforeCall) task();
       try {
         const result = kit.within(`__proofCall_${tag}`, { calls: [tag] }, () => Reflect.apply(execute, this, args));

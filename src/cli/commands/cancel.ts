@@ -1,3 +1,16 @@
-import type { Define } from '../command.ts';
+import { callOutcome, withLine } from '../calling.ts';
+import { type Define, examples } from '../command.ts';
 
-export const define: Define = () => {};
+export const define: Define = (program, act) => {
+  program
+    .command('cancel')
+    .summary("cancel a session's call")
+    .description('Cancel a call of this session. Its record is then canceled, and exits 1 as every canceled call does.')
+    .argument('<id>', 'the invocationId')
+    .addHelpText('after', examples('--session shop cancel 5F0C2B7A9D'))
+    .action(
+      act(async (context, [id]: [string]) =>
+        callOutcome(context, await withLine(context, undefined, (line) => line.ask({ op: 'cancel', id })), true),
+      ),
+    );
+};

@@ -1,3 +1,25 @@
-import type { Define } from '../command.ts';
+import { listOf } from '../../core/text.ts';
+import { findSession } from '../../session/client.ts';
+import { sessionNames } from '../../session/registry.ts';
+import { sessionName } from '../calling.ts';
+import { type Define, examples } from '../command.ts';
 
-export const define: Define = () => {};
+export const define: Define = (program, act) => {
+  program
+    .command('close')
+    .description('close a session and its browser')
+    .option('--all', 'every session of this user')
+    .addHelpText('after', examples('--session shop close', 'close --all'))
+    .action(
+      act(async (context, _: [], { all }: { all?: boolean }) => {
+        const sessions: string[] = [];
+        for (const name of all ? sessionNames() : [sessionName(context)]) {
+          const line = await findSession(name);
+          await line?.end();
+          if (line) sessions.push(name);
+        }
+        const text = sessions.length ? `${context.style.green('✓')} Closed ${listOf(sessions)}` : 'Nothing was open.';
+        return { data: { closed: true, sessions }, text: () => text };
+      }),
+    );
+};

@@ -1,3 +1,32 @@
-import type { Define } from '../command.ts';
+import { DEFAULTS } from '../../core/limits.ts';
+import { addWaitFlag, sessionName, unlessInterrupted, type WaitFlags } from '../calling.ts';
+import { type Define, examples } from '../command.ts';
+import { overridesOf, wholeNumber } from '../flags.ts';
+import { openedOutcome } from '../opening.ts';
 
-export const define: Define = () => {};
+export const define: Define = (program, act) => {
+  const command = program
+    .command('open')
+    .summary('open a page, and keep it open')
+    .description('Open a page in a session, which stays open between commands. Browser and log-in flags belong here.')
+    .argument('[url]', "a URL or a path (default: the config's base URL)")
+    .option(
+      '--idle <ms>',
+      'end a new session after this long without a command',
+      wholeNumber(1),
+      DEFAULTS.sessionIdleMs,
+    );
+  addWaitFlag(command)
+    .addHelpText(
+      'after',
+      examples('open http://localhost:3000/', '--session shop open ./dist/ --storage-state kim.json'),
+    )
+    .action(
+      act(async (context, [url]: [string | undefined], flags: WaitFlags & { idle: number }) => {
+        const line = await (await import('../../session/start.ts')).startSession(sessionName(context), flags.idle);
+        const overrides = overridesOf(context.flags);
+        const opening = line.ask({ op: 'open', url, cwd: process.cwd(), overrides, waitMs: flags.wait });
+        return openedOutcome(context, await unlessInterrupted(context, opening));
+      }),
+    );
+};

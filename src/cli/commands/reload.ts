@@ -1,3 +1,13 @@
-import type { Define } from '../command.ts';
+import { addWaitFlag, type WaitFlags, withLine } from '../calling.ts';
+import { type Define, examples } from '../command.ts';
+import { openedOutcome } from '../opening.ts';
 
-export const define: Define = () => {};
+export const define: Define = (program, act) => {
+  addWaitFlag(program.command('reload').description("reload a session's page"))
+    .addHelpText('after', examples('--session shop reload'))
+    .action(
+      act(async (context, _: [], { wait }: WaitFlags) =>
+        openedOutcome(context, await withLine(context, undefined, (line) => line.ask({ op: 'reload', waitMs: wait }))),
+      ),
+    );
+};

@@ -1,3 +1,59 @@
-import type { Define } from '../command.ts';
+import { deferred } from '../../core/async.ts';
+import { describeEffect, writesOf } from '../../core/calls.ts';
+import { environmentError } from '../../core/errors.ts';
+import { oneLine, show } from '../../core/text.ts';
+import { changeText, statusLine } from '../../report/calling.ts';
+import type { Style } from '../../report/style.ts';
+import { type News, unpack } from '../../session/protocol.ts';
+import { withLine } from '../calling.ts';
+import { type Define, examples } from '../command.ts';
+import { jsonLine } from '../print.ts';
 
-export const define: Define = () => {};
+function newsText(news: News, style: Style): string {
+  if (news.type === 'catalog') return `catalog ${changeText(news.change)}`;
+  if (news.type === 'navigation') return `page went to ${oneLine(news.url)}`;
+  if (news.type !== 'call') return news.type === 'closed' ? news.reason : '';
+  const { call } = news;
+  if (call.status === 'pending') return `${statusLine(call, style)} ${oneLine(show(call.input))}`;
+  const writes = writesOf(call.effects).map((write) => `\n           ${style.yellow(oneLine(describeEffect(write)))}`);
+  return `${statusLine(call, style)} ${oneLine(call.error ?? show(call.value))}${writes.slice(0, 10).join('')}`;
+}
+
+export const define: Define = (program, act) => {
+  program
+    .command('watch')
+    .summary('stream catalog changes and calls')
+    .description(
+      'Stream catalog changes and calls until Ctrl-C or the session closes. With --json, one JSON line each.',
+    )
+    .argument('[url]', "a URL or a path; without one, the session's page")
+    .addHelpText('after', examples('watch http://localhost:3000/ --headed', '--session shop watch --json'))
+    .action(
+      act(async (context, [url]: [string | undefined]) => {
+        const { flags, style, signal } = context;
+        const closed = deferred<string>();
+        let begun = false;
+        let over = false;
+        const print = (news: News): void => {
+          if (over || signal.aborted) return;
+          begun = true;
+          const at = new Date();
+          const clock = style.dim(at.toTimeString().slice(0, 8));
+          process.stdout.write(flags.json ? jsonLine({ at, ...news }) : `${clock} ${newsText(news, style)}\n`);
+          over = news.type === 'closed';
+          if (news.type === 'closed') closed.resolve(news.reason);
+        };
+        const reason = await withLine(context, url, async (line) => {
+          // It fails here if the browser has no WebMCP, rather than watching in vain.
+          unpack(await line.ask({ op: 'list', waitMs: 0 }));
+          await line.watch(print);
+          return closed.promise;
+        }).catch((error: unknown) => {
+          // Ctrl-C is the usual way to end a watch.
+          if (!signal.aborted || !begun) throw error;
+        });
+        const crashed = reason && /crashed/.test(reason);
+        return { data: null, streamed: true, problem: crashed ? environmentError('page_crashed', reason) : undefined };
+      }),
+    );
+};

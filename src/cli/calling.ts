@@ -1,0 +1,89 @@
+// What the commands that list and call share: a line to the page, one-shot or in a session.
+import type { Command } from 'commander';
+import { interruptedError, usageError } from '../core/errors.ts';
+import { commandLine } from '../core/text.ts';
+import { looksLikeUrl } from '../harness/target.ts';
+import { browserLine, callText, updateText } from '../report/calling.ts';
+import { type Data, type Line, type Reply, unpack } from '../session/protocol.ts';
+import type { Outcome } from './command.ts';
+import type { Context } from './context.ts';
+import { overridesOf, wholeNumber } from './flags.ts';
+
+export interface WaitFlags {
+  wait?: number;
+}
+
+export function addWaitFlag(command: Command): Command {
+  return command.option(
+    '--wait <ms>',
+    'how long to wait for tools (default: 5000 for one, 2000 for a list)',
+    wholeNumber(0),
+  );
+}
+
+export function sessionName({ flags }: Context): string {
+  return flags.session ?? 'default';
+}
+
+/** Tells the two optional words of `[url] [tool]` apart. */
+export function urlAndTool([first, second]: (string | undefined)[]): { url?: string; tool?: string } {
+  const isUrl =
+    second !== undefined || (first !== undefined && (looksLikeUrl(first) || /^\.\.?$|\.html?$/.test(first)));
+  return isUrl ? { url: first, tool: second } : { tool: first };
+}
+
+/** Ctrl-C ends a wait for a session; the session itself goes on. */
+export function unlessInterrupted<T>({ signal }: Context, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(interruptedError()), { once: true });
+    work.then(resolve, reject);
+  });
+}
+
+async function oneShot(context: Context, url: string): Promise<Line> {
+  if (context.flags.session) {
+    const open = commandLine(['webmcp-proof', '--session', context.flags.session, 'open', url]);
+    throw usageError('usage', `Give a URL or --session, not both. To use the session, first run: ${open}`);
+  }
+  const desk = new (await import('../session/desk.ts')).Desk({ signal: context.signal });
+  const overrides = overridesOf(context.flags);
+  const reply = await desk.ask({ op: 'open', url, cwd: process.cwd(), overrides, quick: true });
+  if (!reply.data) await desk.close();
+  unpack(reply);
+  return desk;
+}
+
+/** Runs `work` on a clean page at `url`, or without one on the session's page. */
+export async function withLine<T>(
+  context: Context,
+  url: string | undefined,
+  work: (line: Line) => Promise<T>,
+): Promise<T> {
+  const line =
+    url === undefined
+      ? await (await import('../session/client.ts')).joinSession(sessionName(context))
+      : await oneShot(context, url);
+  try {
+    return await unlessInterrupted(context, work(line));
+  } finally {
+    await line.close();
+  }
+}
+
+/** A reply's text, with the catalog's news and the browser under it. */
+export function withFooter(text: string, { webmcp, browser }: Partial<Data<'list'>>, { style }: Context): string {
+  return [text, webmcp && updateText(webmcp), browserLine(browser, style)].filter(Boolean).join('\n');
+}
+
+export function callOutcome(context: Context, reply: Reply<'invoke'>, inSession: boolean): Outcome {
+  const { data, problem } = unpack(reply);
+  const open = inSession && (data.status === 'pending' || data.status === 'awaiting_user');
+  const session = context.flags.session ? ['--session', context.flags.session] : [];
+  const next = open ? `  Its result: ${commandLine(['webmcp-proof', ...session, 'result', data.invocationId])}\n` : '';
+  const { webmcp, browser } = data;
+  return {
+    data,
+    problem,
+    text: () => withFooter(`${callText(data, context.style)}\n${next}`, { webmcp, browser }, context),
+  };
+}

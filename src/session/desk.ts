@@ -1,0 +1,233 @@
+import type { Page } from '../browser/types.ts';
+import { ignore, Signal, takingTurns } from '../core/async.ts';
+import { callProblem } from '../core/calls.ts';
+import { catalogChange } from '../core/catalog.ts';
+import { asProofError, environmentError, interruptedError, ProofError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { CallRecord, Tool } from '../core/records.ts';
+import { Redactor } from '../core/redact.ts';
+import { originOf } from '../core/routes.ts';
+import { Harness } from '../harness/harness.ts';
+import { loadSettings, type Settings } from '../harness/settings.ts';
+import { CallLog } from './call-log.ts';
+import { catalogUpdate, presentCall } from './present.ts';
+import type {
+  Asking,
+  History,
+  Invoke,
+  Line,
+  Listing,
+  News,
+  Opened,
+  Operation,
+  Problem,
+  Reply,
+  Request,
+} from './protocol.ts';
+
+/** What a page does this soon after it is opened counts as part of its loading. */
+const START_MS = 2_000;
+
+/** What `open` was told that only a new browser or page can follow; empty if nothing. */
+function launchKey({ overrides }: Request<'open'>, { project }: Settings): string {
+  const { timeoutMs, allowWrites, headers = {}, config, ...others } = overrides;
+  const key = JSON.stringify({ ...others, ...headers, config: project.source?.file });
+  return key === '{}' ? '' : key;
+}
+
+/** One page and its calls, answering requests. One-shot commands use it directly, sessions through a socket. */
+export class Desk implements Line {
+  readonly news: Signal<News> = new Signal();
+  readonly #redactor = new Redactor();
+  readonly #log = new CallLog();
+  readonly #signal: AbortSignal | undefined;
+  /** Replies carry `webmcp` when the catalog has changed. */
+  readonly #tellsChanges: boolean;
+  #harness: Harness | undefined;
+  #page: Page | undefined;
+  #launchKey = '';
+  #origin = '';
+  #start: Omit<History, 'calls'> = { startUrl: '', startTools: [], startEffects: [] };
+  /** The catalog as of the last reply; undefined after a load, when every tool is news. */
+  #told: Tool[] | undefined = [];
+  #toldCount = 0;
+  readonly #inTurn = takingTurns();
+
+  constructor({ signal, tellsChanges = false }: { signal?: AbortSignal; tellsChanges?: boolean } = {}) {
+    this.#signal = signal;
+    this.#tellsChanges = tellsChanges;
+  }
+
+  get page(): Page {
+    if (this.#page) return this.#page;
+    throw environmentError('session_lost', 'The session has no page. Open one with: webmcp-proof open URL');
+  }
+
+  async ask<Op extends Operation>(given: Asking<Op>): Promise<Reply<Op>> {
+    const request = given as Request;
+    try {
+      const data = await this.#do(request);
+      if (this.#signal?.aborted) throw interruptedError();
+      if (request.op === 'history' || request.op === 'describe') return { data } as Reply<Op>;
+      const about = { browser: this.#harness?.browserInfo, ...this.#changes() };
+      if (!('invocationId' in data)) return { data: { ...data, ...about } } as Reply<Op>;
+      const call = data as CallRecord;
+      const problem = await this.#problemOf(call);
+      return { data: { ...this.#present(call), ...about }, problem: problem && this.#tell(problem) } as Reply<Op>;
+    } catch (error) {
+      const problem = this.#signal?.aborted ? interruptedError() : asProofError(error);
+      if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
+      return { problem: this.#tell(problem), details: this.#redactor.value(problem.data) };
+    }
+  }
+
+  /** Returns the function that ends it. */
+  async follow(listener: (news: News) => void, pictures = false): Promise<() => void> {
+    const { page } = this;
+    const tools = page.tools();
+    listener({ type: 'catalog', change: { added: tools.map(({ name }) => name), removed: [], changed: [] }, tools });
+    const stops = [this.news.on(listener)];
+    if (pictures)
+      stops.push(await page.screencast((jpeg) => listener({ type: 'picture', jpeg: jpeg.toString('base64') })));
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }
+
+  async watch(listener: (news: News) => void, { pictures = false } = {}): Promise<void> {
+    await this.follow(listener, pictures);
+  }
+
+  async close(): Promise<void> {
+    const harness = this.#harness;
+    this.#harness = this.#page = undefined;
+    await harness?.close();
+  }
+
+  #do(request: Request): Promise<object> | object {
+    switch (request.op) {
+      case 'open':
+        return this.#inTurn(() => this.#open(request));
+      case 'reload':
+        return this.page.reload().then(({ status }) => this.#opened(status, request));
+      case 'list':
+        return this.#list(request);
+      case 'invoke':
+        return this.#inTurn(() => this.#invoke(request));
+      case 'result':
+        return this.#log.find(request.id).result({ timeoutMs: request.timeoutMs, throughUser: !!request.timeoutMs });
+      case 'cancel':
+        return this.#log.find(request.id).cancel();
+      case 'history':
+        return { ...this.#start, calls: this.#log.history() };
+      case 'describe': {
+        const page = this.#page;
+        const url = this.#redactor.text(page?.url() ?? '');
+        return { url, tools: page?.tools().length ?? 0, calls: this.#log.total, alive: page?.alive ?? false };
+      }
+    }
+  }
+
+  async #open(request: Request<'open'>): Promise<Opened> {
+    const { overrides, cwd } = request;
+    const settings = await loadSettings(overrides, this.#redactor);
+    const key = launchKey(request, settings);
+    if (key && key !== this.#launchKey) await this.close();
+    if (!this.#harness) this.#launchKey = key;
+    this.#harness ??= new Harness(settings, this.#signal);
+    const url = await this.#harness.resolveUrl(request.url, cwd);
+    // Headers belong to one origin, so naming them again for another takes a new page.
+    const movesHeaders = Object.keys(overrides.headers ?? {}).length > 0 && originOf(url) !== this.#origin;
+    if (!this.#page?.alive || movesHeaders) await this.#replacePage(this.#harness, url);
+
+    const { page } = this;
+    const base = /^https?:/i.test(request.url ?? '') && !this.#isConfigured(url) ? undefined : originOf(url);
+    const start: Omit<History, 'calls'> = { startUrl: url, base, startTools: [], startEffects: [] };
+    const stop = page.events.on((event) => {
+      if (event.type === 'call') stop();
+      if (event.type === 'effect' && start.startEffects.length < LIMITS.effectsPerCall)
+        start.startEffects.push(event.effect);
+    });
+    const { status } = await page.goto(url).finally(() => setTimeout(stop, START_MS).unref());
+    this.#log.startOver();
+    this.#start = start;
+    const opened = await this.#opened(status, request);
+    start.startTools = page.tools();
+    return opened;
+  }
+
+  #isConfigured(url: string): boolean {
+    const { baseUrl, servers = [] } = this.#harness?.settings.project.config ?? {};
+    return [baseUrl ?? '', ...servers.map((server) => server.url)].some((each) => originOf(each) === originOf(url));
+  }
+
+  async #replacePage(harness: Harness, url: string): Promise<void> {
+    const [old, page] = [this.#page, await harness.newPage(url)];
+    this.#page = page;
+    this.#origin = originOf(url);
+    await old?.close();
+    page.events.on((event) => {
+      if (this.#page !== page || !this.news.heard) return;
+      if (event.type === 'call') this.news.emit({ type: 'call', call: this.#present(event.call) });
+      else if (event.type !== 'effect') this.news.emit(event);
+      else if (event.effect.kind === 'navigation' && event.effect.target === 'page') {
+        this.news.emit({ type: 'navigation', url: this.#redactor.text(event.effect.url) });
+      }
+    });
+  }
+
+  async #opened(status: number | null, { waitMs, quick }: { waitMs?: number; quick?: boolean }): Promise<Opened> {
+    const { page } = this;
+    this.#told = undefined;
+    // A page opens without WebMCP too; the next command says why it has no tools.
+    if (!quick) await page.listTools({ waitMs }).catch(ignore);
+    return { url: this.#redactor.text(page.url()), title: quick ? '' : await page.title(), targetId: page.id, status };
+  }
+
+  async #list({ tool, frameId, waitMs }: Request<'list'>): Promise<Listing> {
+    const { page } = this;
+    const found = tool ? [await page.findTool(tool, { frameId, waitMs })] : await page.listTools({ waitMs });
+    const tools = found.filter((each) => (frameId ?? each.frameId) === each.frameId);
+    const diagnostics = (await page.diagnostics()).filter((each) => !tool || each.tool === tool);
+    const shown = this.#redactor.value({ url: page.url(), diagnostics });
+    const withSafeSource = (each: Tool): Tool =>
+      each.source ? { ...each, source: this.#redactor.value(each.source) } : each;
+    return { ...shown, tools: tools.map(withSafeSource), experimental: true, untrusted: true };
+  }
+
+  async #invoke({ tool: name, input, detach, ...options }: Invoke): Promise<CallRecord> {
+    const { page } = this;
+    this.#redactor.learn(input);
+    const tool = await page.findTool(name, options);
+    const url = page.url();
+    const call = await page.start(name, input, options);
+    this.#log.add(call, tool, url);
+    // Whatever has come by now, the caller asked for an id to come back with.
+    return detach ? { ...call.record(), status: 'pending', output: null, value: null, error: null } : call.result();
+  }
+
+  /** A browser that died under a call is the environment's fault, not the tool's. */
+  async #problemOf(call: CallRecord): Promise<ProofError | undefined> {
+    if (call.status !== 'interrupted' || this.#page?.alive) return callProblem(call);
+    const lost = await this.page.evaluate('0').catch((error: unknown) => error);
+    return lost instanceof ProofError && lost.code === 'browser_crashed' ? lost : callProblem(call);
+  }
+
+  #present(call: CallRecord): CallRecord {
+    return presentCall(call, this.#redactor, this.#harness?.settings.project.config.redact);
+  }
+
+  #tell({ code, message, exitCode }: ProofError): Problem {
+    return { code, message: this.#redactor.text(message), exitCode };
+  }
+
+  #changes(): { webmcp?: ReturnType<typeof catalogUpdate> } {
+    if (!this.#tellsChanges || !this.#page?.alive) return {};
+    const [told, tools] = [this.#told, this.#page.tools()];
+    const moved = (before: Tool[]): boolean => before.some(({ frameId }, at) => frameId !== tools[at]?.frameId);
+    const changed = told ? catalogChange(told, tools) !== undefined || moved(told) : tools.length + this.#toldCount > 0;
+    this.#told = tools;
+    this.#toldCount = tools.length;
+    return changed ? { webmcp: catalogUpdate(tools) } : {};
+  }
+}

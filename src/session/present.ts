@@ -1,0 +1,49 @@
+// What a reply shows of records.
+import { isObject, type Json } from '../core/json.ts';
+import type { CallRecord, Tool } from '../core/records.ts';
+import { REDACTED, type Redactor } from '../core/redact.ts';
+import { truncate } from '../core/text.ts';
+import type { CatalogUpdate } from './protocol.ts';
+
+const UPDATE_TOOLS = 16;
+const UPDATE_DESCRIPTION = 160;
+
+export function catalogUpdate(tools: readonly Tool[]): CatalogUpdate {
+  const shown = tools.slice(0, UPDATE_TOOLS);
+  return {
+    status: 'ready',
+    available: tools.length > 0,
+    experimental: true,
+    untrusted: true,
+    toolCount: tools.length,
+    truncated: shown.length < tools.length || shown.some(({ description }) => description.length > UPDATE_DESCRIPTION),
+    tools: shown.map(({ name, description, frameId, origin }) => ({
+      name,
+      description: truncate(description, UPDATE_DESCRIPTION),
+      frameId,
+      origin,
+    })),
+  };
+}
+
+function withoutListed(value: Json, listed: readonly string[]): Json {
+  if (typeof value === 'string') return listed.reduce((text, secret) => text.replaceAll(secret, REDACTED), value);
+  if (Array.isArray(value)) return value.map((item) => withoutListed(item, listed));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, listed.includes(key) ? REDACTED : withoutListed(item, listed)]),
+  );
+}
+
+/**
+ * The caller asked for the answer and may need it for the next call, a page token say. So the answer loses only what
+ * the config lists under `redact`, while input and effects lose every secret.
+ */
+export function presentCall(call: CallRecord, redactor: Redactor, listed: readonly string[] = []): CallRecord {
+  const { input, effects, error } = redactor.value({ input: call.input, effects: call.effects, error: call.error });
+  const answer = listed.length && {
+    output: withoutListed(call.output, listed),
+    value: withoutListed(call.value, listed),
+  };
+  return { ...call, input, effects, error, ...answer };
+}

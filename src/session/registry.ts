@@ -1,0 +1,71 @@
+// Where sessions are found: one small file each, in a folder that only this user can enter.
+import { randomBytes } from 'node:crypto';
+import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { systemCode } from '../core/errors.ts';
+import { writeWhole } from '../system/files.ts';
+import { homeFolder, makePrivate } from '../system/home.ts';
+
+export interface SessionEntry {
+  formatVersion: 1;
+  pid: number;
+  socket: string;
+  startedAt: string;
+}
+
+/** macOS allows 104 bytes, Linux 108. */
+const LONGEST_SOCKET_PATH = 100;
+
+const folder = (): string => join(homeFolder(), 'sessions');
+const fileOf = (name: string): string => join(folder(), `${name}.json`);
+
+export function readEntry(name: string): SessionEntry | undefined {
+  try {
+    const entry = JSON.parse(readFileSync(fileOf(name), 'utf8')) as SessionEntry;
+    return typeof entry.socket === 'string' ? entry : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function sessionNames(): string[] {
+  try {
+    return readdirSync(folder())
+      .flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? [])
+      .sort();
+  } catch {
+    return [];
+  }
+}
+
+/** An address that nobody else can reach or guess. */
+export function newSocketPath(): string {
+  const id = randomBytes(8).toString('hex');
+  const path = join(makePrivate(folder()), `${id}.sock`);
+  if (process.platform === 'win32') return `\\\\.\\pipe\\webmcp-proof-${id}${randomBytes(8).toString('hex')}`;
+  if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return path;
+  const base = tmpdir().length > 50 ? '/tmp' : tmpdir();
+  return join(makePrivate(join(base, `webmcp-proof-${process.getuid?.()}`)), `${id}.sock`);
+}
+
+/** Takes the name, unless another session has it. A link appears whole or not at all, so only one of two can win. */
+export function claim(name: string, entry: SessionEntry): boolean {
+  const draft = `${fileOf(name)}.${process.pid}`;
+  writeWhole(draft, JSON.stringify(entry), 0o600);
+  try {
+    linkSync(draft, fileOf(name));
+    return true;
+  } catch (error) {
+    if (systemCode(error) === 'EEXIST') return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Removes a session's traces, but not those of a newer one under the same name. */
+export function forget(name: string, entry: SessionEntry | undefined): void {
+  if (readEntry(name)?.socket === entry?.socket) rmSync(fileOf(name), { force: true });
+  if (entry?.socket.endsWith('.sock')) rmSync(entry.socket, { force: true });
+}
