@@ -1,10 +1,8 @@
 // Makes an attempt with the key of an earlier one.
 import { ignore } from '../core/async.ts';
-import { messageOf } from '../core/errors.ts';
 import { type JsonObject, tryParseJson } from '../core/json.ts';
-import { DEFAULTS } from '../core/limits.ts';
 import { judgeAnswer, quote } from './answer.ts';
-import { burst } from './burst.ts';
+import { resend } from './burst.ts';
 import { findKey, withKey } from './keys.ts';
 import type { Scene } from './scene.ts';
 import type { Answer } from './types.ts';
@@ -36,11 +34,8 @@ async function forge(scene: Scene, key: string, changed: JsonObject | undefined)
   if (!fresh || fresh === key) return NO_KEY;
 
   timeline.add('request', 'that request is sent with the first key');
-  const timeoutMs = course.options.timeoutMs ?? DEFAULTS.timeoutMs;
-  const sent = await burst(withKey(request, fresh, key), 1, timeoutMs).catch(messageOf);
-  const [reply] = typeof sent === 'string' ? [] : sent;
-  if (!reply)
-    return `The request could not be sent from outside the browser${typeof sent === 'string' ? `: ${sent}` : ''}.`;
+  const reply = await resend(scene.page, withKey(request, fresh, key));
+  if (typeof reply === 'string') return `The request could not be sent from outside the browser. ${reply}`;
   scene.replies.push(reply);
   const value = tryParseJson(reply.text) ?? reply.text;
   const [identity] = scene.identitiesIn(reply);

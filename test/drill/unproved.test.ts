@@ -35,7 +35,10 @@ test.each([
 test('once the baseline has taken the only seat, the rest is skipped; a tear-down gives it back', async () => {
   let holder: string | undefined;
   const { url } = await shop({
-    gate: ({ key }, response) => (holder ??= key) !== key && status(response, 409, { status: 'rejected' }),
+    gate({ key }, response) {
+      holder ??= key;
+      return holder !== key && status(response, 409, { status: 'rejected' });
+    },
     routes: ({ bookings }) => ({
       'POST /cancel': ({ body }) => {
         holder = undefined;

@@ -1,7 +1,6 @@
 // The same request arrives many times at once.
 import type { OutgoingRequest } from '../../browser/types.ts';
-import { deferred } from '../../core/async.ts';
-import { messageOf } from '../../core/errors.ts';
+import { deferred, ignore } from '../../core/async.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import { plural } from '../../core/text.ts';
 import { burst } from '../burst.ts';
@@ -16,11 +15,11 @@ const COPIES = 10;
 async function sendCopies(scene: Scene, request: OutgoingRequest, copies: number): Promise<string | undefined> {
   const { course, timeline } = scene;
   timeline.add('fault', `${copies} copies go first, at once, each on a connection of its own`);
-  const replies = await burst(request, copies, course.options.timeoutMs ?? DEFAULTS.timeoutMs);
-  const statuses = replies.map((reply) => String(reply?.status ?? 'nothing'));
+  const replies = await burst(scene.page, request, copies);
+  const statuses = replies.map((reply) => (typeof reply === 'string' ? 'nothing' : String(reply.status)));
   const tally = [...new Set(statuses)].map((one) => `${one} × ${statuses.filter((other) => other === one).length}`);
   timeline.add('response', `the server answers ${tally.join(', ')}`);
-  scene.replies.push(...replies.filter((reply) => reply !== undefined));
+  scene.replies.push(...replies.filter((reply) => typeof reply !== 'string'));
   const unproved = `The server answered the copies with ${tally.join(', ')}`;
   // Copies that a rate limit turned away never met each other.
   if (statuses.filter((status) => status !== '429' && status !== 'nothing').length < 2)
@@ -38,11 +37,10 @@ export const concurrent: Scenario = {
     const { wire, course } = scene;
     const { copies = COPIES } = course.settings;
     const sent = deferred<string | undefined>();
+    sent.promise.catch(ignore);
     const stop = await wire.intercept(async (request) => {
       stop();
-      const unsent = (error: unknown): string =>
-        `The copies could not be sent from outside the browser: ${messageOf(error)}.`;
-      sent.resolve(await sendCopies(scene, request, copies).catch(unsent));
+      await sendCopies(scene, request, copies).then(sent.resolve, sent.reject);
       return 'send' as const;
     });
     await scene.attempt();

@@ -1,8 +1,8 @@
 // The caller tries again while the first attempt is still unanswered.
-import { ignore, TIMED_OUT, within } from '../../core/async.ts';
+import { TIMED_OUT, within } from '../../core/async.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import type { Pending } from '../attempts.ts';
-import { burst } from '../burst.ts';
+import { resend } from '../burst.ts';
 import type { Scene } from '../scene.ts';
 import type { Scenario } from '../types.ts';
 import { needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts';
@@ -16,11 +16,11 @@ async function finish(pending: Pending | undefined, ms: number): Promise<void> {
 }
 
 /** A page that waits for its form post runs no tool. A second click on Submit sends the same request. */
-async function submitAgain({ wire, timeline, replies }: Scene, timeoutMs: number): Promise<boolean> {
+async function submitAgain({ page, wire, timeline, replies }: Scene): Promise<boolean> {
   timeline.add('action', 'submit the form again');
   const request = wire.writes[0]?.request;
-  const [reply] = (request && (await burst(request, 1, timeoutMs).catch(ignore))) ?? [];
-  if (!reply) return false;
+  const reply = request && (await resend(page, request));
+  if (typeof reply !== 'object') return false;
   replies.push(reply);
   timeline.add('response', `the server answers ${reply.status}`);
   return true;
@@ -40,8 +40,7 @@ export const slowResponse: Scenario = {
 
       let second: Pending | undefined;
       if (course.lesson?.navigates) {
-        if (!(await submitAgain(scene, timeoutMs)))
-          return skipped('The form could not be sent from outside the browser.');
+        if (!(await submitAgain(scene))) return skipped('The form could not be sent from outside the browser.');
       } else {
         await first;
         if (!course.keyed && scene.answers[0]?.kind === 'definite') {
