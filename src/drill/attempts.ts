@@ -20,7 +20,9 @@ const LOOK_EVERY_MS = 25;
 /** An attempt that has been made, and may still be unanswered. */
 export interface Pending {
   answer: Promise<Answer>;
-  cancel(): Promise<unknown>;
+  /** True once the tool has answered, which is before `answer` has its late effects. */
+  answered?(): boolean;
+  cancel?(): Promise<unknown>;
 }
 
 async function click(scene: Scene, timeout: number | undefined): Promise<Effect[]> {
@@ -50,7 +52,11 @@ export async function callTool(scene: Scene, input: JsonObject, patienceMs?: num
     const advice = `Name the button that submits it with ${course.nameOf('button')}.`;
     throw personError('webmcp_awaiting_user', `${tool} filled its form and waits for a person. ${advice}`);
   });
-  return { answer, cancel: () => call.cancel().catch(ignore) };
+  return {
+    answer,
+    answered: () => !/^(pending|awaiting_user)$/.test(call.record().status),
+    cancel: () => call.cancel().catch(ignore),
+  };
 }
 
 async function visibleTexts(scene: Scene, written: string): Promise<string[]> {
@@ -98,5 +104,5 @@ export async function pressButton(scene: Scene, patienceMs?: number): Promise<Pe
       await sleep(LOOK_EVERY_MS);
     }
   };
-  return { answer: watch(), cancel: async () => {} };
+  return { answer: watch() };
 }

@@ -5,6 +5,8 @@ import { messageOf } from '../core/errors.ts';
 import type { Reply } from './wire.ts';
 
 const PER_CONNECTION = /^(:.*|host|connection|content-length|transfer-encoding|accept-encoding)$/;
+/** The system completes a connection before the server has taken it up, which some do only one at a time. */
+const ACCEPT_MS = 30;
 
 /** Each copy's reply, or why it got none. No copy is written before all have their connection. */
 export function burst(page: Page, request: OutgoingRequest, copies: number): Promise<(Reply | string)[]> {
@@ -15,7 +17,7 @@ export function burst(page: Page, request: OutgoingRequest, copies: number): Pro
   return Promise.all(
     Array.from({ length: copies }, (_, copy) => {
       const beforeSend = (): Promise<void> => {
-        if (ready.add(copy).size === copies) allReady.resolve();
+        if (ready.add(copy).size === copies) setTimeout(allReady.resolve, copies > 1 ? ACCEPT_MS : 0);
         return allReady.promise;
       };
       const sent = { method, url, headers, body, beforeSend };

@@ -108,7 +108,7 @@ export class Scene {
   async beginAgain(options?: AttemptOptions): Promise<Pending | undefined> {
     // A person who has meanwhile been shown the booking does not press again.
     const shown = this.course.settings.tool ? undefined : await readPage(this);
-    if (shown?.kind === 'definite') return { answer: Promise.resolve(this.hear(shown)), cancel: async () => {} };
+    if (shown?.kind === 'definite') return { answer: Promise.resolve(this.hear(shown)) };
     try {
       return await this.begin(options);
     } catch (error) {

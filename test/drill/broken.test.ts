@@ -20,7 +20,7 @@ const SITES = [
   {
     flaw: 'there is no key at all',
     site: { book: '({ seat }) => send(null, { seat }).catch(() => UNKNOWN)' },
-    settings: PAGE_KEEPS,
+    settings: { ...PAGE_KEEPS, scenarios: [...RETRIED, 'concurrent', 'lost-request'] },
     fails: [...RETRIED, 'concurrent'],
     says: 'No key was seen in the request',
   },
@@ -171,7 +171,10 @@ const SITES = [
 ];
 
 test.each(SITES)('$flaw', async ({ site, settings, fails, says }) => {
-  const found = await drill((await shop(site)).url, settings);
+  // Whole drills of so many sites would be slow, so each runs what it must fail and a scenario that it must pass.
+  const scenarios = [...fails, ['lost-response', 'concurrent', 'other-account'].find((name) => !fails.includes(name))];
+  const found = await drill((await shop(site)).url, { scenarios, ...settings });
+  expect(found.verdicts.skipped, found.story).toEqual([]);
   expect(found.verdicts.failed, found.story).toEqual(ORDER.split(' ').filter((name) => fails.includes(name)));
   const { reason, cause } = found[found.verdicts.failed[0]];
   expect(`${reason} ${cause}`).toContain(says);

@@ -9,10 +9,17 @@ import { needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts'
 
 /** A page may rightly make the second attempt wait for the first, or disable its button. */
 const PATIENCE_MS = 1_000;
+const LOOK_EVERY_MS = 10;
+
+/** A call's record is not final while the first reply is held, so its status is watched as well. */
+async function awaitAnswer({ answer, answered }: Pending, ms: number): Promise<void> {
+  const deadline = performance.now() + ms;
+  while (!answered?.() && performance.now() < deadline && (await within(LOOK_EVERY_MS, answer)) === TIMED_OUT);
+}
 
 /** Waits for an answer that may never come: of two calls to one form, the browser answers only one. */
 async function finish(pending: Pending | undefined, ms: number): Promise<void> {
-  if (pending && (await within(ms, pending.answer)) === TIMED_OUT) await pending.cancel();
+  if (pending && (await within(ms, pending.answer)) === TIMED_OUT) await pending.cancel?.();
 }
 
 /** A page that waits for its form post runs no tool. A second click on Submit sends the same request. */
@@ -47,7 +54,7 @@ export const slowResponse: Scenario = {
           return skipped('The answer did not wait for the reply, so another attempt would be a new wish.');
         }
         second = await scene.beginAgain({ patienceMs: PATIENCE_MS });
-        if (second) await within(PATIENCE_MS + (course.lesson?.attemptMs ?? 0), second.answer);
+        if (second) await awaitAnswer(second, PATIENCE_MS + (course.lesson?.attemptMs ?? 0));
       }
       timeline.add('fault', 'the first reply is let through');
       armed.release();
