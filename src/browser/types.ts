@@ -86,8 +86,6 @@ export interface Call {
    * call is ended as `timed_out`. It never rejects because of what the tool did, and can be asked again.
    */
   result(options?: { timeoutMs?: number; throughUser?: boolean }): Promise<CallRecord>;
-  /** Like `result`, but without the wait for late effects: `record` then has the status and the output. */
-  answered(): Promise<void>;
   /** Throws `webmcp_invocation_not_active` if the call has ended. */
   cancel(): Promise<CallRecord>;
 }

@@ -90,11 +90,13 @@ onEachBrowser(({ open, blank }) => {
         setInterval(() => queue.length && post('/queued', queue.shift()), 300);
         tool('late', () => { setTimeout(() => post('/late'), 950); return 1; });
         tool('chain', () => { fetch('/').then((r) => r.text()).then(() => crypto.subtle.digest('SHA-256', new Uint8Array(9))).then(() => post('/chain')); return 1; });
+        tool('spawn', () => { new Worker(URL.createObjectURL(new Blob([\`fetch('\${origin}/spawn', { method: 'PUT' })\`]))); return 1; });
         tool('queue', () => queue.push({}));`),
     });
     const page = await open(url);
     expect(written(await page.call('late', {}))).toEqual(['/late']);
     expect(written(await page.call('chain', {}))).toEqual(['/chain']);
+    expect(written(await page.call('spawn', {}, { settle: 'own' }))).toEqual(['/spawn']);
     expect(written(await page.call('queue', {}))).toEqual(['/queued']);
     expect(written(await page.call('late', {}, { settle: 'own' }))).toEqual(['/late']);
   });

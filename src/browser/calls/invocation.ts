@@ -131,11 +131,11 @@ export class Invocation implements Call {
   }
 
   async result(options?: { timeoutMs?: number; throughUser?: boolean }): Promise<CallRecord> {
-    await this.answered(options);
+    await this.#awaitAnswer(options);
     return this.#answer ? this.finished : this.record();
   }
 
-  async answered({ timeoutMs = this.#timeoutMs, throughUser = false } = {}): Promise<void> {
+  async #awaitAnswer({ timeoutMs = this.#timeoutMs, throughUser = false } = {}): Promise<void> {
     let deadline = performance.now() + timeoutMs;
     const until = (condition: () => boolean, ms = deadline - performance.now()): Promise<boolean> =>
       this.#progress.until(() => this.hasAnswer || condition(), ms);

@@ -80,6 +80,7 @@ export function watchPending(kit: Kit): void {
     Cache: 'match put add',
     CookieStore: 'get getAll',
     LockManager: 'request',
+    ServiceWorkerContainer: 'register',
     Scheduler: 'postTask yield',
   };
   for (const [className, names] of Object.entries(promising)) {
@@ -116,6 +117,18 @@ export function watchPending(kit: Kit): void {
     kit.wrap(kit.prototypeOf(className), 'postMessage', (call, args) => {
       later(begin(ms), ms);
       return call(...args);
+    });
+  }
+
+  const scope = globalThis as unknown as Record<string, (new (url: string) => object) | undefined>;
+  for (const className of ['Worker', 'SharedWorker']) {
+    const Original = scope[className];
+    if (!Original) continue;
+    scope[className] = new Proxy(Original, {
+      construct(target, args: unknown[], subclass): object {
+        later(begin(1_000), 1_000);
+        return Reflect.construct(target, args, subclass);
+      },
     });
   }
 
