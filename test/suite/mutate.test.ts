@@ -17,7 +17,7 @@ const CASES: [string, string[]][] = [
   ['{ call: delivery, expect: { output: { days: 3, note: in 3 days }, writes: 0 } }', []],
   [
     '{ call: delivery, expect: { output: { days: { $gt: 0 }, note: { $contains: days } } } }',
-    ['a write added', 'days: 3 → 5', 'note: "in 3 days" → "in 5 days"'],
+    ['a write added', 'days: 3 → 5', 'note: 3 → 5 in "in 3 days"'],
   ],
   ['{ call: wrapped, expect: { output: { content: [{ text: \'{"days":3}\' }] }, writes: 0 } }', []],
   ['{ call: wrapped, expect: { output: { content: { $length: 1 } }, writes: 0 } }', ['days: 3 → 5', 'days dropped']],

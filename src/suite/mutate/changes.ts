@@ -15,14 +15,15 @@ export interface Change<T> {
 const ELEMENTS_CHANGED = 3;
 const SHOWN_CHARS = 40;
 
-function replacements(value: Json): Json[] {
-  if (typeof value === 'boolean') return [!value];
-  if (typeof value === 'number') return [value + 2 === value ? 0 : value + 2];
-  if (typeof value !== 'string') return value === null ? ['changed'] : [];
-  // In a sentence, the figure is what matters: "in 3 days".
-  const figure = value.includes(' ') ? value.replace(/\b\d{1,9}\b/, (digits) => String(Number(digits) + 2)) : value;
-  return [value === 'changed' ? 'other' : 'changed', ...(figure === value ? [] : [figure])];
+function replacement(value: Json): Json | undefined {
+  if (typeof value === 'boolean') return !value;
+  if (typeof value === 'number') return value + 2 === value ? 0 : value + 2;
+  if (value === 'changed') return 'other';
+  return typeof value === 'string' || value === null ? 'changed' : undefined;
 }
+
+/** In a sentence, the figure is what matters: "in 3 days". */
+const FIGURE = /\b\d{1,9}\b/;
 
 /** `put` gives the whole value with this part replaced. */
 function* valueChanges(
@@ -35,10 +36,18 @@ function* valueChanges(
   const change = (describe: () => string, part: () => Json): Change<Json> => ({ describe, apply: () => put(part()) });
   const shown = (part: Json): string =>
     redactor.isSecretName(String(path.at(-1) ?? '')) ? REDACTED : show(redactor.value(part), SHOWN_CHARS);
-  for (const other of replacements(value)) {
+  const other = replacement(value);
+  if (other !== undefined)
     yield change(
       () => `${name(path)}: ${shown(value)} → ${shown(other)}`,
       () => other,
+    );
+  const [figure] = (typeof value === 'string' && value.includes(' ') && FIGURE.exec(value)) || [];
+  if (figure) {
+    const raised = String(Number(figure) + 2);
+    yield change(
+      () => `${name(path)}: ${figure} → ${raised} in ${shown(value)}`,
+      () => String(value).replace(FIGURE, raised),
     );
   }
   if (Array.isArray(value)) {
