@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { isObject, type Json, type JsonObject, own, stableJson } from '../../core/json.ts';
 
 function step(node: Json | undefined, key: string): Json | undefined {
@@ -11,6 +12,11 @@ function refsIn(value: Json): string[] {
   return isObject(value) && typeof value.$ref === 'string' ? [value.$ref, ...inner] : inner;
 }
 
+interface Target {
+  hash: string;
+  refs: string[];
+}
+
 /** One side of a comparison: a whole schema, in which `$ref`s are looked up. */
 export class Source {
   readonly root: JsonObject;
@@ -18,6 +24,7 @@ export class Source {
   readonly isOldDialect: boolean;
   /** It uses references that we do not follow, so a change can hide from us. */
   readonly hasHiddenParts: boolean;
+  readonly #targets = new Map<string, Target>();
 
   constructor(root: JsonObject) {
     const text = JSON.stringify(root);
@@ -43,13 +50,22 @@ export class Source {
   /** Equal for two parts of schemas only if they, and all that they refer to, are written alike. */
   fingerprint(part: Json): string {
     const reached = new Set(refsIn(part));
-    const targets: Record<string, Json> = {};
-    for (const ref of reached) {
-      targets[ref] = this.resolve(ref) ?? null;
-      for (const further of refsIn(targets[ref])) reached.add(further);
-    }
-    const text = stableJson([part, targets]);
+    for (const ref of reached) for (const further of this.#target(ref).refs) reached.add(further);
+    return JSON.stringify([this.#spelling(part), ...[...reached].sort().map((ref) => [ref, this.#target(ref).hash])]);
+  }
+
+  #spelling(part: Json): string {
+    const text = stableJson(part);
     const dialectMatters = /"(prefixItems|additionalItems|dependent\w+|unevaluated\w+|m(in|ax)Contains)":/.test(text);
     return dialectMatters ? `${this.isOldDialect}${text}` : text;
+  }
+
+  #target(ref: string): Target {
+    const known = this.#targets.get(ref);
+    if (known) return known;
+    const schema = this.resolve(ref) ?? null;
+    const target = { hash: createHash('sha256').update(this.#spelling(schema)).digest('base64'), refs: refsIn(schema) };
+    this.#targets.set(ref, target);
+    return target;
   }
 }
