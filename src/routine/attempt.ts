@@ -6,7 +6,7 @@ import { checkAgainstSchema } from '../core/json-schema.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { matches } from '../core/match.ts';
 import type { Tool } from '../core/records.ts';
-import type { Scope } from '../core/references.ts';
+import { referencesIn, type Scope } from '../core/references.ts';
 import { show } from '../core/text.ts';
 import { type CallStep, contractOf, isCheckpoint, nameOf, type RoutineTool } from '../formats/routine.ts';
 import { Account } from './account.ts';
@@ -103,7 +103,10 @@ export class Attempt {
     }
   }
 
-  #input({ inputSchema }: RoutineTool, written: JsonObject = {}): Promise<JsonObject> {
+  async #input({ inputSchema }: RoutineTool, written: JsonObject = {}): Promise<JsonObject> {
+    const needsAccount =
+      this.#account.value === undefined && referencesIn(written).some(({ name }) => name === 'account');
+    if (needsAccount) await this.#account.check(this.#tab, 'write');
     return this.#resolved((scope) => resolveInput(written, inputSchema, scope));
   }
 

@@ -24,7 +24,7 @@ import { Given } from './draft/given.ts';
 import { type KeptCall, keptCalls, type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
 import { fieldOf, partsOf, spelling, takeName, wordsOf } from './draft/values.ts';
 import { fingerprintOf } from './secrets.ts';
-import { type Known, shapesOf } from './shapes.ts';
+import { asReads, type Known, shapesOf } from './shapes.ts';
 
 export type { RecordedCall, Recording, ToolPath };
 
@@ -130,7 +130,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
       ) || ' Call it once in the session.';
     throw usageError('usage', `--status-tool names ${statusTool}, which the start page does not offer.${hint}`);
   }
-  const account = options.account && { ...options.account, ...{ found: readAccount(calls, options.account) } };
+  const account = options.account && { ...options.account, found: readAccount(calls, options.account) };
 
   const keyPaths = (name: string): Path[] =>
     keys.filter(({ tool }) => tool === name).map(({ path }) => parsePath(path));
@@ -156,7 +156,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
   const link = (url: string, isStart: boolean): string =>
     binder.link(withoutSecrets(storedUrl(url, isStart ? base : origin), redactor), isStart);
   const url = link(startUrl, true);
-  const onLoad = shapesOf(sentBy(recording.startEffects), origin, {}, known).map(({ times, ...shape }) => shape);
+  const onLoad = asReads(shapesOf(sentBy(recording.startEffects), origin, {}, known));
 
   const uses: { tool: Tool; step?: string }[] = [];
   for (const each of kept) {
@@ -175,11 +175,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
       call: tool.name,
       ...(Object.keys(input).length ? { input } : {}),
       ...(name === nameOf({ call: tool.name }) ? {} : { as: name }),
-      ...(!shapes.length
-        ? {}
-        : onlyReads(each)
-          ? { reads: shapes.map(({ times, ...shape }) => shape) }
-          : { writes: shapes }),
+      ...(!shapes.length ? {} : onlyReads(each) ? { reads: asReads(shapes) } : { writes: shapes }),
     };
     draft.steps.push(step);
     notes.push(...[noteOn(each, step) ?? []].flat());

@@ -1,11 +1,11 @@
 // Stands between a routine's page and the network: no write leaves unless the running step was reviewed with it.
-import type { OutgoingRequest, Page } from '../browser/types.ts';
+import type { OutgoingRequest, Page, SocketPass } from '../browser/types.ts';
 import { writesOf } from '../core/calls.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { CallRecord } from '../core/records.ts';
 import { plural } from '../core/text.ts';
 import type { WriteShape } from '../formats/routine.ts';
-import type { Message } from './payload.ts';
+import { type Message, MUTATION } from './payload.ts';
 import {
   differenceFrom,
   fitsRoute,
@@ -22,7 +22,7 @@ export interface Pass {
   input: JsonObject;
   /** Each as often as it says. */
   writes: readonly WriteShape[];
-  /** As often as the page likes. */
+  /** Requests as often as the page likes. */
   reads: readonly WriteShape[];
   /** A person has agreed to this call. */
   isAgreed?: boolean;
@@ -115,12 +115,17 @@ export class Guard {
     }
   }
 
-  #socketRule(shape: WriteShape, { input }: Window): string | undefined {
+  #socketRule(shape: WriteShape, { input }: Window): SocketPass | undefined {
     const { method, origin, segments } = partsOf(shape, this.#site);
-    const path = segments.map((segment) =>
-      segment.replace(/^\{(.+)\}$/, (_, name: string) => encodeURIComponent(String(input[name]))),
-    );
-    return method === SOCKET ? origin.replace(/^http/, 'ws') + path.join('/') : undefined;
+    if (method !== SOCKET) return undefined;
+    const filled = (_: string, name: string): string => encodeURIComponent(String(input[name]));
+    const path = segments.map((segment) => segment.replace(/^\{(.+)\}$/, filled)).join('/');
+    const { [MUTATION]: mutation, ...named } = shape.fixed ?? {};
+    // In quotes, so that "book" does not let "book_team" pass. The longest name says the most.
+    const [longest] = Object.values(named).sort((a, b) => b.length - a.length);
+    const contains = mutation?.split(',')[0] ?? (longest && JSON.stringify(longest.split(',')[0]));
+    const url = origin.replace(/^http/, 'ws') + path;
+    return { url: url.replace(/\/\/[^/]*:\*/, '//*'), times: shape.times ?? 1, ...(contains ? { contains } : {}) };
   }
 
   #label({ method, url }: Message): string {

@@ -54,7 +54,9 @@ function bodyEntries(body: string): [string, string][] | undefined {
     });
   }
   if (body.startsWith('--')) {
-    const parts = body.matchAll(/^content-disposition: form-data; name="([^"]*)".*\r\n(?:.+\r\n)*\r\n([^\r]*)/gim);
+    const parts = body.matchAll(
+      /^content-disposition: form-data; name="([^"]*)".*\r\n(?:.+\r\n)*\r\n([\s\S]*?)\r\n--/gim,
+    );
     return [...parts].map(([, name = '', value = '']) => [name, value]);
   }
   return /^([^\s=&]+=[^\s&]*(&|$))*$/.test(body) ? [...new URLSearchParams(body)] : undefined;

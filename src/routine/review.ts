@@ -28,7 +28,7 @@ export interface Review {
   notes: string[];
 }
 
-const and = (words: string[]): string => new Intl.ListFormat('en', { style: 'long' }).format(words);
+const and = (words: string[]): string => new Intl.ListFormat('en-GB', { style: 'long' }).format(words);
 
 function referenceWords({ name, path }: Reference): string {
   if (name === 'inputs') return `your ${formatPath(path)}`;
@@ -83,10 +83,9 @@ export function reviewRoutine(routine: Routine): Review {
   const asks = steps.flatMap((step, index) => {
     if ('pick' in step) return [`To choose the ${step.as}, if several qualify.`];
     if (!isCheckpoint(routine, step)) return [];
-    const facts = shownAt(routine, index).map((path) => `the fresh ${path}`);
-    return [
-      `Before ${nameOf(step)}, with ${and(['its input', ...facts])}. If any of that then changes, you are asked again.`,
-    ];
+    const facts = shownAt(routine, index);
+    const shown = facts.length ? `its input and, fetched afresh, ${and(facts)}` : 'its input';
+    return [`Before ${nameOf(step)}, with ${shown}. If any of that then changes, you are asked again.`];
   });
   const lifetime = tokenSeconds % 60 ? plural(tokenSeconds, 'second') : plural(tokenSeconds / 60, 'minute');
   return {

@@ -7,7 +7,7 @@ import { didYouMean } from '../core/suggest.ts';
 import { plural } from '../core/text.ts';
 import { contractOf, nameOf, type Routine, type RoutineTool } from '../formats/routine.ts';
 import type { Harness } from '../harness/harness.ts';
-import { noteDrifts } from './accept.ts';
+import { forgetDrifts, noteDrifts } from './accept.ts';
 import { loginOf } from './account.ts';
 import { Attempt, requireValid } from './attempt.ts';
 import { Consent } from './consent.ts';
@@ -81,6 +81,7 @@ export async function runRoutineWith(harness: Harness, routine: Routine, options
       seconds: routine.tokenSeconds,
       redactor: settings.redactor,
     });
+    forgetDrifts(folder, routine);
     const onDrift = (drifts: Drift[]): void => noteDrifts(folder, routine, drifts);
     await new Attempt({
       routine,

@@ -20,7 +20,7 @@ export interface Site {
 }
 
 export function messageOfWrite(write: Write): Message {
-  return write.kind === 'socket' ? { method: SOCKET, url: write.url, body: write.data } : write;
+  return write.kind === 'socket' ? { method: SOCKET, url: write.url.replace(/\?.*/, ''), body: write.data } : write;
 }
 
 const asHttp = (url: string): string => url.replace(/^ws/, 'http');
@@ -37,7 +37,14 @@ export function decoded(segment: string): string {
 /** Pages trim, change case and turn numbers into text on the way. */
 function isSameValue(sent: string, given: Json | undefined): boolean {
   if (typeof given === 'number') return sent.trim() !== '' && Number(sent) === given;
-  return typeof given === 'string' && sent.trim().toLowerCase() === given.trim().toLowerCase();
+  const plain = (text: string): string => text.trim().replace(/\s+/g, ' ').toLowerCase();
+  return typeof given === 'string' && plain(sent) === plain(given);
+}
+
+/** In a path, "Web security" may be web-security. */
+function isSameSegment(word: string, given: Json | undefined): boolean {
+  const spaced = (text: string): string => text.replace(/(?<=\p{L})[-_+](?=\p{L})/gu, ' ');
+  return isSameValue(spaced(word), typeof given === 'string' ? spaced(given) : given);
 }
 
 /** Has a digit, and is neither a version nor a word with a number at its end, like oauth2. */
@@ -49,7 +56,7 @@ export function routeOf({ method, url }: Message, origin: string, input: JsonObj
   const place = new URL(asHttp(url));
   const segments = place.pathname.split('/').map((segment) => {
     const word = decoded(segment);
-    const name = word && Object.keys(input).find((key) => /^[\w-]+$/.test(key) && isSameValue(word, input[key]));
+    const name = word && Object.keys(input).find((key) => /^[\w-]+$/.test(key) && isSameSegment(word, input[key]));
     return name ? `{${name}}` : ids?.has(word) || looksLikeId(word) ? '*' : segment;
   });
   // A second server on a free port has another one next time.
@@ -102,6 +109,11 @@ export function shapesOf(writes: readonly Write[], origin: string, input: JsonOb
   return [...shapes.values()];
 }
 
+/** A request that only reads may come any number of times. A socket's messages are told apart too roughly for that. */
+export function asReads(shapes: WriteShape[]): WriteShape[] {
+  return shapes.map((shape) => (shape.route.startsWith(SOCKET) ? shape : { ...shape, times: undefined }));
+}
+
 /** The method, today's origin and the path segments of a shape's route. */
 export function partsOf({ route }: WriteShape, site: Site): { method: string; origin: string; segments: string[] } {
   const [, method = '', origin = '', path = ''] = /^(\S+) ((?:\w+:\/\/[^/]*)?)(.*)$/.exec(route) ?? [];
@@ -119,7 +131,7 @@ export function fitsRoute(shape: WriteShape, message: Message, site: Site, input
   const actual = place.pathname.split('/');
   const fits = (segment: string, at: number): boolean => {
     const [word = '', name] = [actual[at], /^\{(.+)\}$/.exec(segment)?.[1]];
-    if (name && input) return isSameValue(decoded(word), own(input, name));
+    if (name && input) return isSameSegment(decoded(word), own(input, name));
     return name || segment === '*' ? word !== '' : segment === word;
   };
   const isThere = method === message.method && matchesRoute(`${origin}/`, method, `${place.origin}/`);

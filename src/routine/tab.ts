@@ -57,7 +57,7 @@ export class Tab {
   /** Opens the start page in a fresh context, with `state` in place of the configured log-in if it is given. */
   static async open(options: TabOptions, state?: StorageState): Promise<Tab> {
     const { harness, site } = options;
-    const tab = new Tab(await harness.newPage(site.url, { settle: 'all', storageState: state as never }), options);
+    const tab = new Tab(await harness.newPage(site.url, { settle: 'all', storageState: state }), options);
     try {
       await tab.#guard.install();
       await tab.goto(site.url);

@@ -128,7 +128,7 @@ test('a retry is one step, a failed call is none, and leftovers are pointed out'
   expect(steps).toMatchObject([{ call: 'find' }, { call: 'book', writes: [{ route: 'POST /book' }] }]);
   expect(notes).toMatch(/check is left out[\s\S]*book's phone looks personal[\s\S]*code stands inside a text of find/);
   const review = reviewRoutine(await parseRoutineText(text, 'r.yaml'));
-  expect(review.asks[0]).toContain('Before book, with its input and the fresh find.');
+  expect(review.asks[0]).toContain('Before book, with its input and, fetched afresh, find.');
   expect(review.writes[0]).toContain('book sends POST /book.');
 });
 

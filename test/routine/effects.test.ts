@@ -153,6 +153,11 @@ describe('a write step', () => {
     messages.length = 0;
     expect((await run()).status).toBe('needs_confirmation');
     expect(await run({ confirm: yes })).toMatchObject({ status: 'completed', sent: ['SOCKET /live'] });
-    expect(messages).toEqual(['{"action":"book","id":"T1"}']);
+    expect(messages.splice(0)).toEqual(['{"action":"book","id":"T1"}']);
+    server.world.tools.book = `({ id }) => say({ action: 'book_team', id })`;
+    expect(await run({ confirm: yes })).toMatchObject({ ...BLOCKED, sent: [] });
+    server.world.tools.book = `({ id }) => say({ action: 'book', id }).then(() => say({ action: 'book', id }))`;
+    expect(await run({ confirm: yes })).toMatchObject({ ...BLOCKED, sent: ['SOCKET /live'] });
+    expect(messages).toHaveLength(1);
   });
 });

@@ -4,7 +4,9 @@ import { writeRoutine } from '../../../formats/routine-file.ts';
 import type { Settings } from '../../../harness/settings.ts';
 import { draftRoutine, type Recording, type ToolPath } from '../../../routine/draft.ts';
 import { reviewRoutine } from '../../../routine/review.ts';
+import { askSession, sessionHistory } from '../../../session/client.ts';
 import { displayPath } from '../../../system/files.ts';
+import { sessionName } from '../../calling.ts';
 import type { Outcome } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { reviewText } from './text.ts';
@@ -30,7 +32,12 @@ async function record(context: Context, settings: Settings, flags: SaveFlags): P
   }
   const stray = (['case', 'trial', 'url'] as const).find((name) => flags[name] !== undefined);
   if (stray) throw usageError('usage', `--${stray} is about an eval's trial. Name its run file with --from.`);
-  throw usageError('usage', 'Name the run file of an eval with --from.');
+  const name = sessionName(context);
+  const history = await sessionHistory(name);
+  if (!account || history.calls.some(({ call }) => call.toolName === account.tool && call.status === 'completed'))
+    return history;
+  await askSession(name, { op: 'invoke', tool: account.tool, input: {} });
+  return sessionHistory(name);
 }
 
 export async function save(context: Context, file: string, flags: SaveFlags): Promise<Outcome> {
