@@ -100,7 +100,8 @@ class SuiteRun {
   }
 
   #reuses(test: NumberedTest): boolean {
-    return (test.isolation ?? this.#options.isolation) === 'storage';
+    // An eval file has no word for it, and its cases are many and short.
+    return (test.isolation ?? this.#options.isolation ?? (test.replayed ? 'storage' : 'context')) === 'storage';
   }
 
   async #steps(test: NumberedTest, context: TestContext, worker: Worker): Promise<TestOutcome> {
