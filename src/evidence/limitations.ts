@@ -39,7 +39,7 @@ function ofBrowsers({ browsers, webmcp_capability, tools }: Findings): (string |
     webmcp_capability === 'not_tested' && 'No tool was discovered and called through native WebMCP in a real browser.',
     how.includes('flag') && "WebMCP was turned on by a launch flag; that it is on in visitors' browsers is not shown.",
     how.includes('attached') && 'A browser was attached, so its flags, profile and extensions are not known.',
-    uncalled.length > 0 && `No passed test called: ${namesOf(uncalled)}.`,
+    uncalled.length > 0 && `No gate that passed called: ${namesOf(uncalled)}.`,
   ];
 }
 
