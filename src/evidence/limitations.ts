@@ -36,7 +36,7 @@ function ofBrowsers({ browsers, webmcp_capability, tools }: Findings): (string |
   const how = browsers.map(({ webmcp }) => webmcp);
   const uncalled = tools.filter((tool) => tool.webmcp_capability === 'not_tested');
   return [
-    webmcp_capability === 'not_tested' && 'No tool was discovered and called through native WebMCP in a real browser.',
+    webmcp_capability === 'not_tested' && 'No gate showed a tool being discovered and called through native WebMCP.',
     how.includes('flag') && "WebMCP was turned on by a launch flag; that it is on in visitors' browsers is not shown.",
     how.includes('attached') && 'A browser was attached, so its flags, profile and extensions are not known.',
     uncalled.length > 0 && `No gate that passed called: ${namesOf(uncalled)}.`,

@@ -4,7 +4,7 @@ import { EXIT, worstProblem } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
 import { plural } from '../core/text.ts';
 import type { Evidence } from '../formats/evidence.ts';
-import { allGates, describeCommit } from './evidence/words.ts';
+import { allGates, describeCommit, describeLevel } from './evidence/words.ts';
 import type { ReportCase } from './view.ts';
 import { runCases, runProblem, type Strictness } from './views.ts';
 
@@ -61,13 +61,14 @@ function ofRuns(runs: Run[], strictness: Strictness): Omit<Overview, 'facts'> {
   }
   const status = failed || problem.exitCode === EXIT.failed ? 'failed' : 'error';
   const verb = !error ? 'failed' : failed ? 'did not pass' : 'could not run';
-  return { status, headline: `${(failed + error).toLocaleString('en-US')} of ${some(cases.length)} ${verb}` };
+  return { status, headline: `${(failed + error).toLocaleString('en-US')} of ${some(cases.length - skipped)} ${verb}` };
 }
 
 function ofEvidence({ evidence, edits }: ShownEvidence): Omit<Overview, 'facts'> {
   if (edits) return { status: 'failed', headline: 'This evidence was edited' };
-  const { result, evidenceLevel } = evidence;
-  if (result === 'passed') return { status: 'passed', headline: `The gates passed, at level ${evidenceLevel}` };
+  const { result } = evidence;
+  if (result === 'passed')
+    return { status: 'passed', headline: `The gates passed, at level ${describeLevel(evidence)}` };
   const gate = allGates(evidence).find(({ status }) => status === result);
   const subject = gate ? `The gate “${gate.name}”` : 'A gate';
   return result === 'failed'

@@ -1,6 +1,7 @@
 // verify from end to end, with our own commands and a real browser in its gates.
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { call, modelServer } from '../eval/model-server.ts';
 import { html, site } from '../support/site.ts';
 import { evalRun, runFile, testRun } from './runs.ts';
 import { cli, node, PASS, repository } from './support.ts';
@@ -129,4 +130,22 @@ test('--repeat runs in a checkout without ignored files, and refuses a dirty tre
   expect(short(repeated)).toBe('passed E2 not_tested not_tested');
   expect(repeated.data.limitations).toContain('The repeat does not earn E5: it needs E4 in both passes.');
   expect((await repo.check()).code).toBe(0);
+});
+
+test('a model behind a custom endpoint earns E4 only once it is declared, and E5 with --repeat', async () => {
+  const model = await modelServer([call('window')]);
+  const gates = [{ name: 'agent', run: cli(`eval evals.json --url ./page.html --runs 1 ${model.flags.join(' ')}`) }];
+  const cases = [{ name: 'asks', prompt: 'How long?', expectedCall: [{ functionName: 'window' }] }];
+  const repo = repository(gates, { 'page.html': PAGE, 'evals.json': { cases } });
+  expect(short(await repo.verify())).toBe('passed E3 passed not_tested');
+
+  repo.write('webmcp-proof.config.json', { gates, evidence: { realEndpoints: model.baseUrl } });
+  repo.commit();
+  const { stdout } = await repo.run(['verify', '--repeat']);
+  expect(stdout).toContain('Level E5 (declared)');
+  expect(repo.evidence()).toMatchObject({
+    agent_invocation: 'passed',
+    models: [{ name: 'openai-compatible:m', endpoint: model.baseUrl, trust: 'declared' }],
+    repeat: { evidenceLevel: 'E4' },
+  });
 });

@@ -40,7 +40,7 @@ describe('gates', () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/✓ Deterministic tests +passed\n– An agent used the tools +not tested/);
     expect(stdout).toContain('Level E2');
-    expect(stdout).toContain('No tool was discovered and called through native WebMCP in a real browser.');
+    expect(stdout).toContain('No gate showed a tool being discovered and called through native WebMCP.');
   });
 
   test('Ctrl-C ends the gate and keeps its log', async () => {

@@ -56,7 +56,7 @@ async function check(context: Context, [given]: [string | undefined], flags: Che
   const problem = objectionsProblem(checked.objections);
   const { commit, dirty, result, evidenceLevel, runtime_integration, webmcp_capability, agent_invocation } = evidence;
   const lines = [
-    `Level ${evidenceLevel}: ${words.LEVEL_MEANINGS[evidenceLevel]} (${words.describeCommit(evidence)})`,
+    `Level ${words.describeLevel(evidence)}: ${words.LEVEL_MEANINGS[evidenceLevel]} (${words.describeCommit(evidence)})`,
     ...words.lightsOf(evidence).map(({ title, status }) => `${title}: ${words.spoken(status)}`),
     ...(site ? [`The site is at ${site.version}`] : []),
     ...(checked.untracked.length ? [`Not compared, as git does not know them: ${listOf(checked.untracked, 5)}`] : []),

@@ -20,12 +20,15 @@ async function run(context: Context, _: [], flags: { repeat?: boolean; quiet?: b
   const { config, dir, source } = settings.project;
   if (!source || !config.gates?.length)
     throw await (await import('../../evidence/propose.ts')).noGates(settings.project);
-  const [{ verify, evidenceFolder }, { gatesProblem }, { renderEvidence }, { allGates }] = await Promise.all([
-    import('../../evidence/verify.ts'),
-    import('../../evidence/problem.ts'),
-    import('../../report/evidence/terminal.ts'),
-    import('../../report/evidence/words.ts'),
-  ]);
+  // All of it now: a gate may rebuild or reinstall the files that we run from.
+  const [{ verify, evidenceFolder }, { evidenceReports }, { gatesProblem }, { renderEvidence }, { allGates }] =
+    await Promise.all([
+      import('../../evidence/verify.ts'),
+      import('../../evidence/reports.ts'),
+      import('../../evidence/problem.ts'),
+      import('../../report/evidence/terminal.ts'),
+      import('../../report/evidence/words.ts'),
+    ]);
   const evidence = await verify({
     settings,
     configFile: source.file,
@@ -39,7 +42,7 @@ async function run(context: Context, _: [], flags: { repeat?: boolean; quiet?: b
   });
   const inFolder = (name: string): string => displayPath(join(evidenceFolder(dir), name));
   const file = join(evidenceFolder(dir), 'verification.json');
-  const { render } = await (await import('../../evidence/reports.ts')).evidenceReports({
+  const { render } = await evidenceReports({
     file,
     evidence,
     intact: true,

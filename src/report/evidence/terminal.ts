@@ -2,7 +2,16 @@ import { describeBrowser } from '../../core/calls.ts';
 import { duration, oneLine } from '../../core/text.ts';
 import type { Axis, Evidence, GateRecord } from '../../formats/evidence.ts';
 import type { Style } from '../style.ts';
-import { allGates, describeCommit, describeTests, gateMs, LEVEL_MEANINGS, lightsOf, spoken } from './words.ts';
+import {
+  allGates,
+  describeCommit,
+  describeLevel,
+  describeTests,
+  gateMs,
+  LEVEL_MEANINGS,
+  lightsOf,
+  spoken,
+} from './words.ts';
 
 type Status = Axis | GateRecord['status'];
 
@@ -49,7 +58,7 @@ export function renderEvidence(evidence: Evidence, style: Style): string {
     table(gates, style),
     table(lights, style),
     [
-      `${style.bold(`Level ${level}`)}: ${LEVEL_MEANINGS[level]} (${describeCommit(evidence)})`,
+      `${style.bold(`Level ${describeLevel(evidence)}`)}: ${LEVEL_MEANINGS[level]} (${describeCommit(evidence)})`,
       ...facts.map(oneLine),
     ].join('\n'),
     limitations.length > 0 && `Not shown:\n${limitations.map((line) => `  - ${oneLine(line)}`).join('\n')}`,

@@ -8,7 +8,7 @@ export const LEVEL_MEANINGS: Record<Level, string> = {
   E2: 'deterministic gates passed',
   E3: 'tools were called in a real browser',
   E4: 'a real model used the tools',
-  E5: 'E4 again, from a clean checkout',
+  E5: 'repeated from a clean checkout',
 };
 
 export const spoken = (status: string): string => status.replaceAll('_', ' ');
@@ -25,6 +25,12 @@ export function gateMs({ startedAt, endedAt }: GateRecord): number | undefined {
 /** Those of the repeat follow under names of their own. */
 export function allGates({ gates, repeat }: Pick<Evidence, 'gates' | 'repeat'>): GateRecord[] {
   return [...gates, ...(repeat?.gates ?? []).map((gate) => ({ ...gate, name: `${gate.name} (repeat)` }))];
+}
+
+/** Like `E4 (declared)`, where the level rests on the config's word for a model. */
+export function describeLevel({ evidenceLevel, models }: Evidence): string {
+  const seen = models.some(({ counted, trust }) => counted && trust === 'provider');
+  return evidenceLevel >= 'E4' && !seen ? `${evidenceLevel} (declared)` : evidenceLevel;
 }
 
 export function describeCommit({ commit, dirty }: Evidence): string {

@@ -102,10 +102,11 @@ export interface Item {
 export interface Section {
   kind: string;
   title: string;
-  /** What an item is, in the singular. */
-  noun: string;
+  /** Like `7 tests`. */
+  size: string;
   facts: string[];
   notes: string[];
+  insights?: [heading: string, lines: string[]][];
   /** What made its run. */
   command?: string;
   items: Item[];

@@ -6,12 +6,14 @@ import { percent, summarize } from '../../eval/summary.ts';
 import { allGates, describeTests, gateMs, spoken } from '../evidence/words.ts';
 import { NOUNS, type ShownEvidence, titleOf } from '../overview.ts';
 import type { ReportCase } from '../view.ts';
+import { evalData } from '../views/eval.ts';
+import { evalSections } from '../views/eval-terminal.ts';
 import { failureLabel, repeatCommand } from '../views/test-failure.ts';
 import { runCases, type Strictness, stopProblem, viewOf } from '../views.ts';
-import type { Item, Section } from './data.ts';
+import type { Item, Section, ShownTrial } from './data.ts';
 import { clipped, shownScenario, shownStep, shownTrial } from './records.ts';
 
-type Content = Pick<Section, 'items' | 'facts' | 'notes'>;
+type Content = Pick<Section, 'items' | 'facts' | 'notes' | 'insights'> & { count?: number };
 
 function plainItem({ name, status, group, durationMs, message, details, location }: ReportCase): Item {
   const place = location ? formatLocation(location) : group;
@@ -22,9 +24,11 @@ function ofTests(run: RunOf<'test'>): Content {
   const items = testsOf(run).flatMap((test): Item[] => {
     const { name, status, durationMs, failure, url, mutations } = test;
     const place = `${test.file}:${failure?.location?.file === test.file ? failure.location.line : test.line}`;
+    // The timelines tell a failed drill better than its message does.
+    const drilled = test.drill?.scenarios.some(({ verdict }) => verdict === 'failed');
     const more = {
       steps: test.steps.map(shownStep),
-      failure: failure && { ...failure, actual: clipped(failure.actual) },
+      failure: !failure || drilled ? undefined : { ...failure, actual: clipped(failure.actual) },
       scenarios: test.drill?.scenarios.map(shownScenario),
       jpeg: test.screenshot?.jpeg,
       repeat: repeatCommand(test, run.plan),
@@ -37,7 +41,8 @@ function ofTests(run: RunOf<'test'>): Content {
         status,
         place,
         durationMs,
-        message: failure?.message ?? test.reason ?? (unnoticed || undefined),
+        message:
+          (drilled ? failure?.message.split('\n')[0] : failure?.message) ?? test.reason ?? (unnoticed || undefined),
         label: (failure && failureLabel(failure)) || undefined,
         body: status === 'skipped' ? undefined : { kind: 'test', url, mutations, ...more },
       },
@@ -48,7 +53,12 @@ function ofTests(run: RunOf<'test'>): Content {
   });
   const uncalled = uncalledTools(run.results);
   const scope = run.shard || run.plan.filtered ? ' of this run' : '';
-  return { items, facts: [], notes: uncalled.length ? [`No test${scope} called: ${listOf(uncalled, 200)}`] : [] };
+  return {
+    items,
+    count: run.plan.tests.length,
+    facts: [],
+    notes: uncalled.length ? [`No test${scope} called: ${listOf(uncalled, 200)}`] : [],
+  };
 }
 
 function ofDrill(run: RunOf<'drill'>): Content {
@@ -66,12 +76,21 @@ function ofDrill(run: RunOf<'drill'>): Content {
   return { items, facts: [run.plan.url], notes: [] };
 }
 
+/** Like `wrong tool in 2 trials, no call in 1 trial`. */
+function failuresOf(trials: ShownTrial[]): string {
+  const counts = new Map<string, number>();
+  for (const { status, verdict } of trials)
+    if (status === 'failed') counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
+  return [...counts].map(([verdict, count]) => `${verdict} in ${plural(count, 'trial')}`).join(', ');
+}
+
 function ofEval(run: RunOf<'eval'>): Content {
   const { cases, models, gate, mode, regradedFrom, resumedFrom } = run.plan;
   const told = viewOf(run).cases(run);
   const items = summarize(run).map((summary, at): Item => {
     const { name, model, status, passRate, passed, failed, interval, trials, unseen, notRun } = summary;
     const planned = cases[Math.floor(at / models.length)];
+    const shown = trials.map(shownTrial);
     const [low, high] = interval;
     const notes = [
       summary.advice,
@@ -82,8 +101,13 @@ function ofEval(run: RunOf<'eval'>): Content {
     return {
       name,
       status,
-      place: model,
-      message: status === 'passed' && !summary.notTested.length ? undefined : told[at]?.message,
+      place: models.length > 1 ? model : undefined,
+      message:
+        status === 'failed'
+          ? failuresOf(shown)
+          : status === 'passed' && !summary.notTested.length
+            ? undefined
+            : told[at]?.message,
       body: {
         kind: 'eval',
         prompt: planned?.prompt ?? '',
@@ -92,7 +116,7 @@ function ofEval(run: RunOf<'eval'>): Content {
         interval: { low, high, text: `${percent(low)} to ${percent(high)}` },
         gate: gate.minPassRate,
         notes: notes.filter((note) => typeof note === 'string'),
-        trials: trials.map(shownTrial),
+        trials: shown,
       },
     };
   });
@@ -109,16 +133,18 @@ function ofEval(run: RunOf<'eval'>): Content {
     items,
     facts: [
       plural(run.results.length, 'trial'),
+      ...models.map(({ name }) => name),
       `each case must reach ${percent(gate.minPassRate)}`,
       plural(tokens, 'token'),
     ],
     notes: notes.filter((note) => typeof note === 'string'),
+    insights: evalSections(run, evalData(run)).filter(([, lines]) => lines.length),
   };
 }
 
-export function sectionOf(run: Run, strictness: Strictness): Section {
+export function sectionOf(run: Run, strictness: Strictness, gate?: string): Section {
   const cases = viewOf(run).cases(run);
-  const { items, facts, notes } =
+  const { items, count, facts, notes, insights }: Content =
     run.kind === 'test'
       ? ofTests(run)
       : run.kind === 'drill'
@@ -132,8 +158,13 @@ export function sectionOf(run: Run, strictness: Strictness): Section {
   return {
     kind: run.kind,
     title: titleOf(run),
-    noun: NOUNS[run.kind],
-    facts: [...facts, ...(run.end ? [duration(Date.parse(run.end.endedAt) - Date.parse(run.startedAt))] : [])],
+    size: plural(count ?? items.length, NOUNS[run.kind]),
+    insights,
+    facts: [
+      ...(gate ? [`in the gate ${gate}`] : []),
+      ...facts,
+      ...(run.end ? [duration(Date.parse(run.end.endedAt) - Date.parse(run.startedAt))] : []),
+    ],
     notes: [...(stopped ? [stopped] : []), ...notes],
     command: commandLine(['webmcp-proof', ...run.command]),
     items: [...items, ...rest],
@@ -153,5 +184,5 @@ export function gatesSection({ evidence, logs }: ShownEvidence): Section {
       body: gate.log ? { kind: 'text', text: logs.get(gate.log) || 'It printed nothing.' } : undefined,
     }),
   );
-  return { kind: 'gates', title: 'Gates', noun: 'gate', facts: [], notes: [], items };
+  return { kind: 'gates', title: 'Gates', size: plural(items.length, 'gate'), facts: [], notes: [], items };
 }

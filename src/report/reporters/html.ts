@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Run } from '../../core/run.ts';
 import { printable, truncate } from '../../core/text.ts';
 import { packageFile, packageVersion } from '../../system/package.ts';
+import { allGates } from '../evidence/words.ts';
 import { DATA_ID, type ReportData } from '../html/data.ts';
 import { gatesSection, sectionOf } from '../html/sections.ts';
 import { overviewOf, type ShownEvidence } from '../overview.ts';
@@ -30,13 +31,16 @@ function plainText({ headline, facts, warnings, evidence, sections }: ReportData
 }
 
 export function renderHtml(runs: Run[], strictness: Strictness, shown?: ShownEvidence): string {
+  const gates = shown ? allGates(shown.evidence) : [];
+  const gateOf = ({ id }: Run): string | undefined =>
+    gates.find((gate) => gate.runs.some((path) => path.endsWith(`/${id}.jsonl`)))?.name;
   const data: ReportData = {
     formatVersion: 1,
     version: packageVersion(),
     ...overviewOf(runs, strictness, shown),
     warnings: shown?.edits ? [shown.edits] : [],
     evidence: shown?.evidence,
-    sections: [...(shown ? [gatesSection(shown)] : []), ...runs.map((run) => sectionOf(run, strictness))],
+    sections: [...(shown ? [gatesSection(shown)] : []), ...runs.map((run) => sectionOf(run, strictness, gateOf(run)))],
   };
   const [script = '', style = ''] = ['js', 'css'].map((end) =>
     readFileSync(packageFile(`dist/ui/report.${end}`), 'utf8'),

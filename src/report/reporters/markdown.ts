@@ -2,7 +2,7 @@ import type { Run } from '../../core/run.ts';
 import { duration, oneLine, plural, printable, truncate } from '../../core/text.ts';
 import { percent, summarize } from '../../eval/summary.ts';
 import type { Evidence } from '../../formats/evidence.ts';
-import { allGates, describeTests, gateMs, LEVEL_MEANINGS, lightsOf, spoken } from '../evidence/words.ts';
+import { allGates, describeLevel, describeTests, gateMs, LEVEL_MEANINGS, lightsOf, spoken } from '../evidence/words.ts';
 import { countStatuses, overviewOf, type ShownEvidence, titleOf } from '../overview.ts';
 import type { Render } from '../reporters.ts';
 import type { ReportCase } from '../view.ts';
@@ -48,7 +48,7 @@ function evidenceBlocks(evidence: Evidence): string[] {
     return [plain(gate.name), marked(gate.status), ms === undefined ? '' : duration(ms), plain(remark)];
   });
   return [
-    `**Level ${level}**: ${LEVEL_MEANINGS[level]}`,
+    `**Level ${describeLevel(evidence)}**: ${LEVEL_MEANINGS[level]}`,
     ...table(
       ['Light', 'Status', 'Seen'],
       lightsOf(evidence).map(({ title, status, detail }) => [title, marked(status), plain(detail)]),

@@ -5,7 +5,7 @@ import type { Item, ReportData, Section, Status } from '../html/data.ts';
 import { EvidenceDetails, Lights } from './evidence.tsx';
 import { Items } from './items.tsx';
 import { onShortcut } from './keys.ts';
-import { Command, Facts, Icon, Mark, STATUS_WORDS } from './parts.tsx';
+import { Block, Command, Facts, Icon, Mark, STATUS_WORDS } from './parts.tsx';
 import { holdsAll, wordsOf } from './search.ts';
 
 const STATUSES = Object.keys(STATUS_WORDS) as Status[];
@@ -68,14 +68,13 @@ function Filters({ items, only, onOnly }: { items: Item[]; only?: Status; onOnly
 }
 
 function RunSection({ section, items, words }: { section: Section; items: Item[]; words: string[] }): VNode {
-  const { title, noun, facts, notes, command } = section;
+  const { kind, title, size, facts, notes, insights, command } = section;
   const above = section.items.filter((item) => isBad(item) && !items.includes(item)).length;
-  const total = plural(section.items.length, noun);
   return (
     <section aria-label={title}>
       <div class="section-head">
         <h2>{title}</h2>
-        <Facts facts={[above ? `${total}, ${above} of them above` : total, ...facts]} />
+        <Facts facts={[above ? `${size}, ${above} of them above` : size, ...facts]} />
       </div>
       {notes.map((note) => (
         <p key={note} class="note">
@@ -83,6 +82,23 @@ function RunSection({ section, items, words }: { section: Section; items: Item[]
         </p>
       ))}
       {items.length > 0 && <Items items={items} words={words} />}
+      {kind === 'eval' && (
+        <p class="legend muted">
+          A square is one trial. On the scale, the dot is the pass rate, the band its 95% interval, and the tick what it
+          must reach.
+        </p>
+      )}
+      {insights?.length ? (
+        <div class="card insights">
+          {insights.map(([heading, lines]) => (
+            <Block key={heading} title={heading}>
+              {lines.map((line) => (
+                <p key={line}>{line}</p>
+              ))}
+            </Block>
+          ))}
+        </div>
+      ) : null}
       {command && <Command line={command} />}
     </section>
   );
@@ -124,7 +140,9 @@ export function App({ data }: { data: ReportData }): VNode {
           </p>
         ))}
         {evidence && !narrowed && <Lights evidence={evidence} />}
-        <Filters items={all} only={only} onOnly={setOnly} />
+        {(!evidence || all.some(({ status }) => status !== 'passed')) && (
+          <Filters items={all} only={only} onOnly={setOnly} />
+        )}
         <p class="found" role="status">
           {narrowed && (found.length ? plural(found.length, 'match', 'matches') : 'Nothing matches.')}
         </p>

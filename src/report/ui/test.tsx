@@ -83,7 +83,6 @@ export function Test({ test }: { test: TestBody }): VNode {
             />
           </Block>
         ) : null}
-        {repeat && <Command line={repeat} />}
       </div>
       {jpeg && (
         <figure>
@@ -98,6 +97,7 @@ export function Test({ test }: { test: TestBody }): VNode {
           <figcaption>The page at the failure{url && `. The test began at ${url}`}</figcaption>
         </figure>
       )}
+      {repeat && <Command line={repeat} />}
     </div>
   );
 }
