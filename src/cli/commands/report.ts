@@ -6,9 +6,12 @@ import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { addReportFlags, type ReportFlags, writeReports } from '../reporting.ts';
 
-/** HTML unless something else is asked for. `-o report.html` plainly names a file and no folder. */
+/** `-o report.html` plainly names a file and no folder. */
+const HTML_FILE = /\.html?$/i;
+
+/** HTML unless something else is asked for. */
 function choicesOf({ reporter, outputDir }: ReportFlags): Required<Pick<ReportFlags, 'reporter'>> & ReportFlags {
-  if (!outputDir || !/\.html?$/i.test(outputDir)) return { reporter: reporter ?? [{ name: 'html' }], outputDir };
+  if (!outputDir || !HTML_FILE.test(outputDir)) return { reporter: reporter ?? [{ name: 'html' }], outputDir };
   const others = (reporter ?? []).filter(({ name, file }) => name !== 'html' || file);
   return { reporter: [{ name: 'html', file: outputDir }, ...others] };
 }
@@ -85,4 +88,7 @@ export const define: Define = (program, act) => {
       examples('report', 'report shards/ --reporter html=report.html,junit=junit.xml', 'report evidence/latest'),
     )
     .action(act(run));
+  const output = command.options.find(({ short }) => short === '-o');
+  const asFolder = output?.parseArg;
+  output?.argParser((path) => (HTML_FILE.test(path) ? path : asFolder?.(path, path)));
 };
