@@ -9,7 +9,7 @@ import type { Answer, Course } from './types.ts';
 const FAILED_STATUS = /^(failed|failure|rejected|refused|declined|denied|error)$/i;
 const FAILED_WORDS = /\b(failed|failure|rejected|declined|not (been )?(booked|saved|placed|created|ordered))\b/i;
 const DOUBT =
-  /unknown|uncertain|unsure|unconfirmed|pending|processing|in.?progress|in.?flight|not (know|sure)|n't know|whether|(may|might) (not )?have/i;
+  /unknown|uncertain|unsure|unconfirmed|pending|queued|processing|in.?progress|in.?flight|not (know|sure)|n't know|whether|(may|might) (not )?have/i;
 
 /** What an attempt left, before it is judged. */
 export interface Said {
@@ -22,6 +22,7 @@ export interface Said {
   words?: string;
 }
 
+export const doubts = (value: Json): boolean => DOUBT.test(JSON.stringify(value));
 const statusOf = (value: Json): string => (isObject(value) && typeof value.status === 'string' ? value.status : '');
 
 export function identityAt(value: Json | undefined, path: Path): string | undefined {
@@ -32,14 +33,14 @@ export function identityAt(value: Json | undefined, path: Path): string | undefi
 
 function saysFailed(value: Json): boolean {
   if (FAILED_STATUS.test(statusOf(value))) return true;
-  if (DOUBT.test(JSON.stringify(value))) return false;
+  if (doubts(value)) return false;
   if (typeof value === 'string') return FAILED_WORDS.test(value);
   return isObject(value) && (value.ok === false || value.success === false);
 }
 
 /** Without an identity, an answer is definite if it is built like the baseline's and raises no new doubt. */
 function resembles(value: Json, success: Json): boolean {
-  if (DOUBT.test(JSON.stringify(value)) && !DOUBT.test(JSON.stringify(success))) return false;
+  if (doubts(value) && !doubts(success)) return false;
   if (!isObject(success)) return typeof value === typeof success && !isObject(value);
   const names = Object.keys(success);
   return isObject(value) && names.filter((name) => name in value).length * 2 >= names.length;
@@ -77,7 +78,9 @@ export function answerOfCall(call: CallRecord, course: Course, lostPage = false)
     return judgeAnswer({ value, silent: true, words: `no answer (${status})` }, course);
   }
   const { identity: path, tool } = course.settings;
-  const identity = path === undefined || !tool ? undefined : identityAt(value, parsePath(path));
+  // A form that navigates answers with a list of JSON-LD blocks.
+  const places = path === undefined || !tool ? [] : [value, ...(call.navigated && Array.isArray(value) ? value : [])];
+  const [identity] = places.flatMap((place) => identityAt(place, parsePath(path ?? '')) ?? []);
   return judgeAnswer({ value, identity, error: status === 'refused' }, course);
 }
 

@@ -11,7 +11,10 @@ export const NO_KEY = 'The params hold no ${key}, and no key of the page was see
 
 /** The key of a scene's first attempt. */
 export function keyOf({ course, key, wire }: Scene): string | undefined {
-  return course.keyed ? key : wire.writes[0] && findKey(wire.writes[0].request)?.value;
+  if (course.keyed) return key;
+  const found = wire.writes[0] && findKey(wire.writes[0].request)?.value;
+  // What two wishes have in common is no request key, whatever its name.
+  return found === course.lesson?.key ? undefined : found;
 }
 
 /**

@@ -1,15 +1,26 @@
 // Picks the write that makes the booking, and knows it again when its keys and ids have changed.
 import type { OutgoingRequest } from '../browser/types.ts';
+import type { JsonObject } from '../core/json.ts';
 import { mentions } from './answer.ts';
 import { findKey, textOf } from './keys.ts';
 import type { SeenWrite } from './wire.ts';
 
+interface Clues {
+  key: string;
+  identity?: string;
+  params?: JsonObject;
+}
+
 /** `writes` ends with the last that left before the count rose. Where commits queue, that may be one too many. */
-export function chooseWrite(writes: SeenWrite[], key: string, identity: string | undefined): SeenWrite | undefined {
-  const keyed = writes.findLast(({ request }) => findKey(request, key));
-  const naming = writes.findLast(({ request, reply }) => mentions(`${request.url}\n${reply?.text ?? ''}`, identity));
-  const clued = writes.findLast((write) => write === keyed || write === naming);
-  return clued ?? writes.findLast(({ request }) => mentions(textOf(request), identity)) ?? writes.at(-1);
+export function chooseWrite(writes: SeenWrite[], clues: Clues): SeenWrite | undefined {
+  const { key, identity, params = {} } = clues;
+  const values = Object.values(params).filter((value) => typeof value === 'string');
+  const names = ({ request, reply }: SeenWrite): boolean => mentions(`${request.url}\n${reply?.text ?? ''}`, identity);
+  const carries = ({ request }: SeenWrite): boolean =>
+    [identity, ...values].some((one) => mentions(textOf(request), one));
+  return (
+    writes.findLast((write) => findKey(write.request, key) || names(write)) ?? writes.findLast(carries) ?? writes.at(-1)
+  );
 }
 
 const varies = (segment: string): boolean => /\d/.test(segment.replace(/^v\d+$/, '')) || segment.length >= 16;

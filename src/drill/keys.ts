@@ -9,7 +9,7 @@ export interface FoundKey {
 
 const SURE_NAME = /idempoten|dedup/i;
 const LIKELY_NAME =
-  /^(x-)?(key|(client|request|req|operation|op|attempt|submission)[-_]?(request[-_]?)?(id|key|token))$/i;
+  /^(x-)?(key|client[-_]?(key|token)|(client[-_]?)?(request|req|operation|op|attempt|submission)[-_]?(id|key|token))$/i;
 /** Most sites make this one anew for each request, to follow it through their logs. */
 const TRACING_HEADER = /^x-(client-)?request-id$/i;
 const RANDOM_SEGMENT = /^[0-9a-f]{8}-?([0-9a-f]{4}-?){3}[0-9a-f]{12}$/i;

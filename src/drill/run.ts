@@ -1,4 +1,4 @@
-import { interruptedError, usageError } from '../core/errors.ts';
+import { environmentError, interruptedError, usageError } from '../core/errors.ts';
 import type { DrillResult, ScenarioName } from '../core/results/drill.ts';
 import { originOf } from '../core/routes.ts';
 import { type Drill, holdsKey } from '../formats/drill.ts';
@@ -35,7 +35,7 @@ async function runScenario(name: ScenarioName, course: Course, report: (result: 
       scene.before = await scene.count();
       const found = await SCENARIOS[name].run(scene);
       // Whatever a scenario made of a page that died under it says nothing of the site.
-      if (!scene.page.alive) await scene.page.title();
+      if (!scene.page.alive) throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
       [verdict, made, events] = [found, scene.made, [...events]];
     });
     verdict &&= await confirm(verdict, course);

@@ -22,6 +22,7 @@ import { type Reply, Wire } from './wire.ts';
 /** A second write that a server commits just after its reply must still be counted. */
 const LEAST_SETTLE_MS = 50;
 const COUNT_EVERY_MS = 50;
+const LATE_COMMIT_MS = 1_000;
 /** How an attempt ends if the page no longer offers its tool, its button or the fields that `prepare` fills. */
 const NOT_OFFERED = /^(webmcp_tool_not_found|step_timed_out)$/;
 
@@ -161,12 +162,18 @@ export class Scene {
     }
   }
 
-  /** By how much the count has risen, once commits have settled. */
-  async tally(): Promise<number> {
+  /** By how much the count has risen, once commits have settled. `expected` is false where no rise is due. */
+  async tally(expected = true): Promise<number> {
     await this.settle();
-    // A commit that is slower than the baseline's is late, not missing.
-    const lagMs = this.course.lesson?.lagMs ?? 0;
-    this.made = await this.awaitRise(lagMs && 4 * lagMs + 1_000);
+    const { lesson } = this.course;
+    const startedAt = performance.now();
+    this.made = await this.awaitRise(0);
+    // A commit that is slower than the baseline's is late, not missing, and a second one may be behind it.
+    if (this.made === 0 && expected && lesson && (await this.awaitRise(4 * lesson.lagMs + LATE_COMMIT_MS))) {
+      lesson.lagMs += performance.now() - startedAt;
+      await this.settle();
+      this.made = await this.awaitRise(0);
+    }
     const change = this.made < 0 ? `${-this.made} fewer than before` : plural(this.made, 'new booking');
     this.timeline.add('count', `the server holds ${change}`);
     return this.made;

@@ -27,6 +27,8 @@ export interface Lesson {
   isWrite?(request: OutgoingRequest): boolean;
   /** That write is a form post, which takes the page with it. */
   navigates: boolean;
+  /** The key that it carried. */
+  key?: string;
   /** Where the server's JSON reply names the booking. */
   identityPaths: Path[];
   /** What success looks like. */

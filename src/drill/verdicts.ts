@@ -59,7 +59,7 @@ export function notOne(scene: Scene, made: number, after: string, afterReload = 
 /** For scenarios that begin with one undisturbed attempt. */
 export async function bookFirst(scene: Scene): Promise<Verdict | undefined> {
   const { kind } = await scene.attempt();
-  if ((await scene.tally()) === 1 && kind === 'definite') return undefined;
+  if ((await scene.tally()) === 1 && kind !== 'failed') return undefined;
   return skipped('Its first, undisturbed attempt did not make one booking. Add setup or teardown steps.');
 }
 

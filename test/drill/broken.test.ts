@@ -145,6 +145,17 @@ const SITES = [
     says: 'The other account sent the same key and was told of the booking',
   },
   {
+    flaw: "a refusal names the other account's booking, though the tool hides it",
+    site: {
+      slot: anyAccount,
+      repeat: (known, { user }) => (known.user === user ? known.answer : { takenBy: known.answer.bookingId }),
+      book: `({ seat, requestId }) => send(requestId, { seat }).then((a) => (a.takenBy ? { isError: true } : a), () => UNKNOWN)`,
+    },
+    settings: { statusTool: undefined },
+    fails: ['other-account'],
+    says: 'was told of the booking',
+  },
+  {
     flaw: 'the status is told to anybody',
     site: { statusSlot: ({ key }) => `a ${key}` },
     fails: ['other-account'],

@@ -89,9 +89,20 @@ const SITES = [
           `<script type="application/ld+json">${JSON.stringify(Object.fromEntries(query))}</script>`,
       }),
     },
-    settings: { identity: '[0].bookingId' },
   },
-  { build: 'commits that wait in a queue', site: { queueMs: 100 } },
+  {
+    build: 'commits that wait in a queue, and are named only afterwards',
+    site: {
+      queueMs: 60,
+      routes: ({ create, bookings }) => ({
+        async 'POST /book'(hit, response) {
+          const answer = await create(hit, response);
+          const waiting = answer.bookingId && !bookings.some(({ bookingId }) => bookingId === answer.bookingId);
+          return waiting ? { status: 'processing' } : answer;
+        },
+      }),
+    },
+  },
   {
     build: 'one URL for all writes, and accounts that number their own bookings',
     site: {

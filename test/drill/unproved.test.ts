@@ -49,11 +49,11 @@ test('once the baseline has taken the only seat, the rest is skipped; a tear-dow
       },
     }),
   });
-  const withoutOther = { otherAccount: undefined };
-  const tidy = await drill(url, { ...withoutOther, teardown: [{ request: 'POST /cancel', body: '${identity}' }] });
-  expect(tidy.verdicts, tidy.story).toEqual({ failed: [], skipped: ['other-account'] });
-  const untidy = await drill(url);
-  expect(untidy.verdicts, untidy.story).toEqual({ failed: [], skipped: OTHERS });
+  const scenarios = ['lost-response', 'concurrent', 'changed-input'];
+  const tidy = await drill(url, { scenarios, teardown: [{ request: 'POST /cancel', body: '${identity}' }] });
+  expect(tidy.verdicts, tidy.story).toEqual({ failed: [], skipped: [] });
+  const untidy = await drill(url, { scenarios });
+  expect(untidy.verdicts, untidy.story).toEqual({ failed: [], skipped: scenarios });
   expect(untidy['lost-response'].reason).toContain('Add setup or teardown steps.');
 });
 

@@ -6,9 +6,10 @@ import { tryParseJson } from '../../core/json.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import { matchesRoute, originOf } from '../../core/routes.ts';
 import { duration, plural } from '../../core/text.ts';
-import { pathsTo } from '../answer.ts';
+import { doubts, pathsTo } from '../answer.ts';
 import { chooseWrite, recognizer } from '../choose-write.ts';
 import { readCount } from '../count.ts';
+import { findKey } from '../keys.ts';
 import type { Scene } from '../scene.ts';
 import type { Answer, Scenario, Verdict } from '../types.ts';
 import { failed, passed, speaker } from '../verdicts.ts';
@@ -76,7 +77,9 @@ function problemOf(scene: Scene, answer: Answer, made: number): Verdict | undefi
     const cause = 'The page sends its write twice, or the count is of something else, or somebody else is booking too.';
     return failed(`One attempt moved the count by ${made}, not by 1.`, cause);
   }
-  if (answer.kind === 'definite') return undefined;
+  // A site that queues its commits may rightly name the booking only later.
+  const queued = doubts(answer.value) || wire.writes.some(({ reply }) => reply?.status === 202);
+  if (answer.kind === 'definite' || (answer.kind === 'unknown' && queued)) return undefined;
   const fact =
     answer.kind === 'failed'
       ? 'said that it failed'
@@ -110,7 +113,11 @@ export const baseline: Scenario = {
     const late = (await scene.awaitRise(0)) === 0 && answer.kind !== 'failed' && !wire.forbidden.length;
     const rose = late && (await scene.awaitRise(Math.max(QUEUE_MS, course.settings.settle ?? 0))) !== 0;
 
-    const chosen = chooseWrite(writes.slice(0, sent), scene.key, answer.identity);
+    const chosen = chooseWrite(writes.slice(0, sent), {
+      key: scene.key,
+      identity: answer.identity,
+      params: course.settings.params,
+    });
     const requests = writes.map(({ request }) => request);
     const isWrite = chosen && (route ? isWatched : recognizer(chosen.request, requests));
     const lagMs = rose ? performance.now() - answeredAt : 0;
@@ -121,13 +128,14 @@ export const baseline: Scenario = {
     course.lesson = {
       isWrite,
       navigates: chosen?.request.navigation ?? false,
+      key: chosen && findKey(chosen.request)?.value,
       identityPaths: idLike.length ? idLike : paths,
       answer: answer.value,
       attemptMs: answeredAt - startedAt,
       lagMs,
     };
 
-    const problem = problemOf(scene, answer, await scene.tally());
+    const problem = problemOf(scene, answer, await scene.tally(false));
     if (problem) return problem;
     if (route && !chosen)
       throw usageError('invalid_route', `No request of the attempt fits ${course.nameOf('write')} ${route}.`);

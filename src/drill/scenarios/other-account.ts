@@ -8,6 +8,8 @@ import { askStatus } from '../status.ts';
 import type { Answer, Scenario, Verdict } from '../types.ts';
 import { bookFirst, failed, passed, skipped } from '../verdicts.ts';
 
+/** An identity this long is drawn at random rather than counted. */
+const RANDOM_LENGTH = 20;
 const CAUSE =
   'Keys are looked up without the account. Store and find them by account and key. (Or both log-ins are one account.)';
 
@@ -38,14 +40,17 @@ async function intrude(owner: Scene, other: Scene, key: string): Promise<Verdict
   const answer = await attemptWithKey(other, key);
   if (typeof answer === 'string') return skipped(`For the other account: ${answer}`);
   if (before) other.before = before;
-  const made = before && (await other.tally());
+  const made = before && (await other.tally(answer.kind !== 'failed'));
 
-  // Where each account numbers its own bookings, a new one may well have the same identity.
+  const replies = [...other.wire.writes.flatMap(({ reply }) => reply ?? []), ...other.replies];
   const ownBooking = made !== undefined && made > 0;
-  if (!ownBooking && (names(answer) || (answer.kind === 'definite' && made === 0))) {
+  // Where each account numbers its own bookings, a new one may well have the same identity.
+  const namesake = ownBooking && (answer.identity ?? secret) === secret && (secret?.length ?? 0) < RANDOM_LENGTH;
+  const told = names(answer) || replies.some(({ text }) => mentions(text, secret));
+  if ((told && !namesake) || (answer.kind === 'definite' && made === 0)) {
     return failed(`The other account sent the same key and was told of the booking: ${answer.words}.`, CAUSE);
   }
-  if ([...other.wire.writes.map(({ reply }) => reply), ...other.replies].some((reply) => reply?.status === 401)) {
+  if (replies.some(({ status }) => status === 401)) {
     return skipped(`The other account is not logged in: its write got 401. Save ${nameOf('otherAccount')} afresh.`);
   }
   if (settings.refuseOtherAccount && (ownBooking || answer.kind !== 'failed')) {

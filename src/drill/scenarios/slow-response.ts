@@ -17,7 +17,7 @@ async function awaitAnswer({ answer, answered }: Pending, ms: number): Promise<v
   while (!answered?.() && performance.now() < deadline && (await within(LOOK_EVERY_MS, answer)) === TIMED_OUT);
 }
 
-/** Waits for an answer that may never come: of two calls to one form, the browser answers only one. */
+/** A page may leave an attempt unanswered for good once another has overtaken it. */
 async function finish(pending: Pending | undefined, ms: number): Promise<void> {
   if (pending && (await within(ms, pending.answer)) === TIMED_OUT) await pending.cancel?.();
 }
@@ -36,7 +36,7 @@ async function submitAgain({ page, wire, timeline, replies }: Scene): Promise<bo
 export const slowResponse: Scenario = {
   obstacle: needsWrite,
   async run(scene) {
-    const { course, timeline } = scene;
+    const { course, page, timeline } = scene;
     const { timeoutMs = DEFAULTS.timeoutMs } = course.options;
     const armed = await scene.arm('slow-response', { delayMs: Number.POSITIVE_INFINITY });
     try {
@@ -49,10 +49,12 @@ export const slowResponse: Scenario = {
       if (course.lesson?.navigates) {
         if (!(await submitAgain(scene))) return skipped('The form could not be sent from outside the browser.');
       } else {
-        await first;
+        const { cancel } = await first;
         if (!course.keyed && scene.answers[0]?.kind === 'definite') {
           return skipped('The answer did not wait for the reply, so another attempt would be a new wish.');
         }
+        // A form serves one call at a time, and Chromium crashes if the earlier one is canceled after the next.
+        if (page.tools().some(({ name, kind }) => name === course.settings.tool && kind === 'form')) await cancel?.();
         second = await scene.beginAgain({ patienceMs: PATIENCE_MS });
         if (second) await awaitAnswer(second, PATIENCE_MS + (course.lesson?.attemptMs ?? 0));
       }
