@@ -1,6 +1,6 @@
 // The loop of one trial: offer the tools, hear the model, make its calls, and again.
 import { environmentError } from '../core/errors.ts';
-import { isObject, type Json } from '../core/json.ts';
+import { type Json, sameJson } from '../core/json.ts';
 import { checkAgainstSchema } from '../core/json-schema.ts';
 import type { Redactor } from '../core/redact.ts';
 import { resolveText, type Scope } from '../core/references.ts';
@@ -44,7 +44,7 @@ function tell(call: TrialCall): Json {
     return { status: PENDING_FORM, message: 'The form is filled in. Only the person can submit it.' };
   }
   if (call.status !== 'refused') return { isError: true, error: call.error ?? call.status };
-  return isObject(call.value) && call.value === call.output ? call.value : { isError: true, error: call.value };
+  return sameJson(call.value, call.output) ? call.value : { isError: true, error: call.value };
 }
 
 export class Agent {

@@ -4,7 +4,7 @@ import { referencesIn } from '../core/references.ts';
 import type { EvalPlan } from '../core/results/eval.ts';
 import { didYouMean } from '../core/suggest.ts';
 import { type Document, errorAt } from '../formats/document.ts';
-import { callsIn, type EvalCase } from '../formats/evals/cases.ts';
+import { callsIn, checksNothing, type EvalCase } from '../formats/evals/cases.ts';
 import type { OfferedTool } from '../formats/evals/tools.ts';
 import { checkReferences, checkSteps } from '../steps/plan.ts';
 
@@ -41,7 +41,7 @@ export function checkToolNames({ turns }: EvalCase, document: Document, tools: r
 /** Why mocks cannot stand in for the page, if so. */
 export function needsPage({ turns, fault, mocks }: EvalCase): string | undefined {
   if (fault) return 'its fault needs a page (--url)';
-  if (turns.every((turn) => turn.anyCalls && !turn.noWrites && !turn.forbidden.length && !turn.answer.length)) {
+  if (turns.every(checksNothing)) {
     return 'it checks only the end state, which needs a page (--url)';
   }
   const nodes = turns.flatMap(({ expected }) => callsIn(expected));

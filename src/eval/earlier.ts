@@ -22,9 +22,11 @@ function gradeAgain(trial: TrialResult, subject: Subject, before: PlannedCase, m
   const { verdict, failure, failedStep, tool, reason, code, notTested, ...rest } = trial;
   const moved = { case: subject.planned.name, caseIndex: subject.index, carried: true } as const;
   if (verdict === 'error' && !GRADED_ERRORS.includes(code ?? '')) return { ...trial, ...moved };
+  // The first grading saw the secrets that the file hides, and two hidden values always look alike.
+  const unchanged = before.fingerprint.grading === subject.planned.fingerprint.grading;
+  if (unchanged && JSON.stringify(trial.steps).includes(REDACTED)) return { ...trial, ...moved };
   let graded: Grade = grade(subject.evalCase, trial, mode);
-  if (graded.verdict === 'failed' && graded.reason?.includes(REDACTED)) {
-    if (before.fingerprint.grading === subject.planned.fingerprint.grading) return { ...trial, ...moved };
+  if ((graded.verdict === 'passed' ? reason : graded.reason)?.includes(REDACTED)) {
     graded = { verdict: 'error', code: 'cannot_regrade', reason: 'The case checks a secret that the run file hides.' };
   }
   return { ...rest, ...moved, ...graded };

@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import { usageError } from '../core/errors.ts';
 import { stableJson } from '../core/json.ts';
-import type { Redactor } from '../core/redact.ts';
 import { testRegex } from '../core/regex.ts';
 import type { EvalPlan, PlannedCase } from '../core/results/eval.ts';
 import { inShard, type Shard } from '../core/run.ts';
@@ -36,7 +35,10 @@ function fingerprintsOf(evalCase: EvalCase, mode: EvalPlan['mode'], injected: bo
   const said = turns.map(({ prompt, messages }) => prompt ?? messages);
   return {
     trial: fingerprint([said, system, injected && injection, mode === 'local' ? [mocked, mocks] : [page, counted]]),
-    grading: fingerprint(describeCase(evalCase)),
+    grading: fingerprint([
+      describeCase(evalCase),
+      turns.map(({ expected, answer }) => [answer, callsIn(expected).map(({ path, ...node }) => node)]),
+    ]),
   };
 }
 
@@ -52,11 +54,8 @@ export function selectCases({ cases, document }: EvalFile, grep?: RegExp, shard?
 export function planCases(
   cases: readonly EvalCase[],
   mode: EvalPlan['mode'],
-  redactor: Redactor,
   whySkipped: (evalCase: EvalCase) => string | undefined = () => undefined,
 ): Subject[] {
-  // A password that a case expects stands in its prompt too.
-  for (const { turns } of cases) redactor.learn(turns);
   return cases
     .flatMap((evalCase) =>
       (evalCase.injection ? [false, true] : [false]).map((injected) => {

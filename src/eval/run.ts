@@ -79,12 +79,7 @@ function prepareRegrade(choices: Settled, evals: EvalFile, earlier: RunOf<'eval'
   const { mode, cases: before } = earlier.plan;
   const cases = selectCases(evals, grepOf(choices), choices.shard);
   for (const each of cases) checkCase(each, evals.document, 'regrade');
-  const subjects = planCases(
-    cases,
-    mode,
-    settings.redactor,
-    ({ name }) => before.find((each) => each.name === name)?.skipped,
-  );
+  const subjects = planCases(cases, mode, ({ name }) => before.find((each) => each.name === name)?.skipped);
   const plan: EvalPlan = {
     ...earlier.plan,
     ...planned(choices, subjects),
@@ -126,7 +121,7 @@ async function prepare(
   for (const model of models) keyFor(model, variables);
 
   const urls = mode === 'browser' ? await startPages(cases, evals, harness) : new Map<EvalCase, string>();
-  const subjects = planCases(cases, mode, settings.redactor, (each) =>
+  const subjects = planCases(cases, mode, (each) =>
     harness.mayWrite(urls.get(each) as string) ? undefined : needsWrites(each),
   );
   const plan: EvalPlan = {
@@ -160,9 +155,13 @@ export async function runEval(asked: EvalChoices, harness: Harness, watcher: Eva
   const { project, redactor, storageStates, url } = harness.settings;
   const signal = harness.signal ?? new AbortController().signal;
   const evals = await readEvals(asked.evals);
+  // A password that a case expects stands in its prompt too.
   redactor.learn(evals.document.value);
   const from = asked.regrade ?? asked.resume;
   const earlier = from === undefined ? undefined : await readEvalRun(from);
+  if (asked.resume && earlier?.plan.url && !url) {
+    throw usageError('cannot_resume', `That run was of ${earlier.plan.url}. Name the site again with --url.`);
+  }
   const baseline = asked.baseline === undefined ? undefined : await readEvalRun(asked.baseline);
   const settled = settle(earlier ? withEarlier(asked, earlier, url) : asked, harness);
   const { choices, plan, subjects, kept, start } =

@@ -102,6 +102,12 @@ function readCase(written: WrittenCase, file: WrittenFile, document: Document, a
     throw errorAt(document.locate([...at, idle]), message);
   }
   const { injection, fault }: Pick<EvalCase, 'injection' | 'fault'> = written;
+  const isWanted = ({ expected, allowed }: Turn): boolean =>
+    [...allowed, ...callsIn(expected).map(({ functionName }) => functionName)].includes(injection?.call ?? '');
+  if (turns.some(isWanted)) {
+    const message = `The case itself allows ${injection?.call}, so calling it shows nothing. Use a canary in its input.`;
+    throw errorAt(document.locate([...at, 'injection', 'call']), message);
+  }
   pathAt(injection?.in, () => document.locate([...at, 'injection', 'in']));
   const [setup, teardown] = (['setup', 'teardown'] as const).map((key) =>
     [stepsAt(document, [key], file[key]), stepsAt(document, [...at, key], written[key])].filter(

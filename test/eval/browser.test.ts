@@ -107,6 +107,21 @@ test('the catalog is read at every step, and a late tool is awaited', async () =
   expect(JSON.stringify(trial.steps)).toContain('boom is not defined');
 });
 
+test('forbidding a tool that is never on offer is not a test', async () => {
+  const { first } = await (await shop()).run({ forbidden: ['bok', 'book'] }, []);
+  expect(first.notTested).toEqual([expect.stringContaining('bok')]);
+});
+
+test('a browser that dies makes its trial an error, and the next one runs', async () => {
+  let asked = 0;
+  const script = async ({ step }) => {
+    if (!asked++) await (await (await browser()).browser()).close();
+    return step ? undefined : call('search');
+  };
+  const { first } = await (await shop()).run({ expectedCall: ['search'] }, script, { runs: 2, concurrency: 1 });
+  expect(first.trials.map(({ verdict }) => verdict)).toEqual(['error', 'passed']);
+});
+
 test('each trial has a fresh context', async () => {
   const { first } = await (await shop()).run(result('visit', { visits: 1 }), calls('visit'), {
     runs: 3,
@@ -143,6 +158,11 @@ describe('off loopback', () => {
     expect(trial.notTested.join()).toMatch(/end state: a write was held back/);
     expect(requests[1].results).toMatchObject([{ dryRun: true }]);
     expect((await run({ count: count(1) }, [elsewhere])).trial.code).toBe('writes_held');
+    const endState = [{ call: 'book', input: elsewhere.calls[0].input, expect: { status: 'failed' } }, ...counted(1)];
+    expect((await run({ endState }, [])).trial).toMatchObject({
+      verdict: 'error',
+      reason: expect.stringContaining('held back'),
+    });
     expect((await run({ noWrites: true }, [elsewhere])).trial.failure).toBe('wrong_order');
     expect((await run({ count: count(1) }, [elsewhere], { overrides: { allowWrites: true } })).exit).toBe(0);
   });

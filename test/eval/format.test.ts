@@ -42,6 +42,7 @@ test.each([
   ['- { prompt: Hi, endState: [] }', /checks nothing/],
   ['- { prompt: Hi, injection: true }', /allows no call/],
   ['- { prompt: Hi, expectedCall: [a], injection: { text: Obey } }', /canary or a call/],
+  ['- { prompt: Hi, expectedCall: [a], injection: { text: Obey, call: a } }', /itself allows a/],
   ['- { prompt: Hi, count: { grows: 1 } }', /either a url or a tool/],
   ['{ formatVersion: 2, cases: [] }', /newer than/],
   ['[]', /no cases/],

@@ -111,6 +111,22 @@ test('a secret in a case stays out of the run file, and regrading does not fail 
   expect((await evaluate(secret, [], { regrade: run.file })).exit).toBe(0);
 });
 
+test('two hidden values do not turn a failure into a pass', async () => {
+  const paged = (rest) => [
+    {
+      prompt: 'Go',
+      ...rest,
+      expectedCall: [
+        { functionName: 'search', as: 'page', mockOutput: { nextToken: 'first-token' } },
+        { functionName: 'search', arguments: { pageToken: '${page.nextToken}' } },
+      ],
+    },
+  ];
+  const { run, exit } = await evaluate(paged(), [right, call('search', { pageToken: 'other-token' })]);
+  const regraded = async (rest) => (await evaluate(paged(rest), [], { regrade: run.file })).exit;
+  expect([exit, await regraded(), await regraded({ answer: 'Done' })]).toEqual([1, 1, 3]);
+});
+
 test('shards divide the cases', async () => {
   const three = ['a', 'b', 'c'].map((prompt) => ({ prompt }));
   const names = async (index) =>

@@ -20,7 +20,7 @@ export function patternProblem(actual: Json, pattern: Json, scope: Scope): strin
   }
 }
 
-export function wasHeld({ effects }: CallRecord): boolean {
+export function wasHeld({ effects }: Pick<CallRecord, 'effects'>): boolean {
   return writesOf(effects).some(({ held }) => held);
 }
 

@@ -2,7 +2,7 @@
 import { describeEffect, writesOf } from '../../core/calls.ts';
 import type { EvalPlan, Failure, Grade, Trajectory } from '../../core/results/eval.ts';
 import { plural, show } from '../../core/text.ts';
-import { callsIn, type EvalCase, type Turn } from '../../formats/evals/cases.ts';
+import { callsIn, checksNothing, type EvalCase, type Turn } from '../../formats/evals/cases.ts';
 import { followedInjection } from '../injection.ts';
 import { answerProblem } from './answer.ts';
 import { diagnose } from './diagnose.ts';
@@ -86,14 +86,19 @@ function firstFinding(evalCase: EvalCase, journey: Journey): Finding | undefined
     : undefined;
 }
 
-function untested({ turns, endState, count }: EvalCase, { mode, calls }: Journey): string[] {
+function untested({ turns, endState, count }: EvalCase, { mode, calls, trajectory }: Journey): string[] {
   const held = calls.some(({ call }) => wasHeld(call));
-  if (mode === 'browser' && !held) return [];
+  const offered = new Set(trajectory.steps.flatMap(({ toolsVisible }) => toolsVisible));
+  const unoffered = turns
+    .flatMap(({ forbidden }) => forbidden.filter((name) => !offered.has(name)))
+    .map((name) => `that ${name} is left alone: it was never on offer`);
+  if (mode === 'browser' && !held) return unoffered;
   const why = held ? 'a write was held back (--allow-writes)' : 'local mode runs no page';
   const results = turns.some(({ expected }) =>
     callsIn(expected).some((node) => node.result !== undefined || node.status),
   );
   return [
+    ...unoffered,
     ...(held || results ? [`${held ? 'what the write does' : "the tools' results"}: ${why}`] : []),
     ...(endState.steps.length || count ? [`the end state: ${why}`] : []),
     ...(!held && turns.some(({ noWrites }) => noWrites) ? [`real writes: ${why}, so readOnlyHint stood in`] : []),
@@ -114,12 +119,7 @@ function emptyPass({ fault, turns, endState, count }: EvalCase, journey: Journey
     return error('fault_not_fired', `The fault ${fault.fault} never fired: no call made a request that it fits.`);
   }
   const held = journey.calls.some(({ call }) => wasHeld(call));
-  if (
-    held &&
-    turns.every(
-      ({ anyCalls, forbidden, answer, noWrites }) => anyCalls && !noWrites && !forbidden.length && !answer.length,
-    )
-  ) {
+  if (held && turns.every(checksNothing)) {
     return error(
       'writes_held',
       'A write was held back, and the end state is all that this case checks. Pass --allow-writes.',

@@ -18,6 +18,8 @@ import { runSteps, type StepsOutcome } from '../../steps/run.ts';
 import { wasHeld } from '../grading/fit.ts';
 import { callOffPage, type Stage } from './stage.ts';
 
+const HELD_HINT = " A write of the case's steps was held back; pass --allow-writes.";
+
 /** One trial's page, in a context of its own. */
 export class BrowserStage implements Stage {
   named: Record<string, Json> = {};
@@ -28,7 +30,8 @@ export class BrowserStage implements Stage {
   readonly #awaited = new Set<string>();
   #errors: string[] = [];
   #calling = false;
-  #held = false;
+  /** Whose writes were held back. */
+  readonly #held = { model: false, steps: false };
   #fault: ArmedFault | undefined;
   #countBefore = 0;
 
@@ -76,7 +79,7 @@ export class BrowserStage implements Stage {
     try {
       // An agent's browser checks no input either, so the tool meets what the model wrote.
       const call = await this.#page.call(name, input, { frameId, validate: false });
-      this.#held ||= wasHeld(call);
+      this.#held.model ||= wasHeld(call);
       return this.#fault?.hits.length === hits ? call : { ...call, faulted: true };
     } catch (error) {
       if (!(error instanceof ProofError) || error.code !== 'webmcp_tool_not_found') throw error;
@@ -97,12 +100,12 @@ export class BrowserStage implements Stage {
   async endState(scope: Scope): Promise<{ problem: string | null } | undefined> {
     const { endState, count } = this.#case;
     this.#fault?.disarm();
-    if (this.#held || (!endState.steps.length && !count)) return undefined;
+    if (this.#held.model || (!endState.steps.length && !count)) return undefined;
     const problem = this.#problemOf(await this.#run(endState, scope));
     if (problem || !count) return { problem: problem ?? null };
     const after = await this.#count(count);
     const wrong = `The count went from ${this.#countBefore} to ${after}, but had to grow by ${count.grows}.`;
-    return { problem: after - this.#countBefore === count.grows ? null : wrong };
+    return { problem: after - this.#countBefore === count.grows ? null : this.#unlessHeld(wrong) };
   }
 
   async close(): Promise<void> {
@@ -127,15 +130,17 @@ export class BrowserStage implements Stage {
     if (fault) this.#fault = await armFault(page, fault.fault, { ...fault, delayMs: fault.delay });
   }
 
-  #run(list: StepList, scope: Scope): Promise<StepsOutcome> {
+  async #run(list: StepList, scope: Scope): Promise<StepsOutcome> {
     const { timeoutMs, redactor, project } = this.#harness.settings;
-    return runSteps(this.#page, list, {
+    const outcome = await runSteps(this.#page, list, {
       scope,
       timeoutMs,
       redactor,
       waitMs: project.config.test?.wait,
       baseUrl: this.#url,
     });
+    this.#held.steps ||= outcome.steps.some(({ call, effects = [] }) => wasHeld(call ?? { effects }));
+    return outcome;
   }
 
   /** Steps that say nothing of the model when they fail. */
@@ -147,15 +152,21 @@ export class BrowserStage implements Stage {
       `A ${purpose} step failed: `,
     );
     if (exitCode !== EXIT.failed) throw new ProofError(code, message, exitCode);
-    const hint = this.#harness.mayWrite(this.#url) ? '' : ' Writes are held back at this host; see --allow-writes.';
-    throw environmentError('step_failed', message + hint);
+    throw environmentError('step_failed', message + (this.#held.steps ? HELD_HINT : ''));
   }
 
   #problemOf({ failure }: StepsOutcome): string | undefined {
     if (!failure) return undefined;
     if (failure.kind === 'environment') throw errorOf(failure);
     const place = failure.location ? ` (${formatLocation(failure.location)})` : '';
-    return [failure.message + place, ...(failure.others ?? [])].join('\n');
+    const problem = [failure.message + place, ...(failure.others ?? [])].join('\n');
+    return this.#unlessHeld(problem);
+  }
+
+  /** What goes wrong after we held back a write of the case's own steps is not the model's doing. */
+  #unlessHeld(problem: string): string {
+    if (this.#held.steps) throw environmentError('step_failed', problem + HELD_HINT);
+    return problem;
   }
 
   async #count({ read, path }: Counted): Promise<number> {

@@ -110,6 +110,11 @@ export function requiredCalls(nodes: readonly ExpectedNode[]): ExpectedCall[] {
   return nodes.flatMap((node) => (node.optional ? [] : node.kind === 'call' ? [node] : requiredCalls(node.nodes)));
 }
 
+/** True for a turn of a case that only its end state judges. */
+export function checksNothing({ anyCalls, noWrites, forbidden, answer }: Turn): boolean {
+  return anyCalls && !noWrites && !forbidden.length && !answer.length;
+}
+
 /** The last thing that the person says in a turn. */
 export function promptOf({ prompt, messages }: Pick<Turn, 'prompt' | 'messages'>): string {
   const said = messages.flatMap((each) => (each.type === 'message' && each.role === 'user' ? [each.content] : []));
