@@ -1,6 +1,6 @@
 // Builds dist/. With --no-types it leaves out the declarations, which only a published package needs.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -10,7 +10,25 @@ rmSync('dist', { recursive: true, force: true });
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 const shared = { bundle: true, format: 'esm', outdir: 'dist', logLevel: 'warning' };
 
+/** dist/schemas/FORMAT.json, from the same zod schemas that read the files. */
+async function writeEditorSchemas() {
+  const outfile = 'dist/schemas/maker.mjs';
+  await build({
+    entryPoints: ['src/formats/editor-schemas.ts'],
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    packages: 'external',
+    outfile,
+  });
+  const { editorSchemas } = await import(new URL(`../${outfile}`, import.meta.url));
+  rmSync(outfile);
+  for (const [name, schema] of editorSchemas())
+    writeFileSync(`dist/schemas/${name}.json`, `${JSON.stringify(schema, null, 2)}\n`);
+}
+
 await Promise.all([
+  writeEditorSchemas(),
   // Split into chunks, so that a command loads only the code it uses.
   build({
     ...shared,

@@ -41,7 +41,7 @@ export async function checkPage(harness: Harness, written: string, options: Chec
   const elapsed = (): number => Math.round(performance.now() - startedAt);
   let audit: Audit;
   try {
-    audit = await auditPage(harness, url, options);
+    audit = await auditPage(harness, url, options, (seen) => seen);
   } catch (error) {
     const problem = asProofError(error);
     if (harness.signal?.aborted || problem.exitCode === EXIT.usage || problem.cause) throw problem;

@@ -5,11 +5,11 @@ import { DEFAULTS } from '../core/limits.ts';
 import type { CallRecord, Tool } from '../core/records.ts';
 import { isLoopback } from '../core/routes.ts';
 import type { Harness } from '../harness/harness.ts';
-import type { Audit, Subject } from './audit.ts';
+import type { Audit, Observation, Subject } from './audit.ts';
 import { KnownValues, takesIdentifier } from './inputs/known.ts';
 import { ProbeMaker } from './inputs/probes.ts';
 import { Background } from './probing/background.ts';
-import type { Probing } from './probing/caller.ts';
+import { Caller, type Probing } from './probing/caller.ts';
 import { accepted, gapsIn, ToolProbe } from './probing/probe-tool.ts';
 import { Secrets } from './probing/secrets.ts';
 import { isSameTool, type Site, Stage } from './probing/stage.ts';
@@ -79,6 +79,15 @@ class Explorer {
     for (const [subject, probe] of this.#probes) {
       subject.observations = probe.observations();
       subject.gaps.push(...gapsIn(subject.observations, origin));
+    }
+  }
+
+  async repeat(subject: Subject, { probe }: Observation): Promise<CallRecord> {
+    const caller = new Caller(subject, this.#probing);
+    try {
+      return (await caller.attempt(probe)).call;
+    } finally {
+      await caller.leave();
     }
   }
 
@@ -158,8 +167,16 @@ class Explorer {
   }
 }
 
-/** Everything that can be seen of one page's tools without letting a write out. */
-export async function auditPage(harness: Harness, url: string, options: AuditOptions): Promise<Audit> {
+/** Makes a call of the audit again, alone on a fresh page. */
+export type Repeat = (subject: Subject, seen: Observation) => Promise<CallRecord>;
+
+/** Sees all that can be seen of one page's tools without letting a write out, and hands it to `use`. */
+export async function auditPage<T>(
+  harness: Harness,
+  url: string,
+  options: AuditOptions,
+  use: (audit: Audit, repeat: Repeat) => T | Promise<T>,
+): Promise<T> {
   const { redactor, project } = harness.settings;
   const { allowLoadWrites, waitMs } = options;
   const site: Site = { harness, url, secrets: new Secrets(redactor), allowLoadWrites, waitMs };
@@ -168,12 +185,13 @@ export async function auditPage(harness: Harness, url: string, options: AuditOpt
     const explorer = new Explorer(site, control, options);
     await explorer.explore();
     const [held] = control.heldAtLoad();
-    return {
+    const audit = {
       subjects: explorer.subjects,
       diagnostics: await control.page.diagnostics(),
       handicap: held && describeWrite(held, { origin: new URL(url).origin }),
       maxOutputChars: project.config.check?.maxOutputChars ?? CHECK_DEFAULTS.maxOutputChars,
     };
+    return await use(audit, (subject, seen) => explorer.repeat(subject, seen));
   } finally {
     await control.page.close().catch(ignore);
   }

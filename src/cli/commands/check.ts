@@ -6,18 +6,16 @@ import type { Settings } from '../../harness/settings.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { type GlobalFlags, repeatable, wholeNumber } from '../flags.ts';
+import { addProbingFlags, type ProbingFlags } from '../probing-flags.ts';
 import { Progress } from '../progress.ts';
 import { addReportFlags, finishRun, type ReportFlags } from '../reporting.ts';
 
-interface Flags extends ReportFlags {
+interface Flags extends ReportFlags, ProbingFlags {
   failOn?: CheckPlan['failOn'];
   tool?: string[];
   rule?: RuleName[];
   calls: boolean;
-  allTools?: boolean;
-  allowLoadWrites?: boolean;
   seed?: number;
-  wait?: number;
   workers?: number;
 }
 
@@ -102,12 +100,9 @@ export const define: Define = (program, act) => {
     .option('--tool <name>', 'only this tool; repeatable', repeatable)
     .option('--rule <name>', 'only this rule; repeatable', ruleName)
     .option('--no-calls', 'read the declarations and call nothing')
-    .option('--all-tools', 'off loopback, also call tools that are not read-only')
-    .option('--allow-load-writes', 'let through what the page itself sends while it loads')
     .option('--seed <n>', 'another number makes other inputs (default: 1)', wholeNumber(0))
-    .option('--wait <ms>', 'how long tools may take to appear (default: 2000)', wholeNumber(0))
     .option('--workers <n>', 'tools probed at once, each on its own page (default: 6)', wholeNumber(1, 64));
-  addReportFlags(command)
+  addReportFlags(addProbingFlags(command))
     .addHelpText(
       'after',
       examples('check http://localhost:3000/', 'check ./dist/ --fail-on warning --reporter sarif=check.sarif'),
