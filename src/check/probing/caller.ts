@@ -8,7 +8,7 @@ import type { Subject } from '../audit.ts';
 import { marksIn } from '../inputs/markup.ts';
 import type { Probe } from '../inputs/probes.ts';
 import type { Background } from './background.ts';
-import type { Attempt } from './interpret.ts';
+import { type Attempt, isHeldMessage } from './interpret.ts';
 import { findMarks, VISIBLE_PROMPTS, WATCH_ELEMENTS } from './page-scripts.ts';
 import { type Site, Stage } from './stage.ts';
 
@@ -114,8 +114,8 @@ export class Caller {
     const result = call.result({ timeoutMs: this.#probing.timeoutMs });
     while ((await within(AFTER_HELD_WRITE_MS, result)) === TIMED_OUT) {
       const record = call.record();
-      if (record.status === 'pending' && this.#probing.background.ownWrites(record).length)
-        await call.cancel().catch(ignore);
+      const waitsInVain = this.#probing.background.ownWrites(record).length || record.effects.some(isHeldMessage);
+      if (record.status === 'pending' && waitsInVain) await call.cancel().catch(ignore);
     }
     return result;
   }

@@ -1,11 +1,11 @@
-import type { CallRecord } from '../../core/records.ts';
+import type { CallRecord, Effect } from '../../core/records.ts';
 import type { Observation } from '../audit.ts';
 import type { Probe } from '../inputs/probes.ts';
 import type { Background } from './background.ts';
 import { crashOf } from './crashes.ts';
 import type { Secrets } from './secrets.ts';
 import type { Stage } from './stage.ts';
-import { describeWrite } from './writes.ts';
+import { describeWrite, isTelemetry } from './writes.ts';
 
 /** A probe's call as it happened, before anything is concluded. */
 export interface Attempt {
@@ -19,11 +19,16 @@ export interface Attempt {
   askedPerson?: boolean;
 }
 
-export const ASKS_PERSON = 'It seems to wait for a person, so what it does afterwards was not seen.';
+/** A socket message is held even if it only reads, as a GraphQL query does. */
+export const isHeldMessage = (effect: Effect): boolean =>
+  effect.kind === 'socket' && effect.held === true && !isTelemetry(effect);
+
+const ASKS_PERSON = 'It seems to wait for a person, so what it does afterwards was not seen.';
 
 /** Why a crash or a silence is no fault of the tool. */
 function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
   if (seen.writes.length) return 'What it does once its write is answered was not seen.';
+  if (call.effects.some(isHeldMessage)) return 'It asks over a socket, and socket messages are held back.';
   if (askedPerson) return ASKS_PERSON;
   if (history === 'upset') return 'It failed only after an earlier write had been held back.';
   const lost = call.effects.find(
@@ -55,7 +60,7 @@ export function interpret(attempt: Attempt, background: Background, secrets: Sec
     crash: crashOf(call, background.errors()),
     leaks: secrets.leaksIn(call),
   };
-  if (!seen.crash && call.status !== 'timed_out') return seen;
+  if (!seen.crash && call.status !== 'timed_out' && call.status !== 'canceled') return seen;
   const [needed] = stage.heldAtLoad();
   return {
     ...seen,

@@ -133,7 +133,9 @@ export function gapsIn(observations: Observation[], pageOrigin: string): string[
   } else if (observations.some(({ writes, probe }) => writes.length && probe.validity !== 'invalid')) {
     gaps.push('Its write was held back, so what it does with the answer was not seen.');
   }
-  const faulty = observations.some(({ crash, call }) => crash || call.returned || call.status === 'timed_out');
+  const faulty = observations.some(
+    ({ crash, call, excuse }) => crash || excuse || call.returned || call.status === 'timed_out',
+  );
   if (!faulty && !observations.some(accepted)) {
     const answer = show(first.call.error ?? first.call.value, 100);
     gaps.push(

@@ -61,13 +61,12 @@ export class Stage {
     await this.page.intercept((request) => this.#fateOf(request));
   }
 
-  /** Analytics and ignored routes are not counted as writes, but probes have no business reaching them either. */
-  #fateOf({ method, url, headers, write, certain }: OutgoingRequest): RequestFate {
+  /** The config's ignored routes are not counted as writes, but probes have no business reaching them either. */
+  #fateOf({ method, url, headers }: OutgoingRequest): RequestFate {
     this.#site.secrets.sawHeaders(headers);
-    if (write || /^(GET|HEAD|OPTIONS)$/.test(method)) return 'send';
     const { reads = [], ignore = [] } = this.#site.harness.settings.project.config;
     const listed = (routes: string[]): boolean => routes.some((route) => matchesRoute(route, method, url));
-    return listed(reads) || (certain && !listed(ignore)) ? 'send' : 'hold';
+    return listed(ignore) && !listed(reads) && !/^(GET|HEAD|OPTIONS)$/.test(method) ? 'hold' : 'send';
   }
 
   /** The tool as this page has it, once it is there. */
@@ -83,7 +82,7 @@ export class Stage {
   /** Writes that the page may have needed in order to start. */
   heldAtLoad(): Write[] {
     return writesOf(this.idle).filter(
-      (write) => write.held && !isTelemetry(write) && write.kind === 'request' && write.via !== 'beacon',
+      (write) => write.held && !isTelemetry(write) && (write.kind === 'socket' || write.via !== 'beacon'),
     );
   }
 

@@ -17,6 +17,9 @@ export const outputTooLarge: Rule = {
   severity: 'error',
   fix: 'Return a page of results with a cursor, and only the fields that an agent needs.',
   judge: eachTool(({ observations }, { maxOutputChars }) => {
+    // Past a limit of our own, the result is not even kept.
+    const lost = observations.find(({ call }) => /^Its answer has \d+ MiB/.test(call.error ?? ''));
+    if (lost) return [{ message: lost.call.error as string, seen: lost }];
     const [largest] = observations
       .filter(({ probe }) => probe.validity !== 'invalid')
       .map((seen) => ({ seen, chars: outputChars(seen.call.output) }))
