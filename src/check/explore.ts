@@ -184,7 +184,7 @@ export async function auditPage<T>(
   try {
     const explorer = new Explorer(site, control, options);
     await explorer.explore();
-    const [held] = control.heldAtLoad();
+    const held = new Background(control).neededAtLoad();
     const audit = {
       subjects: explorer.subjects,
       diagnostics: await control.page.diagnostics(),

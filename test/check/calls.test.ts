@@ -21,7 +21,7 @@ test('a read-only tool that writes', async () => {
      read('mutates', () => send('POST', '/graphql', { query: 'mutation { clear }' }));
      read('on_one_choice', ({ mode }) => mode === 'c' ? send('PATCH', '/api/mode', {}) : 'ok', takes({ mode: { enum: ['a', 'b', 'c', 'd'] } }));
      read('searches', ({ q }) => send('POST', '/api/search', { q }), takes({ q: TEXT }));
-     read('queries', () => send('POST', '/graphql', { query: '{ items { id } }' }));
+     read('graph', () => send('POST', '/graphql', { query: '{ items { id } }' }));
      read('counts', () => { navigator.sendBeacon('/analytics', '{}'); navigator.sendBeacon('//stats.test:1/e', '{}'); return 'ok'; });
      read('caches', () => { localStorage.cache = '[1]'; document.cookie = 'seen=1'; return 'ok'; });
      act('honest', () => send('DELETE', '/api/items/1'));`,

@@ -19,7 +19,7 @@ const WAYS = {
   keepalive: `fetch('/w/keepalive', { method: 'POST', keepalive: true })`,
   xhr: `const x = new XMLHttpRequest(); x.open('PUT', '/w/xhr'); x.send('a')`,
   sync_xhr: `const x = new XMLHttpRequest(); x.open('PUT', '/w/sync', false); x.send('a')`,
-  beacon: `navigator.sendBeacon('/w/beacon', 'a')`,
+  beacon: `navigator.sendBeacon('/w/order', 'a')`,
   ping: `Object.assign(document.body.appendChild(document.createElement('a')), { href: '#a', ping: '/w/link' }).click()`,
   cross_site: `await fetch(OTHER + 'w/cross', { method: 'POST', mode: 'no-cors' })`,
   form_post: `form('/w/form').submit()`,

@@ -18,10 +18,18 @@ export class Background {
     return new Set(this.#control.idle.flatMap((effect) => (effect.kind === 'page-error' ? [effect.message] : [])));
   }
 
+  /** A write that a page may have needed in order to start, and that we held back. A poll is none. */
+  neededAtLoad(stage: Stage = this.#control): Write | undefined {
+    const usual = writesOf(this.#control.idle).map(signatureOf);
+    const isSingle = (write: Write): boolean => usual.indexOf(signatureOf(write)) === usual.lastIndexOf(signatureOf(write));
+    const awaited = (write: Write): boolean => write.kind === 'socket' || (write.method === 'POST' && write.via !== 'beacon');
+    return writesOf(stage.idle).find((write) => write.held && awaited(write) && !isTelemetry(write) && isSingle(write));
+  }
+
   /** The writes that a call caused. */
-  ownWrites({ effects }: CallRecord): Write[] {
+  ownWrites({ effects }: Pick<CallRecord, 'effects'>): Write[] {
     const writes = writesOf(effects).filter((write) => !isTelemetry(write));
     const usual = new Set(writes.length ? writesOf(this.#control.idle).map(signatureOf) : []);
-    return writes.filter((write) => ('traced' in write && write.traced) || !usual.has(signatureOf(write)));
+    return writes.filter((write) => write.traced || !usual.has(signatureOf(write)));
   }
 }

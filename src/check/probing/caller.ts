@@ -1,9 +1,9 @@
-import type { Call } from '../../browser/types.ts';
+import type { Call, Settle } from '../../browser/types.ts';
 import { ignore, TIMED_OUT, within } from '../../core/async.ts';
 import { checkError } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
 import { DEFAULTS } from '../../core/limits.ts';
-import type { CallRecord, Tool } from '../../core/records.ts';
+import type { CallRecord, Effect, Tool } from '../../core/records.ts';
 import type { Subject } from '../audit.ts';
 import { marksIn } from '../inputs/markup.ts';
 import type { Probe } from '../inputs/probes.ts';
@@ -30,6 +30,8 @@ export class Caller {
   readonly #probing: Probing;
   #stage: Stage | undefined;
   #prompts: Json | undefined;
+  /** The writes on its pages, also those between two calls. */
+ #writes: Effect[] = [];
 
   constructor(subject: Subject, probing: Probing) {
     this.#subject = subject;
@@ -41,14 +43,14 @@ export class Caller {
     return this.#stage?.upset ?? false;
   }
 
-  async attempt(probe: Probe): Promise<Attempt> {
+  async attempt(probe: Probe, settle: Settle = 'all'): Promise<Attempt> {
     const { stage, tool } = await this.#ready();
     const { page } = stage;
     const history = stage.upset ? 'upset' : stage.calls > this.#subject.after.length ? 'calls' : 'none';
     const marks = marksIn(probe.input);
     if (marks.length) await this.#look(stage, WATCH_ELEMENTS);
 
-    const call = await this.#call(stage, tool, probe.input);
+    const call = await this.#call(stage, tool, probe.input, stage.calls ? settle : 'all');
     const attempt: Attempt = { probe, call, stage, history };
     const markup = marks.length ? await this.#look(stage, findMarks(marks)) : undefined;
     if (typeof markup === 'string') attempt.markup = markup;
@@ -65,6 +67,14 @@ export class Caller {
     if (page.alive) this.#probing.sawCatalog(this.#subject, call, page.tools());
     if (left || !page.alive || ['timed_out', 'interrupted'].includes(call.status)) await this.leave();
     return attempt;
+  }
+
+  /** How many writes the tool caused during `work` or shortly after it. */
+  async countWrites(work: () => Promise<void>): Promise<number> {
+    this.#writes = [];
+    await work();
+    await this.#stage?.page.observe(async () => {});
+    return this.#probing.background.ownWrites({ effects: this.#writes }).length;
   }
 
   /** Closes the page; the next attempt gets a fresh one. */
@@ -85,7 +95,10 @@ export class Caller {
     await this.leave();
     const stage = await Stage.open(site);
     this.#stage = stage;
-    const find = async (tool: Tool): Promise<Tool> => {
+ stage.page.events.on((event) => {
+ if (event.type === 'effect' && stage.calls && 'write' in event.effect && event.effect.write) this.#writes.push(event.effect);
+ });
+ const find = async (tool: Tool): Promise<Tool> => {
       const found = await stage.find(tool, Math.max(site.waitMs ?? 0, DEFAULTS.waitMs));
       if (found) return found;
       throw checkError('webmcp_tool_not_found', `On a fresh page, ${tool.name} did not appear again.`);
@@ -96,10 +109,10 @@ export class Caller {
     return { stage, tool };
   }
 
-  async #call(stage: Stage, { name, frameId }: Tool, input: Probe['input']): Promise<CallRecord> {
+  async #call(stage: Stage, { name, frameId }: Tool, input: Probe['input'], settle?: Settle): Promise<CallRecord> {
     const { timeoutMs, background } = this.#probing;
     stage.calls++;
-    const call = await stage.page.start(name, input, { frameId, validate: false, timeoutMs });
+    const call = await stage.page.start(name, input, { frameId, validate: false, timeoutMs, settle });
     const record = await this.#outcome(call);
     if (record.status === 'awaiting_user') {
       const waiting = structuredClone(record);

@@ -61,7 +61,7 @@ export function interpret(attempt: Attempt, background: Background, secrets: Sec
     leaks: secrets.leaksIn(call),
   };
   if (!seen.crash && call.status !== 'timed_out' && call.status !== 'canceled') return seen;
-  const [needed] = stage.heldAtLoad();
+  const needed = background.neededAtLoad(stage);
   return {
     ...seen,
     excuse: excuseFor(attempt, seen),

@@ -1,3 +1,4 @@
+import type { Settle } from '../../browser/types.ts';
 import { EXIT, ProofError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { plural, show } from '../../core/text.ts';
@@ -8,8 +9,8 @@ import { Caller, type Probing } from './caller.ts';
 import { saysNo } from './crashes.ts';
 import { type Attempt, interpret } from './interpret.ts';
 
-/** After this long, a slow tool gets no more probes of the present kind. */
-const BUDGET_MS = 5_000;
+/** A slow tool gets no more probes of one kind once its answers, or all the waiting, have taken this long. */
+const BUDGET = { answersMs: 5_000, totalMs: 30_000 };
 /** A tool that answers with this much has shown what there is to see. */
 const HUGE_OUTPUT = 1_000_000;
 
@@ -56,7 +57,7 @@ export class ToolProbe {
   async #probe(maker: ProbeMaker, given: JsonObject[]): Promise<void> {
     const ordinary = [...given.map((input) => maker.given(input)), ...maker.ordinary()];
     if (!ordinary.length) return void this.#subject.gaps.push('No input could be made that its schema allows.');
-    await this.#send(ordinary, Infinity);
+    await this.#send(ordinary);
     if (!this.observations().some(accepted)) await this.#send(maker.alternatives());
 
     const taken = this.observations().filter(accepted);
@@ -69,24 +70,45 @@ export class ToolProbe {
     ];
     await this.#send(bases.flatMap((input) => maker.markup(input)));
     if (best?.call.status === 'awaiting_user') return;
-    await this.#send(maker.boundaries(base));
+    await this.#sendQuickly(maker.boundaries(base));
     // A queue that tries an earlier write again must not count against bad input.
     if (this.#caller.upset) await this.#caller.leave();
-    await this.#send(maker.invalid(base));
+    await this.#sendQuickly(maker.invalid(base));
     if (this.#unsent) this.#subject.gaps.push(`It is slow, so ${plural(this.#unsent, 'probe')} of it were left out.`);
   }
 
-  async #send(probes: Probe[], budgetMs = BUDGET_MS): Promise<void> {
-    const deadline = performance.now() + budgetMs;
+  async #send(probes: Probe[], settle: Settle = 'all'): Promise<void> {
+    const deadline = performance.now() + BUDGET.totalMs;
+    let answersMs = 0;
     for (const probe of probes) {
       if (this.#stopped) return;
-      if (performance.now() > deadline) this.#unsent++;
-      else this.attempts.push(await this.#attempt(probe));
+      if (answersMs > BUDGET.answersMs || performance.now() > deadline) this.#unsent++;
+      else {
+        const attempt = await this.#attempt(probe, settle);
+        this.attempts.push(attempt);
+        answersMs += attempt.call.durationMs;
+      }
     }
   }
 
-  async #attempt(probe: Probe): Promise<Attempt> {
-    let attempt = await this.#caller.attempt(probe);
+  /**
+   * On a page with timers, the wait for late writes takes a second a call. So it is done once for all these probes,
+   * and only if a write turns up that leads back to none of them are they sent again one by one.
+   */
+  async #sendQuickly(probes: Probe[]): Promise<void> {
+    if (this.#subject.tool.kind === 'form' || probes.length < 2) return this.#send(probes);
+    const [from, unsent] = [this.attempts.length, this.#unsent];
+    const written = await this.#caller.countWrites(() => this.#send(probes, 'own'));
+    const traced = this.attempts.slice(from).flatMap((attempt) => this.#interpret(attempt).writes.filter(({ traced }) => traced));
+    if (written <= traced.length || this.#stopped) return;
+    this.attempts.length = from;
+    this.#unsent = unsent;
+    await this.#caller.leave();
+    await this.#send(probes);
+  }
+
+  async #attempt(probe: Probe, settle: Settle): Promise<Attempt> {
+ let attempt = await this.#caller.attempt(probe, settle);
     if (this.#needsFreshPage(attempt)) {
       await this.#caller.leave();
       const again = await this.#caller.attempt(probe);

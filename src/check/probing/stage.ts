@@ -1,10 +1,10 @@
 import type { OutgoingRequest, Page, RequestFate } from '../../browser/types.ts';
-import { type Write, writesOf } from '../../core/calls.ts';
+
 import type { Effect, RequestEffect, Tool } from '../../core/records.ts';
 import { matchesRoute, originOf } from '../../core/routes.ts';
 import type { Harness } from '../../harness/harness.ts';
 import type { Secrets } from './secrets.ts';
-import { isTelemetry } from './writes.ts';
+
 
 export interface Site {
   harness: Harness;
@@ -77,13 +77,6 @@ export class Stage {
     };
     await this.page.events.until(() => look() !== undefined, waitMs);
     return look();
-  }
-
-  /** Writes that the page may have needed in order to start. */
-  heldAtLoad(): Write[] {
-    return writesOf(this.idle).filter(
-      (write) => write.held && !isTelemetry(write) && (write.kind === 'socket' || write.via !== 'beacon'),
-    );
   }
 
   /** A script from another host that never arrived, as happens to CDNs offline. */

@@ -7,7 +7,8 @@ const FILLERS = new Set(
   'a an the this that of for and in with by all any it its is are tool use given our your please'.split(' '),
 );
 const SYNONYMS = [
-  'get fetch retrieve read return give load obtain list show search find lookup look query',
+  'get fetch retrieve read return give load obtain',
+'search find lookup look query',
   'create add make',
   'delete remove erase',
   'update edit modify change',
@@ -20,9 +21,11 @@ const SYNONYMS = [
 const VARIANT = /^(v\d+|v|new|old|copy|alt|legacy)$/;
 
 interface Meaning {
+ letters: string;
   name: string;
   /** In order, since "Celsius to Fahrenheit" is not "Fahrenheit to Celsius". */
   description: string[];
+ text: string;
 }
 
 function termsOf(text: string): string[] {
@@ -37,23 +40,34 @@ const meanings = new WeakMap<Tool, Meaning>();
 
 function meaningOf(tool: Tool): Meaning {
   const meaning = meanings.get(tool) ?? {
+ letters: wordsOf(tool.name).join(''),
     name: termsOf(tool.name)
       .filter((term) => !VARIANT.test(term))
       .join(' '),
     description: termsOf(tool.description),
+ text: termsOf(tool.description).join(),
   };
   meanings.set(tool, meaning);
   return meaning;
 }
 
+/** Whether one description is the other with a word more, which the name does not stress. */
+function addsLittle(long: Meaning, short: Meaning): boolean {
+  if (short.description.length < 4 || long.description.length !== short.description.length + 1) return false;
+  const at = long.description.findIndex((term, index) => term !== short.description[index]);
+  const stressed = long.name.split(' ').includes(long.description[at] as string);
+  return !stressed && long.description.toSpliced(at, 1).join() === short.description.join();
+}
+
 function likeness(a: Tool, b: Tool): string | undefined {
   if (a.name === b.name) return 'Another frame offers a tool of the same name';
-  if (wordsOf(a.name).join('') === wordsOf(b.name).join('')) return `The name differs from ${b.name} only in spelling`;
   const [one, other] = [meaningOf(a), meaningOf(b)];
-  if (one.description.length && one.description.join() === other.description.join()) {
+ if (one.letters === other.letters) return `The name differs from ${b.name} only in spelling`;
+  if (one.description.length && one.text === other.text) {
     return `The description says the same as that of ${b.name}`;
   }
-  if (one.name !== other.name) return undefined;
+  if (addsLittle(one, other) || addsLittle(other, one)) return `The description says nearly the same as that of ${b.name}`;
+ if (one.name !== other.name) return undefined;
   const shared = new Set(one.description.filter((term) => other.description.includes(term))).size;
   const all = new Set([...one.description, ...other.description]).size;
   return shared / all >= 0.6 ? `The name and the description mean nearly the same as those of ${b.name}` : undefined;
