@@ -1,5 +1,6 @@
 // What the rules judge: everything that was seen on one page.
 import type { Write } from '../core/calls.ts';
+import type { ProofError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { CallRecord, Diagnostic, Tool } from '../core/records.ts';
 import type { Probe } from './inputs/probes.ts';
@@ -53,5 +54,7 @@ export interface Audit {
   diagnostics: Diagnostic[];
   /** Why the page may not have loaded as it does for a visitor. */
   handicap?: string;
+  /** What kept some tool from being probed to the end. */
+  problem?: ProofError;
   maxOutputChars: number;
 }

@@ -16,7 +16,8 @@ export interface CheckOptions extends AuditOptions {
 }
 
 /** Why an audit that ran to its end has not checked what was asked for. */
-export function auditProblem({ subjects, handicap }: Audit, wanted: string[] = []): ProofError | undefined {
+export function auditProblem({ subjects, handicap, problem }: Audit, wanted: string[] = []): ProofError | undefined {
+  if (problem) return problem;
   const names = [...new Set(subjects.map(({ tool }) => tool.name))];
   if (!names.length && handicap) {
     return personError(

@@ -1,5 +1,6 @@
 // Finds a page's tools, those that appear after a call too, and has each one probed.
 import { ignore, inParallel } from '../core/async.ts';
+import type { ProofError } from '../core/errors.ts';
 import { stableJson } from '../core/json.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import type { CallRecord, Tool } from '../core/records.ts';
@@ -80,6 +81,10 @@ class Explorer {
       subject.observations = probe.observations();
       subject.gaps.push(...gapsIn(subject.observations, origin));
     }
+  }
+
+  get problem(): ProofError | undefined {
+    return [...this.#probes.values()].find(({ problem }) => problem)?.problem;
   }
 
   async repeat(subject: Subject, { probe }: Observation): Promise<CallRecord> {
@@ -187,6 +192,7 @@ export async function auditPage<T>(
     const held = new Background(control).neededAtLoad();
     const audit = {
       subjects: explorer.subjects,
+      problem: explorer.problem,
       diagnostics: await control.page.diagnostics(),
       handicap: held && describeWrite(held, { origin: new URL(url).origin }),
       maxOutputChars: project.config.check?.maxOutputChars ?? CHECK_DEFAULTS.maxOutputChars,

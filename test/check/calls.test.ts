@@ -207,6 +207,7 @@ test('input that becomes markup', async () => {
      act('attribute', ({ note }) => { out.innerHTML = '<input value="' + escaped(note) + '">'; return 'ok'; }, note);
      act('toast', ({ note }) => { setTimeout(() => { out.innerHTML = note; setTimeout(() => out.replaceChildren(), 20); }, 20); return 'ok'; }, takes({ note: TEXT }));
      act('shadow', ({ note }) => { (out.shadowRoot ?? out.attachShadow({ mode: 'open' })).innerHTML = note; return 'ok'; }, takes({ note: { type: 'string', maxLength: 8 } }));
+     act('by_choice', ({ size }) => { out.innerHTML = size; return 'ok'; }, takes({ size: { enum: ['s'] } }));
      act('as_text', ({ note }) => { out.textContent = out.title = note; return note + '!'; }, note);
      act('escapes', ({ note }) => { out.innerHTML = '<i>' + escaped(note) + '</i>'; return 'ok'; }, note);
      act('strips', ({ note }) => { out.textContent = new DOMParser().parseFromString(note, 'text/html').body.textContent; return 'ok'; }, note);`,
@@ -216,7 +217,14 @@ test('input that becomes markup', async () => {
     },
   );
   const markup = 'error input-becomes-markup';
-  expect(found).toEqual({ inner: markup, attribute: markup, toast: markup, shadow: markup, reflects: markup });
+  expect(found).toEqual({
+    inner: markup,
+    attribute: markup,
+    toast: markup,
+    shadow: markup,
+    reflects: markup,
+    by_choice: 'warning input-becomes-markup',
+  });
   expect(of('inner').message).toContain('parameter note');
 });
 

@@ -112,6 +112,11 @@ test.each([
     object({ checkIn: { type: 'string' }, checkOut: { type: 'string' } }),
     { checkIn: '2030-03-08', checkOut: '2030-03-11' },
   ],
+  [
+    "a form's time field",
+    object({ at: { type: 'string', format: '^([01][0-9]|2[0-3]):[0-5][0-9]$' } }),
+    { at: '14:00' },
+  ],
   ['a select with an empty first option', object({ a: { enum: ['', 'x'] } }), { a: 'x' }],
 ])('it makes a lifelike input for %s', (_, schema, input) => {
   expect(first(schema)).toEqual(input);

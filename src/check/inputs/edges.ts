@@ -3,10 +3,11 @@ import type { Json } from '../../core/json.ts';
 import { listAt, numberAt } from '../schema-nodes.ts';
 import { phraseOf } from '../words.ts';
 import { flatten, typeOf } from './flatten.ts';
+import { markupTexts } from './markup.ts';
 import { rangeOf, tidy } from './numbers.ts';
 import type { Slot } from './slots.ts';
 import { fitLength, impliedFormat, LONGEST_TEXT } from './texts.ts';
-import { MOST_ITEMS, makeList, makeValue, type Recipe } from './values.ts';
+import { fits, MOST_ITEMS, makeList, makeValue, type Recipe } from './values.ts';
 
 /** What people really type, and what trips code that builds a pattern, a selector or Base64 from it. */
 const AWKWARD_TEXT = "Zoë's 日本 (50% [a+";
@@ -23,10 +24,11 @@ function allowedNumbers({ name, schema }: Slot): number[] {
 
 function allowedTexts({ name, schema }: Slot): string[] {
   // Where the description asks for a date, an agent does not send "".
-  if (impliedFormat(name, schema)) return [];
+  if (schema.format || impliedFormat(name, schema)) return [];
   const longest = numberAt(schema.maxLength);
   const texts = [fitLength('', schema), fitLength(AWKWARD_TEXT, schema)];
-  return longest && longest <= LONGEST_TEXT ? [...texts, 'x'.repeat(Math.max(0, longest))] : texts;
+  if (longest && longest <= LONGEST_TEXT) texts.push('x'.repeat(Math.max(0, longest)));
+  return texts.filter((text) => !schema.pattern || fits(text, { pattern: schema.pattern }));
 }
 
 /** Other values that this place should take; `undefined` leaves it out. */
@@ -65,6 +67,7 @@ export function forbiddenValues({ name, schema, path, value, required }: Slot, r
   } else if (type === 'string') {
     const longest = numberAt(schema.maxLength);
     values.push('not-allowed!');
+    if (schema.enum || schema.pattern || schema.format) values.push(markupTexts(0).at(-1));
     if (longest !== undefined && longest >= 0 && longest < 50 * LONGEST_TEXT) values.push('z'.repeat(longest + 1));
     values.push('z'.repeat(Math.max(0, Math.min(LONGEST_TEXT, (numberAt(schema.minLength) ?? 0) - 1))), 47114711);
   } else if (type === 'array') {

@@ -56,6 +56,12 @@ export function flatten(schema: Json | undefined, root: JsonObject, choose: Choo
       merged.set(keyword, earlier === undefined ? value : combine(keyword, earlier, value));
     }
   }
+  // For a form's time or month field, the browser writes a pattern where the format belongs.
+  const format = merged.get('format');
+  if (typeof format === 'string' && format.startsWith('^')) {
+    merged.delete('format');
+    if (!merged.has('pattern')) merged.set('pattern', format);
+  }
   return Object.fromEntries(merged);
 }
 

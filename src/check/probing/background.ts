@@ -21,8 +21,10 @@ export class Background {
   /** A write that a page may have needed in order to start, and that we held back. A poll is none. */
   neededAtLoad(stage: Stage = this.#control): Write | undefined {
     const usual = writesOf(this.#control.idle).map(signatureOf);
-    const isSingle = (write: Write): boolean => usual.indexOf(signatureOf(write)) === usual.lastIndexOf(signatureOf(write));
-    const awaited = (write: Write): boolean => write.kind === 'socket' || (write.method === 'POST' && write.via !== 'beacon');
+    const isSingle = (write: Write): boolean =>
+      usual.indexOf(signatureOf(write)) === usual.lastIndexOf(signatureOf(write));
+    const awaited = (write: Write): boolean =>
+      write.kind === 'socket' || (write.method === 'POST' && write.via !== 'beacon');
     return writesOf(stage.idle).find((write) => write.held && awaited(write) && !isTelemetry(write) && isSingle(write));
   }
 

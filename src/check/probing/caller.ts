@@ -31,7 +31,7 @@ export class Caller {
   #stage: Stage | undefined;
   #prompts: Json | undefined;
   /** The writes on its pages, also those between two calls. */
- #writes: Effect[] = [];
+  #writes: Effect[] = [];
 
   constructor(subject: Subject, probing: Probing) {
     this.#subject = subject;
@@ -95,10 +95,11 @@ export class Caller {
     await this.leave();
     const stage = await Stage.open(site);
     this.#stage = stage;
- stage.page.events.on((event) => {
- if (event.type === 'effect' && stage.calls && 'write' in event.effect && event.effect.write) this.#writes.push(event.effect);
- });
- const find = async (tool: Tool): Promise<Tool> => {
+    stage.page.events.on((event) => {
+      if (event.type === 'effect' && stage.calls && 'write' in event.effect && event.effect.write)
+        this.#writes.push(event.effect);
+    });
+    const find = async (tool: Tool): Promise<Tool> => {
       const found = await stage.find(tool, Math.max(site.waitMs ?? 0, DEFAULTS.waitMs));
       if (found) return found;
       throw checkError('webmcp_tool_not_found', `On a fresh page, ${tool.name} did not appear again.`);

@@ -1,4 +1,5 @@
 import type { CallRecord, Effect } from '../../core/records.ts';
+import { listOf } from '../../core/text.ts';
 import type { Observation } from '../audit.ts';
 import type { Probe } from '../inputs/probes.ts';
 import type { Background } from './background.ts';
@@ -41,10 +42,10 @@ function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observa
   );
   if (lost?.kind === 'request' && call.status !== 'timed_out')
     return `It needs ${lost.url}, which could not be reached.`;
-  const script = stage.missingScript();
+  const scripts = stage.missingScripts().map(({ url }) => url);
   const startedBadly = stage.idle.some(({ kind }) => kind === 'page-error');
-  if (script && (startedBadly || /is not defined/.test(seen.crash?.message ?? ''))) {
-    return `It failed on a page that could not load ${script.url}.`;
+  if (scripts.length && (startedBadly || /is not defined/.test(seen.crash?.message ?? ''))) {
+    return `It failed on a page that could not load ${listOf(scripts, 3)}.`;
   }
   return undefined;
 }

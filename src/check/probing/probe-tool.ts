@@ -22,6 +22,7 @@ export function accepted({ call, writes }: Observation): boolean {
 /** Sends one tool its probes: ordinary input first, then changes of the input that it took best. */
 export class ToolProbe {
   readonly attempts: Attempt[] = [];
+  problem: ProofError | undefined;
   readonly #subject: Subject;
   readonly #probing: Probing;
   readonly #caller: Caller;
@@ -39,9 +40,10 @@ export class ToolProbe {
     try {
       await this.#probe(maker, given);
     } catch (error) {
-      // Losing one page leaves a gap; losing the browser or the site ends the check.
-      const local = error instanceof ProofError && (error.exitCode === EXIT.failed || error.code === 'page_crashed');
-      if (!local) throw error;
+      // A tool that does not come back leaves a gap. A page that is lost also keeps the check from passing.
+      if (!(error instanceof ProofError)) throw error;
+      if (error.code === 'site_unreachable' || error.code === 'page_crashed') this.problem = error;
+      else if (error.exitCode !== EXIT.failed) throw error;
       this.#subject.gaps.push(error.message);
     } finally {
       await this.#caller.leave();
@@ -99,7 +101,9 @@ export class ToolProbe {
     if (this.#subject.tool.kind === 'form' || probes.length < 2) return this.#send(probes);
     const [from, unsent] = [this.attempts.length, this.#unsent];
     const written = await this.#caller.countWrites(() => this.#send(probes, 'own'));
-    const traced = this.attempts.slice(from).flatMap((attempt) => this.#interpret(attempt).writes.filter(({ traced }) => traced));
+    const traced = this.attempts
+      .slice(from)
+      .flatMap((attempt) => this.#interpret(attempt).writes.filter(({ traced }) => traced));
     if (written <= traced.length || this.#stopped) return;
     this.attempts.length = from;
     this.#unsent = unsent;
@@ -108,7 +112,7 @@ export class ToolProbe {
   }
 
   async #attempt(probe: Probe, settle: Settle): Promise<Attempt> {
- let attempt = await this.#caller.attempt(probe, settle);
+    let attempt = await this.#caller.attempt(probe, settle);
     if (this.#needsFreshPage(attempt)) {
       await this.#caller.leave();
       const again = await this.#caller.attempt(probe);

@@ -5,7 +5,6 @@ import { matchesRoute, originOf } from '../../core/routes.ts';
 import type { Harness } from '../../harness/harness.ts';
 import type { Secrets } from './secrets.ts';
 
-
 export interface Site {
   harness: Harness;
   url: string;
@@ -79,9 +78,9 @@ export class Stage {
     return look();
   }
 
-  /** A script from another host that never arrived, as happens to CDNs offline. */
-  missingScript(): RequestEffect | undefined {
-    return this.idle.find(
+  /** Scripts from other hosts that never arrived, as happens to CDNs offline. */
+  missingScripts(): RequestEffect[] {
+    return this.idle.filter(
       (effect): effect is RequestEffect =>
         effect.kind === 'request' &&
         effect.via === 'resource' &&

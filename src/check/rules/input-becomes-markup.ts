@@ -8,6 +8,13 @@ export const inputBecomesMarkup: Rule = {
   judge: eachCall(({ markup, probe }) => {
     const what = probe.change ? `The parameter ${formatPath(probe.change.path)}` : 'The input';
     const message = `${what} became HTML in the page, so it could carry a script.`;
-    return markup === undefined ? undefined : { message, evidence: [`The page now holds ${markup}`] };
+    if (markup === undefined) return undefined;
+    const evidence = [`The page now holds ${markup}`];
+    if (probe.validity !== 'invalid') return { message, evidence };
+    return {
+      message,
+      evidence: [...evidence, 'The schema forbids this value, but the browser does not apply it'],
+      severity: 'warning',
+    };
   }),
 };

@@ -21,8 +21,8 @@ export const schemaUnportable: Rule = {
   fix: 'Write choices as an enum of non-empty text, and use anyOf for oneOf.',
   judge: eachTool(({ tool }) => {
     // A root of another type is schema-invalid's to tell.
- if (typeof tool.inputSchema.type === 'string' && tool.inputSchema.type !== 'object') return [];
- const problems = portabilityProblems(tool);
+    if (typeof tool.inputSchema.type === 'string' && tool.inputSchema.type !== 'object') return [];
+    const problems = portabilityProblems(tool);
     const grave = problems.filter(({ kind }) => FIXES[kind]);
     if (grave[0]) return oneIssue(grave.map(sentence), { fix: FIXES[grave[0].kind] });
     // The rest is plain JSON Schema that clients can rewrite. A form's is written by the browser, not by the page.

@@ -8,7 +8,7 @@ const FILLERS = new Set(
 );
 const SYNONYMS = [
   'get fetch retrieve read return give load obtain',
-'search find lookup look query',
+  'search find lookup look query',
   'create add make',
   'delete remove erase',
   'update edit modify change',
@@ -21,11 +21,11 @@ const SYNONYMS = [
 const VARIANT = /^(v\d+|v|new|old|copy|alt|legacy)$/;
 
 interface Meaning {
- letters: string;
+  letters: string;
   name: string;
   /** In order, since "Celsius to Fahrenheit" is not "Fahrenheit to Celsius". */
   description: string[];
- text: string;
+  text: string;
 }
 
 function termsOf(text: string): string[] {
@@ -40,12 +40,12 @@ const meanings = new WeakMap<Tool, Meaning>();
 
 function meaningOf(tool: Tool): Meaning {
   const meaning = meanings.get(tool) ?? {
- letters: wordsOf(tool.name).join(''),
+    letters: wordsOf(tool.name).join(''),
     name: termsOf(tool.name)
       .filter((term) => !VARIANT.test(term))
       .join(' '),
     description: termsOf(tool.description),
- text: termsOf(tool.description).join(),
+    text: termsOf(tool.description).join(),
   };
   meanings.set(tool, meaning);
   return meaning;
@@ -62,12 +62,13 @@ function addsLittle(long: Meaning, short: Meaning): boolean {
 function likeness(a: Tool, b: Tool): string | undefined {
   if (a.name === b.name) return 'Another frame offers a tool of the same name';
   const [one, other] = [meaningOf(a), meaningOf(b)];
- if (one.letters === other.letters) return `The name differs from ${b.name} only in spelling`;
+  if (one.letters === other.letters) return `The name differs from ${b.name} only in spelling`;
   if (one.description.length && one.text === other.text) {
     return `The description says the same as that of ${b.name}`;
   }
-  if (addsLittle(one, other) || addsLittle(other, one)) return `The description says nearly the same as that of ${b.name}`;
- if (one.name !== other.name) return undefined;
+  if (addsLittle(one, other) || addsLittle(other, one))
+    return `The description says nearly the same as that of ${b.name}`;
+  if (one.name !== other.name) return undefined;
   const shared = new Set(one.description.filter((term) => other.description.includes(term))).size;
   const all = new Set([...one.description, ...other.description]).size;
   return shared / all >= 0.6 ? `The name and the description mean nearly the same as those of ${b.name}` : undefined;
