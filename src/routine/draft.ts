@@ -19,7 +19,7 @@ import {
 } from '../formats/routine.ts';
 import { accountIn } from './account.ts';
 import { Binder, KEY_NAME } from './draft/binder.ts';
-import { draftShow, draftStatus, type ToolPath } from './draft/checkpoints.ts';
+import { draftShow, draftStatus, mayWriteUnseen, notesOnWrites, type ToolPath } from './draft/checkpoints.ts';
 import { Given } from './draft/given.ts';
 import { type KeptCall, keptCalls, type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
 import { fieldOf, partsOf, spelling, takeName, wordsOf } from './draft/values.ts';
@@ -102,14 +102,6 @@ function readAccount(calls: RecordedCall[], { tool, path }: ToolPath): RecordedC
   return { ...recorded, id };
 }
 
-function noteOn({ tool, writes }: KeptCall, step: CallStep): string | undefined {
-  const routes = step.reads?.map(({ route }) => route).join(' and ');
-  if (routes)
-    return `${tool.name} sends ${routes} without asking. That is taken for a read, since the tool is marked read-only.`;
-  if (writes.length || tool.annotations.readOnly || tool.annotations.consequential) return undefined;
-  return `${tool.name} is not marked read-only, but made no write, so it runs without asking. To be asked, add "confirm: true".`;
-}
-
 export async function draftRoutine(recording: Recording, options: DraftOptions = {}): Promise<Routine> {
   const { inputs = {}, keys = [], show = [], statusTool, redactor = new Redactor() } = options;
   const { startUrl, startTools, calls, base } = recording;
@@ -176,9 +168,9 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
       ...(Object.keys(input).length ? { input } : {}),
       ...(name === nameOf({ call: tool.name }) ? {} : { as: name }),
       ...(!shapes.length ? {} : onlyReads(each) ? { reads: asReads(shapes) } : { writes: shapes }),
+      ...(!shapes.length && mayWriteUnseen(each) ? { confirm: true as const } : {}),
     };
     draft.steps.push(step);
-    notes.push(...[noteOn(each, step) ?? []].flat());
     uses.push({ tool, step: name });
     learn(known, call.value, 'data');
     binder.sources.add(name, call.value, binder.typed);
@@ -226,6 +218,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
       `No write has a request key to ask ${status.name} about. Name its argument with --key TOOL:PATH.`,
     );
   }
+  notes.push(...notesOnWrites(routine));
   if (checkpoints.length && !account)
     notes.push('The routine writes for whoever is signed in. To tie it to one account, save with --account TOOL:PATH.');
   if (id && id.length > 3 && JSON.stringify(routine.tools).includes(id)) {

@@ -4,6 +4,7 @@ import { isObject, type Json } from '../core/json.ts';
 import type { CallRecord } from '../core/records.ts';
 import { show } from '../core/text.ts';
 import type { CallStep } from '../formats/routine.ts';
+import { withPlainRefusal } from './answers.ts';
 import type { Traffic } from './guard.ts';
 import { blocked, Stop } from './stop.ts';
 import { awaitingStop, breachStop } from './tab.ts';
@@ -22,7 +23,8 @@ function saysUnknown(value: Json): boolean {
   return isObject(value) && (value.status === 'unknown' || (value.status === 'processing' && value.next === 'wait'));
 }
 
-export function judge(step: CallStep, record: CallRecord, traffic: Traffic): Verdict {
+export function judge(step: CallStep, answered: CallRecord, traffic: Traffic): Verdict {
+  const record = withPlainRefusal(answered, true);
   const tool = step.call;
   const problem = callProblem({ ...record, outcomeUnknown: false })?.message;
   const failed = (message: string): Stop => new Stop({ status: 'failed' }, message);

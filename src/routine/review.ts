@@ -7,6 +7,7 @@ import { plural, show } from '../core/text.ts';
 import { BASE } from '../formats/contract.ts';
 import {
   type CallStep,
+  contractOf,
   isCheckpoint,
   nameOf,
   type PickStep,
@@ -55,7 +56,8 @@ function routesOf(shapes: readonly WriteShape[]): string {
 
 function callWords(routine: Routine, step: CallStep): string {
   const fields = Object.entries(step.input ?? {}).map(([name, value]) => `${name} is ${valueWords(value)}`);
-  const verb = isCheckpoint(routine, step) ? 'Ask you, then call' : 'Fetch afresh from';
+  const { readOnly } = contractOf(routine, step.call, nameOf(step))?.annotations ?? {};
+  const verb = isCheckpoint(routine, step) ? 'Ask you, then call' : readOnly ? 'Fetch afresh from' : 'Call';
   const named = step.as ? ` (as ${step.as})` : '';
   return `${verb} ${step.call}${named}${fields.length ? `, where ${and(fields)}` : ''}.`;
 }

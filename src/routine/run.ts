@@ -50,10 +50,11 @@ function writesSoFar({ status }: Ending, steps: StepReport[], sent: string[], ha
 
 function summary(steps: StepReport[]): string {
   const count = (status: StepReport['status']): number => steps.filter((step) => step.status === status).length;
+  if (count('read') === steps.length) return 'The routine is completed. It has no writes.';
   const parts = [
-    `${plural(count('written'), 'write')} made`,
-    count('recovered') && `${count('recovered')} found to be done after its answer was lost`,
-    count('earlier') && `${count('earlier')} made by an earlier attempt`,
+    count('written') && `${plural(count('written'), 'write')} made`,
+    count('recovered') && `${plural(count('recovered'), 'write')} found to be done after an unknown outcome`,
+    count('earlier') && `${plural(count('earlier'), 'write')} made by an earlier attempt`,
   ];
   return `The routine is completed: ${parts.filter(Boolean).join(', ')}.`;
 }

@@ -10,6 +10,7 @@ import type { Routine, RoutineTool, WriteShape } from '../formats/routine.ts';
 import type { StorageState } from '../formats/storage-state.ts';
 import type { Harness } from '../harness/harness.ts';
 import { requireLoaded } from '../steps/load.ts';
+import { withPlainRefusal } from './answers.ts';
 import { type Drift, driftOf, driftStop, findAgain } from './drift.ts';
 import { Guard, type Traffic } from './guard.ts';
 import type { FoundSite } from './site.ts';
@@ -143,7 +144,7 @@ export class Tab {
 
   /** `ask`, for a step: anything but an answer stops the run. */
   async read(reviewed: RoutineTool, input: JsonObject, reads?: WriteShape[]): Promise<Json> {
-    const record = await this.ask(reviewed, input, reads);
+    const record = withPlainRefusal(await this.ask(reviewed, input, reads), false);
     if (record.status === 'awaiting_user') throw awaitingStop(reviewed.name);
     const problem = callProblem({ ...record, outcomeUnknown: false });
     if (problem) throw new Stop({ status: 'failed' }, problem.message);

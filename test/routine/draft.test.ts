@@ -184,3 +184,9 @@ test.each([
 ])('a file with %s is refused', async (rest, message) => {
   await expect(parseRoutineText(FILE + rest, 'r.yaml')).rejects.toThrow(message);
 });
+
+test('a tool that may book with a GET is asked for, and one that only searches is not', async () => {
+  const effects = [{ kind: 'request', method: 'GET', url: `${ORIGIN}/x`, write: false, via: 'fetch' }];
+  const { steps } = await draft([call('search_books', {}, {}, { effects }), call('book_seat', {}, {}, { effects })]);
+  expect(steps.map(({ confirm }) => confirm)).toEqual([undefined, { show: ['search_books'] }]);
+});

@@ -48,6 +48,8 @@ test('a tool that throws after its write is no failure, and one that the server 
   world.tools.book = `(input) => post('/book', input)`;
   routes['POST /book'] = (_, response) => Object.assign(response, { statusCode: 409 }).end('{"error":"sold out"}');
   expect(await run({ confirm: yes })).toMatchObject({ status: 'failed', message: expect.stringContaining('sold out') });
+  routes['POST /book'] = { success: false };
+  expect(await run({ confirm: yes })).toMatchObject({ status: 'failed', message: expect.stringContaining('had left') });
 });
 
 test('a process that is killed between its write and its journal does not write again', async () => {

@@ -4,8 +4,10 @@ import { isObject } from '../../core/json.ts';
 import { parsePath } from '../../core/path.ts';
 import type { Tool } from '../../core/records.ts';
 import { referencesIn } from '../../core/references.ts';
-import { type CallStep, nameOf, type Routine, readsBefore } from '../../formats/routine.ts';
+import { type CallStep, contractOf, isCheckpoint, nameOf, type Routine, readsBefore } from '../../formats/routine.ts';
 import { KEY_NAME } from './binder.ts';
+import type { RecordedCall } from './recording.ts';
+import { wordsOf } from './values.ts';
 
 /** `success` and `ok` are left out: they often say only that the question was understood. */
 const DONE = { status: { $oneOf: ['completed', 'confirmed', 'booked', 'succeeded', 'done'] } };
@@ -14,6 +16,29 @@ const REFUSED = { status: 'rejected' };
 export interface ToolPath {
   tool: string;
   path: string;
+}
+
+const ACTS =
+  /^(book|buy|purchase|pay|reserve|checkout|submit|send|delete|cancel|transfer|subscribe|enroll?|confirm|place)$/;
+
+/** A tool that is named for an act and talks to a server may write with a GET, so it is asked for all the same. */
+export function mayWriteUnseen({ tool, call }: RecordedCall): boolean {
+  const talks = call.effects.some((effect) => effect.kind === 'request' && effect.via !== 'resource');
+  return talks && !tool.annotations.readOnly && ACTS.test(wordsOf(tool.name)[0] ?? '');
+}
+
+/** Says which steps run without asking although they might write. */
+export function notesOnWrites(routine: Routine): string[] {
+  const unasked = routine.steps.filter((step) => 'call' in step).filter((step) => !isCheckpoint(routine, step));
+  const notes = unasked.flatMap(({ call, reads = [] }) =>
+    reads.map(
+      ({ route }) => `${call} sends ${route} without asking. That is taken for a read, since it is marked read-only.`,
+    ),
+  );
+  const unmarked = unasked.filter((step) => !contractOf(routine, step.call, nameOf(step))?.annotations.readOnly);
+  if (!unmarked.length) return notes;
+  const fact = `These are not marked read-only, but made no write, so they run without asking: ${unmarked.map(nameOf).join(', ')}.`;
+  return [...notes, `${fact} To be asked before one, add "confirm: true" to its step.`];
 }
 
 /** The read before the write, and every other that the write takes from or that asked about the same thing. */

@@ -3,6 +3,7 @@ import { type Write, writesOf } from '../../core/calls.ts';
 import { sameJson } from '../../core/json.ts';
 import { type Path, valueAt } from '../../core/path.ts';
 import type { CallRecord, Effect, Tool } from '../../core/records.ts';
+import { withPlainRefusal } from '../answers.ts';
 import { KEY_NAME } from './binder.ts';
 
 export interface RecordedCall {
@@ -35,7 +36,11 @@ const navigates = ({ navigated, effects }: CallRecord): boolean =>
   navigated === true || effects.some((effect) => effect.kind === 'navigation' && effect.target === 'page');
 
 /** The calls that worked, with retries and repeated reads taken as one. `keyPaths` gives a tool's request keys. */
-export function keptCalls(calls: RecordedCall[], keyPaths: (tool: string) => Path[], notes: string[]): KeptCall[] {
+export function keptCalls(all: RecordedCall[], keyPaths: (tool: string) => Path[], notes: string[]): KeptCall[] {
+  const calls = all.map((each) => ({
+    ...each,
+    call: withPlainRefusal(each.call, sentBy(each.call.effects).length > 0),
+  }));
   const hasKey = ({ toolName, input }: CallRecord): boolean =>
     keyPaths(toolName).some((path) => valueAt(input, path) !== undefined) ||
     Object.keys(input).some((name) => KEY_NAME.test(name));
@@ -46,7 +51,10 @@ export function keptCalls(calls: RecordedCall[], keyPaths: (tool: string) => Pat
     const tries =
       hasKey(call) && !tool.annotations.readOnly ? calls.filter((other) => isSame(other.call, call)) : [calls[at]];
     const worked = tries.findLast((each) => each?.call.status === 'completed');
-    if (!worked) {
+    if (!worked && call.status === 'awaiting_user') {
+      const advice = 'To keep it, open the session with --headed, press its button, and save again.';
+      notes.push(`${call.toolName} is left out, since nobody submitted its form. ${advice}`);
+    } else if (!worked) {
       const wrote = sentBy(call.effects).length ? ', although a write had left' : '';
       notes.push(`A call of ${call.toolName} is left out: it ended as ${call.status}${wrote}.`);
     }

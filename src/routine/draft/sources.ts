@@ -8,6 +8,7 @@ import { areRelated, fieldOf, isCommon, partsOf, spelling, takeName, wordsOf } f
 
 const keyOf = (value: Json): string => (typeof value === 'object' ? stableJson(value) : spelling(value));
 const depthOf = (path: Path): number => path.filter((key) => typeof key === 'number').length;
+const ANY_LIST = /^(item|result|data|list|row|entrie|value|record|matche|hit|)$/;
 const ABOUT_ACCOUNT = 'user account customer member owner';
 
 export interface Drafting {
@@ -107,8 +108,8 @@ export class Sources {
         if (reference) [where[key], recorded[key]] = [wrap(reference), wrap(each)];
       }
     }
-    const noun =
-      /^(.+?)[_-]?(id|Id|ID)s?$/.exec(field)?.[1] ?? (place.length > 1 ? wordsOf(fieldOf(place)).join('_') : '');
+    const listName = place.length > 1 ? wordsOf(fieldOf(place)).join('_') : '';
+    const noun = (ANY_LIST.test(listName) && /^(.+?)[_-]?(id|Id|ID)s?$/.exec(field)?.[1]) || listName;
     const hasWhere = Object.keys(where).length > 0;
     const step: PickStep = {
       pick: formatPath(written),

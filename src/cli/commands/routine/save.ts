@@ -42,9 +42,14 @@ async function record(context: Context, settings: Settings, flags: SaveFlags): P
 
 export async function save(context: Context, file: string, flags: SaveFlags): Promise<Outcome> {
   const { redactor, style } = context;
-  const recording = await record(context, await context.settings({ url: flags.url }), flags);
+  const settings = await context.settings({ url: flags.url });
+  const recording = await record(context, settings, flags);
   const { input: inputs, account, key: keys, statusTool, show } = flags;
   const routine = await draftRoutine(recording, { inputs, account, keys, statusTool, show, redactor });
+  const { baseUrl, servers } = settings.project.config;
+  if (recording.base && !baseUrl && !servers?.length) {
+    routine.notes?.push('The site has no lasting address, so name it on each run with --url.');
+  }
   await writeRoutine(file, routine);
   const told = redactor.value(reviewRoutine(routine));
   const summary = oneLine(`Saved ${plural(routine.steps.length, 'step')} to ${displayPath(file)}`);

@@ -57,9 +57,12 @@ export function choiceText({ name, options }: Choice, style: Style): string {
 }
 
 export function stepText({ name, tool, status, value }: StepReport, style: Style): string {
-  const verb = { read: tool ? 'read' : 'picked', written: 'wrote', earlier: 'wrote earlier', recovered: 'found done' }[
-    status
-  ];
+  const verb = {
+    read: tool ? 'called' : 'picked',
+    written: 'wrote',
+    earlier: 'wrote earlier',
+    recovered: 'found done',
+  }[status];
   const result = value === undefined ? '' : style.dim(oneLine(` ${show(value, status === 'read' ? 90 : 400)}`));
   return `${style.green('✓')} ${verb} ${oneLine(name)}${result}`;
 }
