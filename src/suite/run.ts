@@ -20,6 +20,9 @@ import { Worker } from './worker.ts';
 /** What goes wrong for one test only, even while its log-in is checked. */
 const PASSING_TROUBLE = new Set(['browser_crashed', 'page_crashed']);
 
+/** A reused page navigates twice a test, and Chromium would build its frame anew each time, at twice the cost. */
+const QUICK_NAVIGATION = '--disable-features=RenderDocument';
+
 const stepsOf = ({ setup, steps, teardown }: NumberedTest): Step[] =>
   [setup, steps, teardown].flatMap((list) => list?.steps ?? []);
 
@@ -37,7 +40,9 @@ class SuiteRun {
     this.#harness = harness;
     this.#writer = writer;
     this.#options = options;
-    this.#sharedSettle = settleFor(tests.filter((test) => this.#reuses(test)).flatMap(stepsOf));
+    const reusing = tests.filter((test) => !test.skip && !test.drill && this.#reuses(test));
+    this.#sharedSettle = settleFor(reusing.flatMap(stepsOf));
+    if (reusing.length) harness.settings.browser.args?.push(QUICK_NAVIGATION);
     this.#screenshotsLeft = harness.settings.project.config.test?.screenshots === false ? 0 : LIMITS.screenshotsPerRun;
   }
 
@@ -48,7 +53,12 @@ class SuiteRun {
     this.#workers[index] = worker;
     const scope = scopeOf(test);
     const written = test.url && resolveText(test.url.value, scope);
-    const [url] = await Promise.all([harness.resolveUrl(written, test.dir), harness.browser()]);
+    // The first call needs the validator, which can load while the browser and the servers start.
+    const [url] = await Promise.all([
+      harness.resolveUrl(written, test.dir),
+      harness.browser(),
+      import('../core/json-schema.ts'),
+    ]);
     this.#writer.browser(harness.browserInfo);
     const who = { worker: index, storageState: stateOf(test, scope) };
     const context: TestContext = { harness, url, who, scope, waitMs: this.#options.waitMs };
