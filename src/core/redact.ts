@@ -10,9 +10,6 @@ const SECRET_PARAMETER = /^(key|auth|session)$/;
 /** A shorter value would also match ordinary words. */
 const SHORTEST_SECRET = 6;
 
-/** A longer secret would make the pattern too large. */
-const LONGEST_IN_PATTERN = 4096;
-
 /** Verdicts are read back from what we write, so a header or cookie that spells one must not blank it. */
 const OWN_WORDS = new Set<unknown>([
   ...CALL_STATUSES,
@@ -25,6 +22,13 @@ function isOwnWord(holder: JsonObject, key: string): boolean {
   return (key === 'status' || key === 'kind' || key === 'verdict') && OWN_WORDS.has(holder[key]);
 }
 
+/** The four characters from `at`, as a small number. */
+function startOf(text: string, at: number): number {
+  let start = 0;
+  for (let next = at; next < at + 4; next++) start = (start << 7) | (text.charCodeAt(next) & 127);
+  return start;
+}
+
 const normalize = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
 
 /**
@@ -34,7 +38,8 @@ const normalize = (name: string): string => name.toLowerCase().replace(/[^a-z0-9
 export class Redactor {
   readonly #values = new Set<string>();
   readonly #names = new Set<string>();
-  #pattern: RegExp | undefined;
+  /** The values by how they start, the longest first. */
+  readonly #byStart = new Map<number, string[]>();
 
   /** `listed` is the config's `redact`: each entry counts both as a field name and as a literal value. */
   constructor(listed: readonly string[] = []) {
@@ -65,9 +70,11 @@ export class Redactor {
     // As encodeURIComponent gives it, which would throw on half a character.
     const component = spaced.replace(/%(21|27|28|29|7E)/g, decodeURIComponent);
     for (const form of [value, bare, encoded, spaced, component, JSON.stringify(bare).slice(1, -1)]) {
-      if (form.length >= SHORTEST_SECRET) this.#values.add(form);
+      if (form.length < SHORTEST_SECRET || this.#values.has(form)) continue;
+      this.#values.add(form);
+      const alike = [...(this.#byStart.get(startOf(form, 0)) ?? []), form].sort((a, b) => b.length - a.length);
+      this.#byStart.set(startOf(form, 0), alike);
     }
-    this.#pattern = undefined;
   }
 
   isSecretName(name: string): boolean {
@@ -111,26 +118,25 @@ export class Redactor {
     );
   }
 
+  /** Not one regular expression: a long run meets a new cookie with each page, and would compile it anew each time. */
   #hideKnown(text: string): string {
-    if (!this.#values.size || text.length < SHORTEST_SECRET) return text;
-    this.#pattern ??= new RegExp(
-      [...this.#values]
-        .sort((a, b) => b.length - a.length)
-        // A value that is also a listed field name stays where it is the name.
-        .map(
-          (value) =>
-            `${value.slice(0, LONGEST_IN_PATTERN).replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}${this.#nameGuard(value)}`,
-        )
-        .join('|'),
-      'g',
-    );
-    const long =
-      text.length > LONGEST_IN_PATTERN ? [...this.#values].filter(({ length }) => length > LONGEST_IN_PATTERN) : [];
-    return long.reduce((rest, value) => rest.replaceAll(value, REDACTED), text).replace(this.#pattern, REDACTED);
+    let [hidden, from] = ['', 0];
+    for (let at = 0; this.#byStart.size && at <= text.length - SHORTEST_SECRET; at++) {
+      const candidates = this.#byStart.get(startOf(text, at));
+      const found = candidates && this.#secretAt(text, at, candidates);
+      if (!found) continue;
+      hidden += text.slice(from, at) + REDACTED;
+      from = at + found.length;
+      at = from - 1;
+    }
+    return hidden + text.slice(from);
   }
 
-  #nameGuard(value: string): string {
-    return this.#names.has(normalize(value)) ? '(?!\\\\?"?\\s*[:=])' : '';
+  #secretAt(text: string, at: number, candidates: string[]): string | undefined {
+    // A value that is also a listed field name stays where it is the name.
+    const isName = (value: string): boolean =>
+      this.#names.has(normalize(value)) && /^\\?"?\s*[:=]/.test(text.slice(at + value.length, at + value.length + 16));
+    return candidates.find((value) => text.startsWith(value, at) && !isName(value));
   }
 
   /** Secrets that their place gives away: in a URL, a form body, or JSON inside a string. */

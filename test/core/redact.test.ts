@@ -57,6 +57,12 @@ test("the environment's secrets and the config's list are known from the start",
   });
 });
 
+test('of secrets that start alike the longest is hidden, and a listed name stays where it is a name', () => {
+  const redactor = new Redactor(['abcdef', 'abcdef-more', 'memberId']);
+  expect(redactor.text('abcdef-moreabcdefabcde')).toBe('[redacted][redacted]abcde');
+  expect(redactor.text('{"memberId":"7"} memberId=7')).toBe('{"memberId":"[redacted]"} memberId=7');
+});
+
 test('a very long secret is hidden to its end', () => {
   const redactor = new Redactor();
   redactor.addSecret(`${'a1'.repeat(5_000)}the-end`);

@@ -57,6 +57,15 @@ describe('servers', () => {
     expect((await fetch(owner.url)).status).toBe(200);
   });
 
+  test('one that writes into the project does not keep --watch running', async () => {
+    const { start, write } = withServer(server());
+    const { printed } = start(['test', '--watch']);
+    await printed(/Changed: port.*Waiting for changes/s);
+    write('app.js', '');
+    const output = await printed(/Changed: app.js.*Waiting for changes/s);
+    expect(output.match(/^Changed: .*/gm)).toEqual(['Changed: port', 'Changed: app.js']);
+  });
+
   test.each([
     [{ command: 'node -e "console.error(\'No database\'); process.exit(7)"' }, /exited with 7.*No database/s],
     [{ command: 'node -e "setInterval(() => {}, 1000)"', timeout: 300 }, /did not answer at .* after 300 ms/],
