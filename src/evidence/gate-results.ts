@@ -47,6 +47,11 @@ export async function collectRuns(folder: string, startedAt: string, endedAt: st
   return found;
 }
 
+export function screenshotsIn(folder: string): [path: string, content: Buffer][] {
+  const paths = globSync('screenshots/*.jpg', { cwd: folder }).filter((path) => /^screenshots\/\w[\w.-]*$/.test(path));
+  return paths.sort().map((path) => [path, readFileSync(join(folder, path))]);
+}
+
 /** An eval case is no test: its verdict is a rate. Nor is a finding of an audit. */
 export function testsOfRun(run: Run): TestOutcome[] {
   if (run.kind === 'eval' || run.kind === 'check') return [];

@@ -11,8 +11,9 @@ import type { GateRecord } from '../formats/evidence.ts';
 import type { TestOutcome } from '../formats/evidence-junit.ts';
 import { RUN_DIR_VARIABLE } from '../formats/run-file.ts';
 import { planServers, startServer } from '../harness/servers.ts';
+import { displayPath } from '../system/files.ts';
 import { argumentsOf, type Ending, runProcess } from './gate-process.ts';
-import { collectRuns, testsOfRun, watchJunit } from './gate-results.ts';
+import { collectRuns, screenshotsIn, testsOfRun, watchJunit } from './gate-results.ts';
 import { judgeGate, type Verdict, withoutRetried } from './gate-verdict.ts';
 import type { Stage } from './stage.ts';
 import { countTests, distinctTests } from './tests.ts';
@@ -87,7 +88,9 @@ async function observe(gate: Gate, folder: string, log: string, pass: Pass): Pro
   let output = '';
   let unwritten: ProofError | undefined;
   const onOutput = (lines: string): void => {
-    const text = printable(redactor.text(stripVTControlCharacters(lines).replace(/\r\n?/g, '\n')));
+    // Our commands name their run files and screenshots, which will not stay where they are now.
+    const plain = stripVTControlCharacters(lines).replaceAll(displayPath(runDir), `evidence/latest/${folder}`);
+    const text = printable(redactor.text(plain.replace(/\r\n?/g, '\n')));
     output = (output + text).slice(-TAIL_CHARS);
     pass.echo(text);
     try {
@@ -110,6 +113,7 @@ async function observe(gate: Gate, folder: string, log: string, pass: Pass): Pro
     stage.keep(path, content);
     if (gate.runs.includes(each)) record.runs.push(path);
   }
+  for (const [path, content] of screenshotsIn(runDir)) stage.keep(`${folder}/${path}`, content);
   const junit = readJunit();
   for (const [at, text] of junit.texts.entries()) stage.keep(`${folder}/tests-${at + 1}.xml`, redactor.text(text));
   gate.tests = distinctTests([junit.tests, ...gate.runs.map(testsOfRun)]);

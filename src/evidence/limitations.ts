@@ -1,8 +1,9 @@
 // What the evidence does not show, in sentences.
+import { isLoopback } from '../core/routes.ts';
 import { listOf, plural } from '../core/text.ts';
 import type { Gate } from './gate.ts';
 import { evalsOf, type Findings } from './level.ts';
-import { whyNotLive } from './observations.ts';
+import { callsOf, whyNotLive } from './observations.ts';
 
 const namesOf = (items: { name: string }[]): string => listOf(items.map(({ name }) => name));
 
@@ -62,6 +63,14 @@ function ofModels(gates: readonly Gate[], { models, agent_invocation, tools }: F
     agent_invocation === 'passed' && unused.length > 0 && `No model used: ${namesOf(unused)}.`,
     agent_invocation === 'passed' && "The model ran in webmcp-proof's agent loop; other agents and models may differ.",
   ];
+}
+
+/** Nothing but its version ties a deployed site to the commit. */
+export function remoteLimitation(gates: readonly Gate[]): string | undefined {
+  const calls = gates.flatMap(({ runs }) => runs).flatMap((run) => callsOf(run, 'passed'));
+  const origins = [...new Set(calls.map(({ origin }) => origin))];
+  const remote = origins.filter((origin) => /^https?:/.test(origin) && URL.canParse(origin) && !isLoopback(origin));
+  return remote.length ? `That ${listOf(remote, 5)} runs this commit is not shown; see evidence.site.` : undefined;
 }
 
 export function limitationsOf(gates: readonly Gate[], findings: Findings): string[] {

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { usageError } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
 import { readRun } from '../formats/run-file.ts';
@@ -7,6 +7,7 @@ import { allGates } from '../report/evidence/words.ts';
 import type { ShownEvidence } from '../report/overview.ts';
 import { renderHtml } from '../report/reporters/html.ts';
 import { renderMarkdown } from '../report/reporters/markdown.ts';
+import { displayPath } from '../system/files.ts';
 import { editsOf, type Loaded } from './check.ts';
 
 const TAIL_BYTES = 16 * 1024;
@@ -19,6 +20,15 @@ function tailOf(file: string): string {
   return from ? `… (the log has more)\n${text.slice(text.indexOf('\n') + 1)}` : text;
 }
 
+/** A run file names its screenshots where they were while the gate ran. */
+async function readKeptRun(file: string): Promise<Run> {
+  const run = await readRun(file);
+  for (const { screenshot } of run.kind === 'test' ? run.results : []) {
+    if (screenshot) screenshot.file = displayPath(join(dirname(file), 'screenshots', basename(screenshot.file)));
+  }
+  return run;
+}
+
 /** Evidence with its logs and runs, for a report. Of edited evidence, no other file is read. */
 async function loadShown(loaded: Loaded): Promise<{ shown: ShownEvidence; runs: Run[] }> {
   const { evidence, file } = loaded;
@@ -26,7 +36,7 @@ async function loadShown(loaded: Loaded): Promise<{ shown: ShownEvidence; runs: 
   const gates = edits ? [] : allGates(evidence);
   const fileOf = (path: string): string => join(dirname(file), path);
   const logs = gates.flatMap(({ log }): [string, string][] => (log ? [[log, tailOf(fileOf(log))]] : []));
-  const runs = await Promise.all(gates.flatMap((gate) => gate.runs).map((path) => readRun(fileOf(path))));
+  const runs = await Promise.all(gates.flatMap((gate) => gate.runs).map((path) => readKeptRun(fileOf(path))));
   return { shown: { evidence, logs: new Map(logs), edits }, runs };
 }
 

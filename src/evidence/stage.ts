@@ -12,8 +12,20 @@ const OURS = [EVIDENCE_FILE, 'gates', 'repeat', 'report.html', 'summary.md'];
  * A file's digest is taken as it arrives, so a later gate cannot change it unnoticed.
  */
 export class Stage {
-  readonly #root = mkdtempSync(join(tmpdir(), 'webmcp-proof-verify-'));
+  readonly #root: string;
+  readonly #folder: string;
   readonly #digests = new Map<string, string>();
+
+  /** `folder` is where it will be published. It is made now, so that no gate runs for nothing. */
+  constructor(folder: string) {
+    try {
+      mkdirSync(folder, { recursive: true });
+    } catch (error) {
+      throw writeError(folder, error);
+    }
+    this.#folder = folder;
+    this.#root = mkdtempSync(join(tmpdir(), 'webmcp-proof-verify-'));
+  }
 
   /** A new, empty folder that is not published. */
   scratch(name: string): string {
@@ -42,8 +54,9 @@ export class Stage {
     return [...this.#digests].map(([path, digest]) => ({ path, sha256: digest }));
   }
 
-  /** Replaces the evidence in `folder`. The evidence file goes first and comes last, so a half is never taken for it. */
-  publish(folder: string, evidence: Evidence): void {
+  /** Replaces the earlier evidence. The evidence file goes first and comes last, so a half is never taken for it. */
+  publish(evidence: Evidence): void {
+    const folder = this.#folder;
     try {
       mkdirSync(folder, { recursive: true });
       for (const name of OURS) rmSync(join(folder, name), { recursive: true, force: true });

@@ -10,7 +10,7 @@ import { onExit } from '../system/processes.ts';
 import { type Gate, type Pass, plannedGate, runGate } from './gate.ts';
 import { WITHOUT_REPOSITORY } from './git.ts';
 import { findingsOf, whyNotRepeated, withRepeat } from './level.ts';
-import { limitationsOf } from './limitations.ts';
+import { limitationsOf, remoteLimitation } from './limitations.ts';
 import { readSiteVersion } from './site-version.ts';
 import { Stage } from './stage.ts';
 import { TreeWatch } from './tree-watch.ts';
@@ -62,7 +62,7 @@ class Verification {
     }
     this.#config = { file: basename(options.configFile), sha256: sha256(readFileSync(options.configFile)) };
     this.#gates = options.gates.map(plannedGate);
-    this.#stage = new Stage();
+    this.#stage = new Stage(evidenceFolder(options.settings.project.dir));
   }
 
   async run(): Promise<void> {
@@ -88,7 +88,7 @@ class Verification {
   finish(): Evidence {
     try {
       const evidence = seal(this.#evidence());
-      this.#stage.publish(evidenceFolder(this.#options.settings.project.dir), evidence);
+      this.#stage.publish(evidence);
       return evidence;
     } finally {
       this.#stage.remove();
@@ -154,6 +154,7 @@ class Verification {
     const limitations = [
       this.#tree.limitation(),
       ...this.#notes,
+      !this.#site?.version && remoteLimitation(this.#gates),
       ...limitationsOf(this.#gates, first),
       notRepeated && `The repeat does not earn E5: ${notRepeated}.`,
       !second && first.evidenceLevel === 'E4' && 'It was not repeated from a clean checkout (verify --repeat).',

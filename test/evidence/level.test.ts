@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { plannedGate } from '../../src/evidence/gate.ts';
 import { judgeGate, withoutRetried } from '../../src/evidence/gate-verdict.ts';
 import { findingsOf, withRepeat } from '../../src/evidence/level.ts';
-import { limitationsOf } from '../../src/evidence/limitations.ts';
+import { limitationsOf, remoteLimitation } from '../../src/evidence/limitations.ts';
 import { BROWSER, CUSTOM, call, drillRun, evalRun, FAILURE, PROVIDER, step, testRun } from './runs.ts';
 
 /** A gate that made these runs and exited with `exitCode`, judged as verify judges it. */
@@ -69,6 +69,14 @@ describe('each level is earned', () => {
       ['cancel', 'E0', 'not_tested', 'not_tested'],
       ['search', 'E3', 'passed', 'not_tested'],
     ]);
+  });
+
+  test('a deployed site counts, with a limitation', async () => {
+    expect(remoteLimitation([await gate([testRun()])])).toContain(
+      'That http://shop.test runs this commit is not shown',
+    );
+    const local = testRun([{ calls: [call('search', { origin: 'http://127.0.0.1:4100' })] }]);
+    expect(remoteLimitation([await gate([local])])).toBeUndefined();
   });
 
   test('an attached browser counts, with a limitation', async () => {

@@ -1,5 +1,5 @@
 // verify from end to end, with our own commands and a real browser in its gates.
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, modelServer } from '../eval/model-server.ts';
 import { html, site } from '../support/site.ts';
@@ -57,6 +57,9 @@ test('a swallowed failure fails the gate, unless its runs are to be ignored', as
   const verified = await repo.verify();
   expect(short(verified)).toBe('failed E0 failed not_tested');
   expect(verified.error).toMatch(/^The gate "browser" failed.*expected 5.* exited with 0 all the same/);
+  const told = repo.read('evidence/latest/gates/02-browser/output.txt') + repo.read('evidence/latest/summary.md');
+  const named = [...told.matchAll(/(?:Screenshot|Run file): (.*)/g)];
+  expect(named.map(([, path]) => existsSync(repo.path(path)))).toEqual([true, true, true]);
 });
 
 test('a polyfill earns nothing', async () => {
@@ -69,7 +72,7 @@ test('a polyfill earns nothing', async () => {
   expect(short(await repo.verify())).toBe('failed E0 failed not_tested');
 });
 
-test.each(['test'])('without a browser, %s is blocked', async (line) => {
+test.each(['test', 'list ./page.html'])('without a browser, %s is blocked', async (line) => {
   const repo = repository(
     [
       { name: 'unit', run: PASS },

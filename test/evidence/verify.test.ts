@@ -76,6 +76,12 @@ describe('gates', () => {
     await expect.poll(() => isRunning(pid), { timeout: 30_000 }).toBe(false);
   });
 
+  test('none runs if the evidence could not be written', async () => {
+    const repo = repository([{ name: 'unit', run: node("fs.writeFileSync('ran', '')") }], { evidence: 'a file' });
+    expect((await repo.verify()).errorCode).toBe('cannot_write');
+    expect(existsSync(repo.path('ran'))).toBe(false);
+  });
+
   test('one that calls verify again is refused', async () => {
     const repo = repository([{ name: 'all', run: cli('verify') }]);
     const { code, stderr } = await repo.verify();

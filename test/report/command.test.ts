@@ -14,6 +14,7 @@ const first = () => shard(1, [{ id: 0 }, { id: 2 }]);
 describe('report', () => {
   test('merges the shards in a folder, and exits as they did', async () => {
     const folder = project({
+      'out/all.html': 'An earlier report',
       'in/a/1.jsonl': runFile(first()),
       'in/b/2.jsonl': runFile(shard(2, [{ id: 1, failure: FAILURE }])),
     });

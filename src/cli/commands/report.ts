@@ -85,7 +85,11 @@ export const define: Define = (program, act) => {
   addReportFlags(command)
     .addHelpText(
       'after',
-      examples('report', 'report shards/ --reporter html=report.html,junit=junit.xml', 'report evidence/latest'),
+      examples(
+        'report -o report.html',
+        'report shards/ --reporter html=report.html,junit=junit.xml',
+        'report evidence/latest',
+      ),
     )
     .action(act(run));
   const output = command.options.find(({ short }) => short === '-o');

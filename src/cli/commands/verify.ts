@@ -29,6 +29,8 @@ async function run(context: Context, _: [], flags: { repeat?: boolean; quiet?: b
       import('../../report/evidence/terminal.ts'),
       import('../../report/evidence/words.ts'),
     ]);
+  const lost = context.argv.filter((word) => /^--(cdp|headed|no-webmcp|storage-state|allow-writes)\b/.test(word));
+  if (lost.length) context.progress(`Gates do not get ${lost.join(', ')}. Put such flags into a gate's own line.`);
   const evidence = await verify({
     settings,
     configFile: source.file,

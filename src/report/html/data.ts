@@ -96,6 +96,7 @@ export interface Item {
   message?: string;
   /** What to call its status, where the usual word would mislead. */
   label?: string;
+  look?: Status;
   body?: TestBody | ScenarioBody | EvalBody | TextBody;
 }
 

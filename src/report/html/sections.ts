@@ -17,7 +17,17 @@ type Content = Pick<Section, 'items' | 'facts' | 'notes' | 'insights'> & { count
 
 function plainItem({ name, status, group, durationMs, message, details, location }: ReportCase): Item {
   const place = location ? formatLocation(location) : group;
-  return { name, status, place, durationMs, message, body: details ? { kind: 'text', text: details } : undefined };
+  // An audit's warning fails nothing, but it is no clean bill either.
+  const warning = status === 'passed' && details ? { label: 'finding', look: 'error' as const } : {};
+  return {
+    name,
+    status,
+    place,
+    durationMs,
+    message,
+    ...warning,
+    body: details ? { kind: 'text', text: details } : undefined,
+  };
 }
 
 function ofTests(run: RunOf<'test'>): Content {
@@ -177,7 +187,7 @@ export function gatesSection({ evidence, logs }: ShownEvidence): Section {
     (gate): Item => ({
       name: gate.name,
       status: statuses[gate.status],
-      label: /blocked|not_run/.test(gate.status) ? spoken(gate.status) : undefined,
+      label: gate.status === 'passed' ? undefined : `gate ${spoken(gate.status)}`,
       place: gate.command,
       durationMs: gateMs(gate),
       message: gate.reason ?? (gate.tests && describeTests(gate.tests)),

@@ -12,13 +12,13 @@ const escapeData = (text: string): string => printable(text).replaceAll('%', '%2
 const escapeProperty = (text: string): string =>
   escapeData(oneLine(text)).replaceAll(':', '%3A').replaceAll(',', '%2C');
 
-function annotation({ name, message, details, location }: ReportCase): string {
+function annotation({ name, status, message, details, location }: ReportCase): string {
   // GitHub takes paths from the root of the checkout, whichever folder a step runs in.
   const file = location && relative(process.env.GITHUB_WORKSPACE || '.', resolve(location.file)).replaceAll(sep, '/');
   const properties = Object.entries({ file, line: location?.line, col: location?.column, title: truncate(name, 250) })
     .flatMap(([key, value]) => (value === undefined ? [] : [`${key}=${escapeProperty(String(value))}`]))
     .join(',');
-  return `::error ${properties}::${escapeData(truncate(details ?? message ?? name, 4_000))}\n`;
+  return `::${status === 'passed' ? 'warning' : 'error'} ${properties}::${escapeData(truncate(details ?? message ?? name, 4_000))}\n`;
 }
 
 export const render: Render = (runs, options) => {
@@ -29,7 +29,8 @@ export const render: Render = (runs, options) => {
     throw writeError(summary as string, error);
   }
   const cases = runs.flatMap((run) => runCases(run, options));
-  return ['failed', 'error']
-    .flatMap((wanted) => cases.filter(({ status }) => status === wanted).map(annotation))
-    .join('');
+  const bad = ['failed', 'error'].flatMap((wanted) => cases.filter(({ status }) => status === wanted));
+  // What an audit found below its --fail-on.
+  const findings = cases.filter(({ status, details }) => status === 'passed' && details);
+  return [...bad, ...findings].map(annotation).join('');
 };

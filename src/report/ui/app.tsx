@@ -114,9 +114,8 @@ export function App({ data }: { data: ReportData }): VNode {
   const narrowed = words.length > 0 || only !== undefined;
   const fits = (item: Item): boolean => (!only || item.status === only) && holdsAll(item, words);
   // A test tells more than the gate that it failed.
-  const all = sections
-    .toSorted((a, b) => Number(a.kind === 'gates') - Number(b.kind === 'gates'))
-    .flatMap(({ items }) => items);
+  const results = sections.flatMap(({ kind, items }) => (kind === 'gates' ? [] : items));
+  const all = [...results, ...sections.flatMap(({ kind, items }) => (kind === 'gates' ? items : []))];
   const found = all.filter(fits);
   const failures = worstFirst(found.filter(isBad));
   // The gates and an eval's grid are read as a whole, so their failures stand there too.
@@ -140,8 +139,8 @@ export function App({ data }: { data: ReportData }): VNode {
           </p>
         ))}
         {evidence && !narrowed && <Lights evidence={evidence} />}
-        {(!evidence || all.some(({ status }) => status !== 'passed')) && (
-          <Filters items={all} only={only} onOnly={setOnly} />
+        {(!evidence || results.some(({ status }) => status !== 'passed')) && (
+          <Filters items={results} only={only} onOnly={setOnly} />
         )}
         <p class="found" role="status">
           {narrowed && (found.length ? plural(found.length, 'match', 'matches') : 'Nothing matches.')}

@@ -1,11 +1,18 @@
 import type { VNode } from 'preact';
-import type { Axis, Evidence, Level } from '../../formats/evidence.ts';
-import { LEVEL_MEANINGS, lightsOf, spoken } from '../evidence/words.ts';
+import type { Axis, Evidence } from '../../formats/evidence.ts';
+import { lightsOf, spoken } from '../evidence/words.ts';
 import type { Status } from '../html/data.ts';
 import { Facts, Field, Mark } from './parts.tsx';
 
 const LOOKS: Record<Axis, Status> = { passed: 'passed', failed: 'failed', blocked: 'error', not_tested: 'skipped' };
 const TRUST = { provider: "the provider's own service", declared: 'declared real', unknown: 'not known to be real' };
+const RUNGS = {
+  E1: 'Static gates',
+  E2: 'Deterministic tests',
+  E3: 'Real browser',
+  E4: 'Real model',
+  E5: 'Clean repeat',
+};
 const AXES = ['runtime_integration', 'webmcp_capability', 'agent_invocation'] as const;
 
 function AxisWord({ axis }: { axis: Axis }): VNode {
@@ -14,7 +21,6 @@ function AxisWord({ axis }: { axis: Axis }): VNode {
 
 export function Lights({ evidence }: { evidence: Evidence }): VNode {
   const { evidenceLevel, dirty, commit } = evidence;
-  const levels = Object.keys(LEVEL_MEANINGS).slice(1) as Level[];
   return (
     <section aria-label="Evidence" class="evidence">
       {lightsOf(evidence).map(({ title, status, detail }) => (
@@ -29,9 +35,9 @@ export function Lights({ evidence }: { evidence: Evidence }): VNode {
         </div>
       ))}
       <ol class="ladder" aria-label={`Level ${evidenceLevel}`}>
-        {levels.map((level) => (
+        {Object.entries(RUNGS).map(([level, name]) => (
           <li key={level} class={level <= evidenceLevel ? 'reached' : ''} aria-current={level === evidenceLevel}>
-            <b>{level}</b> {LEVEL_MEANINGS[level]}
+            <b>{level}</b> {name}
           </li>
         ))}
       </ol>

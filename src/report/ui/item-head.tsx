@@ -11,13 +11,13 @@ interface Props {
 }
 
 export function ItemHead({ item, open, onToggle, children }: Props): VNode {
-  const { name, status, label, place, message } = item;
+  const { name, status, look = status, label, place, message } = item;
   return (
     <button type="button" class="item-head" aria-expanded={open} aria-disabled={open === undefined} onClick={onToggle}>
-      <Mark status={status} label={label} />
+      <Mark status={look} label={label} />
       <span class="title">
         <span class="name">{name}</span>
-        {label && <span class={`tag ${status}`}>{label}</span>}
+        {label && <span class={`tag ${look}`}>{label}</span>}
         {place && <span class="place">{place}</span>}
       </span>
       {children}
