@@ -2,14 +2,19 @@ import type { Page } from '../browser/types.ts';
 import { ignore, Signal, takingTurns } from '../core/async.ts';
 import { callProblem } from '../core/calls.ts';
 import { catalogChange } from '../core/catalog.ts';
-import { asProofError, environmentError, interruptedError, ProofError } from '../core/errors.ts';
+import { asProofError, environmentError, interruptedError, ProofError, usageError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { CallRecord, Tool } from '../core/records.ts';
 import { Redactor } from '../core/redact.ts';
 import { originOf } from '../core/routes.ts';
+import { show } from '../core/text.ts';
 import { Harness } from '../harness/harness.ts';
 import { loadSettings, type Settings } from '../harness/settings.ts';
+import { parseTarget } from '../harness/target.ts';
 import { CallLog } from './call-log.ts';
+import { acceptingDialogs, perform } from './gestures.ts';
+import { hiddenIn } from './hidden.ts';
+import { Pictures } from './pictures.ts';
 import { catalogUpdate, presentCall } from './present.ts';
 import type {
   Asking,
@@ -40,6 +45,7 @@ export class Desk implements Line {
   readonly news: Signal<News> = new Signal();
   readonly #redactor = new Redactor();
   readonly #log = new CallLog();
+  readonly #pictures = new Pictures();
   readonly #signal: AbortSignal | undefined;
   /** Replies carry `webmcp` when the catalog has changed. */
   readonly #tellsChanges: boolean;
@@ -68,11 +74,13 @@ export class Desk implements Line {
     try {
       const data = await this.#do(request);
       if (this.#signal?.aborted) throw interruptedError();
-      if (request.op === 'history' || request.op === 'describe') return { data } as Reply<Op>;
+      if (['history', 'describe', 'gesture'].includes(request.op)) return { data } as Reply<Op>;
       const about = { browser: this.#harness?.browserInfo, ...this.#changes() };
       if (!('invocationId' in data)) return { data: { ...data, ...about } } as Reply<Op>;
       const call = data as CallRecord;
       const problem = await this.#problemOf(call);
+      // The page tells only of a call's start and end.
+      if (call.status === 'awaiting_user') this.news.emit({ type: 'call', call: this.#present(call) });
       return { data: { ...this.#present(call), ...about }, problem: problem && this.#tell(problem) } as Reply<Op>;
     } catch (error) {
       const problem = this.#signal?.aborted ? interruptedError() : asProofError(error);
@@ -87,8 +95,7 @@ export class Desk implements Line {
     const tools = page.tools();
     listener({ type: 'catalog', change: { added: tools.map(({ name }) => name), removed: [], changed: [] }, tools });
     const stops = [this.news.on(listener)];
-    if (pictures)
-      stops.push(await page.screencast((jpeg) => listener({ type: 'picture', jpeg: jpeg.toString('base64') })));
+    if (pictures) stops.push(await this.#pictures.watch((jpeg) => listener({ type: 'picture', jpeg })));
     return () => {
       for (const stop of stops) stop();
     };
@@ -110,6 +117,10 @@ export class Desk implements Line {
         return this.#inTurn(() => this.#open(request));
       case 'reload':
         return this.page.reload().then(({ status }) => this.#opened(status, request));
+      case 'goto':
+        return this.#goto(request.url);
+      case 'gesture':
+        return perform(this.page, request, this.#redactor);
       case 'list':
         return this.#list(request);
       case 'invoke':
@@ -118,8 +129,10 @@ export class Desk implements Line {
         return this.#log.find(request.id).result({ timeoutMs: request.timeoutMs, throughUser: !!request.timeoutMs });
       case 'cancel':
         return this.#log.find(request.id).cancel();
-      case 'history':
-        return { ...this.#start, calls: this.#log.history() };
+      case 'history': {
+        const history = { ...this.#start, calls: this.#log.history() };
+        return request.hidden ? { ...history, hidden: hiddenIn(history, this.#redactor) } : history;
+      }
       case 'describe': {
         const page = this.#page;
         const url = this.#redactor.text(page?.url() ?? '');
@@ -142,7 +155,9 @@ export class Desk implements Line {
 
     const { page } = this;
     const base = /^https?:/i.test(request.url ?? '') && !this.#isConfigured(url) ? undefined : originOf(url);
-    const start: Omit<History, 'calls'> = { startUrl: url, base, startTools: [], startEffects: [] };
+    const target = parseTarget(request.url ?? '', cwd, true);
+    const served = target.kind === 'path' ? target.path : undefined;
+    const start: Omit<History, 'calls'> = { startUrl: url, base, served, startTools: [], startEffects: [] };
     const stop = page.events.on((event) => {
       if (event.type === 'call') stop();
       if (event.type === 'effect' && start.startEffects.length < LIMITS.effectsPerCall)
@@ -156,6 +171,17 @@ export class Desk implements Line {
     return opened;
   }
 
+  async #goto(written: string): Promise<Opened> {
+    const from = this.page.url().startsWith('http') ? this.page.url() : this.#start.startUrl;
+    const url = URL.canParse(written, from) ? new URL(written, from).href : '';
+    if (!/^https?:/.test(url)) {
+      throw usageError('invalid_url', `${show(written)} is no web address. Write /path, or http://localhost:3000/.`);
+    }
+    // Headers stay with the origin that they were given for.
+    if (!this.page.alive && this.#harness) await this.#replacePage(this.#harness, this.#origin);
+    return this.#opened((await this.page.goto(url)).status, {});
+  }
+
   #isConfigured(url: string): boolean {
     const { baseUrl, servers = [] } = this.#harness?.settings.project.config ?? {};
     return [baseUrl ?? '', ...servers.map((server) => server.url)].some((each) => originOf(each) === originOf(url));
@@ -165,7 +191,7 @@ export class Desk implements Line {
     const [old, page] = [this.#page, await harness.newPage(url)];
     this.#page = page;
     this.#origin = originOf(url);
-    await old?.close();
+    await Promise.all([old?.close(), this.#pictures.show(page)]);
     page.events.on((event) => {
       if (this.#page !== page || !this.news.heard) return;
       if (event.type === 'call') this.news.emit({ type: 'call', call: this.#present(event.call) });
@@ -195,15 +221,17 @@ export class Desk implements Line {
     return { ...shown, tools: tools.map(withSafeSource), experimental: true, untrusted: true };
   }
 
-  async #invoke({ tool: name, input, detach, ...options }: Invoke): Promise<CallRecord> {
+  async #invoke({ tool: name, input, detach, acceptDialogs, ...options }: Invoke): Promise<CallRecord> {
     const { page } = this;
     this.#redactor.learn(input);
     const tool = await page.findTool(name, options);
     const url = page.url();
-    const call = await page.start(name, input, options);
-    this.#log.add(call, tool, url);
-    // Whatever has come by now, the caller asked for an id to come back with.
-    return detach ? { ...call.record(), status: 'pending', output: null, value: null, error: null } : call.result();
+    return acceptingDialogs(page, acceptDialogs, async () => {
+      const call = await page.start(name, input, options);
+      this.#log.add(call, tool, url);
+      // Whatever has come by now, the caller asked for an id to come back with.
+      return detach ? { ...call.record(), status: 'pending', output: null, value: null, error: null } : call.result();
+    });
   }
 
   /** A browser that died under a call is the environment's fault, not the tool's. */

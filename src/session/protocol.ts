@@ -35,11 +35,15 @@ export interface History {
   startUrl: string;
   /** The origin of the start URL, if that came from the config or from a served path and so may change. */
   base?: string;
+  /** The file or folder that is served at `base`. */
+  served?: string;
   startTools: Tool[];
   /** What the page did by itself as it loaded. */
   startEffects: Effect[];
   /** `url` is the page's as the call started. */
   calls: { call: CallRecord; tool: Tool; url: string }[];
+  /** On request: each text in here that holds a secret of this browser, and the same text without it. */
+  hidden?: [whole: string, safe: string][];
 }
 
 export interface Invoke {
@@ -51,17 +55,48 @@ export interface Invoke {
   validate?: boolean;
   detach?: boolean;
   settle?: 'all' | 'own';
+  /** Says yes to `confirm` and `prompt` until the reply. */
+  acceptDialogs?: boolean;
+}
+
+/** What a person does on a picture of the page. `x` and `y` are shares of its width and height. */
+export type Gesture =
+  | { type: 'click' | 'move'; x: number; y: number }
+  | { type: 'scroll'; x: number; y: number; right: number; down: number }
+  /** `key` is Playwright's name, like `Shift+Tab`. */
+  | { type: 'key'; key: string }
+  | { type: 'text'; text: string }
+  /** Picks an option of the select that has the focus. */
+  | { type: 'choose'; value: string };
+
+/** A gesture as a suite's step. A `fill` without a value typed a secret. */
+export type Deed = { click: string } | { press: string; on?: string } | { fill: string; value?: string | boolean };
+
+export interface Done {
+  /** The page's, before the gesture. */
+  url: string;
+  /** Absent if there is nothing to repeat, as after scrolling. */
+  deed?: Deed;
+  /** It went into a frame, where a suite's selectors do not reach. */
+  inFrame?: true;
+  /** How many `confirm` and `prompt` dialogs it accepted. */
+  accepted: number;
+  /** A click met a select, whose list no picture shows. */
+  options?: { value: string; label: string; selected: boolean }[];
 }
 
 export interface Operations {
   /** `quick` does not wait for the page's tools. Without a URL it opens the config's base. */
   open: { takes: { url?: string; cwd: string; overrides: Overrides; waitMs?: number; quick?: boolean }; gives: Opened };
   reload: { takes: { waitMs?: number }; gives: Opened };
+  /** Unlike `open`, it keeps the history. `url` is read like a link. */
+  goto: { takes: { url: string }; gives: Opened };
+  gesture: { takes: { gesture: Gesture; acceptDialogs?: boolean }; gives: Done };
   list: { takes: { tool?: string; frameId?: string; waitMs?: number }; gives: Listing };
   invoke: { takes: Invoke; gives: CallRecord };
   result: { takes: { id: string; timeoutMs?: number }; gives: CallRecord };
   cancel: { takes: { id: string }; gives: CallRecord };
-  history: { takes: Record<never, never>; gives: History };
+  history: { takes: { hidden?: boolean }; gives: History };
   describe: { takes: Record<never, never>; gives: { url: string; tools: number; calls: number; alive: boolean } };
 }
 export type Operation = keyof Operations;

@@ -1,0 +1,160 @@
+// Hands picked rows to the drafters of tests and routines, and writes what they make.
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { storedUrl, withoutSecrets } from '../contract/origins.ts';
+import { usageError } from '../core/errors.ts';
+import type { Redactor } from '../core/redact.ts';
+import { originOf } from '../core/routes.ts';
+import { commandLine, oneLine } from '../core/text.ts';
+import { parseYamlDocument } from '../formats/parse-yaml.ts';
+import { routineText } from '../formats/routine-file.ts';
+import { readSuite } from '../formats/suite.ts';
+import type { Settings } from '../harness/settings.ts';
+import { literal } from '../init/pattern.ts';
+import { draftTest, type Moment } from '../init/recorded/draft.ts';
+import { yamlFile } from '../init/templates.ts';
+import { draftRoutine } from '../routine/draft.ts';
+import { HistoryRedactor } from '../session/hidden.ts';
+import { type History, type Line, unpack } from '../session/protocol.ts';
+import { displayPath } from '../system/files.ts';
+import type { Log } from './log.ts';
+import type { Draft } from './messages.ts';
+import { momentsOf } from './moments.ts';
+import type { Wish } from './orders.ts';
+import { obstacleTo, pathFrom, writeNew } from './place.ts';
+
+const ENDINGS = {
+  test: { pattern: /\.webmcp\.ya?ml$/, advice: 'Give a file name that ends in .webmcp.yaml, so that "test" finds it.' },
+  routine: {
+    pattern: /(?<!\.webmcp|\.config)\.(ya?ml|json)$/,
+    advice: 'Give a file name that ends in .routine.yaml or .routine.json.',
+  },
+};
+
+interface Picked {
+  history: History;
+  moments: Moment[];
+  notes: string[];
+  redactor: Redactor;
+  /** Where the first of them began. */
+  url: string;
+}
+
+type Made = Pick<Draft, 'text' | 'notes'> & { words: string[] };
+
+export class Saver {
+  readonly #line: Line;
+  readonly #log: Log;
+  readonly #settings: Settings;
+  /** The tests that were saved here, each with the origin that its relative URL stands under now. */
+  readonly #tests = new Map<string, string | undefined>();
+
+  constructor(line: Line, log: Log, settings: Settings) {
+    this.#line = line;
+    this.#log = log;
+    this.#settings = settings;
+  }
+
+  async draft(wish: Wish): Promise<Draft> {
+    const { dir, config } = this.#settings.project;
+    const { data: history } = unpack(await this.#line.ask({ op: 'history', hidden: true }));
+    const { moments, notes } = momentsOf(this.#log.entries, wish.rows, history);
+    const redactor = new HistoryRedactor(history, config.redact);
+    const picked = { history, moments, notes, redactor, url: moments[0]?.url ?? history.startUrl };
+    const file = wish.file.trim();
+    const path = resolve(dir, file);
+    const { words, ...made } = await (wish.as === 'test'
+      ? this.#test(wish, picked, path)
+      : this.#routine(wish, picked, path));
+    return {
+      ...made,
+      file,
+      command: commandLine(['webmcp-proof', ...words]),
+      obstacle: obstacleTo(dir, file, ENDINGS[wish.as]),
+    };
+  }
+
+  async save(wish: Wish): Promise<Draft> {
+    const draft = await this.draft(wish);
+    if (draft.obstacle) throw usageError('cannot_write', draft.obstacle);
+    writeNew(resolve(this.#settings.project.dir, draft.file), draft.text);
+    const { data: history } = await this.#line.ask({ op: 'history' });
+    if (wish.as === 'test') this.#tests.set(draft.file, history?.served ? undefined : history?.base);
+    return draft;
+  }
+
+  /** The path and the base URL of a test that was saved here. No other file may be run. */
+  savedTest(file: string): [path: string, base: string | undefined] {
+    if (this.#tests.has(file)) return [resolve(this.#settings.project.dir, file), this.#tests.get(file)];
+    throw usageError('usage', 'Only a test that this inspector has saved can be run from it.');
+  }
+
+  #hasBase(): boolean {
+    const { baseUrl, servers } = this.#settings.project.config;
+    return Boolean(baseUrl ?? servers?.length);
+  }
+
+  #test(wish: Wish & { as: 'test' }, picked: Picked, path: string): Made {
+    const { history, moments, redactor, url } = picked;
+    const { served, startUrl } = history;
+    const place = (each: string, base?: string): string =>
+      withoutSecrets(storedUrl(redactor.text(each), base), redactor);
+    const isServed = served !== undefined && originOf(url) === history.base;
+    const { search, hash } = new URL(place(startUrl), startUrl);
+    const start = isServed
+      ? pathFrom(dirname(path), served) + search + hash
+      : place(url, this.#hasBase() && !served ? history.base : undefined);
+    // A path names one page, so the way to another is a step.
+    const [first, ...rest] = moments as [Moment, ...Moment[]];
+    const test = draftTest([{ ...first, needsGoto: isServed && url !== startUrl }, ...rest], {
+      redactor,
+      pins: wish.values,
+    });
+    const notes = [...test.notes, ...picked.notes].map(oneLine);
+    const content = { url: literal(start), tests: [{ name: wish.name.trim() || 'recorded calls', steps: test.steps }] };
+    const schema = resolve(this.#settings.project.dir, 'node_modules/webmcp-proof/dist/schemas/suite.json');
+    const withSchema = yamlFile(pathFrom(dirname(path), schema), notes, content);
+    const text = existsSync(schema) ? withSchema : withSchema.replace(/.*\n/, '');
+    readSuite(parseYamlDocument(text, wish.file), path);
+    return { text, notes, words: ['test', displayPath(path)] };
+  }
+
+  async #routine(
+    wish: Wish & { as: 'routine' },
+    { history, moments, redactor, url, notes }: Picked,
+    path: string,
+  ): Promise<Made> {
+    const [tool, ...accountPath] = wish.account?.split(':') ?? [];
+    const picked = moments.filter((moment) => 'call' in moment);
+    // The account's tool is no step, so it need not have been picked.
+    const calls = [...picked, ...history.calls.filter(({ call }) => call.toolName === tool)];
+    const atStart = url === history.startUrl;
+    const base = history.base && originOf(url) === history.base ? history.base : undefined;
+    const recording = {
+      ...(atStart ? history : { startTools: picked.slice(0, 1).map((each) => each.tool) }),
+      ...{ startUrl: redactor.text(url), base, calls },
+    };
+    const account = tool ? { tool, path: accountPath.join(':') } : undefined;
+    const drafted = await draftRoutine(recording, {
+      inputs: wish.inputs,
+      account,
+      statusTool: wish.statusTool || undefined,
+      redactor,
+    });
+    const routine = { ...(wish.name.trim() && { description: wish.name.trim() }), ...drafted };
+    const site =
+      base && (history.served ? pathFrom(process.cwd(), history.served) : this.#hasBase() ? undefined : base);
+    const inputs = Object.keys(routine.inputs).flatMap((name) => [
+      '--input',
+      `${name}=${Object.hasOwn(wish.inputs, name) ? wish.inputs[name] : '…'}`,
+    ]);
+    const clicks = moments.some((moment) => 'deed' in moment && !('goto' in moment.deed))
+      ? ['A routine repeats calls only, so clicks and keys are left out.']
+      : [];
+    return {
+      text: await routineText(routine, wish.file),
+      notes: [...(routine.notes ?? []), ...clicks, ...notes],
+      words: ['routine', 'run', displayPath(path), ...(site ? ['--url', site] : []), ...inputs],
+    };
+  }
+}

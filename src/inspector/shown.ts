@@ -1,0 +1,44 @@
+import { writesOf } from '../core/calls.ts';
+import type { Json } from '../core/json.ts';
+import type { CallRecord, Tool } from '../core/records.ts';
+import type { StepResult } from '../core/results/step.ts';
+import { plural, truncate } from '../core/text.ts';
+import { shownStep } from '../report/html/records.ts';
+import type { ShownCall } from './messages.ts';
+
+const MOST_CHARS = 100_000;
+
+function clipped(value: Json): Json {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return text.length > MOST_CHARS
+    ? `${truncate(text, MOST_CHARS)} (cut here, of ${plural(text.length, 'character')})`
+    : value;
+}
+
+/** `call` is free of secrets already. */
+export function shownCall(call: CallRecord, kind: Tool['kind']): ShownCall {
+  const { toolName, frameId, input, status, durationMs, errorSource: source, effects } = call;
+  const answered = status === 'completed' || status === 'refused';
+  const notes = [
+    status === 'awaiting_user' && 'The form is filled and waits for a person. Submit it in the live view.',
+    call.outcomeUnknown && 'A write left the page and its outcome is unknown. Check before you run it again.',
+    effects.some((each) => each.kind === 'dialog' && !each.accepted) &&
+      'Its question was answered with no. To say yes, tick "Accept dialogs" and run it again.',
+    source && `Thrown at ${source.url}:${source.line}:${source.column}`,
+    answered &&
+      call.returned &&
+      `The tool returned ${call.returned === 'undefined' ? 'nothing' : 'what JSON cannot hold'}; the browser made this of it.`,
+    answered && call.navigated && "The tool led to a new page; its output is that page's JSON-LD.",
+    call.effectsOmitted && `${plural(call.effectsOmitted, 'more effect')} not recorded.`,
+    ...(call.warnings ?? []),
+  ];
+  return {
+    ...{ toolName, frameId, input, status, durationMs, kind },
+    value: answered ? clipped(call.value) : undefined,
+    error: call.error === null ? undefined : truncate(call.error, MOST_CHARS),
+    schemaErrors: call.outputErrors ?? [],
+    notes: notes.filter((note) => typeof note === 'string'),
+    effects: shownStep({ effects } as StepResult).effects ?? [],
+    writes: writesOf(effects).length,
+  };
+}
