@@ -38,7 +38,7 @@ for (let order = 0; order < ${TESTS}; order++) {
   });
 }`;
 
-export default async function suite({ compare, cli, tempDir }) {
+export default async function suite({ compare, cli, memory, tempDir }) {
   const server = createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}/`;
@@ -54,9 +54,16 @@ export default async function suite({ compare, cli, tempDir }) {
   const allPassed = (count, { stdout }) => {
     if (!new RegExp(`\\b${count} passed`).test(stdout)) throw new Error(`Not all ${count} tests passed:\n${stdout}`);
   };
+  let mostMb = 0;
+  writeFileSync(
+    join(cwd, 'memory.cjs'),
+    "process.on('exit', () => console.error('kB', process.resourceUsage().maxRSS));",
+  );
   const ours = (count, isolation) => async () => {
     const args = ['test', `${count}.webmcp.yaml`, '--url', url, '--workers', '2', '--isolation', isolation];
-    allPassed(count, await cli(args, { cwd }));
+    const result = await cli(args, { cwd, env: { NODE_OPTIONS: '--require ./memory.cjs' } });
+    allPassed(count, result);
+    mostMb = Math.max(mostMb, /^kB (\d+)/m.exec(result.stderr)[1] / 1024);
   };
   const playwright = [require.resolve('@playwright/test/cli'), 'test', '--config', 'playwright.config.cjs'];
   const peer = {
@@ -86,6 +93,7 @@ export default async function suite({ compare, cli, tempDir }) {
       atMost: 12,
       rounds: 1,
     });
+    memory('our process, during 500 tests', mostMb, 400);
   } finally {
     server.close().closeAllConnections();
   }

@@ -38,7 +38,7 @@ const KINDS = {
       .union([jsonObject, z.string().regex(/^\$\{[^{}]*\}$/, 'must be an object, like { name: value }')])
       .optional(),
     as,
-    frame: text.optional().describe('The origin or URL of the frame, where several offer this name'),
+    frame: text.optional().describe('Where several frames offer this name: top, or the origin of a frame'),
     wait: flag.optional().describe('false starts the call and goes on'),
     validate: flag.optional().describe("false sends input that breaks the tool's schema"),
     timeout,

@@ -72,21 +72,23 @@ describe('calls', () => {
     expect(wrong.failure).toMatchObject({ kind: 'invalid', code: 'webmcp_invalid_input', location: { line: 2 } });
   });
 
-  test('frame picks one of two tools with one name', async () => {
+  test('frame picks one of several tools with one name', async () => {
     const pair = {
       script: `tool('who', () => 'top'); tool('other', () => 'http://localhost:' + location.port);
-        document.body.innerHTML = '<iframe allow=tools src="http://localhost:' + location.port + '/frame"></iframe>';`,
+        document.body.innerHTML = '<iframe allow=tools src="http://localhost:' + location.port + '/frame"></iframe><iframe src=/own></iframe>';`,
       body: '<body>',
-      routes: () => ({ '/frame': html("tool('who', () => 'frame')") }),
+      routes: () => ({ '/frame': html("tool('who', () => 'frame')"), '/own': html("tool('who', () => 'own')") }),
       steps: `
 - { call: other, as: origin }
 - { call: who, frame: "\${origin}", expect: { output: frame } }
-- { call: who, frame: /, expect: { output: top } }
+- { call: who, frame: /, expect: { output: own } }
+- { call: who, frame: top, expect: { output: top } }
 - call: who`,
     };
     expect((await runOn(await harness(), pair)).failure).toMatchObject({
       code: 'webmcp_ambiguous_tool',
-      location: { line: 5 },
+      message: expect.stringContaining('frame: top'),
+      location: { line: 6 },
     });
   });
 });

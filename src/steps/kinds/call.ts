@@ -1,23 +1,32 @@
-import { checkError, usageError } from '../../core/errors.ts';
+import { checkError, ProofError, usageError } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
+import type { Tool } from '../../core/records.ts';
 import { resolveReferences, resolveText } from '../../core/references.ts';
 import { originOf } from '../../core/routes.ts';
 import { listOf, show } from '../../core/text.ts';
 import { judgeRecorded } from '../judge.ts';
 import type { Miss, RunStep, StartedCall, StepContext } from '../types.ts';
 
-/** Frame ids change with every load, so a file names a frame by its origin. */
+/** Frame ids change with every load, so a file says `top` for the page itself, and names a frame in it by its origin. */
 async function frameOf(name: string, written: string, { page, baseUrl, toolWaitMs }: StepContext): Promise<string> {
+  if (written === 'top') return page.id;
   const origin = originOf(URL.canParse(written, baseUrl) ? new URL(written, baseUrl).href : written);
-  const offers = (): string[] =>
-    page.tools().flatMap((tool) => (tool.name === name && tool.origin === origin ? [tool.frameId] : []));
+  const placeOf = (tool: Tool): string => (tool.frameId === page.id ? 'top' : tool.origin);
+  const offers = (): Tool[] => page.tools().filter((tool) => tool.name === name && placeOf(tool) === origin);
   await page.events.until(() => offers().length > 0 || !page.alive, toolWaitMs);
-  const [frameId, another] = offers();
+  const [offer, another] = offers();
   if (another) throw checkError('webmcp_ambiguous_tool', `Several frames of ${origin} offer "${name}".`);
-  if (frameId) return frameId;
-  const origins = (await page.listTools({ waitMs: 0 })).flatMap((tool) => (tool.name === name ? [tool.origin] : []));
-  const elsewhere = origins.length ? ` It is offered by ${listOf(origins)}.` : '';
+  if (offer) return offer.frameId;
+  const places = (await page.listTools({ waitMs: 0 })).filter((tool) => tool.name === name).map(placeOf);
+  const elsewhere = places.length ? ` It is offered by: ${listOf(places)}.` : '';
   throw checkError('webmcp_tool_not_found', `No frame of ${origin} offers "${name}".${elsewhere}`);
+}
+
+/** The browser's own message names frame ids and a flag, and a file can use neither. */
+function inStepWords(error: unknown, name: string): never {
+  if (!(error instanceof ProofError) || error.code !== 'webmcp_ambiguous_tool') throw error;
+  const advice = 'Choose with "frame: top" for the page itself, or "frame: ORIGIN" for a frame in it.';
+  throw checkError(error.code, `${show(name)} is offered in several frames. ${advice}`);
 }
 
 /** A call that no step came back to must still end well. */
@@ -37,12 +46,8 @@ export const call: RunStep<'call'> = async (step, context) => {
   if (!isObject(input)) throw usageError('webmcp_invalid_input', `input must be an object, not ${show(input, 60)}.`);
   redactor.learn(input);
   const frameId = step.frame === undefined ? undefined : await frameOf(name, resolveText(step.frame, scope), context);
-  const handle = await page.start(name, input, {
-    frameId,
-    validate: step.validate,
-    timeoutMs,
-    waitMs: context.toolWaitMs,
-  });
+  const options = { frameId, validate: step.validate, timeoutMs, waitMs: context.toolWaitMs };
+  const handle = await page.start(name, input, options).catch((error) => inStepWords(error, name));
   const started: StartedCall = { call: handle, judged: step.wait !== false, timeoutMs };
   if (step.as) context.started.set(step.as, started);
   if (started.judged) return { call: await handle.result({ timeoutMs }), defaultStatus: 'completed' };

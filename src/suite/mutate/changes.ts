@@ -43,7 +43,7 @@ function* valueChanges(
       () => other,
     );
   const [figure] = (typeof value === 'string' && value.includes(' ') && FIGURE.exec(value)) || [];
-  if (figure) {
+  if (figure && !shown(value).startsWith(REDACTED) && redactor.text(String(value)) === value) {
     const raised = String(Number(figure) + 2);
     yield change(
       () => `${name(path)}: ${figure} → ${raised} in ${shown(value)}`,
