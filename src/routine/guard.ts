@@ -1,6 +1,7 @@
 // Stands between a routine's page and the network: no write leaves unless the running step was reviewed with it.
-import type { OutgoingRequest, Page, SocketPass } from '../browser/types.ts';
-import { writesOf } from '../core/calls.ts';
+import type { Call, OutgoingRequest, Page, SocketPass } from '../browser/types.ts';
+import { ignore, within } from '../core/async.ts';
+import { type Write, writesOf } from '../core/calls.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { CallRecord } from '../core/records.ts';
 import { plural } from '../core/text.ts';
@@ -26,6 +27,8 @@ export interface Pass {
   reads: readonly WriteShape[];
   /** A person has agreed to this call. */
   isAgreed?: boolean;
+  /** A form leaves no mark on the stacks of its writes. */
+  isForm?: boolean;
 }
 
 /** What became of the writes of one call. */
@@ -38,10 +41,14 @@ export interface Traffic {
 
 interface Window extends Pass, Traffic {
   used: Map<WriteShape, number>;
-  /** False while a page loads: what is held then is no step's doing. */
-  isCall: boolean;
+  /** Why each write was held back, whoever made it. */
+  objections: Map<string, string>;
+  /** Absent while a page loads: what is held then is no step's doing. */
+  call?: Promise<Call>;
 }
 
+const MOST_BREACHES = 10;
+const BARRIER_MS = 1_000;
 const NOTHING: Pass = { input: {}, writes: [], reads: [] };
 
 export class Guard {
@@ -67,7 +74,7 @@ export class Guard {
 
   /** Call it before the first page load. It stays on until the page is closed. */
   async install(): Promise<void> {
-    await this.#page.intercept((request) => (this.#mayLeave(request) ? 'send' : 'hold'));
+    await this.#page.intercept(async (request) => ((await this.#mayLeave(request)) ? 'send' : 'hold'));
     await this.#page.holdSockets({});
   }
 
@@ -78,22 +85,29 @@ export class Guard {
 
   /** Lets the page make the writes that it made while loading when the routine was saved. */
   async whileLoading<T>(load: () => Promise<T>): Promise<T> {
-    return this.#within({ ...NOTHING, reads: this.#onLoad, ...fresh(), isCall: false }, load);
+    const counts = { sent: [], breaches: [], used: new Map(), objections: new Map() };
+    return this.#within({ ...NOTHING, reads: this.#onLoad, ...counts }, load);
   }
 
   /** Runs one call. `traffic` is filled as it goes, so that it tells the truth even if the call throws. */
-  async during(pass: Pass, traffic: Traffic, call: () => Promise<CallRecord>): Promise<CallRecord> {
-    const window: Window = { ...pass, ...fresh(), ...traffic, isCall: true };
-    const record = await this.#within(window, call);
-    for (const write of writesOf(record.effects)) {
+  async during(
+    pass: Pass,
+    traffic: Traffic,
+    start: () => Promise<Call>,
+    finish: (call: Call) => Promise<CallRecord>,
+  ): Promise<CallRecord> {
+    const window: Window = { ...pass, ...traffic, used: new Map(), objections: new Map() };
+    const record = await this.#within(window, async () => {
+      window.call = start();
+      return finish(await window.call);
+    });
+    this.#blame(
+      window,
+      writesOf(record.effects).filter((write) => write.traced || !this.#isBackground(write)),
+    );
+    for (const write of writesOf(record.effects).filter(({ kind }) => kind === 'socket')) {
       const message = messageOfWrite(write);
       const label = this.#label(message);
-      if (write.kind === 'request') {
-        // The record knows from the stack whether a write on a background route was the call's after all.
-        const isTold = window.breaches.some((breach) => breach.startsWith(label));
-        if (write.held && !isTold) window.breaches.push(`${label} was held back: it is a new write`);
-        continue;
-      }
       const objection = this.#objection(window, message);
       if (write.held) this.#noteHeld(label);
       else if (objection || window.writes.some((shape) => this.#fits(shape, message, window))) window.sent.push(label);
@@ -149,23 +163,51 @@ export class Guard {
     return differenceFrom(near, message, window.input) ?? 'is about something other than the input';
   }
 
-  #mayLeave({ method, url, body, write, certain }: OutgoingRequest): boolean {
-    const message = { method, url, body: body?.toString() };
-    if (write) return this.#admit(message);
-    // That a POST is telemetry is only a guess, so it leaves only along with a write that was agreed to.
-    if (certain || method !== 'POST' || (this.#window?.isAgreed && !this.#window.breaches.length)) return true;
-    this.#noteHeld(this.#label(message));
-    return false;
-  }
-
   #noteHeld(label: string): void {
     if (this.held.length < 100 && !this.held.includes(label)) this.held.push(label);
   }
 
-  #admit(message: Message): boolean {
+  #isBackground(write: Write): boolean {
+    const message = messageOfWrite(write);
+    const isOnLoad = this.#onLoad.some((shape) => this.#fits(shape, message, NOTHING));
+    return isOnLoad || this.#background.has(routeOf(message, this.#site.origin));
+  }
+
+  #breach({ breaches, objections }: Window, label: string): void {
+    const breach = `${label} was held back: it ${objections.get(label) ?? 'is a new write'}`;
+    if (breaches.length < MOST_BREACHES && !breaches.includes(breach)) breaches.push(breach);
+  }
+
+  #blame(window: Window, writes: Write[]): void {
+    for (const write of writes) if (write.kind === 'request' && write.held) this.#breach(window, this.#label(write));
+  }
+
+  /** Looks whether what was held back so far is the call's doing or a heartbeat's. The call's record knows the stack. */
+  async #blameSoFar(window: Window): Promise<void> {
+    // The page's answer comes after its word of every request that it has started.
+    await within(BARRIER_MS, this.#page.evaluate('0').catch(ignore));
+    const effects = (await window.call?.catch(ignore))?.record().effects ?? [];
+    const isOwn = (write: Write): boolean => write.traced || (window.isForm === true && !this.#isBackground(write));
+    this.#blame(window, writesOf(effects).filter(isOwn));
+  }
+
+  async #mayLeave({ method, url, body, write, certain }: OutgoingRequest): Promise<boolean> {
+    const message = { method, url, body: body?.toString() };
     const window = this.#window;
+    if (!write) {
+      // That a POST is telemetry is only a guess, so it leaves only along with a write that was agreed to.
+      if (certain || method !== 'POST' || (window?.isAgreed && !window.breaches.length)) return true;
+      this.#noteHeld(this.#label(message));
+      return false;
+    }
+    if (window?.objections.size && window.writes.some((shape) => this.#fits(shape, message, window))) {
+      await this.#blameSoFar(window);
+    }
+    return this.#admit(message, window === this.#window ? window : undefined);
+  }
+
+  #admit(message: Message, window: Window | undefined): boolean {
     const label = this.#label(message);
-    const route = routeOf(message, this.#site.origin);
     // After one surprise, the rest of the call is not what was reviewed either.
     const isShut = !window || window.breaches.length > 0;
     const objection = isShut ? 'came after another that was held back' : this.#objection(window, message);
@@ -177,20 +219,13 @@ export class Guard {
     const isGuarded = this.#guarded.some(
       (shape) => fitsRoute(shape, message, this.#site) && !otherOperation(shape, message),
     );
-    if (!window?.isCall) {
-      this.#background.add(route);
+    if (window?.call) {
+      if (objection && !window.objections.has(label)) window.objections.set(label, objection);
+      if (isGuarded) this.#breach(window, label);
+    } else {
+      this.#background.add(routeOf(message, this.#site.origin));
       if (isGuarded) this.#stray ??= label;
-      return false;
-    }
-    const isBackground =
-      this.#background.has(route) || this.#onLoad.some((shape) => this.#fits(shape, message, NOTHING));
-    if ((isGuarded || !isBackground) && window.breaches.length < 10) {
-      window.breaches.push(`${label} was held back: it ${objection}`);
     }
     return false;
   }
-}
-
-function fresh(): Traffic & Pick<Window, 'used'> {
-  return { sent: [], breaches: [], used: new Map() };
 }

@@ -51,15 +51,16 @@ export function judge(step: CallStep, answered: CallRecord, traffic: Traffic): V
   if (saysUnknown(record.value)) return { kind: 'unknown', why: `${tool} answered ${show(record.value)}.` };
 
   const turnedAway = requests.filter(({ status }) => (status ?? 0) >= 400);
-  const accepted = traffic.sent.length - turnedAway.length;
+  // The record has one request for all hops of a redirect, and no answer for a socket message.
+  const count = Math.max(1, writesOf(record.effects).filter(({ held }) => !held).length);
   const answers = requests.map(describeEffect).join('; ');
-  if (accepted <= 0) {
+  if (turnedAway.length === count) {
     const said =
       record.status === 'refused' ? problem : `${tool} answered ${show(record.value)}, but the server said no.`;
     return { kind: 'refused', stop: failed(`${said} (${answers})`), doubt: false };
   }
   if (record.status === 'completed' && !turnedAway.length) return { kind: 'done' };
-  if (traffic.sent.length > 1) return { kind: 'unknown', why: `${tool} may have done a part of its work: ${answers}.` };
+  if (count > 1) return { kind: 'unknown', why: `${tool} may have done a part of its work: ${answers}.` };
   return {
     kind: 'refused',
     stop: failed(`${problem} Its write had left by then (${answers || traffic.sent[0]}).`),

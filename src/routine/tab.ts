@@ -1,5 +1,5 @@
 // A routine's page: guarded from before its first load, and used through reviewed tools only.
-import type { Page } from '../browser/types.ts';
+import type { Call, Page } from '../browser/types.ts';
 import { catalogWith } from '../contract/visit.ts';
 import { ignore } from '../core/async.ts';
 import { callProblem } from '../core/calls.ts';
@@ -115,22 +115,27 @@ export class Tab {
 
   /** Calls a tool that `require` has just given. */
   call(
-    { name, frameId }: Tool,
+    { name, frameId, kind }: Tool,
     input: JsonObject,
     shapes: { reads?: WriteShape[]; writes?: WriteShape[]; isAgreed?: boolean },
     traffic: Traffic,
   ): Promise<CallRecord> {
     const { headed, cdp } = this.#options.harness.settings.browser;
     const { reads = [], writes = [], isAgreed } = shapes;
-    return this.#guard.during({ input, reads, writes, isAgreed }, traffic, async () => {
-      const call = await this.page.start(name, input, { frameId, waitMs: 0 });
-      let record = await call.result();
-      if (record.status === 'awaiting_user' && (headed || cdp)) {
-        record = await call.result({ throughUser: true, timeoutMs: PERSON_MS });
-      }
-      if (record.status === 'awaiting_user') await call.cancel().catch(ignore);
-      return record;
-    });
+    const start = (): Promise<Call> => this.page.start(name, input, { frameId, waitMs: 0 });
+    return this.#guard.during(
+      { input, reads, writes, isAgreed, isForm: kind === 'form' },
+      traffic,
+      start,
+      async (call) => {
+        let record = await call.result();
+        if (record.status === 'awaiting_user' && (headed || cdp)) {
+          record = await call.result({ throughUser: true, timeoutMs: PERSON_MS });
+        }
+        if (record.status === 'awaiting_user') await call.cancel().catch(ignore);
+        return record;
+      },
+    );
   }
 
   /** Calls a tool that may not write, and gives its record whatever its status. */

@@ -106,6 +106,7 @@ describe('a write step', () => {
     const { run, world, written } = await booking(await harness(), { tools });
     const ways = {
       'POST /team was held back: it is a new write': `(input) => post('/team', {}).catch(() => post('/book?action=one', input))`,
+      'POST /also was held back': `(input) => Promise.allSettled([post('/also', {}), post('/book?action=one', input)])`,
       'has action "team" instead of "one"': `(input) => post('/book?action=team', input)`,
       'has the new field seats': `(input) => post('/book?action=one', { ...input, seats: 12 })`,
       'has expectedPrice "990", although the tool was given 490': `(input) => post('/book?action=one', { ...input, expectedPrice: 990 })`,
@@ -144,6 +145,24 @@ describe('a write step', () => {
     expect(server.written()).toEqual([]);
     expect((await run({ inputs, token })).status).toBe('completed');
     expect(server.written()).toEqual(['/trainings/T2/seats']);
+  });
+
+  test('is not stopped by a heartbeat that first beats while it runs', async () => {
+    const { run, world, written } = await booking(await harness());
+    world.script = `let beat; setInterval(() => beat && post('/heartbeat', {}).catch(beat), 100);`;
+    world.tools.book = `(input) => new Promise((resolve) => (beat = resolve)).then(() => post('/book', input))`;
+    expect(await run({ confirm: yes })).toMatchObject({ status: 'completed', held: ['POST /heartbeat'] });
+    expect(written()).toEqual(['/book']);
+  });
+
+  test.skip('may be carried on by a redirect', async () => {
+    const routes = {
+      'POST /book': (_, response) => response.writeHead(308, { location: '/book/' }).end(),
+      'POST /book/': {},
+    };
+    const { run, written } = await booking(await harness(), { routes });
+    expect((await run({ confirm: yes })).status).toBe('completed');
+    expect(written()).toEqual(['/book', '/book/']);
   });
 
   test('may be a socket message', async () => {

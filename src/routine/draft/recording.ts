@@ -30,7 +30,15 @@ export interface KeptCall extends RecordedCall {
   needsGoto: boolean;
 }
 
-export const sentBy = (effects: readonly Effect[] = []): Write[] => writesOf(effects).filter(({ held }) => !held);
+/** The writes that left. One that a 307 or 308 carried on has left once for each address. */
+export function sentBy(effects: readonly Effect[] = []): Write[] {
+  return writesOf(effects)
+    .filter(({ held }) => !held)
+    .flatMap((write) => [
+      ...((write as { redirectedFrom?: string[] }).redirectedFrom ?? []).map((url) => ({ ...write, url })),
+      write,
+    ]);
+}
 
 const navigates = ({ navigated, effects }: CallRecord): boolean =>
   navigated === true || effects.some((effect) => effect.kind === 'navigation' && effect.target === 'page');
