@@ -48,7 +48,7 @@ async function serve(seen) {
   return server;
 }
 
-export default async function evals({ compare, cli, tempDir }) {
+export default async function evals({ compare, cli, tempDir, memory, notMeasured }) {
   const seen = { trials: 0, pages: 0 };
   const server = await serve(seen);
   const url = `http://127.0.0.1:${server.address().port}/`;
@@ -63,7 +63,15 @@ export default async function evals({ compare, cli, tempDir }) {
     await run();
     if (seen[what] !== count) throw new Error(`The server saw ${seen[what]} ${what}, not ${count}.`);
   };
-  const ours = (line) => () => cli(line.split(' '), { cwd, env });
+  let mostMb = 0;
+  writeFileSync(
+    join(cwd, 'peak.cjs'),
+    "process.on('exit', () => console.error('kB', process.resourceUsage().maxRSS));",
+  );
+  const ours = (line) => async () => {
+    const { stderr } = await cli(line.split(' '), { cwd, env: { ...env, NODE_OPTIONS: '--require ./peak.cjs' } });
+    mostMb = Math.max(mostMb, /^kB (\d+)/m.exec(stderr)[1] / 1024);
+  };
   const { WEBMCP_EVALS } = process.env;
   const theirs = (line) => () => promisify(exec)(`${WEBMCP_EVALS} ${line}`, { cwd, env: { ...process.env, ...env } });
 
@@ -93,7 +101,7 @@ export default async function evals({ compare, cli, tempDir }) {
         atMost: 0.1,
         rounds: 3,
       });
-    }
+    } else notMeasured('50 eval cases replayed without a model', 'WEBMCP_EVALS is not set');
     const many = (runs) =>
       counted('trials', 50 * runs, ours(`eval local -t schema.json -e 50.json -m openai:quick -r ${runs}`));
     await compare({
@@ -103,6 +111,7 @@ export default async function evals({ compare, cli, tempDir }) {
       atMost: 12,
       rounds: 1,
     });
+    memory('our process, during 5,000 trials', mostMb, 400);
   } finally {
     server.close().closeAllConnections();
   }

@@ -158,14 +158,3 @@ export function parseEvals(document: Document, file: string = document.name): Ev
 export async function readEvals(file: string): Promise<EvalFile> {
   return parseEvals(await readDocument(file), file);
 }
-
-/** The tools that a case relies on: those it expects, and those that its steps call. */
-export function toolsUsedBy({ turns, setup, teardown, endState, count }: EvalCase): string[] {
-  const lists = [...setup, ...turns.map(({ steps }) => steps), endState, ...teardown, ...(count ? [count.read] : [])];
-  return [
-    ...new Set([
-      ...turns.flatMap(({ expected }) => callsIn(expected).map(({ functionName }) => functionName)),
-      ...lists.flatMap(({ steps }) => steps.flatMap((step) => ('call' in step ? [step.call] : []))),
-    ]),
-  ];
-}

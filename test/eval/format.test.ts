@@ -2,9 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ProofError } from '../../src/core/errors.ts';
 import { matches } from '../../src/core/match.ts';
+import { requiredCalls } from '../../src/formats/evals/cases.ts';
 import { sampleFor } from '../../src/formats/evals/samples.ts';
 import { readTools, toolsAt } from '../../src/formats/evals/tools.ts';
-import { parseEvals, toolsUsedBy } from '../../src/formats/evals.ts';
+import { parseEvals } from '../../src/formats/evals.ts';
 import { parseYamlDocument } from '../../src/formats/parse-yaml.ts';
 import { project } from '../support/project.ts';
 import { evaluate } from './support.ts';
@@ -23,7 +24,7 @@ cases:
     { name: 'Find a hat', url: '/shop', serial: true, location: { line: 5 } },
     { name: 'Find a hat (2)', url: '/hats', serial: false, turns: [{ expected: [], anyCalls: false }] },
   ]);
-  expect(toolsUsedBy(cases[0])).toEqual(['search', 'a', 'b', 'reset']);
+  expect(requiredCalls(cases[0].turns[0].expected).map(({ functionName }) => functionName)).toEqual(['search', 'a']);
 });
 
 test.each([
