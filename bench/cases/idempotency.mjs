@@ -5,11 +5,12 @@ import { createIdempotency } from 'webmcp-proof/idempotency';
 import { postgresMissing, startPostgres } from '../../test/support/postgres.mjs';
 
 const BOOKINGS = 500;
+const NAME = `${BOOKINGS} bookings through webmcp-proof/idempotency`;
 
-export default async function bench({ compare }) {
+export default async function bench({ compare, notMeasured }) {
   if (postgresMissing) {
     if (process.env.CI) throw new Error(postgresMissing);
-    return console.warn(`Not measured: ${postgresMissing}`);
+    return notMeasured(NAME, postgresMissing);
   }
   const cluster = await startPostgres({ durable: true });
   const pool = new pg.Pool({ connectionString: cluster.url }).on('error', () => {});
@@ -32,7 +33,7 @@ export default async function bench({ compare }) {
       if (!(await idempotency.run(request, book)).createdNow) throw new Error('A fresh key did not book.');
     });
     await compare({
-      name: `${BOOKINGS} bookings through webmcp-proof/idempotency`,
+      name: NAME,
       ours: guarded,
       peer: { name: 'the bare transaction of one INSERT', run: bare },
       rounds: 7,

@@ -4,12 +4,14 @@ import { deferred } from '../core/async.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Reply } from './wire.ts';
 
+type Copied = Pick<OutgoingRequest, 'method' | 'url' | 'headers' | 'body'>;
+
 const PER_CONNECTION = /^(:.*|host|connection|content-length|transfer-encoding|accept-encoding)$/;
 /** The system completes a connection before the server has taken it up, which some do only one at a time. */
 const ACCEPT_MS = 30;
 
 /** Each copy's reply, or why it got none. No copy is written before all have their connection. */
-export function burst(page: Page, request: OutgoingRequest, copies: number): Promise<(Reply | string)[]> {
+export function burst(page: Page, request: Copied, copies: number): Promise<(Reply | string)[]> {
   const { method, url, body } = request;
   const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !PER_CONNECTION.test(name)));
   const ready = new Set<number>();

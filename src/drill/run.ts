@@ -5,9 +5,12 @@ import { type Drill, holdsKey } from '../formats/drill.ts';
 import { planOf } from './plan.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { withScene } from './scene.ts';
+import { SparePages } from './spare-pages.ts';
 import { Timeline } from './timeline.ts';
 import type { Course, DrillOptions, Verdict } from './types.ts';
 import { skipped } from './verdicts.ts';
+
+const NO_BASELINE = 'The baseline did not hold, so no count would mean anything.';
 
 /** A verdict that rests on "it did not book" stands only if the same attempt does book when nothing is in its way. */
 async function confirm(verdict: Verdict, course: Course): Promise<Verdict> {
@@ -57,20 +60,29 @@ export async function runDrill(drill: Drill, options: DrillOptions): Promise<Dri
     const message = `A drill really books, and ${originOf(url)} is not this machine. Pass --allow-writes if it may do so there.`;
     throw usageError('writes_not_allowed', message);
   }
-  const course: Course = { ...drill, options, keyed: holdsKey(drill.settings.params) };
+  const pages = new SparePages(options.newPage);
+  const course: Course = {
+    ...drill,
+    options: { ...options, newPage: pages.take },
+    keyed: holdsKey(drill.settings.params),
+  };
   const results: DrillResult[] = [];
   const report = (result: DrillResult): void => {
     results.push(result);
     options.onResult?.(result);
   };
-  for (const name of planOf(drill.settings, url).scenarios) {
-    if (signal?.aborted) throw interruptedError();
-    const unfounded = results[0] && results[0].verdict !== 'passed';
-    const obstacle = unfounded
-      ? 'The baseline did not hold, so no count would mean anything.'
-      : SCENARIOS[name].obstacle?.(course);
-    if (obstacle) report({ name, ...skipped(obstacle), durationMs: 0, timeline: [], calls: [] });
-    else await runScenario(name, course, report);
+  const { scenarios } = planOf(drill.settings, url);
+  try {
+    for (const name of scenarios) {
+      if (signal?.aborted) throw interruptedError();
+      const unfounded = results[0] && results[0].verdict !== 'passed';
+      const obstacle = unfounded ? NO_BASELINE : SCENARIOS[name].obstacle?.(course);
+      pages.keepOne = name !== scenarios.at(-1);
+      if (obstacle) report({ name, ...skipped(obstacle), durationMs: 0, timeline: [], calls: [] });
+      else await runScenario(name, course, report);
+    }
+  } finally {
+    await pages.close();
   }
   return results;
 }

@@ -1,4 +1,5 @@
 // What was not shown must never pass, and what is not the site's fault must not fail.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { PAGE_KEEPS, shop, useDrill } from './shop.ts';
@@ -98,6 +99,23 @@ test('the copies are all at the server before it answers any', async () => {
     verdict: 'failed',
     made: 30,
   });
+});
+
+test('a race is found although the server has yet to open its database connections', async () => {
+  let [open, busy] = [1, 0];
+  const query = async () => {
+    if (++busy > open) await sleep(200).then(() => open++);
+    await sleep(5);
+    busy--;
+  };
+  const { url } = await shop({
+    gap: () => sleep(5),
+    routes: ({ create, bookings }) => ({
+      'POST /book': (hit, response) => query().then(() => create(hit, response)),
+      '/bookings': () => query().then(() => ({ items: bookings })),
+    }),
+  });
+  expect((await drill(url, only('concurrent'))).verdicts.failed).toEqual(['concurrent']);
 });
 
 test('copies carry the log-in, and those that the server turns away prove nothing', async () => {

@@ -4,6 +4,7 @@ import { ignore } from '../../core/async.ts';
 import { usageError } from '../../core/errors.ts';
 import { tryParseJson } from '../../core/json.ts';
 import { DEFAULTS } from '../../core/limits.ts';
+import { valueAt } from '../../core/path.ts';
 import { matchesRoute, originOf } from '../../core/routes.ts';
 import { duration, plural } from '../../core/text.ts';
 import { doubts, pathsTo } from '../answer.ts';
@@ -78,7 +79,8 @@ function problemOf(scene: Scene, answer: Answer, made: number): Verdict | undefi
     return failed(`One attempt moved the count by ${made}, not by 1.`, cause);
   }
   // A site that queues its commits may rightly name the booking only later.
-  const queued = doubts(answer.value) || wire.writes.some(({ reply }) => reply?.status === 202);
+  const queued =
+    doubts(valueAt(answer.value, ['status']) ?? answer.value) || wire.writes.some(({ reply }) => reply?.status === 202);
   if (answer.kind === 'definite' || (answer.kind === 'unknown' && queued)) return undefined;
   const fact =
     answer.kind === 'failed'

@@ -11,6 +11,15 @@ import { failed, needsWrite, neverFired, notOne, passed, skipped } from '../verd
 
 const COPIES = 10;
 
+/**
+ * Reads the count many times at once. A server with one open database connection would finish the first copy while
+ * the others still connect, and so hide its race.
+ */
+async function warmUp({ page, before }: Scene, copies: number): Promise<void> {
+  const url = before.asked.find((line) => line.startsWith('GET '))?.slice('GET '.length);
+  if (url) await burst(page, { method: 'GET', url, headers: {}, body: undefined }, copies);
+}
+
 /** Sends the copies, and says why they proved nothing, if so. */
 async function sendCopies(scene: Scene, request: OutgoingRequest, copies: number): Promise<string | undefined> {
   const { course, timeline } = scene;
@@ -36,6 +45,7 @@ export const concurrent: Scenario = {
   async run(scene) {
     const { wire, course } = scene;
     const { copies = COPIES } = course.settings;
+    await warmUp(scene, copies);
     const sent = deferred<string | undefined>();
     sent.promise.catch(ignore);
     const stop = await wire.intercept(async (request) => {
