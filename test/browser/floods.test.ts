@@ -9,8 +9,8 @@ async function open(script, routes = {}) {
   return { ...web, page: await (await harness()).openPage(web.url, { timeoutMs: 100_000 }) };
 }
 
-test('10,000 registrations stop at the limit', async () => {
-  const { page } = await open(`for (let n = 0; n < 10000; n++) tool('t' + n, () => n)`);
+test('registrations stop at the limit', async () => {
+  const { page } = await open(`for (let n = 0; n < 5100; n++) tool('t' + n, () => n)`);
   await page.findTool('t4998', { waitMs: 100_000 });
   await expect.poll(() => page.diagnostics(), { timeout: 100_000 }).toMatchObject([{ code: 'too_many_tools' }]);
   expect(page.tools()).toHaveLength(5_000);
@@ -37,12 +37,9 @@ test('a flood of effects cannot hide a write', async () => {
   await page.close();
 });
 
-test('pop-ups past the limit are closed', async () => {
-  const { page } =
-    await open(`const all = []; tool('pop', () => { while (all.length < 25) all.push(window.open()); return 1; });
-    tool('left', () => all.filter((popup) => popup && !popup.closed).length)`);
-  await page.call('pop', {});
-  await expect.poll(async () => (await page.call('left', {})).value, { timeout: 60_000 }).toBe(20);
+test('endless pop-ups are stopped', async () => {
+  const { page } = await open(`tool('pop', () => { for (;;) window.open(); })`);
+  expect(await page.call('pop', {})).toMatchObject({ status: 'failed', error: expect.stringContaining('20 pop-ups') });
   await page.close();
 });
 

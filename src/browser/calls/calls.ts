@@ -32,6 +32,18 @@ export class Calls {
     this.#parts = parts;
     parts.probes.reports.on((report) => this.#onReport(report));
     parts.frames.events.on((event) => this.#onFrame(event));
+    parts.timeline.seen.on(({ effect }) => {
+      if (effect.kind !== 'navigation' || effect.target !== 'popup') return;
+      for (const call of this.#open) {
+        if (++call.span.popups <= LIMITS.popupsPerPage) continue;
+        call.stop(
+          noAnswer(
+            'failed',
+            `It opened more than ${LIMITS.popupsPerPage} pop-ups, which is the limit, and was stopped.`,
+          ),
+        );
+      }
+    });
     parts.dialogs.flooded.on((span) => {
       const answer = noAnswer(
         'failed',

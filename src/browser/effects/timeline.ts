@@ -50,6 +50,7 @@ export class Span {
   waiting = false;
   omitted = 0;
   dialogs = 0;
+  popups = 0;
   toolsAfter: readonly Tool[] | undefined;
   #writes = 0;
 

@@ -77,8 +77,8 @@ export class Tab implements api.Page {
     const kind = this.#page ? (KINDS[type] ?? 'worker') : 'page';
     const target: Target = { id, kind, session, inPage: kind === 'page' || (kind === 'frame' && !!parent?.inPage) };
     if (kind === 'popup' && this.#popups().length >= LIMITS.popupsPerPage) {
-      void this.#parts.host.root.attempt('Target.closeTarget', { targetId: id });
-      return;
+      // Its opener waits until it runs, so it cannot be closed any sooner.
+      setImmediate(() => this.#parts.host.root.attempt('Target.closeTarget', { targetId: id }));
     }
     this.#targets.set(id, target);
     session.ended.on(() => this.#targets.get(id) === target && this.#targets.delete(id));
