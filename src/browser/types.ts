@@ -136,6 +136,8 @@ export interface HttpRequest {
   url: string;
   headers?: Record<string, string>;
   body?: string | Buffer;
+  /** Awaited once the connection is open and before anything is written, so that several requests can leave at once. */
+  beforeSend?(): Promise<void>;
   timeoutMs?: number;
 }
 

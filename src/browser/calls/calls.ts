@@ -97,7 +97,10 @@ export class Calls {
 
   /** A form serves one call at a time, and keeps its values from one to the next. */
   async #prepareForm(tool: Tool, input: JsonObject): Promise<string[]> {
-    await this.#find((call) => call.tool === tool && call.span.waiting)?.cancel();
+    // The browser would leave one of the two unanswered, and canceling that one later crashes the page.
+    const open = this.#find((call) => call.tool === tool);
+    open?.stop(noAnswer('canceled', 'Its form was called again before it answered.'));
+    await open?.finished;
     const earlier = this.#filled.get(tool) ?? [];
     this.#filled.set(tool, [...new Set([...earlier, ...Object.keys(input)])]);
     const kept = earlier.filter((field) => !Object.hasOwn(input, field));

@@ -3,7 +3,7 @@ import { lookup } from 'node:dns';
 import { once } from 'node:events';
 import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
-import type { LookupFunction } from 'node:net';
+import type { LookupFunction, Socket } from 'node:net';
 import { parse as parseCookies } from 'set-cookie-parser';
 import { ignore } from '../../core/async.ts';
 import { environmentError, messageOf, systemCode, usageError } from '../../core/errors.ts';
@@ -56,7 +56,14 @@ async function send(parts: Parts, url: URL, request: HttpRequest, signal: AbortS
     agent: false,
     rejectUnauthorized: !host.args.includes('--ignore-certificate-errors'),
   });
-  const [response] = (await once(outgoing.on('error', ignore).end(body), 'response')) as [IncomingMessage];
+  outgoing.on('error', ignore);
+  if (request.beforeSend) {
+    const [socket] = (await once(outgoing, 'socket')) as [Socket];
+    await once(socket, url.protocol === 'https:' ? 'secureConnect' : 'connect', { signal });
+    await request.beforeSend();
+    if (outgoing.destroyed) throw new Error('the connection was closed');
+  }
+  const [response] = (await once(outgoing.end(body), 'response')) as [IncomingMessage];
   const lines = response.headers['set-cookie'] ?? [];
   if (options.redactor) learnHeaders(options.redactor, { 'set-cookie': lines.join('\n') });
   const stored = parseCookies(lines, { decodeValues: false }).map(({ maxAge, expires, sameSite, ...cookie }) => ({
