@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { plural } from '../../core/text.ts';
 import type { Item, ReportData, Section, Status } from '../html/data.ts';
 import { EvidenceDetails, Lights } from './evidence.tsx';
 import { Items } from './items.tsx';
-import { onShortcut } from './keys.ts';
 import { Block, Command, Facts, Icon, Mark, STATUS_WORDS } from './parts.tsx';
 import { holdsAll, wordsOf } from './search.ts';
 
@@ -107,7 +106,6 @@ function RunSection({ section, items, words }: { section: Section; items: Item[]
 export function App({ data }: { data: ReportData }): VNode {
   const [query, setQuery] = useState('');
   const [only, setOnly] = useState<Status>();
-  useEffect(() => document.addEventListener('keydown', onShortcut), []);
 
   const { evidence, sections } = data;
   const words = wordsOf(query);

@@ -1,6 +1,7 @@
 import { render } from 'preact';
 import { DATA_ID, type ReportData } from '../html/data.ts';
 import { App } from './app.tsx';
+import { onShortcut } from './keys.ts';
 import './styles/base.css';
 import './styles/page.css';
 import './styles/items.css';
@@ -12,3 +13,4 @@ const data = JSON.parse(document.getElementById(DATA_ID)?.textContent ?? '') as 
 const root = document.getElementById('report') as HTMLElement;
 root.replaceChildren();
 render(<App data={data} />, root);
+document.addEventListener('keydown', onShortcut);
