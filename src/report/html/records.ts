@@ -18,7 +18,7 @@ export function clipped<T extends Json | undefined>(value: T): T | string {
   return text.length > MOST_CHARS ? `${truncate(text, MOST_CHARS)} (cut here; the run file has all of it)` : value;
 }
 
-function shownEffect(effect: Effect): ShownEffect {
+export function shownEffect(effect: Effect): ShownEffect {
   const [write] = writesOf([effect]);
   return {
     label: write ? (write.certain ? 'write' : 'likely write') : effect.kind.replace('-', ' '),
