@@ -27,6 +27,8 @@ const BACKLOG_BYTES = 1024 * 1024;
 export interface InspectorOptions {
   settings: Settings;
   session?: string;
+  /** The flags that a later run needs too. */
+  flags: string[];
   /** Runs a suite as the `test` command would. */
   runSuite(path: string, base: string | undefined): Promise<Verdict>;
 }
@@ -50,7 +52,7 @@ export class Inspector {
     const { settings, session } = options;
     this.#line = line;
     this.#options = options;
-    this.#saver = new Saver(line, this.#log, settings);
+    this.#saver = new Saver(line, this.#log, options);
     this.#page = { url: '', browser: '', folder: settings.project.dir, session, tools: [], diagnostics: [] };
     this.#log.changed.on((row) => this.#told.emit({ type: 'rows', rows: [row] }));
   }
@@ -111,10 +113,10 @@ export class Inspector {
       case 'gesture':
         return this.#inTurn(async () => {
           const id = this.#log.nextId();
-          const { deed, inFrame, options, url, accepted } = await this.#ask(order);
+          const { deed, inFrame, options, dismissed, url, accepted } = await this.#ask(order);
           if (deed || inFrame)
             this.#log.addDeed(deed ? { type: 'deed', deed } : { type: 'frame' }, { url, accepted }, id);
-          return { options };
+          return { options, dismissed };
         });
       case 'clear':
         this.#log.clear();

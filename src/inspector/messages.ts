@@ -62,7 +62,7 @@ export interface Verdict {
 export type Answer<Op extends Order['op']> = Op extends 'draft' | 'save'
   ? Draft
   : Op extends 'gesture'
-    ? Pick<Done, 'options'>
+    ? Pick<Done, 'options' | 'dismissed'>
     : Op extends 'try'
       ? Verdict
       : object;

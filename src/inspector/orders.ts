@@ -11,6 +11,7 @@ const gesture = z.discriminatedUnion('type', [
   z.object({ type: z.literal('scroll'), x: share, y: share, right: z.number(), down: z.number() }),
   z.object({ type: z.literal('key'), key: z.string().max(100) }),
   z.object({ type: z.literal('text'), text: z.string().max(10_000) }),
+  z.object({ type: z.literal('wake') }),
   z.object({ type: z.literal('choose'), value: z.string() }),
 ]);
 

@@ -46,19 +46,33 @@ export class Saver {
   readonly #line: Line;
   readonly #log: Log;
   readonly #settings: Settings;
+  readonly #flags: string[];
+  readonly #inSession: boolean;
   /** The tests that were saved here, each with the origin that its relative URL stands under now. */
   readonly #tests = new Map<string, string | undefined>();
 
-  constructor(line: Line, log: Log, settings: Settings) {
+  constructor(
+    line: Line,
+    log: Log,
+    { settings, flags, session }: { settings: Settings; flags: string[]; session?: string },
+  ) {
     this.#line = line;
     this.#log = log;
     this.#settings = settings;
+    this.#flags = flags;
+    this.#inSession = session !== undefined;
   }
 
   async draft(wish: Wish): Promise<Draft> {
     const { dir, config } = this.#settings.project;
-    const { data: history } = unpack(await this.#line.ask({ op: 'history', hidden: true }));
+    // The history lacks the calls that the page made itself, and those from before the session's last `open`.
+    const others = this.#log.entries.flatMap(({ row, call }) =>
+      call && wish.rows.includes(row.id) ? [call.value] : [],
+    );
+    const { data: history } = unpack(await this.#line.ask({ op: 'history', hidden: true, others }));
     const { moments, notes } = momentsOf(this.#log.entries, wish.rows, history);
+    if (this.#inSession && !this.#settings.storageStates.length)
+      notes.push("A run does not share the session's log-in. If it needs one, give it with --storage-state.");
     const redactor = new HistoryRedactor(history, config.redact);
     const picked = { history, moments, notes, redactor, url: moments[0]?.url ?? history.startUrl };
     const file = wish.file.trim();
@@ -69,7 +83,7 @@ export class Saver {
     return {
       ...made,
       file,
-      command: commandLine(['webmcp-proof', ...words]),
+      command: commandLine(['webmcp-proof', ...words, ...this.#flags]),
       obstacle: obstacleTo(dir, file, ENDINGS[wish.as]),
     };
   }

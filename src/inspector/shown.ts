@@ -1,9 +1,8 @@
 import { writesOf } from '../core/calls.ts';
 import type { Json } from '../core/json.ts';
 import type { CallRecord, Tool } from '../core/records.ts';
-import type { StepResult } from '../core/results/step.ts';
 import { plural, truncate } from '../core/text.ts';
-import { shownStep } from '../report/html/records.ts';
+import { shownEffect } from '../report/html/records.ts';
 import type { ShownCall } from './messages.ts';
 
 const MOST_CHARS = 100_000;
@@ -38,7 +37,7 @@ export function shownCall(call: CallRecord, kind: Tool['kind']): ShownCall {
     error: call.error === null ? undefined : truncate(call.error, MOST_CHARS),
     schemaErrors: call.outputErrors ?? [],
     notes: notes.filter((note) => typeof note === 'string'),
-    effects: shownStep({ effects } as StepResult).effects ?? [],
+    effects: effects.map(shownEffect),
     writes: writesOf(effects).length,
   };
 }

@@ -131,7 +131,7 @@ export class Desk implements Line {
         return this.#log.find(request.id).cancel();
       case 'history': {
         const history = { ...this.#start, calls: this.#log.history() };
-        return request.hidden ? { ...history, hidden: hiddenIn(history, this.#redactor) } : history;
+        return request.hidden ? { ...history, hidden: hiddenIn(history, this.#redactor, request.others) } : history;
       }
       case 'describe': {
         const page = this.#page;

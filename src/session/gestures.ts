@@ -12,19 +12,19 @@ type Point = { x: number; y: number };
 type Target = Met & { selector: string };
 type Outcome = Pick<Done, 'deed' | 'inFrame' | 'options'>;
 
-/** With `accept`, says yes to every dialog while `work` runs. `work` can ask how many questions there were. */
+/** With `accept`, says yes to every dialog while `work` runs. `work` is given the questions as they come. */
 export async function acceptingDialogs<T>(
   page: Page,
   accept: boolean | undefined,
-  work: (accepted: () => number) => Promise<T>,
+  work: (questions: string[]) => Promise<T>,
 ): Promise<T> {
-  let accepted = 0;
-  const stop = page.onDialog(({ type }) => {
-    if (!accept || (type !== 'confirm' && type !== 'prompt')) return undefined;
-    accepted++;
-    return { accept };
+  const questions: string[] = [];
+  const stop = page.onDialog(({ type, message }) => {
+    if (type !== 'confirm' && type !== 'prompt') return undefined;
+    questions.push(message);
+    return accept ? { accept } : undefined;
   });
-  return work(() => accepted).finally(stop);
+  return work(questions).finally(stop);
 }
 
 /** The element at a point, or the focused one, with a selector that finds it alone. */
@@ -68,7 +68,11 @@ async function click(tab: PlaywrightPage, redactor: Redactor, at: Point): Promis
   return target && target.kind !== 'text' ? { deed: { click: target.selector } } : {};
 }
 
-async function type(tab: PlaywrightPage, redactor: Redactor, gesture: Exclude<Gesture, Point>): Promise<Outcome> {
+async function type(
+  tab: PlaywrightPage,
+  redactor: Redactor,
+  gesture: Exclude<Gesture, Point | { type: 'wake' }>,
+): Promise<Outcome> {
   const target = await targetOf(tab, redactor);
   if (gesture.type === 'choose') {
     if (target?.kind !== 'select') return {};
@@ -92,6 +96,7 @@ async function type(tab: PlaywrightPage, redactor: Redactor, gesture: Exclude<Ge
 }
 
 async function act(tab: PlaywrightPage, redactor: Redactor, gesture: Gesture): Promise<Outcome> {
+  if (gesture.type === 'wake') return {};
   if (!('x' in gesture)) return type(tab, redactor, gesture);
   const at = await point(tab, gesture);
   if (gesture.type === 'scroll') await tab.mouse.wheel(gesture.right, gesture.down);
@@ -104,7 +109,7 @@ export function perform(
   redactor: Redactor,
 ): Promise<Done> {
   const url = redactor.text(page.url());
-  return acceptingDialogs(page, acceptDialogs, async (accepted) => {
+  return acceptingDialogs(page, acceptDialogs, async (questions) => {
     const acting = act(await page.playwright(), redactor, gesture).catch((error: unknown) => {
       if (error instanceof ProofError) throw error;
       throw checkError('gesture_failed', `The page did not take that: ${messageOf(error).split('\n')[0]}`);
@@ -112,6 +117,7 @@ export function perform(
     const outcome = await within(DEFAULTS.timeoutMs, acting);
     if (outcome === TIMED_OUT)
       throw checkError('page_unresponsive', 'The page does not answer: a script keeps it busy.');
-    return { ...outcome, url, accepted: accepted() };
+    if (acceptDialogs) return { ...outcome, url, accepted: questions.length };
+    return { ...outcome, url, accepted: 0, dismissed: questions[0] && redactor.text(questions[0]) };
   });
 }

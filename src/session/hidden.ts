@@ -1,8 +1,13 @@
 // Only the process that holds a page knows its cookies, headers and password fields. This carries that to a drafter.
+import type { Json } from '../core/json.ts';
 import { Redactor } from '../core/redact.ts';
 import type { History } from './protocol.ts';
 
-export function hiddenIn({ startUrl, calls }: History, redactor: Redactor): NonNullable<History['hidden']> {
+export function hiddenIn(
+  { startUrl, calls }: History,
+  redactor: Redactor,
+  others: Json[] = [],
+): NonNullable<History['hidden']> {
   const hidden = new Map<string, string>();
   const look = (value: unknown, name: string): void => {
     if (typeof value === 'string') {
@@ -15,7 +20,7 @@ export function hiddenIn({ startUrl, calls }: History, redactor: Redactor): NonN
       }
     }
   };
-  const texts = [startUrl, ...calls.map(({ url, call }) => [url, call.input, call.value, call.error])];
+  const texts = [startUrl, others, ...calls.map(({ url, call }) => [url, call.input, call.value, call.error])];
   redactor.learn(texts);
   look(texts, '');
   return [...hidden];

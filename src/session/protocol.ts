@@ -1,6 +1,6 @@
 // What a command may ask of a page, whether that page is in this process or in a session's.
 import { type ExitCode, ProofError } from '../core/errors.ts';
-import type { JsonObject } from '../core/json.ts';
+import type { Json, JsonObject } from '../core/json.ts';
 import type { BrowserInfo, CallRecord, CatalogChange, Diagnostic, Effect, Tool } from '../core/records.ts';
 import type { Overrides } from '../harness/settings.ts';
 
@@ -67,7 +67,9 @@ export type Gesture =
   | { type: 'key'; key: string }
   | { type: 'text'; text: string }
   /** Picks an option of the select that has the focus. */
-  | { type: 'choose'; value: string };
+  | { type: 'choose'; value: string }
+  /** Does nothing but get ready, since the first gesture takes a moment. */
+  | { type: 'wake' };
 
 /** A gesture as a suite's step. A `fill` without a value typed a secret. */
 export type Deed = { click: string } | { press: string; on?: string } | { fill: string; value?: string | boolean };
@@ -81,6 +83,8 @@ export interface Done {
   inFrame?: true;
   /** How many `confirm` and `prompt` dialogs it accepted. */
   accepted: number;
+  /** The question of a dialog that it dismissed. */
+  dismissed?: string;
   /** A click met a select, whose list no picture shows. */
   options?: { value: string; label: string; selected: boolean }[];
 }
@@ -96,7 +100,8 @@ export interface Operations {
   invoke: { takes: Invoke; gives: CallRecord };
   result: { takes: { id: string; timeoutMs?: number }; gives: CallRecord };
   cancel: { takes: { id: string }; gives: CallRecord };
-  history: { takes: { hidden?: boolean }; gives: History };
+  /** `hidden` also covers the values under `others`. */
+  history: { takes: { hidden?: boolean; others?: Json[] }; gives: History };
   describe: { takes: Record<never, never>; gives: { url: string; tools: number; calls: number; alive: boolean } };
 }
 export type Operation = keyof Operations;

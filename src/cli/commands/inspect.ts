@@ -23,6 +23,10 @@ async function pageOf(context: Context, { project: { config } }: Settings): Prom
   return session ? undefined : '';
 }
 
+function lastingFlags({ flags: { config, storageState } }: Context): string[] {
+  return [...(config ? ['--config', config] : []), ...(storageState ? ['--storage-state', storageState] : [])];
+}
+
 /** The very command that the user will run later, with this one's browser and log-in flags. */
 function runSuite({ flags, signal }: Context, file: string, base: string | undefined): Promise<Verdict> {
   const { config, timeout, storageState, header, executablePath, browserArg, cdp } = flags;
@@ -72,6 +76,7 @@ export const define: Define = (program, act) => {
           const inspector = new Inspector(line, {
             settings,
             session,
+            flags: lastingFlags(context),
             runSuite: (...given) => runSuite(context, ...given),
           });
           const page = await inspector.start();

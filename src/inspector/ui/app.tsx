@@ -25,6 +25,7 @@ function onShortcut(event: KeyboardEvent): void {
   if (busy || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(SHORTCUTS, event.key)) return;
   event.preventDefault();
   focus(SHORTCUTS[event.key] as string);
+  if (document.activeElement instanceof HTMLInputElement) document.activeElement.select();
 }
 
 function switchTheme(): void {

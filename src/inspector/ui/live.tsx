@@ -1,9 +1,9 @@
 // A picture of the page that passes clicks and keys on.
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { printable } from '../../core/text.ts';
+import { printable, show } from '../../core/text.ts';
 import type { Done, Gesture } from '../../session/protocol.ts';
-import { acceptDialogs, ask, picture, tell, useCell } from './connection.ts';
+import { acceptDialogs, ask, picture, tell, trouble, useCell } from './connection.ts';
 import { focus, Knob } from './parts.tsx';
 
 const NAMED_KEYS = /^(Enter|Tab|Backspace|Delete|Escape|Home|End|Page(Up|Down)|Arrow\w+)$/;
@@ -91,12 +91,17 @@ export function Live({
   const [options, setOptions] = useState<Done['options']>();
   const [ratio, setRatio] = useState(1.6);
   const [active, setActive] = useState(false);
-  const send = async (gesture: Gesture): Promise<void> =>
-    setOptions((await tell({ op: 'gesture', gesture, acceptDialogs: acceptDialogs.value }))?.options);
+  const send = async (gesture: Gesture): Promise<void> => {
+    const { options: met, dismissed } =
+      (await tell({ op: 'gesture', gesture, acceptDialogs: acceptDialogs.value })) ?? {};
+    setOptions(met);
+    if (dismissed) trouble.set(`The page asked ${show(dismissed)}, and got a no. To say yes, tick "Accept dialogs".`);
+  };
+  useEffect(() => void (waiting && drift({ type: 'wake' })), [waiting]);
   const onKeyDown = (event: KeyboardEvent): void => {
     const gesture = keyGesture(event);
     if (gesture) event.preventDefault();
-    if (event.key === 'Escape' && !event.shiftKey) focus('.live .quiet');
+    if (event.key === 'Escape' && !event.shiftKey) focus('.live h2');
     else if (gesture) void send(event.key === 'Escape' ? { type: 'key', key: 'Escape' } : gesture);
   };
   const onWheel = (event: WheelEvent): void => {
@@ -119,7 +124,7 @@ export function Live({
   return (
     <section class={`live ${waiting ? 'waiting' : ''}`} aria-label="Live view">
       <div class="pane-head">
-        <h2>Live view</h2>
+        <h2 tabIndex={-1}>Live view</h2>
         <span id="live-hint" class={waiting && !active ? 'tag error' : 'hint'}>
           {hint}
         </span>
@@ -138,6 +143,7 @@ export function Live({
           // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes keys
           tabIndex={0}
           onFocus={() => setActive(true)}
+          onMouseEnter={() => drift({ type: 'wake' })}
           onBlur={() => setActive(false)}
           onClick={(event) => send({ type: 'click', ...pointOf(event) })}
           onMouseMove={(event) => active && drift({ type: 'move', ...pointOf(event) })}

@@ -129,7 +129,7 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
         >
           Pick all
         </Tick>
-        <span class="muted grow">{picked.length > 0 && `${picked.length} picked`}</span>
+        <span class="muted grow clip">{picked.length > 0 && `${picked.length} picked`}</span>
         <button type="button" class="button" disabled={!canSave} onClick={() => setSaving('routine')}>
           Save as routine
         </button>

@@ -21,7 +21,9 @@ function nameFor(picked: Row[]): string {
 
 /** The notes are shown beside it, so they are not repeated at its top. */
 function Preview({ text }: { text: string }): VNode {
-  const pieces = printable(text.replace(/^(#.*\n)+/, '')).split(/((?<=^ *(?:- )?)[\w$]+(?=:))|(\$\{[^{}\n]*\})/m);
+  const pieces = printable(text.replace(/^(#.*\n)+|^notes:\n( .*\n)+/gm, '')).split(
+    /((?<=^ *(?:- )?)[\w$]+(?=:))|(\$\{[^{}\n]*\})/m,
+  );
   return (
     <section class="preview" aria-label="The file">
       <pre>
@@ -94,7 +96,11 @@ export function SaveDialog(props: {
     // A draft that comes late must not undo the news of a save.
     setState((now) => (now.saved || (turn !== asked.current && !('saved' in next && next.saved)) ? now : next));
   };
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector('input')?.select();
+    focus('dialog input');
+  }, []);
   useEffect(() => void request('draft'), [JSON.stringify(wish)]);
   const close = (): void => dialog.current?.close();
 
@@ -118,7 +124,7 @@ export function SaveDialog(props: {
             <>
               <label class="entry">
                 <span>{as === 'test' ? 'Name' : 'Description'}</span>
-                <input autofocus value={name} onInput={(event) => setName(event.currentTarget.value)} />
+                <input value={name} onInput={(event) => setName(event.currentTarget.value)} />
               </label>
               <label class="entry">
                 <span>File</span>

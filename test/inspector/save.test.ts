@@ -1,0 +1,135 @@
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { project } from '../support/project.ts';
+import { html } from '../support/site.ts';
+import { COOKIE, connect, inspect, placeOf, shop } from './support.ts';
+
+const stepsOf = ({ text }) => parse(text).tests[0].steps;
+
+test('typing, choosing, dialogs, cancel and links become steps that pass, without secrets', async () => {
+  const served = await shop();
+  const folder = project({ 'webmcp-proof.config.yaml': `baseUrl: ${served.url}` });
+  const ui = await connect((await inspect(folder, [])).url);
+  const click = (name, more) => ui.gesture({ type: 'click', ...placeOf(name) }, more);
+
+  await click('coupon');
+  for (const text of 'TEAS') await ui.gesture({ type: 'text', text });
+  await ui.gesture({ type: 'key', key: 'Backspace' });
+  await ui.gesture({ type: 'key', key: 'Tab' });
+  await ui.gesture({ type: 'text', text: 'open sesame' });
+  expect((await click('size')).options.map(({ label }) => label)).toEqual(['S', 'M']);
+  await ui.gesture({ type: 'choose', value: 'M' });
+  expect(await click('forget')).toEqual({ dismissed: 'Forget all?' });
+  await click('forget', { acceptDialogs: true });
+  const fields = { coupon: 'TEA', pinned: true, size: 'M', forgot: true };
+  expect((await ui.run('fields')).call.value).toEqual(fields);
+
+  expect((await ui.run('ask', {}, { acceptDialogs: true })).call.value).toEqual({ agreed: true });
+  expect((await ui.run('me')).call.value.visit).toBe(COOKIE);
+  // Only the browser knows that "pin" names a password field, and "Run again" must still send it whole.
+  const unlocked = await ui.run('unlock', { pin: 'open sesame' });
+  await ui.ask({ op: 'again', row: unlocked.id });
+  expect(ui.calls().at(-1).call).toMatchObject({ input: { pin: '[redacted]' }, value: { open: true } });
+  await ui.run('echo', { text: '${env.HOME}', $length: 1 });
+  const hanging = ui.run('hang');
+  await ui.until(() => ui.calls().at(-1).call.toolName === 'hang');
+  await ui.ask({ op: 'cancel', row: ui.calls().at(-1).id });
+  await hanging;
+  await click('about');
+  await ui.until(() => ui.seen.page.tools[0]?.name === 'hours');
+  await ui.run('hours');
+
+  const saved = await ui.ask({ op: 'save', wish: ui.test() });
+  expect(saved.text).not.toMatch(new RegExp(`sesame|${COOKIE}|127\\.0\\.0\\.1`));
+  expect(JSON.stringify(ui.rows())).not.toContain('sesame');
+  expect(stepsOf(saved).slice(0, 7)).toEqual([
+    { fill: 'input[name="coupon"]', value: 'TEA' },
+    { fill: 'input[name="pin"]', value: '${env.WEBMCP_TEST_PIN}' },
+    { fill: '#size', value: 'M' },
+    { click: '#forget' },
+    { dialog: 'accept' },
+    { click: '#forget' },
+    { call: 'fields', expect: { value: fields, writes: 0 } },
+  ]);
+  const env = { WEBMCP_TEST_PIN: 'open sesame', WEBMCP_TEST_PIN_2: 'open sesame' };
+  expect(saved.notes[0]).toBe('Secrets are not in the file. Set WEBMCP_TEST_PIN, WEBMCP_TEST_PIN_2 before a run.');
+  const run = await folder.run(['test'], { env });
+  expect(run.code, run.stdout + run.stderr + saved.text).toBe(0);
+
+  // With the link left out, the test still has to get there.
+  const rows = ui.calls().flatMap(({ id, call }) => (['me', 'hours'].includes(call.toolName) ? id : []));
+  const part = await ui.ask({ op: 'draft', wish: ui.test({ rows }) });
+  expect(stepsOf(part).map((step) => step.call ?? step.goto)).toEqual(['me', '/about', 'hours']);
+  expect(part.notes.join()).toContain('without what the rows that you left out did');
+});
+
+test('a routine from picked calls runs up to its write, and a test makes a new request key', async () => {
+  const [served, folder] = [await shop(), project()];
+  const ui = await connect((await inspect(folder, [served.url])).url);
+  await ui.run('me');
+  const search = await ui.run('search', { words: 'tea' });
+  const buy = await ui.run('buy', { item: search.call.value.items[0].id, requestId: 'once' });
+  const rows = [search.id, buy.id];
+
+  const wish = {
+    as: 'routine',
+    rows,
+    name: 'Buy',
+    file: 'buy.routine.yaml',
+    inputs: { words: 'tea' },
+    account: 'me:user',
+  };
+  const { command, text } = await ui.ask({ op: 'save', wish });
+  expect(command).toBe('webmcp-proof routine run buy.routine.yaml --input words=tea');
+  expect(parse(text)).toMatchObject({ inputs: { words: 'string' }, account: { tool: 'me', path: 'user' } });
+  expect((await folder.json(command.split(' ').slice(1))).data.status).toBe('needs_confirmation');
+  expect(served.state.orders).toBe(1);
+
+  await ui.ask({ op: 'save', wish: ui.test({ rows }) });
+  expect(await ui.ask({ op: 'try', file: 'it.webmcp.yaml' })).toMatchObject({ passed: true });
+  expect(served.state.orders).toBe(2);
+});
+
+test('a served folder is named by its path; nothing is overwritten, or written outside the project', async () => {
+  const outside = project();
+  const folder = project({
+    'site/index.html': html(`tool('days', () => ({ days: 3 }), { annotations: { readOnlyHint: true } })`),
+    'old.webmcp.yaml': 'mine',
+  });
+  symlinkSync(outside.dir, folder.path('link'), 'junction');
+  symlinkSync(outside.path('gone'), folder.path('dangling.webmcp.yaml'), 'junction');
+  mkdirSync(folder.path('.git'));
+  const ui = await connect((await inspect(folder, ['./site/'])).url);
+  const save = (file) => ui.ask({ op: 'save', wish: ui.test({ file }) });
+  await expect(save('a.webmcp.yaml')).rejects.toThrow('Pick at least one call');
+  await ui.run('days');
+
+  for (const [file, reason] of [
+    ['old.webmcp.yaml', 'exists already'],
+    ['dangling.webmcp.yaml', 'exists already'],
+    [outside.path('a.webmcp.yaml'), 'outside the project'],
+    [`../${outside.dir.split(/[\\/]/).at(-1)}/a.webmcp.yaml`, 'outside the project'],
+    ['link/new/a.webmcp.yaml', 'outside the project'],
+    ['.git/a.webmcp.yaml', 'Hidden folders'],
+    ['old.webmcp.yaml/a.webmcp.yaml', 'is in the way'],
+    ['package.json', 'ends in .webmcp.yaml'],
+    ['', 'ends in .webmcp.yaml'],
+  ]) {
+    await expect(save(file), file).rejects.toThrow(reason);
+  }
+  expect([readdirSync(outside.dir), folder.read('old.webmcp.yaml')]).toEqual([[], 'mine']);
+  await expect(ui.ask({ op: 'try', file: 'old.webmcp.yaml' })).rejects.toThrow(
+    'Only a test that this inspector has saved',
+  );
+  await expect(ui.ask({ op: 'goto', url: 'about:blank' })).rejects.toThrow('is no web address');
+  await expect(ui.ask({ op: 'open' })).rejects.toThrow('cannot do that');
+
+  expect(parse((await save('checks/days.webmcp.yaml')).text).url).toBe('../site');
+  expect(await ui.ask({ op: 'try', file: 'checks/days.webmcp.yaml' })).toMatchObject({ passed: true });
+  folder.write('site/index.html', html(`tool('days', () => ({ days: 5 }))`));
+  expect(await ui.ask({ op: 'try', file: 'checks/days.webmcp.yaml' })).toMatchObject({
+    passed: false,
+    text: expect.stringContaining('expected 3'),
+  });
+});
