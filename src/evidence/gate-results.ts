@@ -7,7 +7,7 @@ import type { Run } from '../core/run.ts';
 import { parseJunit, type TestOutcome } from '../formats/evidence-junit.ts';
 import { NOTE_ENDING, type Note, parseNote } from '../formats/evidence-note.ts';
 import { readText } from '../formats/read-text.ts';
-import { readRun } from '../formats/run-file.ts';
+import { readGivenRun } from '../report/sources.ts';
 import { runCases } from '../report/views.ts';
 import { displayPath } from '../system/files.ts';
 
@@ -30,9 +30,7 @@ export async function collectRuns(folder: string, startedAt: string, endedAt: st
     if (note) found.notes.push(note);
     if (!name.endsWith('.jsonl')) continue;
     try {
-      const run = await readRun(file);
-      // Throws where the lines are JSON but not results.
-      runCases(run);
+      const run = await readGivenRun(file);
       const times = [run.startedAt, run.end?.endedAt ?? endedAt];
       const fresh =
         /^\w[\w-]*$/.test(run.id) &&

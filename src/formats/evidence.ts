@@ -39,7 +39,7 @@ const schema = z.object({
   formatVersion: z.int().min(1),
   /** Of webmcp-proof. */
   version: z.string(),
-  startedAt: z.string(),
+  startedAt: z.string().refine((text) => !Number.isNaN(Date.parse(text)), 'must be a time'),
   endedAt: z.string(),
   commit: z
     .string()

@@ -77,6 +77,7 @@ function merge(given: Run[]): Run {
     ...first,
     ...(first.kind === 'test' && mergeTests(shards as RunOf<'test'>[])),
     ...(first.kind === 'eval' && mergeEvals(shards as RunOf<'eval'>[])),
+    id: `${first.id}-merged`,
     shard: undefined,
     command: first.command.filter((word, at) => !word.startsWith('--shard') && first.command[at - 1] !== '--shard'),
     startedAt: shards.map(({ startedAt }) => startedAt).sort()[0],

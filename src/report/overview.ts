@@ -80,7 +80,7 @@ export function overviewOf(runs: Run[], strictness: Strictness, shown?: ShownEvi
   const [startedAt = ''] = shown ? [shown.evidence.startedAt] : runs.map((run) => run.startedAt).sort();
   const facts = [
     ...(shown ? [describeCommit(shown.evidence)] : []),
-    `${startedAt.slice(0, 16).replace('T', ' ')} UTC`,
+    `${new Date(startedAt).toISOString().slice(0, 16).replace('T', ' ')} UTC`,
     ...new Set(runs.flatMap(({ browser }) => (browser ? [describeBrowser(browser)] : []))),
   ];
   return { ...(shown ? ofEvidence(shown) : ofRuns(runs, strictness)), facts };

@@ -55,17 +55,26 @@ export function findSources(paths: string[], projectDir: string): { runFiles: st
   return evidenceFile ? { runFiles: [], evidenceFile } : { runFiles: files };
 }
 
+const ENDINGS: readonly string[] = ['passed', 'failed', 'error', 'skipped'];
+
+/** A result with an ending that we do not know would be counted neither as passed nor as failed. */
+function isSound(run: Run): boolean {
+  try {
+    overviewOf([run], {});
+    const endings = sectionOf(run, {}).items.map(({ status }) => status);
+    const verdicts = run.kind === 'eval' ? run.results.map(({ verdict }) => verdict) : [];
+    return [...endings, ...verdicts].every((ending) => ENDINGS.includes(ending));
+  } catch {
+    return false;
+  }
+}
+
 /** Unlike a run that we have just written, one that is handed to us may hold anything. */
 export async function readGivenRun(file: string): Promise<Run> {
   const run = await readRun(file);
-  try {
-    overviewOf([run], {});
-    sectionOf(run, {});
-    return run;
-  } catch {
-    throw usageError(
-      'invalid_run',
-      `${displayPath(file)} is damaged: some of its fields are missing. Use a copy, or run it again.`,
-    );
-  }
+  if (isSound(run)) return run;
+  throw usageError(
+    'invalid_run',
+    `${displayPath(file)} is damaged: some of its fields are missing or wrong. Use a copy, or run it again.`,
+  );
 }

@@ -43,6 +43,7 @@ describe('report', () => {
 
   test.each([
     ['a.jsonl', runFile(testRun(undefined, { plan: { tests: 1 } })), 'a.jsonl is damaged'],
+    ['b.jsonl', runFile(testRun([{}, { status: 'Failed' }])), 'b.jsonl is damaged'],
     ['a.json', '{"name":"shop"}', 'a.json is not evidence'],
   ])('refuses a wrong %s', async (name, content, message) => {
     const { code, error } = await project({ [name]: content }).json(['report', name]);
