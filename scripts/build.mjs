@@ -1,8 +1,9 @@
 // Builds dist/. With --no-types it leaves out the declarations, which only a published package needs.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { pruneDeclarations } from './support/declarations.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
@@ -69,4 +70,9 @@ if (!process.argv.includes('--no-types')) {
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json'], {
     stdio: 'inherit',
   });
+  const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+  pruneDeclarations(
+    'dist/types',
+    Object.values(exports).flatMap(({ types }) => types ?? []),
+  );
 }

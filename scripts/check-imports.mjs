@@ -14,8 +14,8 @@ const ROWS = [
   ['eval', 'init'],
   ['report'],
   ['evidence'],
-  ['inspector', 'playwright', 'library'],
-  ['cli', 'index.ts'],
+  ['inspector', 'library'],
+  ['cli', 'playwright', 'index.ts'],
 ];
 const rowOf = (room) => ROWS.findIndex((row) => row.includes(room));
 const roomOf = (file) => relative('src', file).split(sep)[0];

@@ -2,6 +2,7 @@ import { TIMED_OUT, within } from '../core/async.ts';
 import { environmentError, messageOf, ProofError } from '../core/errors.ts';
 import type { BrowserInfo } from '../core/records.ts';
 import type { Connection, EventOf } from './cdp/connection.ts';
+import { release } from './cdp/release.ts';
 import { browserGone, Tab } from './page/tab.ts';
 import type { BrowserProcess } from './process/spawn.ts';
 import type { Browser, Page, PageOptions } from './types.ts';
@@ -48,6 +49,12 @@ export class Chromium implements Browser {
     }
   }
 
+  /** Hands the tab each target of a context. Right after the constructor, that includes those that exist already. */
+  watch(contextId: string, tab: Tab): void {
+    this.#tabs.set(contextId, tab);
+    tab.events.on(({ type }) => type === 'closed' && this.#tabs.delete(contextId));
+  }
+
   close(): Promise<void> {
     // A browser that we only attached to drops our contexts by itself when we leave.
     this.#closing ??= Promise.all([...this.#tabs.values()].map((tab) => tab.silence())).then(() => {
@@ -62,8 +69,7 @@ export class Chromium implements Browser {
     const { root } = this.#connection;
     const { browserContextId } = await root.send('Target.createBrowserContext', { disposeOnDetach: true });
     const tab = new Tab({ root, contextId: browserContextId, info: this.info, args: this.#args }, options);
-    this.#tabs.set(browserContextId, tab);
-    tab.events.on(({ type }) => type === 'closed' && this.#tabs.delete(browserContextId));
+    this.watch(browserContextId, tab);
     try {
       void root.attempt('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });
       await root.send('Target.createTarget', { url: 'about:blank', browserContextId });
@@ -79,10 +85,6 @@ export class Chromium implements Browser {
     const session = this.#connection.session(event.sessionId);
     const tab = this.#tabs.get(event.targetInfo.browserContextId ?? '');
     if (tab) tab.adopt(session, event.targetInfo);
-    else {
-      // Someone else's, in a browser that we share.
-      void session.attempt('Runtime.runIfWaitingForDebugger');
-      void this.#connection.root.attempt('Target.detachFromTarget', { sessionId: event.sessionId });
-    }
+    else release(session);
   }
 }

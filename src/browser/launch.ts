@@ -24,7 +24,7 @@ function launchError(executable: string, said: string): ProofError {
   );
 }
 
-function infoOf(product: string, { cdp, webmcp }: BrowserOptions, executablePath?: string): BrowserInfo {
+export function infoOf(product: string, { cdp, webmcp }: BrowserOptions, executablePath?: string): BrowserInfo {
   const [name = product, version = ''] = product.split('/');
   return {
     name: name === 'HeadlessChrome' ? 'Chrome headless shell' : name,

@@ -46,8 +46,8 @@ export class Tab implements api.Page {
   #playwright: Promise<PlaywrightPage> | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(host: Host, options: api.PageOptions) {
-    this.#parts = new Parts(host, options);
+  constructor(host: Host, options: api.PageOptions, parts: Parts = new Parts(host, options)) {
+    this.#parts = parts;
     this.#calls = new Calls(this.#parts);
     const { events, catalog, timeline, frames } = this.#parts;
     this.events = events;

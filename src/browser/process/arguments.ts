@@ -33,7 +33,7 @@ const QUIET = [
 const FEATURES_OFF = ['HttpsUpgrades', 'MediaRouter', 'NetworkTimeServiceQuerying', 'OptimizationHints', 'Translate'];
 
 /** The last `--enable-features` wins and would turn WebMCP off in silence, so all lists become one. */
-function mergeList(flag: string, ours: readonly string[], given: readonly string[]): string[] {
+export function mergeList(flag: string, ours: readonly string[], given: readonly string[]): string[] {
   const theirs = given.filter((arg) => arg.startsWith(`${flag}=`)).flatMap((arg) => arg.slice(flag.length + 1) || []);
   return ours.length + theirs.length ? [`${flag}=${[...ours, ...theirs].join(',')}`] : [];
 }

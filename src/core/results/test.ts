@@ -9,6 +9,8 @@ export interface PlannedTest {
   line: number;
   /** An eval case whose expected calls are made without a model. */
   replayed?: true;
+  /** A test of the user's Playwright project. `group` is its file as Playwright's own reports name it. */
+  playwright?: { group: string };
 }
 
 export interface TestPlan {

@@ -1,0 +1,42 @@
+import { callProblem } from '../core/calls.ts';
+import { checkError, ProofError } from '../core/errors.ts';
+import type { CallRecord } from '../core/records.ts';
+import type { Redactor } from '../core/redact.ts';
+import { printable, show } from '../core/text.ts';
+import type { EndStatus } from './types.ts';
+
+/** Why a call did not end as wanted, or undefined. The error's `data` is the call record. */
+export function endingProblem(
+  record: CallRecord,
+  wanted: EndStatus | undefined,
+  redactor: Redactor,
+): ProofError | undefined {
+  const call = redactor.value(record);
+  const { status, toolName, errorSource: source } = call;
+  const holds = status === (wanted ?? 'completed');
+  if (holds && !(status === 'completed' && call.outputErrors)) return undefined;
+  const { code, message, exitCode } =
+    callProblem(call) ?? checkError('expectation_failed', `${toolName} completed with ${show(call.value)}.`);
+  const advice = wanted || status === 'timed_out' ? '' : ` If that is right, pass { status: '${status}' }.`;
+  const lines = [
+    message,
+    // Not as URL:line:column, which test runners would take for a line of the stack.
+    source && `Thrown in line ${source.line} of ${source.url}`,
+    !holds && `Its status is ${status}, expected ${wanted ?? 'completed'}.${advice}`,
+  ];
+  return new ProofError(code, lines.filter(Boolean).join('\n'), exitCode, call);
+}
+
+/** Runs `work` for a test. What it throws has no secrets, is safe to print, and points at the caller's line. */
+export async function forCaller<T>(redactor: Redactor, work: () => Promise<T>): Promise<T> {
+  const caller = new Error();
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof ProofError)) throw error;
+    const { code, message, exitCode, data } = error;
+    const told = new ProofError(code, printable(redactor.text(message)), exitCode, redactor.value(data));
+    told.stack = `${told.name}: ${told.message}${caller.stack?.replace(/^.*\n.*/, '') ?? ''}`;
+    throw told;
+  }
+}

@@ -1,0 +1,87 @@
+import type { Page } from '../browser/types.ts';
+import { usageError } from '../core/errors.ts';
+import type { CallRecord, Tool } from '../core/records.ts';
+import { Redactor } from '../core/redact.ts';
+import { Harness } from '../harness/harness.ts';
+import { loadSettings } from '../harness/settings.ts';
+import { CALL_OPTIONS, checkOptions, FLAG, inputOf, MILLISECONDS, NAMED_TEXTS, TEXT, TEXTS } from './arguments.ts';
+import { endingProblem, forCaller } from './ending.ts';
+import type { AnyTools, CallOptions, CallTool, SiteOptions, ToolTypes } from './types.ts';
+
+export interface ToolPage<Tools extends ToolTypes<Tools> = AnyTools> {
+  /** The catalog once it has come to rest, sorted by name. */
+  tools(options?: { waitMs?: number }): Promise<Tool[]>;
+  call: CallTool<Tools>;
+  /** Ends the browser, and the servers that were started for this page. */
+  close(): Promise<void>;
+}
+
+const SITE_OPTIONS = {
+  config: TEXT,
+  storageState: TEXT,
+  headers: NAMED_TEXTS,
+  timeoutMs: MILLISECONDS,
+  executablePath: TEXT,
+  browserArgs: TEXTS,
+  cdp: TEXT,
+  headed: FLAG,
+} satisfies Record<keyof SiteOptions, unknown>;
+
+function toolPage(page: Page, harness: Harness): ToolPage {
+  const { redactor } = harness.settings;
+  let closing: Promise<void> | undefined;
+  const whileOpen = <T>(work: () => Promise<T>): Promise<T> =>
+    forCaller(redactor, async () => {
+      if (closing) throw usageError('page_closed', 'This page has been closed. Open another.');
+      return work();
+    });
+  const call = (name: string, given: unknown = {}, options: CallOptions = {}): Promise<CallRecord> =>
+    whileOpen(async () => {
+      checkOptions('call', options, CALL_OPTIONS);
+      const input = inputOf(name, given);
+      redactor.learn(input);
+      const record = await page.call(name, input, options);
+      // A page that died says nothing of the tool, even where `interrupted` was expected.
+      if (!page.alive) await page.listTools();
+      const problem = endingProblem(record, options.status, redactor);
+      if (problem) throw problem;
+      return record;
+    });
+  return {
+    tools: (options = {}) =>
+      whileOpen(async () => {
+        checkOptions('tools', options, { waitMs: MILLISECONDS });
+        return structuredClone(await page.listTools(options));
+      }),
+    call: call as CallTool<AnyTools>,
+    close(): Promise<void> {
+      closing ??= harness.close();
+      return closing;
+    },
+  };
+}
+
+/**
+ * Opens a page in a clean browser of its own. `url` is a URL, a path like `./dist/` that is then served, or something
+ * relative to the config's base URL, whose servers are then started. Without it, the base URL is opened.
+ */
+export function open<Tools extends ToolTypes<Tools> = AnyTools>(
+  url?: string | URL,
+  options: SiteOptions = {},
+): Promise<ToolPage<Tools>> {
+  const redactor = new Redactor();
+  return forCaller(redactor, async () => {
+    if (url !== undefined && typeof url !== 'string' && !(url instanceof URL)) {
+      throw usageError('usage', "open() takes the URL first, as in open('http://localhost:3000/', options).");
+    }
+    checkOptions('open', options, SITE_OPTIONS);
+    const harness = new Harness(await loadSettings(options, redactor));
+    try {
+      const page = await harness.openPage(await harness.resolveUrl(url?.toString()));
+      return toolPage(page, harness) as unknown as ToolPage<Tools>;
+    } catch (error) {
+      await harness.close();
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,111 @@
+import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
+import { TIMED_OUT, within } from '../core/async.ts';
+import { usageError } from '../core/errors.ts';
+import { sameJson } from '../core/json.ts';
+import { describeMismatch, describePattern, isConstraint, mismatches } from '../core/match.ts';
+import { valueAt } from '../core/path.ts';
+import type { CallRecord } from '../core/records.ts';
+import type { Redactor } from '../core/redact.ts';
+import { duration, show } from '../core/text.ts';
+import { endingProblem } from '../library/ending.ts';
+import type { EndStatus } from '../library/types.ts';
+import { writes } from '../steps/expectations/writes.ts';
+import { TRACKED, type Tracked } from './tracked.ts';
+import type { MatcherOptions } from './types.ts';
+import { Assertion, patternOf } from './verdict.ts';
+
+/** A form that is submitted without a request sends no event to wake on. */
+const LOOK_MS = 100;
+
+interface Claim {
+  object(record: CallRecord, redactor: Redactor): string | undefined;
+  /** A write can still come after the answer, and change the verdict. */
+  ofWrites: boolean;
+}
+
+/** A call that did not end well bears out no claim, unless the test has said that it should end so. */
+function wrongEnding(record: CallRecord, { accepted, redactor }: Tracked): string | undefined {
+  if (record.status === 'awaiting_user' || record.status === accepted) return undefined;
+  const message = endingProblem(record, 'completed', redactor)?.message;
+  const advice = `If that is right, say so first with result({ status: '${record.status}' }).`;
+  return message && (record.status === 'completed' ? message : `${message} ${advice}`);
+}
+
+/** It waits for the call, and never makes it again. */
+async function objectionTo(tracked: Tracked, claim: Claim, assertion: Assertion): Promise<string | undefined> {
+  const { call, page, redactor } = tracked;
+  const waited = `(waited ${duration(assertion.timeout)})`;
+  let earlier: string | undefined;
+  for (;;) {
+    const record = await within(assertion.left(), call.result());
+    if (record === TIMED_OUT) return `${earlier ?? `${call.record().toolName} is still running.`} ${waited}`;
+    const ending = wrongEnding(record, tracked);
+    if (ending) return ending;
+    const waits = record.status === 'awaiting_user';
+    const object = (): string | undefined => claim.object(tracked.withLateWrites(record), redactor);
+    const objection = object();
+    if (!objection) {
+      tracked.accepted = record.status as EndStatus;
+      if (claim.ofWrites && !waits) tracked.standing.push(object);
+      return undefined;
+    }
+    if ((!waits && !claim.ofWrites) || !page.alive) return objection;
+    if (assertion.left() <= 0) return objection;
+    earlier = waits ? objection : undefined;
+    await page.events.next(Math.min(LOOK_MS, assertion.left()));
+  }
+}
+
+async function judgeCall(assertion: Assertion, received: unknown, claim: Claim): Promise<MatcherReturnType> {
+  const tracked = TRACKED.get((await received) as object);
+  if (!tracked) throw usageError('usage', 'This matcher takes what webmcp.call or webmcp.start gave.');
+  const objection = await objectionTo(tracked, claim, assertion);
+  tracked.failed ||= objection !== undefined;
+  return assertion.verdict('call', objection, tracked.redactor);
+}
+
+export async function toHaveOutput(
+  this: ExpectMatcherState,
+  received: unknown,
+  expected: unknown,
+  options: MatcherOptions = {},
+): Promise<MatcherReturnType> {
+  const assertion = new Assertion('toHaveOutput', this, options);
+  const pattern = patternOf(expected);
+  const object: Claim['object'] = ({ toolName, status, value }, redactor) => {
+    if (status !== 'completed' && status !== 'refused') return `${toolName} has no output: its status is ${status}.`;
+    const misses = mismatches(value, pattern);
+    if ((misses.length === 0) !== assertion.isNot) return undefined;
+    const shown = redactor.value(value);
+    if (assertion.isNot)
+      return `${toolName} returned ${show(shown)}, expected it not to match ${describePattern(pattern)}`;
+    const lines = misses
+      .slice(0, 20)
+      .map((miss) =>
+        describeMismatch({ ...miss, actual: miss.actual === undefined ? undefined : valueAt(shown, miss.path) }),
+      );
+    return `${lines.map((line) => `${toolName} returned ${line}`).join('\n')}\nThe whole output: ${show(shown, 1_000)}`;
+  };
+  return judgeCall(assertion, received, { object, ofWrites: false });
+}
+
+export async function toHaveWrites(
+  this: ExpectMatcherState,
+  received: unknown,
+  expected: number | object = { $gt: 0 },
+  options: MatcherOptions = {},
+): Promise<MatcherReturnType> {
+  const assertion = new Assertion('toHaveWrites', this, options);
+  const count = patternOf(expected);
+  if (!isConstraint(count) && !(Number.isInteger(count) && Number(count) >= 0)) {
+    throw usageError(
+      'usage',
+      `toHaveWrites() takes a whole number or bounds like { $lte: 2 }, not ${show(count, 60)}.`,
+    );
+  }
+  const none = sameJson(count, { $gt: 0 });
+  const pattern = assertion.isNot ? (none ? 0 : { $not: count }) : count;
+  const object: Claim['object'] = (call, redactor) =>
+    writes({ writes: pattern }, { call, subject: call.toolName }, { scope: {}, redactor })[0]?.message;
+  return judgeCall(assertion, received, { object, ofWrites: true });
+}

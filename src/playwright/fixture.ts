@@ -1,0 +1,168 @@
+import { type TestInfo, test } from '@playwright/test';
+import type { GuestPage } from '../browser/guest/types.ts';
+import { ignore, takingTurns } from '../core/async.ts';
+import { checkError, type ProofError, usageError } from '../core/errors.ts';
+import type { CallRecord, Tool } from '../core/records.ts';
+import type { DrillResult } from '../core/results/drill.ts';
+import type { SourceLocation } from '../core/source.ts';
+import { oneLine } from '../core/text.ts';
+import { CALL_OPTIONS, checkOptions, inputOf, MILLISECONDS, START_OPTIONS, STATUS } from '../library/arguments.ts';
+import { forCaller } from '../library/ending.ts';
+import type { CallOptions, StartOptions } from '../library/types.ts';
+import { displayPath } from '../system/files.ts';
+import type { Drilled } from './drill.ts';
+import { TRACKED, Tracked } from './tracked.ts';
+import type { DrillOptions, StartedCall, WebMcp } from './types.ts';
+import type { Watch } from './watch.ts';
+
+/** Added to the test's time limit, which is meant for one page and not for a dozen. */
+const DRILL_MS = 120_000;
+
+/** Leads from the object that a test holds back to its fixture. */
+export const FIXTURES: WeakMap<object, Fixture> = new WeakMap();
+
+/** All that one test does through `webmcp`. */
+export class Fixture {
+  readonly watch: Watch;
+  readonly testInfo: TestInfo;
+  readonly calls: Tracked[] = [];
+  readonly drills: Drilled[] = [];
+  /** The last error that we threw at the test. */
+  problem: ProofError | undefined;
+  readonly #started: Tracked[] = [];
+  readonly #working = new Set<Promise<unknown>>();
+  readonly #inTurn = takingTurns();
+  readonly #ended = new AbortController();
+
+  constructor(watch: Watch, testInfo: TestInfo) {
+    this.watch = watch;
+    this.testInfo = testInfo;
+  }
+
+  /** What the test gets. */
+  face(): WebMcp {
+    const face = {
+      tools: (options = {}) => this.#step('webmcp.tools', () => this.#tools(options)),
+      call: (name: string, input: unknown = {}, options: CallOptions = {}) =>
+        this.#step(`webmcp.call ${name}`, ({ line }) => this.#call(name, input, options, line)),
+      start: (name: string, input: unknown = {}, options: StartOptions = {}) =>
+        this.#step(`webmcp.start ${name}`, ({ line }) => this.#start(name, input, options, line)),
+      drill: (options: DrillOptions) => this.#step('webmcp.drill', (place) => this.#drill(options, place)),
+      typed: (): unknown => face,
+    };
+    FIXTURES.set(face, this);
+    return face as WebMcp;
+  }
+
+  /** The page, once we know as much of it as Playwright does. */
+  async page(): Promise<GuestPage> {
+    const { page, loan } = this.watch;
+    if (loan.page.isClosed()) throw usageError('page_closed', 'The page has been closed.');
+    await page.catchUp();
+    if (page.seenFromStart) return page;
+    throw usageError(
+      'page_not_watched',
+      'Another fixture opened this page before webmcp could watch it, so some tools and writes could be missed. ' +
+        "Put webmcp-proof's test first in mergeTests, or call page.reload().",
+    );
+  }
+
+  /** Throws if something that the test left open has gone wrong. */
+  async finish(): Promise<void> {
+    try {
+      if (this.testInfo.status !== 'passed') return;
+      await Promise.all(this.#working);
+      await forCaller(this.watch.options.redactor, async () => {
+        await this.watch.page.catchUp().catch(ignore);
+        const leftovers = await Promise.all(this.#started.map((each) => each.leftoverProblem()));
+        const problem = [...leftovers, ...this.calls.map((each) => each.lateProblem())].find(Boolean);
+        if (problem) throw problem;
+      });
+    } finally {
+      this.#ended.abort();
+    }
+  }
+
+  /** One line of Playwright's report and trace, whose errors point at the test's line. */
+  #step<T>(title: string, work: (place: SourceLocation) => Promise<T>): Promise<T> {
+    const { file, line } = this.testInfo;
+    const seen = Number.parseInt(new Error().stack?.split(`${file}:`)[1] ?? '', 10);
+    const place = { file: displayPath(file), line: seen || line, column: 1, length: 0, excerpt: [] };
+    const told = (): Promise<T> =>
+      forCaller(this.watch.options.redactor, () => work(place)).catch((error: ProofError) => {
+        this.problem = error;
+        throw error;
+      });
+    const done = test.step(oneLine(title), told, { box: true });
+    const settled: Promise<unknown> = done.catch(ignore).finally(() => this.#working.delete(settled));
+    this.#working.add(settled);
+    // A promise of its own, so that a rejection which the test forgot to await is still an unhandled one.
+    return done.then();
+  }
+
+  async #tools(options: { waitMs?: number }): Promise<Tool[]> {
+    checkOptions('tools', options, { waitMs: MILLISECONDS });
+    return structuredClone(await (await this.#opened()).listTools(options));
+  }
+
+  async #opened(): Promise<GuestPage> {
+    const page = await this.page();
+    if (page.url() !== 'about:blank') return page;
+    throw checkError('page_blank', 'The page is about:blank, which has no WebMCP. Call page.goto first.');
+  }
+
+  async #begin(name: string, given: unknown, options: StartOptions, line: number): Promise<Tracked> {
+    const { redactor } = this.watch.options;
+    const input = inputOf(name, given);
+    redactor.learn(input);
+    const page = await this.#opened();
+    const tracked = new Tracked(page, await page.start(name, input, options), redactor, line);
+    this.calls.push(tracked);
+    return tracked;
+  }
+
+  async #accept(tracked: Tracked, { status, timeoutMs }: CallOptions, throughUser: boolean): Promise<CallRecord> {
+    const record = await tracked.call.result({ timeoutMs, throughUser });
+    // A page that died says nothing of the tool, even where `interrupted` was expected.
+    if (record.status === 'interrupted' && !tracked.page.alive) await this.page();
+    return tracked.accept(record, status);
+  }
+
+  #call(name: string, input: unknown, options: CallOptions, line: number): Promise<CallRecord> {
+    checkOptions('call', options, CALL_OPTIONS);
+    return this.#inTurn(async () => this.#accept(await this.#begin(name, input, options, line), options, false));
+  }
+
+  async #start(name: string, input: unknown, options: StartOptions, line: number): Promise<StartedCall> {
+    checkOptions('start', options, START_OPTIONS);
+    const tracked = await this.#begin(name, input, options, line);
+    this.#started.push(tracked);
+    // The test's next line may well press the form's button, so the form must be filled by then.
+    const { frameId } = tracked.call.record();
+    const isIts = (tool: Tool): boolean => tool.name === name && tool.frameId === frameId;
+    const tool = tracked.page.tools().find(isIts);
+    if (tool?.kind === 'form' && !tool.annotations.autosubmit) await tracked.call.result();
+    const started = {
+      result: (asked: CallOptions = {}) =>
+        this.#step(`result of ${name}`, async () => {
+          checkOptions('result', asked, { status: STATUS, timeoutMs: MILLISECONDS });
+          return this.#accept(tracked, asked, asked.status !== 'awaiting_user');
+        }),
+      cancel: () => this.#step(`cancel ${name}`, async () => tracked.accept(await tracked.call.cancel(), 'canceled')),
+    };
+    TRACKED.set(started, tracked);
+    return started as StartedCall;
+  }
+
+  async #drill(options: DrillOptions, place: SourceLocation): Promise<DrillResult[]> {
+    const { testInfo } = this;
+    if (testInfo.timeout) testInfo.setTimeout(testInfo.timeout + DRILL_MS);
+    const { drillBeside } = await import('./drill.ts');
+    const begun = (drilled: Drilled): void => void this.drills.push(drilled);
+    const scenarios = await drillBeside(this.watch, options, { place, signal: this.#ended.signal, begun });
+    for (const { name, verdict, reason } of this.watch.options.redactor.value(scenarios)) {
+      if (verdict === 'skipped') testInfo.annotations.push({ type: 'not tested', description: `${name}: ${reason}` });
+    }
+    return scenarios;
+  }
+}

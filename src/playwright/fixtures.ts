@@ -1,0 +1,91 @@
+import type {
+  Fixtures,
+  Page,
+  PlaywrightTestArgs,
+  PlaywrightTestOptions,
+  PlaywrightWorkerArgs,
+  PlaywrightWorkerOptions,
+} from '@playwright/test';
+import { ignore } from '../core/async.ts';
+import { loadSettings, type Settings } from '../harness/settings.ts';
+import { Evidence } from './evidence.ts';
+import { Fixture } from './fixture.ts';
+import { launchChanges } from './launch.ts';
+import type { WebMcp } from './types.ts';
+import { type Watch, watchPage } from './watch.ts';
+
+interface OfTest {
+  webmcp: WebMcp;
+  _webmcpWatch(page: Page): Promise<Watch>;
+}
+interface OfWorker {
+  _webmcpSettings: Settings;
+  _webmcpEvidence: Evidence;
+}
+
+export const fixtures: Fixtures<
+  OfTest,
+  OfWorker,
+  PlaywrightTestArgs & PlaywrightTestOptions,
+  PlaywrightWorkerArgs & PlaywrightWorkerOptions
+> = {
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  _webmcpSettings: [async ({}, use) => use(await loadSettings({})), { scope: 'worker', box: true }],
+
+  _webmcpEvidence: [
+    async ({ _webmcpSettings }, use) => {
+      const evidence = new Evidence(_webmcpSettings);
+      await use(evidence);
+      evidence.write();
+    },
+    { scope: 'worker', box: true },
+  ],
+
+  // A wrapper around `launchOptions` would be replaced by any test.use({ launchOptions }). This fixture is no option,
+  // and Playwright sets it up before it reads them.
+  playwright: async ({ playwright, browserName, channel, launchOptions, _webmcpSettings }, use) => {
+    if (browserName === 'chromium') {
+      Object.assign(launchOptions, launchChanges(launchOptions, _webmcpSettings.browser, channel));
+    }
+    await use(playwright);
+  },
+
+  _webmcpWatch: [
+    async (
+      {
+        baseURL,
+        storageState,
+        extraHTTPHeaders,
+        httpCredentials,
+        ignoreHTTPSErrors,
+        launchOptions: { args = [] },
+        connectOptions,
+        _webmcpSettings: settings,
+      },
+      use,
+    ) => {
+      const theirs = { baseURL, storageState, extraHTTPHeaders, httpCredentials, ignoreHTTPSErrors };
+      const webmcp = connectOptions ? 'attached' : settings.browser.webmcp === false ? 'default' : 'flag';
+      const watches = new Map<Page, Promise<Watch>>();
+      await use((page) => {
+        const watch = watches.get(page) ?? watchPage({ page, ours: false, webmcp, args }, theirs, settings);
+        watches.set(page, watch);
+        return watch;
+      });
+      for (const watch of watches.values()) await (await watch.catch(ignore))?.page.close();
+    },
+    { box: true },
+  ],
+
+  // A hook or a fixture may open the site before `webmcp` is asked for. Only a test that asks hears of a failure here.
+  page: async ({ page, _webmcpWatch }, use) => {
+    await _webmcpWatch(page).catch(ignore);
+    await use(page);
+  },
+
+  webmcp: async ({ page, _webmcpWatch, _webmcpEvidence }, use, testInfo) => {
+    const fixture = new Fixture(await _webmcpWatch(page), testInfo);
+    await use(fixture.face());
+    await fixture.finish().finally(() => _webmcpEvidence.add(fixture));
+  },
+};

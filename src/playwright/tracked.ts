@@ -1,0 +1,74 @@
+import type { GuestPage } from '../browser/guest/types.ts';
+import type { Call } from '../browser/types.ts';
+import { checkError, type ProofError } from '../core/errors.ts';
+import type { CallRecord } from '../core/records.ts';
+import type { Redactor } from '../core/redact.ts';
+import type { StepResult } from '../core/results/step.ts';
+import { endingProblem } from '../library/ending.ts';
+import type { EndStatus } from '../library/types.ts';
+
+/** Leads from what a test holds, a record or a started call, back to the call. */
+export const TRACKED: WeakMap<object, Tracked> = new WeakMap();
+
+/** One call of a test, and what the test has made of it. */
+export class Tracked {
+  readonly page: GuestPage;
+  readonly call: Call;
+  readonly redactor: Redactor;
+  /** The status that the test has last seen and agreed to. */
+  accepted: EndStatus | undefined;
+  /** Something that the test asked of it did not hold. */
+  failed = false;
+  /** Assertions that a later write could still overturn. Each gives its objection, if it has one by now. */
+  readonly standing: (() => string | undefined)[] = [];
+  readonly #line: number;
+
+  constructor(page: GuestPage, call: Call, redactor: Redactor, line: number) {
+    this.page = page;
+    this.call = call;
+    this.redactor = redactor;
+    this.#line = line;
+  }
+
+  /** The record, with the writes that the call's code has started since it was closed. */
+  withLateWrites(record: CallRecord = this.call.record()): CallRecord {
+    return { ...record, effects: [...record.effects, ...this.page.lateWrites(this.call)] };
+  }
+
+  /** Gives the record to the test, if the call ended as wanted. */
+  accept(record: CallRecord, wanted: EndStatus | undefined): CallRecord {
+    const problem = endingProblem(record, wanted, this.redactor);
+    this.failed ||= problem !== undefined;
+    if (problem) throw problem;
+    this.accepted = wanted ?? 'completed';
+    const copy = structuredClone(record);
+    TRACKED.set(copy, this);
+    return copy;
+  }
+
+  /** For the end of a test: a started call that it never came back to must still end well. */
+  async leftoverProblem(): Promise<ProofError | undefined> {
+    if (this.failed || (this.accepted && this.accepted !== 'awaiting_user')) return undefined;
+    const record = await this.call.result();
+    // A test may leave a form waiting, reset it or go elsewhere.
+    if (this.accepted && ['awaiting_user', 'canceled', 'interrupted'].includes(record.status)) return undefined;
+    const problem = endingProblem(record, 'completed', this.redactor);
+    if (!problem) return undefined;
+    this.failed = true;
+    const why = `Nothing awaits or cancels the call of line ${this.#line}, so it had to complete by the end of the test.`;
+    return checkError(problem.code, `${problem.message}\n${why}`);
+  }
+
+  lateProblem(): ProofError | undefined {
+    const objection = this.standing.map((look) => look()).find(Boolean);
+    if (!objection) return undefined;
+    this.failed = true;
+    return checkError('expectation_failed', `The call of line ${this.#line} wrote after its check.\n${objection}`);
+  }
+
+  step(): StepResult {
+    const call = this.withLateWrites();
+    const status = this.failed ? 'failed' : 'passed';
+    return { title: `call ${call.toolName}`, line: this.#line, status, durationMs: call.durationMs, call };
+  }
+}

@@ -1,0 +1,64 @@
+// What the matchers share.
+import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
+import { usageError } from '../core/errors.ts';
+import type { Json } from '../core/json.ts';
+import { DEFAULTS } from '../core/limits.ts';
+import { patternProblems } from '../core/match.ts';
+import { formatPath, type Path } from '../core/path.ts';
+import type { Redactor } from '../core/redact.ts';
+import { printable } from '../core/text.ts';
+import { checkOptions, MILLISECONDS } from '../library/arguments.ts';
+import type { MatcherOptions } from './types.ts';
+
+/** One use of a matcher. */
+export class Assertion {
+  readonly isNot: boolean;
+  readonly timeout: number;
+  readonly #name: string;
+  readonly #deadline: number;
+
+  constructor(name: string, { isNot, timeout = DEFAULTS.waitMs }: ExpectMatcherState, options: MatcherOptions) {
+    checkOptions(name, options, { timeout: MILLISECONDS });
+    this.#name = name;
+    this.isNot = isNot;
+    this.timeout = options.timeout ?? timeout;
+    // To Playwright, 0 is no limit.
+    this.#deadline = performance.now() + (this.timeout || Number.POSITIVE_INFINITY);
+  }
+
+  left(): number {
+    return this.#deadline - performance.now();
+  }
+
+  /** Passes without an objection and fails with one, with `.not` as without: what was not seen must fail both. */
+  verdict(receiver: string, objection: string | undefined, redactor: Redactor): MatcherReturnType {
+    const heading = `expect(${receiver}).${this.isNot ? 'not.' : ''}${this.#name}() failed`;
+    return {
+      name: this.#name,
+      pass: (objection === undefined) !== this.isNot,
+      message: () => `${heading}\n\n${printable(redactor.text(objection ?? ''))}`,
+    };
+  }
+}
+
+function firstForeign(value: unknown, path: Path): Path | undefined {
+  if (value === null || /string|boolean/.test(typeof value) || Number.isFinite(value)) return undefined;
+  const plain = Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(Object(value)));
+  if (value === undefined || !plain) return path;
+  return Object.entries(value)
+    .map(([key, item]) => firstForeign(item, [...path, Array.isArray(value) ? Number(key) : key]))
+    .find(Boolean);
+}
+
+/** Read as JSON, a regular expression or `undefined` would check nothing. */
+export function patternOf(given: unknown): Json {
+  const where = (path: Path): string => `The pattern${path.length ? ` at ${formatPath(path)}` : ''}`;
+  const foreign = firstForeign(given, []);
+  if (foreign) {
+    const cure = "Use operators such as { $pattern: '^B' }, { $type: 'string' } or { $absent: true }.";
+    throw usageError('usage', `${where(foreign)} is not JSON. ${cure}`);
+  }
+  const [problem] = patternProblems(given as Json);
+  if (problem) throw usageError('usage', `${where(problem.path)}: ${problem.message}`);
+  return given as Json;
+}
