@@ -75,6 +75,8 @@ export interface RequestEffect extends EffectBase {
   certain: boolean;
   via: 'fetch' | 'xhr' | 'beacon' | 'document' | 'resource';
   body?: string;
+  /** The URLs that sent this write on with a 307 or 308, first to last. */
+  redirectedFrom?: string[];
   /** The network error, if the request ended without a whole answer. */
   failure?: string;
   /** We held it back: it never left the browser. */

@@ -119,6 +119,7 @@ export class Network {
       known.effect.via = VIA[type] ?? 'resource';
     } else if (known.effect.method === request.method && known.effect.write) {
       // A 307 or 308 carries the same write on; it is still one.
+      known.effect.redirectedFrom = [...(known.effect.redirectedFrom ?? []), known.effect.url];
       known.effect.url = request.url;
     } else {
       known.effect.status = redirectResponse.status;
