@@ -44,6 +44,7 @@ export class Attempt {
   readonly #account: Account;
   readonly #choices: Map<string, string>;
   #tab!: Tab;
+  #urlBeforeWrite: string | undefined;
 
   constructor(options: AttemptOptions) {
     this.#run = options;
@@ -175,6 +176,7 @@ export class Attempt {
     const { timeoutMs = DEFAULTS.timeoutMs, browser } = harness.settings;
     const { input } = confirmation.shows;
     const traffic: Traffic = { sent: [], breaches: [] };
+    this.#urlBeforeWrite = this.#tab.page.url();
     progress.sending(index, 2 * timeoutMs + 60_000 + (browser.headed || browser.cdp ? PERSON_MS : 0), consent.use());
 
     let [verdict, value]: [Verdict | undefined, Json] = [undefined, null];
@@ -211,7 +213,7 @@ export class Attempt {
     const { routine, progress } = this.#run;
     const step = routine.steps[index] as CallStep;
     if (report.value !== undefined) progress.results.set(nameOf(step), report.value);
-    await progress.written(index, this.#tab.page);
+    await progress.written(index, this.#tab.page, this.#urlBeforeWrite ?? this.#tab.page.url());
     this.#report({ name: nameOf(step), tool: step.call, ...report });
   }
 

@@ -146,7 +146,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
   const known: Known = { ids: new Set([...given.values(), ...(id ? [id] : [])]), data: new Set(given.values()) };
   if (account) binder.sources.add('account', account.found.call.value);
   const link = (url: string, isStart: boolean): string =>
-    binder.link(withoutSecrets(storedUrl(url, isStart ? base : origin), redactor), isStart);
+    binder.link(withoutSecrets(storedUrl(redactor.text(url), isStart ? base : origin), redactor), isStart);
   const url = link(startUrl, true);
   const onLoad = asReads(shapesOf(sentBy(recording.startEffects), origin, {}, known));
 

@@ -1,12 +1,12 @@
 // How far a run has come, and what it needs to go on from there in another process.
 import { join } from 'node:path';
 import type { Page } from '../browser/types.ts';
-import { storedUrl } from '../contract/origins.ts';
+import { isAbsolute, storedUrl } from '../contract/origins.ts';
 import { ignore } from '../core/async.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import { parsePath } from '../core/path.ts';
 import { referencesIn } from '../core/references.ts';
-import type { Routine } from '../formats/routine.ts';
+import type { CallStep, Routine } from '../formats/routine.ts';
 import type { StorageState } from '../formats/storage-state.ts';
 import { homeFolder, makePrivate } from '../system/home.ts';
 import { isRunning } from '../system/processes.ts';
@@ -107,13 +107,18 @@ export class Progress {
     this.journal.save({ sending: undefined, keys: this.journal.state.next ? keys : {} });
   }
 
-  async written(index: number, page: Page): Promise<void> {
+  /** `before` is the page's URL before the write. */
+  async written(index: number, page: Page, before: string): Promise<void> {
     if (index === this.#routine.steps.length - 1) return this.completed();
     this.journal.save({ sending: undefined, next: index + 1, results: this.#sealed(index + 1) });
     const state = await page.storageState().catch(ignore);
     if (!state) return;
     const { origin } = this.#site;
-    const place: Place = { url: storedUrl(page.url(), origin), origin, state };
+    // Where the write may have been a GET, opening the page that it led to would make it again.
+    const { writes = [] } = this.#routine.steps[index] as CallStep;
+    const mayReopen =
+      writes.length > 0 && !writes.some(({ route }) => route.startsWith('GET ')) && isAbsolute(page.url());
+    const place: Place = { url: storedUrl(mayReopen ? page.url() : before, origin), origin, state };
     this.journal.save({ place: seal(place, digestOf(this.#secret, this.#login)) });
   }
 

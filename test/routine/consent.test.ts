@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { sharedHarness } from '../support/harness.ts';
+import { html } from '../support/site.ts';
 import { BOOKING, booking, yes } from './support.ts';
 
 const harness = sharedHarness();
@@ -157,4 +158,20 @@ test('two writes each get their own token, and the second goes on with what the 
   expect(paid.headers.cookie).toBe('order=planted-cookie-1');
   expect(JSON.parse(paid.body).bookingId).toBe('booking-777');
   expect(JSON.parse(paid.body).requestId).not.toBe(JSON.parse(refused.body).requestId);
+});
+
+test('a write that is a page load is not made again by going on from there', async () => {
+  const pay = `() => fetch('/pay', { method: 'POST' }).then(() => 1)`;
+  const payPage = html(`tool('pay', ${pay}, { annotations: { readOnlyHint: false } })`);
+  const { run, hits } = await booking(await harness(), {
+    tools: { book: `() => new Promise(() => { location.href = '/booked?id=T1'; })`, pay },
+    routes: { '/booked': payPage, 'POST /pay': {} },
+    calls: [...BOOKING.slice(0, 3), ['book'], ['pay']],
+  });
+  const second = await run({ token: (await run()).confirmation.token });
+  expect((await run({ token: second.confirmation.token })).steps.at(-1)).toMatchObject({
+    name: 'pay',
+    status: 'written',
+  });
+  expect(hits.filter(({ path }) => path === '/booked')).toHaveLength(1);
 });

@@ -13,14 +13,18 @@ const harness = sharedHarness();
 test('save from a session, be stopped by a change, accept it, and confirm with a token', async () => {
   const { url, world, written, clear, crossSiteUrl } = await shop();
   const { run, json, read, write } = project();
-  await run(['open', url]);
-  for (const [tool, input] of BOOKING.slice(1)) await run(['invoke', tool, '--params', JSON.stringify(input)]);
+  await run(['open', url, '--header', 'x-api: planted-header']);
+  for (const [tool, input] of BOOKING.slice(1)) {
+    const secret = tool === 'check' ? { as: 'planted-header' } : {};
+    await run(['invoke', tool, '--params', JSON.stringify({ ...input, ...secret })]);
+  }
   const saved = await run(['routine', 'save', 'r.yaml', '--input', 'topic=testing', '--account', 'whoami:id']);
   expect(saved).toMatchObject({ code: 0, stdout: expect.stringContaining('book sends POST /book.') });
+  expect(read('r.yaml')).not.toContain('planted-header');
   write('r.yaml', `# Mine\n${read('r.yaml')}`);
   clear();
 
-  const line = ['routine', 'run', 'r.yaml', '--input', 'topic=security'];
+  const line = ['routine', 'run', 'r.yaml', '--input', 'topic=security', '--input', 'as=x'];
   expect(await json([...line, '--url', crossSiteUrl])).toMatchObject({ code: 1, data: { reason: 'origin_changed' } });
   world.declared.check = { description: 'Checks \u001b[2J a seat' };
   const stopped = await run(line);

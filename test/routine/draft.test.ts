@@ -190,3 +190,12 @@ test('a tool that may book with a GET is asked for, and one that only searches i
   const { steps } = await draft([call('search_books', {}, {}, { effects }), call('book_seat', {}, {}, { effects })]);
   expect(steps.map(({ confirm }) => confirm)).toEqual([undefined, { show: ['search_books'] }]);
 });
+
+test('a page that the person went to by hand becomes a goto, and each hidden value an input of its own', async () => {
+  const { steps, inputs } = await draft([
+    call('search', {}, { id: 'C-77' }),
+    call('open', { pin: '[redacted]', code: '[redacted]' }, {}, { url: `${ORIGIN}/courses/C-77?token=abc123` }),
+  ]);
+  expect(steps[1]).toEqual({ goto: '/courses/${search.id}' });
+  expect(inputs).toEqual({ pin: 'string', code: 'string' });
+});

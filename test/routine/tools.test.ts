@@ -60,10 +60,10 @@ test('without an account tool, a token holds for the log-in that asked', async (
   expect(written()).toEqual([]);
 });
 
-test('a form that waits for a person is not submitted for them', async () => {
+test('a form that waits for a person is submitted by nobody else', async () => {
   const form = `<form toolname="book" tooldescription="Books" onsubmit="event.preventDefault(); event.respondWith(post('/book', {}))">
     <input name="id"><button>Go</button></form>`;
-  const { run, world, written } = await booking(await harness(), {
+  const { run, world, written, routine, journalDir } = await booking(await harness(), {
     tools: { book: undefined },
     body: form,
     // Stands in for the person who pressed the button while the routine was recorded.
@@ -76,4 +76,11 @@ test('a form that waits for a person is not submitted for them', async () => {
     message: expect.stringContaining('--headed'),
   });
   expect(written()).toEqual([]);
+
+  const headed = new Harness(await loadSettings({ headed: true }));
+  headed.browser = async () => (await harness()).browser();
+  world.script = `document.modelContext.addEventListener('toolactivated',
+    ({ toolName }) => toolName === 'book' && setTimeout(() => document.forms[0].requestSubmit(), 1500))`;
+  const result = await runRoutineWith(headed, routine, { inputs: { topic: 'testing' }, journalDir, confirm: yes });
+  expect([result.status, written()]).toEqual(['completed', ['/book']]);
 });

@@ -70,6 +70,7 @@ export class Binder {
       if (part === '${' || url.slice(0, at).endsWith('://')) return part.replaceAll('${', () => '$${');
       const [word, field = ''] = [decoded(part), /([\w-]+)=$/.exec(url.slice(0, at))?.[1]];
       if (word === this.#account?.id) return isStart ? given.add('account', word) : this.#account.reference;
+      if (word.includes(REDACTED)) return given.add(field || 'secret', word);
       const fetched =
         !isStart && looksLikeId(word)
           ? this.sources.reference(word, field || 'id', 'A part of a URL', false)
@@ -93,7 +94,10 @@ export class Binder {
     const earlierKey = KEY_NAME.test(field) || spelling(value).length > 5 ? this.#keys.get(spelling(value)) : undefined;
     // An option of a list, or a hidden value, is in many results without having come from one.
     const byName = value === REDACTED || own(schemaAt(target.tool.inputSchema, path) ?? {}, 'enum') !== undefined;
-    const found = earlierKey ?? given.inCall(value, field) ?? this.sources.reference(value, field, subject, byName);
+    const found =
+      earlierKey ??
+      (value === REDACTED ? undefined : given.inCall(value, field)) ??
+      this.sources.reference(value, field, subject, byName);
     if (found) return found;
     if (typeof value === 'object' && value !== null) return this.#members(target, value, path);
 

@@ -4,7 +4,9 @@ import { writeRoutine } from '../../../formats/routine-file.ts';
 import type { Settings } from '../../../harness/settings.ts';
 import { draftRoutine, type Recording, type ToolPath } from '../../../routine/draft.ts';
 import { reviewRoutine } from '../../../routine/review.ts';
-import { askSession, sessionHistory } from '../../../session/client.ts';
+import { askSession } from '../../../session/client.ts';
+import { HistoryRedactor } from '../../../session/hidden.ts';
+import type { History } from '../../../session/protocol.ts';
 import { displayPath } from '../../../system/files.ts';
 import { sessionName } from '../../calling.ts';
 import type { Outcome } from '../../command.ts';
@@ -23,7 +25,11 @@ export interface SaveFlags {
   url?: string;
 }
 
-async function record(context: Context, settings: Settings, flags: SaveFlags): Promise<Recording> {
+async function record(
+  context: Context,
+  settings: Settings,
+  flags: SaveFlags,
+): Promise<Recording & Pick<History, 'hidden'>> {
   const { from: file, account } = flags;
   if (file !== undefined) {
     const { recordingOfTrial } = await import('../../../routine/from-trial.ts');
@@ -33,11 +39,12 @@ async function record(context: Context, settings: Settings, flags: SaveFlags): P
   const stray = (['case', 'trial', 'url'] as const).find((name) => flags[name] !== undefined);
   if (stray) throw usageError('usage', `--${stray} is about an eval's trial. Name its run file with --from.`);
   const name = sessionName(context);
-  const history = await sessionHistory(name);
+  const read = async (): Promise<History> => (await askSession(name, { op: 'history', hidden: true })).data;
+  const history = await read();
   if (!account || history.calls.some(({ call }) => call.toolName === account.tool && call.status === 'completed'))
     return history;
   await askSession(name, { op: 'invoke', tool: account.tool, input: {} });
-  return sessionHistory(name);
+  return read();
 }
 
 export async function save(context: Context, file: string, flags: SaveFlags): Promise<Outcome> {
@@ -45,7 +52,9 @@ export async function save(context: Context, file: string, flags: SaveFlags): Pr
   const settings = await context.settings({ url: flags.url });
   const recording = await record(context, settings, flags);
   const { input: inputs, account, key: keys, statusTool, show } = flags;
-  const routine = await draftRoutine(recording, { inputs, account, keys, statusTool, show, redactor });
+  // A session's cookies and password fields are known only to its own process.
+  const knowing = recording.hidden ? new HistoryRedactor(recording, settings.project.config.redact) : redactor;
+  const routine = await draftRoutine(recording, { inputs, account, keys, statusTool, show, redactor: knowing });
   const { baseUrl, servers } = settings.project.config;
   if (recording.base && !baseUrl && !servers?.length) {
     routine.notes?.push('The site has no lasting address, so name it on each run with --url.');
