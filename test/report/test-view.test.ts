@@ -86,3 +86,10 @@ test("a drill's skipped scenario is shown, and counts for --fail-on-skip", () =>
   expect(terminal([run], options)).toContain('- other-account (skipped: no second account)');
   expect([runProblem(run), runProblem(run, { failOnSkip: true }).code]).toEqual([undefined, 'skipped']);
 });
+
+test('a Playwright test keeps its own group, and is repeated by Playwright', () => {
+  const run = runOf([{ status: 'failed', failure: failure('expectation') }]);
+  Object.assign(run.plan.tests[0], { file: 'e2e/shop.spec.ts', playwright: { group: 'shop.spec.ts' } });
+  expect(junit([run], options)).toContain('classname="shop.spec.ts"');
+  expect(terminal([run], options)).toContain('Run it again: npx playwright test e2e/shop.spec.ts:1');
+});

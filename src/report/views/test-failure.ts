@@ -26,6 +26,7 @@ export function failureHeading(name: string, failure: Failure, style: Style): st
 
 /** The command that runs this test alone. */
 export function repeatCommand(test: PlannedTest, plan: TestPlan): string {
+  if (test.playwright) return commandLine(['npx', 'playwright', 'test', `${test.file}:${test.line}`]);
   const literal = oneLine(
     test.name
       .replace(/[.*+?^${}()|[\]\\]/g, '\\$&')

@@ -46,9 +46,10 @@ function mutationsProblem(run: TestRun): ProofError | undefined {
 }
 
 function casesOf(test: ReportedTest, { plan }: TestRun): ReportCase[] {
-  const { file: group, line, name, status, durationMs, failure, reason } = test;
+  const { file, line, name, status, durationMs, failure, reason } = test;
+  const group = test.playwright?.group ?? file;
   const label = failure && failureLabel(failure);
-  const location = failure?.location ?? { file: group, line, column: 1, length: 0, excerpt: [] };
+  const location = failure?.location ?? { file, line, column: 1, length: 0, excerpt: [] };
   const message = failure ? `${label ? `${label}: ` : ''}${firstLine(failure.message)}` : reason;
   const details = failure && failureStory(test, plan, colors.createColors(false));
   return [
