@@ -118,6 +118,26 @@ onEachBrowser(({ open, blank }) => {
     expect(written(await page.call('same', {}))).toEqual(['/sync']);
   });
 
+  test('a poll written as a loop is the page’s own too, for a form as well', async () => {
+    const { url } = await site({
+      '/': html(
+        `${POST}
+        (async () => { for (;;) { await new Promise((go) => setTimeout(go, 400)); await (await post('/poll')).text(); } })();
+        setTimeout(() => post('/save'), 50);
+        const channel = new MessageChannel();
+        channel.port1.onmessage = () => setTimeout(() => post('/save'), 50);
+        tool('read', () => 1);
+        tool('edit', () => channel.port2.postMessage(1) ?? 1);
+        document.forms[0].onsubmit = (event) => { event.preventDefault(); event.respondWith(Promise.resolve(1)); };`,
+        '<form toolname="ask" tooldescription="Asks" toolautosubmit><button>Go</button></form>',
+      ),
+    });
+    const page = await open(url);
+    expect(written(await page.call('ask', {}))).toEqual([]);
+    expect(written(await page.call('read', {}))).toEqual([]);
+    expect(written(await page.call('edit', {}))).toEqual(['/save']);
+  });
+
   test('calls that overlap keep their own writes', async () => {
     const { url } = await site({
       '/': html(

@@ -15,7 +15,7 @@ export interface Sighting {
 }
 
 interface IdleHistory {
-  /** It fired from a timer before the first call, or twice with no call between. */
+  /** It fired from an interval before the first call, or twice with no call between. */
   polls: boolean;
   lastSpan: number;
   text: string;
@@ -134,8 +134,8 @@ export class Timeline {
       span.sightings.filter(
         (sighting) =>
           isWrite(sighting) &&
-          this.#isBackground(sighting, span) &&
-          (sighting.cause.timer?.delay ?? 0) <= SLOWEST_POLL_MS &&
+          this.#isForeign(sighting, span) &&
+          (sighting.cause.timer?.delay ?? Number.POSITIVE_INFINITY) <= SLOWEST_POLL_MS &&
           !this.#idle.get(this.#keyOf(sighting))?.polls,
       );
     const delays = doubtful().map(({ cause }) => cause.timer?.delay ?? 0);
@@ -151,23 +151,20 @@ export class Timeline {
     const key = this.#keyOf(sighting);
     const known = this.#idle.get(key);
     if (!known && this.#idle.size >= MOST_ROUTES) return;
-    const early = this.#spansBegun === 0 && sighting.cause.timer !== undefined;
+    const early = this.#spansBegun === 0 && sighting.cause.timer?.repeats === true;
     const polls = early || Boolean(known?.polls) || known?.lastSpan === this.#spansBegun;
     this.#idle.set(key, { polls, lastSpan: this.#spansBegun, text: known?.text ?? textOf(sighting) });
   }
 
-  #isBackground({ cause: { calls, timer } }: Sighting, span: Span): boolean {
-    if (span.tag && calls.includes(span.tag)) return false;
+  /** A form or a click leaves no mark on stacks, so there only a timer from before the span is surely not theirs. */
+  #isForeign({ cause: { calls, timer } }: Sighting, span: Span): boolean {
+    if (span.tag) return !calls.includes(span.tag);
     return timer !== undefined && (timer.repeats || timer.bornAt < span.epoch);
   }
 
   #isPolling(sighting: Sighting, span: Span): boolean {
     const history = this.#idle.get(this.#keyOf(sighting));
-    if (!history?.polls) return false;
-    // Without a timer it may be a long poll. But a form or a click leaves no mark, so theirs would look the same.
-    const { timer, calls } = sighting.cause;
-    const foreign = timer ? this.#isBackground(sighting, span) : span.tag !== undefined && !calls.includes(span.tag);
-    if (!foreign) return false;
+    if (!history?.polls || !this.#isForeign(sighting, span)) return false;
     const text = textOf(sighting);
     return !wordsOf(span.input).some((word) => text.includes(word) && !history.text.includes(word));
   }

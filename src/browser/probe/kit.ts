@@ -30,6 +30,7 @@ export type Report =
   | { type: 'threw'; tag: string; errorName?: string; message: string }
   | { type: 'returned'; tag: string; what: NonNullable<CallRecord['returned']> }
   | { type: 'text'; tag: string; text: string }
+  | { type: 'leaving' }
   /** Comes a task after a call's answer: whose work is still pending in its document. */
   | { type: 'left'; tag: string; work: 'none' | 'others' | 'own' }
   | { type: 'activated' | 'submitted'; name: string }

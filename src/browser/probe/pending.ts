@@ -1,4 +1,4 @@
-import type { Kit, TimerCause, TimerChoice } from './kit.ts';
+import type { Cause, Kit, TimerCause, TimerChoice } from './kit.ts';
 
 interface Pending extends TimerCause {
   dueAt: number;
@@ -35,6 +35,30 @@ export function watchPending(kit: Kit): void {
     return () => remove(key);
   };
 
+  const nothing: Cause = { calls: [] };
+  const soon = queueMicrotask.bind(globalThis);
+  /** Keeps a cause for the microtasks that follow, so that code after an `await` still knows its timer. */
+  const linger = (cause: Cause, hops = 20): void => {
+    if (hops === 20) kit.cause = cause;
+    if (hops) soon(() => linger(cause, hops - 1));
+    else if (kit.cause === cause) kit.cause = nothing;
+  };
+  const marked = <T>(cause: Cause, work: () => T): T => {
+    const { timer } = cause;
+    return timer ? kit.within(`__proofTimer_${timer.bornAt}_${timer.delay}_${+timer.repeats}`, cause, work) : work();
+  };
+  /** The same promise, whose continuation has the present cause. */
+  const carrying = (promise: unknown, end?: () => void): Promise<unknown> => {
+    const { cause } = kit;
+    return (promise as Promise<unknown>).finally(() => {
+      end?.();
+      linger(cause);
+    });
+  };
+  kit.wrap(globalThis, 'fetch', (call, args) => carrying(marked(kit.cause, () => call(...args))));
+  kit.wrap(kit.prototypeOf('XMLHttpRequest'), 'send', (call, args) => marked(kit.cause, () => call(...args)));
+  kit.wrap(kit.prototypeOf('Navigator'), 'sendBeacon', (call, args) => marked(kit.cause, () => call(...args)));
+
   const timers = [
     ['setTimeout', 'clearTimeout', 'timer'],
     ['setInterval', 'clearInterval', 'timer'],
@@ -52,12 +76,13 @@ export function watchPending(kit: Kit): void {
       const { calls } = kit.cause;
       const id = call(
         function (this: unknown, ...given: unknown[]): unknown {
-          const name = `__proofTimer_${entry.bornAt}_${delay}_${Number(entry.repeats)}`;
+          const cause = { calls, timer: entry };
           try {
-            return kit.within(name, { calls, timer: entry }, () => Reflect.apply(callback, this, given));
+            return marked(cause, () => Reflect.apply(callback, this, given));
           } finally {
             if (entry.repeats) Object.assign(entry, { dueAt: now() + delay, turns: Number.POSITIVE_INFINITY });
             else pending.delete(family + id);
+            linger(cause);
             wake();
           }
         },
@@ -87,7 +112,7 @@ export function watchPending(kit: Kit): void {
     for (const name of names.split(' ')) {
       kit.wrap(kit.prototypeOf(className), name, (call, args) => {
         const delay = name === 'postTask' ? Number((args[1] as { delay?: number } | undefined)?.delay) || 0 : 0;
-        return (call(...args) as Promise<unknown>).finally(begin(delay));
+        return carrying(call(...args), begin(delay));
       });
     }
   }
@@ -136,9 +161,9 @@ export function watchPending(kit: Kit): void {
     const startedAt = now();
     return () =>
       void nextTask().then(() => {
-        const soon = [...pending.values()].filter(({ dueAt }) => dueAt <= now() + 1_100);
-        const own = soon.some(({ bornAt }) => bornAt >= startedAt);
-        kit.report({ type: 'left', tag, work: own ? 'own' : soon.length ? 'others' : 'none' });
+        const due = [...pending.values()].filter(({ dueAt }) => dueAt <= now() + 1_100);
+        const own = due.some(({ bornAt }) => bornAt >= startedAt);
+        kit.report({ type: 'left', tag, work: own ? 'own' : due.length ? 'others' : 'none' });
       });
   };
 

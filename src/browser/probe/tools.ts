@@ -108,6 +108,10 @@ export function watchTools(kit: Kit): void {
       kit.report({ type: 'password', name: field.name, value: field.value });
     }
   };
+  // A report flushes the protocol events that wait for this task to end, which a new document could overtake.
+  (globalThis as { navigation?: EventTarget }).navigation?.addEventListener('navigate', () =>
+    kit.report({ type: 'leaving' }),
+  );
   addEventListener('submit', onSubmit, true);
   addEventListener('input', onInput, true);
 

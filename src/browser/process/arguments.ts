@@ -30,7 +30,15 @@ const QUIET = [
   '--window-size=1280,800',
 ];
 
-const FEATURES_OFF = ['HttpsUpgrades', 'MediaRouter', 'NetworkTimeServiceQuerying', 'OptimizationHints', 'Translate'];
+const FEATURES_OFF = [
+  // With it, what a document says as it navigates away is lost now and then: a tool's answer, or its last request.
+  'RenderDocument',
+  'HttpsUpgrades',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'Translate',
+];
 
 /** The last `--enable-features` wins and would turn WebMCP off in silence, so all lists become one. */
 export function mergeList(flag: string, ours: readonly string[], given: readonly string[]): string[] {
