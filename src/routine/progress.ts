@@ -43,13 +43,8 @@ export class Progress {
     run: { inputs: JsonObject; site: FoundSite; login: string; folder: string; restart?: boolean },
   ) {
     const actions = routine.steps.map((step) => ('call' in step ? [step.call, step.input] : 'pick' in step));
-    const identity = [
-      actions,
-      routine.account?.fingerprint,
-      run.inputs,
-      run.site.identity,
-      storedUrl(run.site.url, run.site.origin),
-    ];
+    const { pathname } = new URL(run.site.url);
+    const identity = [actions, routine.account?.fingerprint, run.inputs, run.site.identity, routine.url, pathname];
     [this.#routine, this.#site, this.#login] = [routine, run.site, run.login];
     this.#secret = digestOf('seal', identity);
     pruneJournals(run.folder);

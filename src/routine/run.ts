@@ -1,5 +1,5 @@
 // Runs a routine. The command line and the library both come through here.
-import type { OriginMap } from '../contract/origins.ts';
+import { type OriginMap, storedUrl } from '../contract/origins.ts';
 import { usageError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import { referencesIn } from '../core/references.ts';
@@ -78,7 +78,9 @@ export async function runRoutineWith(harness: Harness, routine: Routine, options
       token: options.token,
       confirm: options.confirm,
       journal: progress.journal,
-      binding: digestOf(routine, routine.account ? null : login, [...(options.origins ?? [])]),
+      binding: digestOf(routine, routine.account ? null : login, storedUrl(site.url, site.origin), [
+        ...(options.origins ?? []),
+      ]),
       seconds: routine.tokenSeconds,
       redactor: settings.redactor,
     });

@@ -7,6 +7,9 @@ const harness = sharedHarness();
 const BLOCKED = { status: 'blocked', reason: 'effects_changed' };
 const checkAnd = (code) => `async ({ id }) => { ${code}; return get('/check?id=' + id); }`;
 
+/** On a page with a heartbeat each call is watched for a full second. */
+const FEW_CALLS = { calls: BOOKING.slice(2), draft: { account: undefined, inputs: {} } };
+
 function listen(server) {
   const messages = [];
   const sockets = new WebSocketServer({ server });
@@ -62,7 +65,7 @@ test('a read that now writes is held back, however it does so', async () => {
 });
 
 test('what the page sends outside any step never leaves, and stops nothing', async () => {
-  const { run, world, written, crossSiteUrl } = await booking(await harness());
+  const { run, world, written, crossSiteUrl } = await booking(await harness(), FEW_CALLS);
   world.script = `
     post('/on-load', {}).catch(() => {});
     setInterval(() => post('/heartbeat', {}).catch(() => {}), 40);
@@ -148,14 +151,14 @@ describe('a write step', () => {
   });
 
   test('is not stopped by a heartbeat that first beats while it runs', async () => {
-    const { run, world, written } = await booking(await harness());
+    const { run, world, written } = await booking(await harness(), FEW_CALLS);
     world.script = `let beat; setInterval(() => beat && post('/heartbeat', {}).catch(beat), 100);`;
     world.tools.book = `(input) => new Promise((resolve) => (beat = resolve)).then(() => post('/book', input))`;
     expect(await run({ confirm: yes })).toMatchObject({ status: 'completed', held: ['POST /heartbeat'] });
     expect(written()).toEqual(['/book']);
   });
 
-  test.skip('may be carried on by a redirect', async () => {
+  test('may be carried on by a redirect', async () => {
     const routes = {
       'POST /book': (_, response) => response.writeHead(308, { location: '/book/' }).end(),
       'POST /book/': {},
@@ -168,7 +171,7 @@ describe('a write step', () => {
   test('may be a socket message', async () => {
     const server = await shop({ script: SOCKET, tools: { book: `({ id }) => say({ action: 'book', id })` } });
     const messages = listen(server.server);
-    const { run } = await saved(await harness(), server.url, BOOKING.slice(1), { inputs: { topic: 'testing' } });
+    const { run } = await saved(await harness(), server.url, BOOKING.slice(2));
     messages.length = 0;
     expect((await run()).status).toBe('needs_confirmation');
     expect(await run({ confirm: yes })).toMatchObject({ status: 'completed', sent: ['SOCKET /live'] });

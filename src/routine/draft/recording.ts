@@ -35,7 +35,7 @@ export function sentBy(effects: readonly Effect[] = []): Write[] {
   return writesOf(effects)
     .filter(({ held }) => !held)
     .flatMap((write) => [
-      ...((write as { redirectedFrom?: string[] }).redirectedFrom ?? []).map((url) => ({ ...write, url })),
+      ...((write.kind === 'request' && write.redirectedFrom) || []).map((url) => ({ ...write, url })),
       write,
     ]);
 }
