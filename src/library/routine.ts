@@ -5,24 +5,13 @@ import { Harness } from '../harness/harness.ts';
 import { loadSettings } from '../harness/settings.ts';
 import { runRoutineWith } from '../routine/run.ts';
 import type { RoutineResult, RunRequest } from '../routine/types.ts';
+import type { SiteOptions } from './types.ts';
 
-export interface RoutineOptions extends RunRequest {
+export interface RoutineOptions extends RunRequest, SiteOptions {
   /** The site, as `--url`. */
   url?: string;
   /** Origins to take for others, from old to new. */
   mapOrigin?: Record<string, string>;
-  /** The config file; that of the working folder by default. */
-  config?: string;
-  /** A file with the log-in state, in Playwright's format. */
-  storageState?: string;
-  /** Sent to the site's own origin only. */
-  headers?: Record<string, string>;
-  /** Deadline of one call. */
-  timeoutMs?: number;
-  executablePath?: string;
-  browserArgs?: string[];
-  cdp?: string;
-  headed?: boolean;
   /** Where the journals of runs are kept. Give each of your users their own. */
   journalDir?: string;
   /** Closes the browser. A write that had left by then is remembered as one with an unknown outcome. */
