@@ -41,17 +41,18 @@ async function objectionTo(tracked: Tracked, claim: Claim, assertion: Assertion)
     if (record === TIMED_OUT) return `${earlier ?? `${call.record().toolName} is still running.`} ${waited}`;
     const ending = wrongEnding(record, tracked);
     if (ending) return ending;
+    const blindSpot = claim.ofWrites && page.blindSpot(call);
+    if (blindSpot) return `${blindSpot} Start the worker before the call, or judge this tool in a suite.`;
     const waits = record.status === 'awaiting_user';
-    const object = (): string | undefined => claim.object(tracked.withLateWrites(record), redactor);
+    const object = (): string | undefined => claim.object(tracked.upToDate(record), redactor);
     const objection = object();
     if (!objection) {
       tracked.accepted = record.status as EndStatus;
       if (claim.ofWrites && !waits) tracked.standing.push(object);
       return undefined;
     }
-    if ((!waits && !claim.ofWrites) || !page.alive) return objection;
-    if (assertion.left() <= 0) return objection;
-    earlier = waits ? objection : undefined;
+    if ((!waits && !claim.ofWrites) || !page.alive || assertion.left() <= 0) return objection;
+    earlier = objection;
     await page.events.next(Math.min(LOOK_MS, assertion.left()));
   }
 }

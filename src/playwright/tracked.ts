@@ -30,9 +30,14 @@ export class Tracked {
     this.#line = line;
   }
 
-  /** The record, with the writes that the call's code has started since it was closed. */
-  withLateWrites(record: CallRecord = this.call.record()): CallRecord {
-    return { ...record, effects: [...record.effects, ...this.page.lateWrites(this.call)] };
+  /** The record, with the writes that the call's code has started since it was closed, and with what it may lack. */
+  upToDate(record: CallRecord = this.call.record()): CallRecord {
+    const blindSpot = this.page.blindSpot(this.call);
+    return {
+      ...record,
+      effects: [...record.effects, ...this.page.lateWrites(this.call)],
+      ...(blindSpot && { warnings: [...(record.warnings ?? []), blindSpot] }),
+    };
   }
 
   /** Gives the record to the test, if the call ended as wanted. */
@@ -41,7 +46,7 @@ export class Tracked {
     this.failed ||= problem !== undefined;
     if (problem) throw problem;
     this.accepted = wanted ?? 'completed';
-    const copy = structuredClone(record);
+    const copy = structuredClone(this.upToDate(record));
     TRACKED.set(copy, this);
     return copy;
   }
@@ -67,7 +72,7 @@ export class Tracked {
   }
 
   step(): StepResult {
-    const call = this.withLateWrites();
+    const call = this.upToDate();
     const status = this.failed ? 'failed' : 'passed';
     return { title: `call ${call.toolName}`, line: this.#line, status, durationMs: call.durationMs, call };
   }

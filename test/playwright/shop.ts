@@ -8,8 +8,8 @@ tool('me', async () => ({ ...(await (await fetch('/api/me')).json()), token: loc
 tool('search', async () => (await post('/api/search')).json());
 tool('save', async () => (await post('/api/save')).json());
 tool('save_later', ({ ms }) => { setTimeout(() => post('/api/save'), ms); return 'soon'; });
-tool('save_when_told', () => { new Promise((go) => { window.go = go; }).then(() => post('/api/save')); return 'soon'; });
 tool('save_in_worker', () => { new Worker('/worker.js'); return 'soon'; });
+tool('share_and_wait', () => new Promise((done) => { new SharedWorker('/shared.js').port.onmessage = () => done('up'); }));
 tool('ask', () => ({ agreed: confirm('Sure?') }));
 tool('throws', () => { throw new TypeError('no seats'); });
 tool('refuses', () => ({ isError: true, reason: 'sold out' }));
@@ -38,6 +38,7 @@ export function shop() {
     '/framed': ({ headers }) =>
       html('', `<iframe allow="tools" src="http://${headers.host.replace('127.0.0.1', 'localhost')}/late"></iframe>`),
     '/worker.js': `fetch('/api/save', { method: 'POST' });`,
+    '/shared.js': `onconnect = ({ ports }) => ports[0].postMessage('up');`,
     '/api/me': (hit) => ({ user: user(hit), preview: hit.headers['x-preview'] ?? null }),
     'POST /api/search': { items: [] },
     'POST /api/save': { saved: true },

@@ -8,7 +8,7 @@ import { truncate } from '../../core/text.ts';
 import type { Invocation } from '../calls/invocation.ts';
 import type { Session } from '../cdp/connection.ts';
 import { release } from '../cdp/release.ts';
-import { isWrite, type Sighting, type Timeline } from '../effects/timeline.ts';
+import { isWrite, type Sighting, type Span, type Timeline } from '../effects/timeline.ts';
 import { Dialogs } from '../page/dialogs.ts';
 import { type Host, Parts } from '../page/parts.ts';
 import { Tab } from '../page/tab.ts';
@@ -48,6 +48,7 @@ export class GuestTab extends Tab implements GuestPage {
   /** Workers that were named before the page was. */
   #early: (() => void)[] | undefined = [];
   readonly #traced: Sighting[] = [];
+  readonly #startedSharedWorker = new WeakSet<Span>();
   #seenFromStart: boolean;
   #closing: Promise<void> | undefined;
 
@@ -81,6 +82,7 @@ export class GuestTab extends Tab implements GuestPage {
       const early = this.#early ?? [];
       this.#early = undefined;
       this.#ours.add(targetId);
+      if (type === 'shared_worker') for (const span of this.#parts.timeline.spans) this.#startedSharedWorker.add(span);
       super.adopt(session, info, parent);
       for (const adopt of early) adopt();
     }
@@ -98,6 +100,11 @@ export class GuestTab extends Tab implements GuestPage {
     return this.#traced
       .filter((sighting) => sighting.cause.calls.includes(span.tag ?? '') && !span.sightings.includes(sighting))
       .map(({ effect, at }) => ({ ...(effect as Write), atMs: Math.round(at - span.startedAt), traced: true }));
+  }
+
+  blindSpot(call: Call): string | undefined {
+    if (!this.#startedSharedWorker.has((call as Invocation).span)) return undefined;
+    return 'A shared worker started during the call, and Playwright lets it run before we watch, so its first writes may be missing.';
   }
 
   override playwright(): Promise<PlaywrightPage> {

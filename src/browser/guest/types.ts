@@ -20,4 +20,6 @@ export interface GuestPage extends Page {
   catchUp(): Promise<void>;
   /** The writes that a call's own code has started since its record was closed. */
   lateWrites(call: Call): Write[];
+  /** Why a call's record may lack some effects, if it may. */
+  blindSpot(call: Call): string | undefined;
 }
