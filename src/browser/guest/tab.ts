@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { Page as PlaywrightPage } from 'playwright-core';
 import { ignore, within } from '../../core/async.ts';
 import type { Write } from '../../core/calls.ts';
+import { checkError } from '../../core/errors.ts';
 import { DEFAULTS, LIMITS } from '../../core/limits.ts';
 import type { DialogEffect } from '../../core/records.ts';
 import { truncate } from '../../core/text.ts';
@@ -114,6 +115,7 @@ export class GuestTab extends Tab implements GuestPage {
   override close(): Promise<void> {
     this.#closing ??= this.silence().then(async () => {
       if (this.#loan.ours) await this.#loan.page.context().close().catch(ignore);
+      else this.end(checkError('test_ended', 'The test ended. It ran out of time, or an await is missing.'));
       this.#parts.host.root.connection.close();
     });
     return this.#closing;

@@ -51,7 +51,7 @@ export class Tab implements api.Page {
     this.#calls = new Calls(this.#parts);
     const { events, catalog, timeline, frames } = this.#parts;
     this.events = events;
-    const stop = host.root.ended.on(() => this.#end(browserGone()));
+    const stop = host.root.ended.on(() => this.end(browserGone()));
     events.on(({ type }) => type === 'closed' && stop());
     timeline.seen.on(({ effect }) => events.emit({ type: 'effect', effect }));
     frames.events.on((event) => event.type === 'navigated' && this.#origins.add(event.frame.origin));
@@ -102,9 +102,9 @@ export class Tab implements api.Page {
     if (kind !== 'page') return;
     this.#page = target;
     const lose = (how: string): void =>
-      this.#end(environmentError('page_crashed', `The page ${how}. Run it again, or open it anew.`));
+      this.end(environmentError('page_crashed', `The page ${how}. Run it again, or open it anew.`));
     session.on('Inspector.targetCrashed', () => lose('crashed'));
-    session.ended.on(() => (session.connection.root.open ? lose('was closed') : this.#end(browserGone())));
+    session.ended.on(() => (session.connection.root.open ? lose('was closed') : this.end(browserGone())));
     this.#ready.resolve(watching);
   }
 
@@ -269,7 +269,7 @@ export class Tab implements api.Page {
   close(): Promise<void> {
     const { root, contextId } = this.#parts.host;
     this.#closing ??= this.silence().then(async () => {
-      this.#end(environmentError('page_crashed', 'The page was closed.'));
+      this.end(environmentError('page_crashed', 'The page was closed.'));
       await within(5_000, root.attempt('Target.disposeBrowserContext', { browserContextId: contextId }));
     });
     return this.#closing;
@@ -286,7 +286,7 @@ export class Tab implements api.Page {
     if (change && this.alive) this.events.emit({ type: 'catalog', change, tools });
   }
 
-  #end(reason: ProofError): void {
+  protected end(reason: ProofError): void {
     if (!this.alive) return;
     this.#parts.gone = reason;
     this.#ready.resolve(undefined);
