@@ -62,7 +62,9 @@ const USER_FILES = {
 };
 
 function checkContents(files) {
-  const strays = files.filter((file) => !/^(dist\/|schemas\/|package\.json$|README\.md$|LICENSE$)/.test(file));
+  const strays = files.filter(
+    (file) => !/^(dist\/|action\.yml$|scripts\/action\.mjs$|package\.json$|README\.md$|LICENSE$)/.test(file),
+  );
   assert.deepEqual([...strays, ...files.filter((file) => /(^|\/)(tests?|examples)\/|\.(test|spec)\./.test(file))], []);
 }
 

@@ -18,7 +18,8 @@ const KINDS: readonly string[] = ['test', 'drill', 'eval', 'check'] satisfies Ru
 /** Where runs go instead of the project's own folder. `verify` sets it to collect the runs of each gate. */
 export const RUN_DIR_VARIABLE = 'WEBMCP_PROOF_RUN_DIR';
 
-export type RunStart<Kind extends RunKind> = Pick<RunHeader<Kind>, 'kind' | 'command' | 'shard' | 'plan'>;
+export type RunStart<Kind extends RunKind> = Pick<RunHeader<Kind>, 'kind' | 'command' | 'shard' | 'plan'> &
+  Partial<Pick<RunHeader, 'startedAt'>>;
 
 export class RunWriter<Kind extends RunKind> {
   readonly file: string;

@@ -28,8 +28,11 @@ export function endingProblem(
 }
 
 /** Runs `work` for a test. What it throws has no secrets, is safe to print, and points at the caller's line. */
-export async function forCaller<T>(redactor: Redactor, work: () => Promise<T>): Promise<T> {
-  const caller = new Error();
+export async function forCaller<T>(
+  redactor: Redactor,
+  work: () => Promise<T>,
+  caller: Error = new Error(),
+): Promise<T> {
   try {
     return await work();
   } catch (error) {

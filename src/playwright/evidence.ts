@@ -35,6 +35,7 @@ function plannedOf({ titlePath, file, line }: TestInfo, id: number): PlannedTest
 export class Evidence {
   readonly #settings: Settings;
   readonly #entries: Entry[] = [];
+  readonly #startedAt = new Date().toISOString();
   #browser: BrowserInfo | undefined;
 
   constructor(settings: Settings) {
@@ -69,7 +70,8 @@ export class Evidence {
     const { project, redactor } = this.#settings;
     const tests = entries.map(({ testInfo }, id) => plannedOf(testInfo, id));
     const plan = { tests, total: tests.length, siteFlags: [] };
-    const writer = new RunWriter(project.dir, { kind: 'test', command: ['playwright', 'test'], plan }, redactor);
+    const start = { kind: 'test' as const, command: ['playwright', 'test'], startedAt: this.#startedAt, plan };
+    const writer = new RunWriter(project.dir, start, redactor);
     writer.browser(this.#browser);
     for (const [id, entry] of entries.entries()) {
       const failure = failureIn(entry);

@@ -86,14 +86,15 @@ export class Fixture {
   /** One line of Playwright's report and trace, whose errors point at the test's line. */
   #step<T>(title: string, work: (place: SourceLocation) => Promise<T>): Promise<T> {
     const { file, line } = this.testInfo;
-    const seen = Number.parseInt(new Error().stack?.split(`${file}:`)[1] ?? '', 10);
+    const caller = new Error();
+    const seen = Number.parseInt(caller.stack?.split(`${file}:`)[1] ?? '', 10);
     const place = { file: displayPath(file), line: seen || line, column: 1, length: 0, excerpt: [] };
     const told = (): Promise<T> =>
-      forCaller(this.watch.options.redactor, () => work(place)).catch((error: ProofError) => {
+      forCaller(this.watch.options.redactor, () => work(place), caller).catch((error: ProofError) => {
         this.problem = error;
         throw error;
       });
-    const done = test.step(oneLine(title), told, { box: true });
+    const done = test.step(oneLine(title), told, { location: { file, line: place.line, column: 1 } });
     const settled: Promise<unknown> = done.catch(ignore).finally(() => this.#working.delete(settled));
     this.#working.add(settled);
     // A promise of its own, so that a rejection which the test forgot to await is still an unhandled one.

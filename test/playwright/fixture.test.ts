@@ -48,6 +48,7 @@ test('failures point at their line and reach the run files, in a CommonJS projec
   expect(errors).toEqual({
     'wrong output': expect.stringMatching(/me returned user: .*expected "nobody".*> 6 \|/s),
     'a started call that nobody looks at': expect.stringMatching(/no seats.*the call of line 10/s),
+    'a tool that throws': expect.stringMatching(/throws failed: no seats.*> 21 \|/s),
     'a write after its check': expect.stringMatching(/line 14 wrote after its check.*made 1 write, expected 0/s),
   });
   expect(output).not.toContain('planted');
