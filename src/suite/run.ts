@@ -20,9 +20,6 @@ import { Worker } from './worker.ts';
 /** What goes wrong for one test only, even while its log-in is checked. */
 const PASSING_TROUBLE = new Set(['browser_crashed', 'page_crashed']);
 
-/** A reused page navigates twice a test, and Chromium would build its frame anew each time, at twice the cost. */
-const QUICK_NAVIGATION = '--disable-features=RenderDocument';
-
 const stepsOf = ({ setup, steps, teardown }: NumberedTest): Step[] =>
   [setup, steps, teardown].flatMap((list) => list?.steps ?? []);
 
@@ -42,7 +39,6 @@ class SuiteRun {
     this.#options = options;
     const reusing = tests.filter((test) => !test.skip && !test.drill && this.#reuses(test));
     this.#sharedSettle = settleFor(reusing.flatMap(stepsOf));
-    if (reusing.length) harness.settings.browser.args?.push(QUICK_NAVIGATION);
     this.#screenshotsLeft = harness.settings.project.config.test?.screenshots === false ? 0 : LIMITS.screenshotsPerRun;
   }
 

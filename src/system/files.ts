@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { environmentError, messageOf, type ProofError, systemCode, usageError } from '../core/errors.ts';
 
@@ -26,11 +26,16 @@ export function writeError(file: string, error: unknown): ProofError {
 
 /** Writes a file whole or not at all, making its folder first. */
 export function writeWhole(file: string, content: string | Uint8Array, mode?: number): void {
-  const draft = `${file}.${process.pid}.tmp`;
+  let draft = '';
   try {
-    mkdirSync(dirname(file), { recursive: true });
+    const found = statSync(file, { throwIfNoEntry: false });
+    // Renaming would replace a device such as /dev/stdout, or a link, instead of writing to it.
+    if (found && !found.isFile()) return writeFileSync(file, content);
+    const target = found ? realpathSync(file) : file;
+    draft = `${target}.${process.pid}.tmp`;
+    mkdirSync(dirname(target), { recursive: true });
     writeFileSync(draft, content, { mode });
-    renameSync(draft, file);
+    renameSync(draft, target);
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);
     throw writeError(file, error);

@@ -32,6 +32,7 @@ const QUIET = [
 
 const FEATURES_OFF = [
   // With it, what a document says as it navigates away is lost now and then: a tool's answer, or its last request.
+  // It also doubles the cost of a navigation.
   'RenderDocument',
   'HttpsUpgrades',
   'MediaRouter',
