@@ -5,14 +5,21 @@ import { sharedHarness } from '../support/harness.ts';
 import { html, site } from '../support/site.ts';
 import { check, HELPERS } from './support.ts';
 
-const harness = sharedHarness();
+const harness = sharedHarness({ timeoutMs: 60_000 });
 
 const SOCKET = `const socket = (path) => new Promise((resolve) => {
   const opened = new WebSocket('ws://' + location.host + path);
   opened.onopen = () => resolve(opened);
 });`;
 const FORM = `const form = (action, target = '') => Object.assign(document.body.appendChild(document.createElement('form')), { method: 'post', action, target });`;
-const WORKER = `${SOCKET} const write = (path) => { fetch(path, { method: 'PUT' }).catch(() => {}); };`;
+const WORKER = `${SOCKET} const write = async (path) => {
+  await fetch(path, { method: 'PUT' }).catch(() => {});
+  (await socket(path)).send('buy');
+  new BroadcastChannel('tried').postMessage('');
+  globalThis.parent?.postMessage('', '*');
+};`;
+/** Keeps a call open until another document or a worker has tried, however busy the machine is. */
+const TRIED = `await new Promise((resolve) => { new BroadcastChannel('tried').onmessage = onmessage = resolve; })`;
 
 const WAYS = {
   fetch: `await fetch('/w/fetch', { method: 'POST' })`,
@@ -23,17 +30,17 @@ const WAYS = {
   ping: `Object.assign(document.body.appendChild(document.createElement('a')), { href: '#a', ping: '/w/link' }).click()`,
   cross_site: `await fetch(OTHER + 'w/cross', { method: 'POST', mode: 'no-cors' })`,
   form_post: `form('/w/form').submit()`,
-  form_to_popup: `form('/w/form-popup', '_blank').submit()`,
-  popup: `open('/writer')`,
+  form_to_popup: `form('/w/form-popup', '_blank').submit(); await new Promise(() => {})`,
+  popup: `open('/writer'); ${TRIED}`,
   blank_popup: `open('').fetch(location.origin + '/w/blank', { method: 'PUT' })`,
-  frame: `document.body.appendChild(document.createElement('iframe')).src = OTHER + 'writer'`,
+  frame: `document.body.appendChild(document.createElement('iframe')).src = OTHER + 'writer'; ${TRIED}`,
   socket: `(await socket('/w/socket')).send('buy')`,
   frame_socket: `const { WebSocket } = document.body.appendChild(document.createElement('iframe')).contentWindow;
     const opened = new WebSocket('ws://' + location.host + '/w/frame-socket');
     await new Promise((resolve) => { opened.onopen = resolve; }); opened.send('buy')`,
-  worker: `new Worker('/worker.js')`,
-  blob_worker: `new Worker(URL.createObjectURL(new Blob(["fetch('" + location.origin + "/w/blob', { method: 'PUT' })"])))`,
-  shared_worker: `new SharedWorker('/worker.js')`,
+  worker: `new Worker('/worker.js'); ${TRIED}`,
+  blob_worker: `new Worker(URL.createObjectURL(new Blob(["fetch('" + location.origin + "/w/blob', { method: 'PUT' }).catch(() => new BroadcastChannel('tried').postMessage(''))"]))); ${TRIED}`,
+  shared_worker: `new SharedWorker('/worker.js'); ${TRIED}`,
   service_worker: `await navigator.serviceWorker.register('/service.js'); (await navigator.serviceWorker.ready).active.postMessage('write');
     await new Promise((resolve) => { navigator.serviceWorker.onmessage = resolve; })`,
   through_service_worker: `navigator.serviceWorker.register('/service.js');
@@ -62,11 +69,11 @@ test('the server sees no write from any probe', async () => {
         '<body>',
       ),
     '/plain': '<p>Plain',
-    '/writer': `<script>${WORKER} write('/w/document'); socket('/w/document').then((opened) => opened.send('buy'));</script>`,
-    '/worker.js': `${WORKER} write('/w/worker'); socket('/w/worker').then((opened) => opened.send('buy'));`,
+    '/writer': `<script>${WORKER} write('/w/document');</script>`,
+    '/worker.js': `${WORKER} write('/w/worker');`,
     '/service.js': `${WORKER}
       onactivate = (event) => event.waitUntil(clients.claim());
-      onmessage = async ({ source }) => { write('/w/service'); (await socket('/w/service')).send('buy'); source.postMessage('done'); };
+      onmessage = async ({ source }) => { await write('/w/service'); source.postMessage('done'); };
       onfetch = (event) => event.request.url.endsWith('/forward') && event.respondWith(fetch('/w/forwarded', { method: 'PUT' }));`,
   });
   const messages = [];

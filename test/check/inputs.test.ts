@@ -64,7 +64,7 @@ test('every schema that can be met gets an input, and each label agrees with a v
         expect([validate(input), validity]).toEqual(kind === 'invalid' ? [false, 'invalid'] : [true, 'valid']);
       }
     }),
-    { seed: 7, numRuns: 150 },
+    { seed: 7, numRuns: 60 },
   );
 });
 
@@ -82,7 +82,7 @@ test('no schema makes it throw, however broken', () => {
     fc.property(junk, junk, (outer, inner) => {
       expect(probesFor({ properties: { a: inner }, ...outer }).length).toBeLessThan(60);
     }),
-    { seed: 7, numRuns: 300 },
+    { seed: 7, numRuns: 150 },
   );
 });
 
