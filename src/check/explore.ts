@@ -11,7 +11,8 @@ import { KnownValues, takesIdentifier } from './inputs/known.ts';
 import { ProbeMaker } from './inputs/probes.ts';
 import { Background } from './probing/background.ts';
 import { Caller, type Probing } from './probing/caller.ts';
-import { accepted, gapsIn, ToolProbe } from './probing/probe-tool.ts';
+import { gapsIn } from './probing/gaps.ts';
+import { accepted, ToolProbe } from './probing/probe-tool.ts';
 import { Secrets } from './probing/secrets.ts';
 import { isSameTool, type Site, Stage } from './probing/stage.ts';
 import { describeWrite } from './probing/writes.ts';
@@ -29,7 +30,7 @@ export interface AuditOptions {
   workers?: number;
 }
 
-export const CHECK_DEFAULTS = { timeoutMs: 10_000, workers: 6, maxOutputChars: 100_000 } as const;
+export const CHECK_DEFAULTS = { timeoutMs: 10_000, workers: 10, maxOutputChars: 100_000 } as const;
 /** How many calls in a row may be needed to make a tool appear, and how many such tools are called. */
 const DEEPEST = 4;
 const MOST_FOUND_LATER = 100;
@@ -137,14 +138,15 @@ class Explorer {
 
   async #probe(subject: Subject): Promise<void> {
     const { name, inputSchema } = subject.tool;
-    const maker = new ProbeMaker(inputSchema, {
-      seed: `${this.#options.seed}:${name}`,
-      today: new Date(),
-      known: (parameter) => this.#known.for(name, parameter),
-    });
+    const newMaker = (): ProbeMaker =>
+      new ProbeMaker(inputSchema, {
+        seed: `${this.#options.seed}:${name}`,
+        today: new Date(),
+        known: (parameter) => this.#known.for(name, parameter),
+      });
     const probe = new ToolProbe(subject, this.#probing);
     this.#probes.set(subject, probe);
-    await probe.run(maker, this.#probing.site.harness.settings.project.config.check?.tools?.[name]?.inputs ?? []);
+    await probe.run(newMaker, this.#probing.site.harness.settings.project.config.check?.tools?.[name]?.inputs ?? []);
   }
 
   #sawCatalog(subject: Subject, { input }: CallRecord, beside: Tool[]): void {

@@ -1,5 +1,6 @@
 import type { Call, Settle } from '../../browser/types.ts';
 import { ignore, TIMED_OUT, within } from '../../core/async.ts';
+import { writesOf } from '../../core/calls.ts';
 import { checkError } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
 import { DEFAULTS } from '../../core/limits.ts';
@@ -31,7 +32,9 @@ export class Caller {
   #stage: Stage | undefined;
   #prompts: Json | undefined;
   /** The writes on its pages, also those between two calls. */
-  #writes: Effect[] = [];
+  readonly #writes: Effect[] = [];
+  /** The last call took the page elsewhere. */
+  #wentAway = false;
 
   constructor(subject: Subject, probing: Probing) {
     this.#subject = subject;
@@ -50,7 +53,7 @@ export class Caller {
     const marks = marksIn(probe.input);
     if (marks.length) await this.#look(stage, WATCH_ELEMENTS);
 
-    const call = await this.#call(stage, tool, probe.input, stage.calls ? settle : 'all');
+    const call = await this.#call(stage, tool, probe.input, settle);
     const attempt: Attempt = { probe, call, stage, history };
     const markup = marks.length ? await this.#look(stage, findMarks(marks)) : undefined;
     if (typeof markup === 'string') attempt.markup = markup;
@@ -65,15 +68,14 @@ export class Caller {
     // The page that a held form post leads to is the browser's own error page.
     if (left && !stage.upset) await page.listTools({ waitMs: 300 }).catch(ignore);
     if (page.alive) this.#probing.sawCatalog(this.#subject, call, page.tools());
-    if (left || !page.alive || ['timed_out', 'interrupted'].includes(call.status)) await this.leave();
+    this.#wentAway = left;
+    if (!page.alive || ['timed_out', 'interrupted'].includes(call.status)) await this.leave();
     return attempt;
   }
 
-  /** How many writes the tool caused during `work` or shortly after it. */
-  async countWrites(work: () => Promise<void>): Promise<number> {
-    this.#writes = [];
-    await work();
-    await this.#stage?.page.observe(async () => {});
+  /** How many writes the tool has caused, once the late ones are in. */
+  async countWrites(): Promise<number> {
+    if (this.#stage?.page.alive && !this.#wentAway) await this.#stage.page.observe(async () => {});
     return this.#probing.background.ownWrites({ effects: this.#writes }).length;
   }
 
@@ -81,6 +83,7 @@ export class Caller {
   async leave(): Promise<void> {
     const stage = this.#stage;
     this.#stage = undefined;
+    this.#wentAway = false;
     if (!stage) return;
     await within(LOOK_MS, this.#probing.site.secrets.collect(stage.page).catch(ignore));
     await stage.page.close();
@@ -89,25 +92,36 @@ export class Caller {
   async #ready(): Promise<{ stage: Stage; tool: Tool }> {
     const { site } = this.#probing;
     const { tool: wanted, after } = this.#subject;
+    if (this.#stage && this.#wentAway) await this.#goBack(this.#stage);
     const present = await this.#stage?.find(wanted, 0);
     if (this.#stage && present) return { stage: this.#stage, tool: present };
 
     await this.leave();
     const stage = await Stage.open(site);
     this.#stage = stage;
-    stage.page.events.on((event) => {
-      if (event.type === 'effect' && stage.calls && 'write' in event.effect && event.effect.write)
-        this.#writes.push(event.effect);
-    });
     const find = async (tool: Tool): Promise<Tool> => {
       const found = await stage.find(tool, Math.max(site.waitMs ?? 0, DEFAULTS.waitMs));
       if (found) return found;
       throw checkError('webmcp_tool_not_found', `On a fresh page, ${tool.name} did not appear again.`);
     };
     for (const { tool, input } of after) await this.#call(stage, await find(tool), input);
-    const tool = await find(wanted);
+    await find(wanted);
+    // What the page does as it starts is not the tool's doing, and the tool may need it.
+    await stage.page.listTools({ waitMs: DEFAULTS.lateWriteMs });
     this.#prompts = await this.#look(stage, VISIBLE_PROMPTS);
-    return { stage, tool };
+    stage.page.events.on((event) => {
+      if (event.type === 'effect') this.#writes.push(...writesOf([event.effect]));
+    });
+    return { stage, tool: await find(wanted) };
+  }
+
+  /** Loading the page again costs a fraction of a fresh context, but does not replay calls or leave a hash. */
+  async #goBack({ page }: Stage): Promise<void> {
+    const { url } = this.#probing.site;
+    this.#wentAway = false;
+    if (this.#subject.after.length || url.includes('#')) return this.leave();
+    await page.goto(url);
+    await page.listTools({ waitMs: DEFAULTS.lateWriteMs });
   }
 
   async #call(stage: Stage, { name, frameId }: Tool, input: Probe['input'], settle?: Settle): Promise<CallRecord> {

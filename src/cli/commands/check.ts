@@ -101,7 +101,7 @@ export const define: Define = (program, act) => {
     .option('--rule <name>', 'only this rule; repeatable', ruleName)
     .option('--no-calls', 'read the declarations and call nothing')
     .option('--seed <n>', 'another number makes other inputs (default: 1)', wholeNumber(0))
-    .option('--workers <n>', 'tools probed at once, each on its own page (default: 6)', wholeNumber(1, 64));
+    .option('--workers <n>', 'tools probed at once, each on its own page (default: 10)', wholeNumber(1, 64));
   addReportFlags(addProbingFlags(command))
     .addHelpText(
       'after',
