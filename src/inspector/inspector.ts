@@ -5,8 +5,8 @@ import { describeBrowser } from '../core/calls.ts';
 import { asProofError, usageError } from '../core/errors.ts';
 import { isObject, tryParseJson } from '../core/json.ts';
 import { checkAgainstSchema } from '../core/json-schema.ts';
+import type { Tool } from '../core/records.ts';
 import type { Settings } from '../harness/settings.ts';
-import { changeText } from '../report/calling.ts';
 import {
   type Asking,
   type Data,
@@ -23,6 +23,9 @@ import { Saver } from './save.ts';
 
 /** A slow page misses pictures, rather than filling our memory. */
 const BACKLOG_BYTES = 1024 * 1024;
+
+/** The user has seen the catalog, so a missing tool is waited for only briefly. */
+const TOOL_WAIT_MS = 1_000;
 
 export interface InspectorOptions {
   settings: Settings;
@@ -45,6 +48,8 @@ export class Inspector {
   readonly #inTurn = takingTurns();
   #page: PageState;
   #picture: Down | undefined;
+  /** The catalog as the log last told it. */
+  #logged: readonly Tool[] = [];
   #looking = false;
   #lookAgain = false;
 
@@ -158,7 +163,7 @@ export class Inspector {
   /** A call that starts reaches the log as news. */
   async #run(request: Invoke): Promise<void> {
     const { redactor, timeoutMs } = this.#options.settings;
-    const reply = await this.#line.ask({ ...request, op: 'invoke', timeoutMs });
+    const reply = await this.#line.ask({ ...request, op: 'invoke', timeoutMs, waitMs: TOOL_WAIT_MS });
     if (reply.data) return;
     const { tool: toolName, frameId = '', input } = request;
     const errors =
@@ -196,10 +201,11 @@ export class Inspector {
       this.#update({ closed: this.#page.closed ?? news.reason, tools: [], diagnostics: [] });
       if (!/crashed/.test(news.reason)) this.ended.resolve(news.reason);
     } else {
-      const { type } = news;
-      this.#update(type === 'catalog' ? { tools: news.tools } : { url: news.url });
-      const isNews = type === 'catalog' ? Object.values(news.change).some((names) => names.length) : news.url !== url;
-      if (isNews) this.#log.add(type === 'catalog' ? { type, text: changeText(news.change) } : news, { url });
+      this.#update(news.type === 'catalog' ? { tools: news.tools } : { url: news.url });
+      if (news.type === 'catalog') {
+        this.#log.noteCatalog(this.#logged, news.tools, url);
+        this.#logged = news.tools;
+      } else if (news.url !== url) this.#log.add(news, { url });
       void this.#look();
     }
   }

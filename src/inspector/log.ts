@@ -1,8 +1,13 @@
 import { Signal } from '../core/async.ts';
+import { catalogChange } from '../core/catalog.ts';
 import type { CallRecord, Tool } from '../core/records.ts';
+import { changeText } from '../report/calling.ts';
 import type { Invoke } from '../session/protocol.ts';
-import { type Happening, isOpen, MOST_ROWS, type Row } from './messages.ts';
+import { type Happening, isOpen, type Row, surplusOf } from './messages.ts';
 import { shownCall } from './shown.ts';
+
+/** Catalog changes this close to each other are one row. */
+const BURST_MS = 1_000;
 
 /** A row, and what the inspector's page is not told of it. */
 export interface Entry {
@@ -21,6 +26,8 @@ export interface Entry {
   request?: Invoke;
   /** How many dialogs a deed accepted. */
   accepted?: number;
+  /** The catalog before this change of it. */
+  before?: readonly Tool[];
 }
 
 /** What has happened on the page, oldest first. */
@@ -41,7 +48,8 @@ export class Log {
   add(happening: Happening, rest: Omit<Entry, 'row'>, id: number = this.nextId()): Entry {
     const entry = { row: { ...happening, id, at: Date.now() }, ...rest };
     this.#entries.splice(this.#entries.findLastIndex(({ row }) => row.id < id) + 1, 0, entry);
-    if (this.#entries.length > MOST_ROWS) this.#entries.shift();
+    const surplus = surplusOf(this.#entries.map(({ row }) => row));
+    if (surplus !== undefined) this.#entries.splice(surplus, 1);
     this.changed.emit(entry.row);
     return entry;
   }
@@ -53,6 +61,15 @@ export class Log {
       each?.type === 'deed' ? ('fill' in each.deed ? `fill ${each.deed.fill}` : undefined) : each?.type;
     if (last && field(happening) && field(happening) === field(last.row)) this.#change(last, happening);
     else this.add(happening, rest, id);
+  }
+
+  noteCatalog(before: readonly Tool[], now: readonly Tool[], url: string): void {
+    const last = this.#entries.at(-1);
+    const burst = last?.before && Date.now() - (last.row.at ?? 0) < BURST_MS ? last : undefined;
+    const change = catalogChange(burst?.before ?? before, now);
+    const text = change ? changeText(change) : 'the catalog changed, and changed back';
+    if (burst) this.#change(burst, { type: 'catalog', text });
+    else if (change) this.add({ type: 'catalog', text }, { url, before });
   }
 
   noteCall(call: CallRecord, tools: readonly Tool[], url: string): Entry {

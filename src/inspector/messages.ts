@@ -75,8 +75,14 @@ export type Down =
   | { type: 'picture'; jpeg: string }
   | { type: 'answer'; id: number; answer?: object; error?: string };
 
-/** Beyond this, the oldest rows go. */
-export const MOST_ROWS = 2_000;
+const MOST_ROWS = 2_000;
+
+/** Of too many rows, which one goes: what a restless page reports must not push out the calls. */
+export function surplusOf(rows: readonly Row[]): number | undefined {
+  if (rows.length <= MOST_ROWS) return undefined;
+  const at = rows.findIndex(({ type }) => type === 'catalog' || type === 'navigation');
+  return at < 0 || at === rows.length - 1 ? 0 : at;
+}
 
 export const isOpen = (status: Status): boolean => status === 'pending' || status === 'awaiting_user';
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { storedUrl, withoutSecrets } from '../contract/origins.ts';
 import { usageError } from '../core/errors.ts';
-import type { Redactor } from '../core/redact.ts';
+import { REDACTED, type Redactor } from '../core/redact.ts';
 import { originOf } from '../core/routes.ts';
 import { commandLine, oneLine } from '../core/text.ts';
 import { parseYamlDocument } from '../formats/parse-yaml.ts';
@@ -69,11 +69,16 @@ export class Saver {
     const others = this.#log.entries.flatMap(({ row, call }) =>
       call && wish.rows.includes(row.id) ? [call.value] : [],
     );
-    const { data: history } = unpack(await this.#line.ask({ op: 'history', hidden: true, others }));
+    const { data: whole } = unpack(await this.#line.ask({ op: 'history', hidden: true, others }));
+    const redactor = new HistoryRedactor(whole, config.redact);
+    // The log's URLs have lost their secrets, and these are compared with them.
+    const calls = whole.calls.map((each) => ({ ...each, url: redactor.text(each.url) }));
+    const history = { ...whole, startUrl: redactor.text(whole.startUrl), calls };
     const { moments, notes } = momentsOf(this.#log.entries, wish.rows, history);
     if (this.#inSession && !this.#settings.storageStates.length)
       notes.push("A run does not share the session's log-in. If it needs one, give it with --storage-state.");
-    const redactor = new HistoryRedactor(history, config.redact);
+    if (moments.some(({ url }) => url.includes(REDACTED)))
+      notes.push("A secret in the page's address is left out. Add it by hand if the page needs it.");
     const picked = { history, moments, notes, redactor, url: moments[0]?.url ?? history.startUrl };
     const file = wish.file.trim();
     const path = resolve(dir, file);
@@ -111,8 +116,7 @@ export class Saver {
   #test(wish: Wish & { as: 'test' }, picked: Picked, path: string): Made {
     const { history, moments, redactor, url } = picked;
     const { served, startUrl } = history;
-    const place = (each: string, base?: string): string =>
-      withoutSecrets(storedUrl(redactor.text(each), base), redactor);
+    const place = (each: string, base?: string): string => withoutSecrets(storedUrl(each, base), redactor);
     const isServed = served !== undefined && originOf(url) === history.base;
     const { search, hash } = new URL(place(startUrl), startUrl);
     const start = isServed
@@ -146,7 +150,7 @@ export class Saver {
     const base = history.base && originOf(url) === history.base ? history.base : undefined;
     const recording = {
       ...(atStart ? history : { startTools: picked.slice(0, 1).map((each) => each.tool) }),
-      ...{ startUrl: redactor.text(url), base, calls },
+      ...{ startUrl: url, base, calls },
     };
     const account = tool ? { tool, path: accountPath.join(':') } : undefined;
     const drafted = await draftRoutine(recording, {

@@ -2,15 +2,21 @@ import { expect, test } from 'vitest';
 import { Redactor } from '../../src/core/redact.ts';
 import { draftTest } from '../../src/init/recorded/draft.ts';
 
-function called(name, input, value, { readOnly = true, properties = {}, status = 'completed', ...rest } = {}) {
+function called(
+  name,
+  input,
+  value,
+  { readOnly = true, properties = {}, status = 'completed', effects = [], ...rest } = {},
+) {
   return {
     ...{ url: 'http://shop.test/', needsGoto: false, accepted: 0, others: [], ambiguous: false, spans: 0 },
     tool: { name, origin: 'http://shop.test', annotations: { readOnly }, inputSchema: { type: 'object', properties } },
-    call: { toolName: name, input, value, status, effects: [] },
+    call: { toolName: name, input, value, status, effects, origin: 'http://shop.test' },
     ...rest,
   };
 }
 const draft = (moments, pins = true) => draftTest(moments, { redactor: new Redactor(), pins });
+const WRITE = { kind: 'request', write: true };
 const [TEXT, NUMBER] = [{ $type: 'string' }, { $type: 'number' }];
 
 test('steady values are pinned, moving ones only typed, and the notes say which', () => {
@@ -21,13 +27,41 @@ test('steady values are pinned, moving ones only typed, and the notes say which'
   expect(draft([called('get', {}, { days: 3 })], false).steps[0].expect.value).toEqual({ days: NUMBER });
 });
 
-test('after a change to the site, numbers and new ids are not pinned, but what was sent is', () => {
+test('after a write, numbers and new ids are not pinned, but what was sent is', () => {
   const { steps } = draft([
-    called('add', { amount: 250 }, { id: 'ab', amount: 250, rank: 40, state: 'open' }, { readOnly: false }),
+    called(
+      'add',
+      { amount: 250 },
+      { id: 'ab', amount: 250, rank: 40, state: 'open' },
+      { readOnly: false, effects: [WRITE] },
+    ),
     called('list', {}, [{ id: 'ab', rank: 40 }]),
   ]);
   expect(steps[0].expect.value).toEqual({ id: TEXT, amount: 250, rank: NUMBER, state: 'open' });
   expect(steps[1].expect.value).toEqual({ $some: { id: '${add.id}', rank: NUMBER } });
+});
+
+test('a tool that lacks the read-only hint but writes nothing has its numbers checked', () => {
+  const { steps } = draft([called('get', {}, { days: 3, id: 'ab' }, { readOnly: false })]);
+  expect(steps[0].expect.value).toEqual({ days: 3, id: TEXT });
+});
+
+test('prose keeps its first words, and a call that leads on names its page and the new tools', () => {
+  const went = (url) => ({ kind: 'navigation', target: 'page', url });
+  const effects = [went('http://shop.test/cart?x=1'), { kind: 'catalog', added: ['pay', 'drop_42'], removed: [] }];
+  const { steps } = draft([
+    called('add', {}, 'Booked for Monday at 19:00', { effects }),
+    called('pay', {}, 'Your order is on its way: 9f8b1c2d7e', { effects: [went('http://shop.test/orders/7')] }),
+  ]);
+  expect(steps.map((step) => step.expect)).toEqual([
+    {
+      value: { $contains: 'Booked for' },
+      writes: 0,
+      page: { url: { $contains: '/cart' } },
+      tools: { present: ['pay'] },
+    },
+    { value: { $contains: 'Your order is on' }, writes: 0 },
+  ]);
 });
 
 test('a value from an earlier result becomes a reference; an echo or a coincidence does not', () => {

@@ -85,7 +85,7 @@ test('the log: schema errors, run again, cancel, catalog changes, counts and fil
   await run();
   expect(await row('search', 'not sent').innerText()).toMatch(/Schema\s+.*words/);
   await button('Send it anyway').click();
-  await row('search', 'completed').getByRole('button', { name: 'Run again' }).click();
+  await row('search', 'completed').getByRole('button', { name: 'Run again' }).dblclick();
   await page.getByRole('img', { name: '2 calls' }).waitFor();
 
   await choose('hang');
@@ -109,6 +109,8 @@ test('the log: schema errors, run again, cancel, catalog changes, counts and fil
   await page.getByLabel('Filter by name').fill('GRO');
   expect(await titles()).toEqual(['grow']);
 
+  await button('Reload the page').click();
+  await page.getByText(/_img_src\w+ is no longer offered/).waitFor();
   await page.reload();
   await row('hang', 'canceled').waitFor();
   await page.setViewportSize({ width: 360, height: 700 });

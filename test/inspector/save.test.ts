@@ -66,7 +66,7 @@ test('typing, choosing, dialogs, cancel and links become steps that pass, withou
 
 test('a routine from picked calls runs up to its write, and a test makes a new request key', async () => {
   const [served, folder] = [await shop(), project()];
-  const ui = await connect((await inspect(folder, [served.url])).url);
+  const ui = await connect((await inspect(folder, [`${served.url}?token=${COOKIE}2`])).url);
   await ui.run('me');
   const search = await ui.run('search', { words: 'tea' });
   const buy = await ui.run('buy', { item: search.call.value.items[0].id, requestId: 'once' });
@@ -86,7 +86,9 @@ test('a routine from picked calls runs up to its write, and a test makes a new r
   expect((await folder.json(command.split(' ').slice(1))).data.status).toBe('needs_confirmation');
   expect(served.state.orders).toBe(1);
 
-  await ui.ask({ op: 'save', wish: ui.test({ rows }) });
+  const saved = await ui.ask({ op: 'save', wish: ui.test({ rows }) });
+  expect(text + saved.text).not.toMatch(new RegExp(`${COOKIE}|redacted`));
+  expect(saved.notes.join()).toContain("A secret in the page's address is left out");
   expect(await ui.ask({ op: 'try', file: 'it.webmcp.yaml' })).toMatchObject({ passed: true });
   expect(served.state.orders).toBe(2);
 });

@@ -10,7 +10,7 @@ import { listOf } from '../../core/text.ts';
 import { takeName } from '../../routine/draft/values.ts';
 import type { Deed } from '../../session/protocol.ts';
 import { literal } from '../pattern.ts';
-import { expectedOf } from './expectation.ts';
+import { expectedPage, expectedValue } from './expectation.ts';
 import { Values } from './values.ts';
 
 interface Placed {
@@ -58,7 +58,8 @@ class Drafter {
   readonly #redactor: Redactor;
   readonly #origin: string;
   readonly #pins: boolean;
-  #changed = false;
+  #made = false;
+  #wrote = false;
 
   constructor(redactor: Redactor, origin: string, pins: boolean) {
     this.#redactor = redactor;
@@ -88,7 +89,7 @@ class Drafter {
       const field = deed.fill.match(/[a-z][\w-]*/gi)?.at(-1) ?? '';
       this.#steps.push({ fill: literal(deed.fill), value: this.values.typed(deed.value, field) });
     } else this.#steps.push(literal(deed as JsonObject));
-    this.#changed ||= 'click' in deed || 'press' in deed;
+    this.#wrote ||= 'click' in deed || 'press' in deed;
   }
 
   /** Returns what adds the call's end, if that is a step of its own. */
@@ -122,27 +123,27 @@ class Drafter {
 
   #expect({ call, tool, others }: CallMoment, name: string): JsonObject {
     const writes = writesOf(call.effects).length;
-    const stores = call.effects.some(({ kind }) => kind === 'storage');
-    this.#changed ||= writes > 0 || stores || !tool.annotations.readOnly;
+    this.#wrote ||= writes > 0;
+    this.#made ||= this.#wrote || !tool.annotations.readOnly;
     const expect: JsonObject = call.status === 'completed' ? {} : { status: call.status };
     if (call.status === 'completed' || call.status === 'refused') {
-      const circumstances = { redactor: this.#redactor, values: this.values, pins: this.#pins, changed: this.#changed };
-      const { pattern, pinned, loose } = expectedOf([call.value, ...others], circumstances);
+      const [redactor, pins, made, wrote] = [this.#redactor, this.#pins, this.#made, this.#wrote];
+      const { pattern, says } = expectedValue([call.value, ...others], {
+        redactor,
+        values: this.values,
+        pins,
+        made,
+        wrote,
+      });
       expect.value = pattern;
-      const parts = [
-        pinned.length && `the value of ${listOf(pinned, 8)}`,
-        loose.length && `only the type of ${listOf(loose, 8)}`,
-      ].filter(Boolean);
-      if (this.#pins && parts.length) this.notes.push(`${name}: checks ${parts.join('; ')}.`);
+      if (pins && says) this.notes.push(`${name}: checks ${says}.`);
       this.values.addResult(name, call.value);
-    }
-    if (call.status !== 'completed' && call.status !== 'refused') {
+    } else
       this.notes.push(`${name} ended as ${call.status}, and the test expects just that. Change it if that is a bug.`);
-    }
     if (call.outputErrors)
       this.notes.push(`${name} breaks its own outputSchema, so the test fails until that is mended.`);
     if (writes) this.notes.push(`${name} writes, and will again on every run.`);
-    return call.effectsOmitted ? expect : { ...expect, writes };
+    return call.effectsOmitted ? expect : { ...expect, writes, ...expectedPage(call, this.#redactor) };
   }
 }
 
@@ -161,7 +162,7 @@ export function draftTest(moments: Moment[], { redactor, pins }: { redactor: Red
     ...(variables.length ? [`Secrets are not in the file. Set ${listOf(variables)} before a run.`] : []),
     ...drafter.notes,
     pins
-      ? 'The values were seen once. Loosen any that change from run to run.'
+      ? 'Loosen any value that changes from run to run. Of a list one element is checked, of an object ten fields.'
       : 'Of the answers, only the types are checked.',
   ];
   return { steps: drafter.steps(), notes: [...new Set(notes)], variables };

@@ -110,6 +110,8 @@ export class Values {
       this.#notes.push(
         `${subject} stood inside a text of ${source}, so it cannot be fetched afresh and stays as it was.`,
       );
+    } else if (/^\d{4}-\d\d-\d\d/.test(text)) {
+      this.#notes.push(`${subject} is a fixed date, which the site may refuse once it is past.`);
     } else if (looksPersonal(field, value))
       this.#notes.push(`${subject} looks personal, and stands in the file as it was typed.`);
     this.#typed.add(value);

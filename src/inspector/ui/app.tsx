@@ -14,7 +14,7 @@ import { keyOf, Tools } from './tools.tsx';
 
 const SHORTCUTS: Record<string, string> = {
   '/': '.tools input',
-  t: '.tool[aria-current=true]',
+  t: '.tool[tabindex="0"]',
   l: '.row-head',
   v: '.screen',
   g: '.address input',
@@ -105,7 +105,9 @@ function Workbench({ page }: { page: PageState }): VNode {
   const [large, setLarge] = useState(false);
   // A reload gives frames new ids, and must not lose the choice.
   const named = page.tools.filter(({ name }) => name === chosen?.name);
-  const tool = named.find(({ frameId }) => frameId === chosen?.frameId) ?? named[0] ?? page.tools[0];
+  const tool = named.find(({ frameId }) => frameId === chosen?.frameId) ?? named[0];
+  // No other tool ever takes the place of one that has gone, since Run would then do something else.
+  if (!chosen && page.tools[0]) setChosen(page.tools[0]);
   const calls = rows.flatMap((row) => (row.type === 'call' ? [row.call] : []));
   const setInput = (name: string, text: string): void => setInputs((all) => ({ ...all, [`of ${name}`]: text }));
   const edit = ({ toolName, frameId, input }: ShownCall): void => {
@@ -129,8 +131,12 @@ function Workbench({ page }: { page: PageState }): VNode {
           </Guarded>
         ) : (
           <p class="empty">
-            <b>This page offers no tools</b>
-            They appear here as soon as it registers them.
+            <b>
+              {page.tools.length
+                ? `${printable(chosen?.name ?? '')} is no longer offered`
+                : 'This page offers no tools'}
+            </b>
+            {page.tools.length ? 'Choose another tool.' : 'They appear here as soon as it registers them.'}
           </p>
         )}
       </section>

@@ -2,7 +2,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import { type Deferred, deferred, Signal } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
-import { type Answer, type Down, MOST_ROWS, type PageState, type Row, SOCKET_PATH } from '../messages.ts';
+import { type Answer, type Down, type PageState, type Row, SOCKET_PATH, surplusOf } from '../messages.ts';
 import type { Order } from '../orders.ts';
 
 const ENDED = 'The inspector has ended. Start it again with: webmcp-proof inspect';
@@ -46,7 +46,9 @@ let lastId = 0;
 
 function merged(known: Row[], fresh: Row[]): Row[] {
   const byId = new Map([...known, ...fresh].map((row) => [row.id, row]));
-  return [...byId.values()].sort((a, b) => a.id - b.id).slice(-MOST_ROWS);
+  const all = [...byId.values()].sort((a, b) => a.id - b.id);
+  const surplus = surplusOf(all);
+  return surplus === undefined ? all : all.toSpliced(surplus, 1);
 }
 
 socket.addEventListener('message', ({ data }) => {

@@ -1,5 +1,6 @@
 // One row of the log.
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { duration, oneLine, plural, printable, show } from '../../core/text.ts';
 import { Effects } from '../../report/ui/call.tsx';
 import { Field, Icon, Value } from '../../report/ui/parts.tsx';
@@ -26,7 +27,16 @@ export function titleOf(row: Row): string {
 function Details({ id, call, onEdit }: { id: number; call: ShownCall; onEdit(call: ShownCall): void }): VNode {
   const { status, input, value, error, schemaErrors, notes, effects } = call;
   const sent = status !== 'not_sent';
-  const again = (): unknown => tell({ op: 'again', row: id, acceptDialogs: acceptDialogs.value });
+  const [busy, setBusy] = useState(false);
+  // A double click must not write twice.
+  const act = async ({ detail: clicks }: MouseEvent): Promise<void> => {
+    if (busy || clicks > 1) return;
+    setBusy(true);
+    await tell(
+      isOpen(status) ? { op: 'cancel', row: id } : { op: 'again', row: id, acceptDialogs: acceptDialogs.value },
+    );
+    setBusy(false);
+  };
   return (
     <div class="row-body stack">
       <dl class="record">
@@ -58,7 +68,7 @@ function Details({ id, call, onEdit }: { id: number; call: ShownCall; onEdit(cal
         </p>
       ))}
       <div class="actions">
-        <button type="button" class="button" onClick={isOpen(status) ? () => tell({ op: 'cancel', row: id }) : again}>
+        <button type="button" class="button" aria-disabled={busy} onClick={act}>
           {isOpen(status) ? 'Cancel' : !sent && schemaErrors.length ? 'Send it anyway' : 'Run again'}
         </button>
         <button type="button" class="button" onClick={() => onEdit(call)}>

@@ -108,7 +108,13 @@ export function Runner(props: { tool: Tool; calls: ShownCall[]; text: string; on
         </div>
       </div>
       <div class="pane-foot">
-        <button type="submit" class="primary" aria-disabled={!input || running} title="Ctrl+Enter">
+        <button
+          type="submit"
+          class="primary"
+          aria-disabled={!input || running}
+          title="Ctrl+Enter"
+          onClick={(event) => event.detail > 1 && event.preventDefault()}
+        >
           {running ? <span class="spinner" /> : <Glyph name="run" />}
           Run
         </button>
