@@ -135,3 +135,21 @@ test('a served folder is named by its path; nothing is overwritten, or written o
     text: expect.stringContaining('expected 3'),
   });
 });
+
+test('the live view scrolls, names an element in a shadow root, and says that a frame is out of reach', async () => {
+  const body = `<style>body{margin:0;height:300vh} #host,iframe{position:fixed;width:40vw;height:90vh} iframe{right:0}</style>
+<div id="host"></div><iframe srcdoc="<button style='width:100%;height:90vh' onclick='parent.framed = true'>In</button>"></iframe>`;
+  const script = `host.attachShadow({ mode: 'open' }).innerHTML = '<button style="width:100%;height:100%" onclick="window.shaded = true"></button>';
+tool('scrolled', () => new Promise((done) => (scrollY ? done(true) : addEventListener('scroll', () => done(true)))));
+tool('seen', () => ({ shaded: window.shaded === true, framed: window.framed === true }));`;
+  const folder = project({ 'page.html': html(script, body) });
+  const ui = await connect((await inspect(folder, ['./page.html'])).url);
+  await ui.gesture({ type: 'scroll', x: 0.5, y: 0.5, right: 0, down: 200 });
+  expect((await ui.run('scrolled')).call.value).toBe(true);
+  for (const x of [0.2, 0.8]) await ui.gesture({ type: 'click', x, y: 0.5 });
+  expect((await ui.run('seen')).call.value).toEqual({ shaded: true, framed: true });
+
+  const draft = await ui.ask({ op: 'draft', wish: ui.test() });
+  expect(stepsOf(draft).map((step) => step.call ?? step.click)).toEqual(['scrolled', 'body > div button', 'seen']);
+  expect(draft.notes.join()).toContain('inside a frame is left out');
+});
