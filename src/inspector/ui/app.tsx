@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Tool } from '../../core/records.ts';
 import { printable } from '../../core/text.ts';
-import { Guarded, Icon } from '../../report/ui/parts.tsx';
+import { Guarded, ThemeButton } from '../../report/ui/parts.tsx';
 import type { PageState, ShownCall } from '../messages.ts';
 import * as connection from './connection.ts';
 import { acceptDialogs, ended, tell, trouble, useCell } from './connection.ts';
@@ -26,12 +26,6 @@ function onShortcut(event: KeyboardEvent): void {
   event.preventDefault();
   focus(SHORTCUTS[event.key] as string);
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.select();
-}
-
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-  dataset.theme = dark ? 'light' : 'dark';
 }
 
 function Bar({ page }: { page: PageState }): VNode {
@@ -75,9 +69,7 @@ function Bar({ page }: { page: PageState }): VNode {
       >
         Accept dialogs
       </Tick>
-      <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
-        <Icon name="theme" />
-      </button>
+      <ThemeButton />
     </header>
   );
 }

@@ -4,7 +4,7 @@ import { plural } from '../../core/text.ts';
 import type { Item, ReportData, Section, Status } from '../html/data.ts';
 import { EvidenceDetails, Lights } from './evidence.tsx';
 import { Items } from './items.tsx';
-import { Block, Command, Facts, Icon, Mark, STATUS_WORDS } from './parts.tsx';
+import { Block, Command, Facts, Icon, Mark, STATUS_WORDS, ThemeButton } from './parts.tsx';
 import { holdsAll, wordsOf } from './search.ts';
 
 const STATUSES = Object.keys(STATUS_WORDS) as Status[];
@@ -12,12 +12,6 @@ const isBad = ({ status }: Item): boolean => status === 'failed' || status === '
 const worstFirst = (items: Item[]): Item[] =>
   items.toSorted((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
 const countOf = (items: Item[], status: Status): number => items.filter((item) => item.status === status).length;
-
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-  dataset.theme = dark ? 'light' : 'dark';
-}
 
 function Bar({ query, onQuery }: { query: string; onQuery(query: string): void }): VNode {
   return (
@@ -35,9 +29,7 @@ function Bar({ query, onQuery }: { query: string; onQuery(query: string): void }
         />
         <kbd>/</kbd>
       </label>
-      <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
-        <Icon name="theme" />
-      </button>
+      <ThemeButton />
     </header>
   );
 }

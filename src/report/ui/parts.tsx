@@ -111,3 +111,17 @@ export function Guarded({ children }: { children: ComponentChildren }): Componen
   const [error] = useErrorBoundary();
   return error ? <p class="note error">This record is damaged and cannot be shown.</p> : children;
 }
+
+function switchTheme(): void {
+  const { dataset } = document.documentElement;
+  const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  dataset.theme = dark ? 'light' : 'dark';
+}
+
+export function ThemeButton(): VNode {
+  return (
+    <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
+      <Icon name="theme" />
+    </button>
+  );
+}
