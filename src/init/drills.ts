@@ -2,13 +2,11 @@ import type { Audit, Subject } from '../check/audit.ts';
 import { ProbeMaker } from '../check/inputs/probes.ts';
 import { accepted } from '../check/probing/probe-tool.ts';
 import { propertiesOf } from '../check/schema-nodes.ts';
-import { phraseOf, soundsLikeReading } from '../check/words.ts';
+import { isRequestKey, soundsLikeReading } from '../check/words.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { originOf } from '../core/routes.ts';
 import { literal } from './pattern.ts';
 import { writes } from './suite.ts';
-
-const KEY_NAME = /^(request|idempotency|operation|client request|dedupe?) ?(id|key|token)$/;
 
 /** The plainest input that the tool took, or that its schema allows. */
 export function usualInput({ tool, observations }: Subject): JsonObject {
@@ -52,7 +50,7 @@ export function draftDrills(audit: Audit): JsonObject[] {
   const read = audit.subjects.filter(({ observations, gaps }) => observations.length || gaps.length);
   return read.filter(mayWrite).map((subject) => {
     const { name, kind, annotations, inputSchema } = subject.tool;
-    const key = Object.keys(propertiesOf(inputSchema)).find((parameter) => KEY_NAME.test(phraseOf(parameter)));
+    const key = Object.keys(propertiesOf(inputSchema)).find(isRequestKey);
     const prepare = subject.after.map(({ tool, input }) => ({ call: tool.name, input: literal(input) }));
     return {
       name: `${name} happens once, whatever the network does`,

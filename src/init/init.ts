@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { auditProblem } from '../check/check-page.ts';
 import { type AuditOptions, auditPage } from '../check/explore.ts';
 import { findingsOf } from '../check/findings.ts';
@@ -13,7 +13,7 @@ import { CONTRACT_VERSION } from '../formats/contract.ts';
 import type { FormatName } from '../formats/editor-schemas.ts';
 import type { Harness } from '../harness/harness.ts';
 import { parseTarget } from '../harness/target.ts';
-import { displayPath, writeWhole } from '../system/files.ts';
+import { displayPath, isTaken, pathFrom, writeWhole } from '../system/files.ts';
 import { packageFile } from '../system/package.ts';
 import { draftDrills, mayWrite } from './drills.ts';
 import { draftEvals } from './evals.ts';
@@ -35,12 +35,6 @@ interface Draft {
 }
 
 const INSTALLED = 'node_modules/webmcp-proof';
-
-/** A path as a file in `from` writes it. */
-function pathFrom(from: string, to: string): string {
-  const path = relative(from, to);
-  return isAbsolute(path) ? path : `./${path.split(sep).join('/')}`.replace(/^\.\/(?=\.\.\/)/, '');
-}
 
 /** Files point at the installed package's schemas, which updates keep fresh, or else at copies beside them. */
 class Schemas {
@@ -82,15 +76,6 @@ async function placesOf(
   const safe = withoutSecrets(url, redactor);
   const underBase = !project.source || target.kind === 'relative' || (await isUnderBase(url, harness.settings));
   return { baseUrl: safe, page: written && (underBase ? storedUrl(safe, originOf(url)) : safe), underBase };
-}
-
-/** A link that leads nowhere counts too. */
-function isTaken(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    return false;
-  }
 }
 
 function put(dir: string, { file, holds, content }: Draft): InitResult['files'][number] {

@@ -71,9 +71,10 @@ async function testsOf(subject: Subject, audit: Audit, harness: Harness, repeat:
   // A tool that needs care is not called for real on our guess, unless it stops and waits for a person.
   const careful = writes(subject) || (tool.annotations.consequential && tool.kind !== 'form');
   const good = careful ? undefined : observations.find((seen) => works(seen) && seen.probe.kind !== 'markup');
-  const refusal = observations.find(
-    (seen) => seen.probe.validity === 'invalid' && seen.call.status === 'refused' && isQuiet(seen),
-  );
+  // Should the tool stop refusing, the least input does the least harm.
+  const [refusal] = observations
+    .filter((seen) => seen.probe.validity === 'invalid' && seen.call.status === 'refused' && isQuiet(seen))
+    .sort((a, b) => JSON.stringify(a.probe.input).length - JSON.stringify(b.probe.input).length);
 
   const tests: JsonObject[] = [];
   for (const seen of [good, careful ? refusal : undefined].filter((each) => each !== undefined)) {

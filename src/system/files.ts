@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { environmentError, messageOf, type ProofError, systemCode, usageError } from '../core/errors.ts';
 
 /** A path as messages show it: relative where it lies below the working folder. */
@@ -53,4 +53,19 @@ export function outputFolder(projectDir: string, name: string): string {
     throw writeError(folder, error);
   }
   return folder;
+}
+
+/** A path as a file in `from` writes it. */
+export function pathFrom(from: string, to: string): string {
+  const path = relative(from, to);
+  return isAbsolute(path) ? path : `./${path.split(sep).join('/')}`.replace(/^\.\/(?=\.\.\/)/, '');
+}
+
+/** Whether something has this name. A link that leads nowhere counts too. */
+export function isTaken(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
+  }
 }

@@ -1,7 +1,7 @@
 import { isObject, type Json } from '../../core/json.ts';
 import type { Tool } from '../../core/records.ts';
 import { schemaNodes } from '../schema-nodes.ts';
-import { singular, wordsOf } from '../words.ts';
+import { isRequestKey, singular, wordsOf } from '../words.ts';
 
 const IDENTIFIER = /^(id|sku|slug|code|ref|reference|number|handle|name)$/;
 const MOST_PER_OUTPUT = 300;
@@ -40,6 +40,7 @@ export class KnownValues {
 
   /** Values for a parameter of a tool, the likeliest first. */
   for(toolName: string, parameter: string): (string | number)[] {
+    if (isRequestKey(parameter)) return [];
     const wanted = termsOf(parameter);
     const nouns = wanted.length > 1 ? wanted.slice(0, -1) : termsOf(toolName).slice(1);
     const score = ({ key, context }: Entry): number => {
