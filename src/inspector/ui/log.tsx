@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { plural, printable } from '../../core/text.ts';
-import { Icon } from '../../report/ui/parts.tsx';
+import { Search } from '../../report/ui/parts.tsx';
 import { canPick, isOpen, type PageState, type Row, type ShownCall } from '../messages.ts';
 import type { Wish } from '../orders.ts';
 import { tell } from './connection.ts';
@@ -72,16 +72,12 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
         </button>
       </div>
       <div class="filters">
-        <label class="search">
-          <Icon name="search" />
-          <input
-            type="search"
-            aria-label="Filter by name"
-            placeholder="Name"
-            value={filter.name}
-            onInput={(event) => setFilter({ ...filter, name: event.currentTarget.value })}
-          />
-        </label>
+        <Search
+          label="Filter by name"
+          placeholder="Name"
+          value={filter.name}
+          onChange={(name) => setFilter({ ...filter, name })}
+        />
         <Filter
           noun="status"
           options={STATUS_WORDS}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Tool } from '../../core/records.ts';
 import { plural, printable } from '../../core/text.ts';
-import { Icon } from '../../report/ui/parts.tsx';
+import { Search } from '../../report/ui/parts.tsx';
 import type { PageState, ShownCall } from '../messages.ts';
 import { arrowKeys, focus, revealed } from './parts.tsx';
 import { toneOf } from './status.tsx';
@@ -36,7 +36,6 @@ export function Tools(props: {
   );
   const tabStop = current && shown.includes(current) ? current : shown[0];
   const toFirst = (event: KeyboardEvent): void => {
-    if (event.key === 'Escape') setQuery('');
     if ((event.key !== 'Enter' && event.key !== 'ArrowDown') || !shown[0]) return;
     event.preventDefault();
     onChoose(shown[0]);
@@ -47,18 +46,14 @@ export function Tools(props: {
       <div class="pane-head">
         <h2>Tools</h2>
         <span class="muted">{page.tools.length}</span>
-        <label class="search">
-          <Icon name="search" />
-          <input
-            type="search"
-            aria-label="Find a tool"
-            placeholder="Find"
-            value={query}
-            onInput={(event) => setQuery(event.currentTarget.value)}
-            onKeyDown={toFirst}
-          />
-          <kbd>/</kbd>
-        </label>
+        <Search
+          label="Find a tool"
+          placeholder="Find"
+          shortcut="/"
+          value={query}
+          onChange={setQuery}
+          onKeyDown={toFirst}
+        />
       </div>
       <div class="scroll">
         <ul>

@@ -4,7 +4,7 @@ import { plural } from '../../core/text.ts';
 import type { Item, ReportData, Section, Status } from '../html/data.ts';
 import { EvidenceDetails, Lights } from './evidence.tsx';
 import { Items } from './items.tsx';
-import { Block, Command, Facts, Icon, Mark, STATUS_WORDS, ThemeButton } from './parts.tsx';
+import { Block, Command, Facts, Mark, Search, STATUS_WORDS, ThemeButton } from './parts.tsx';
 import { holdsAll, wordsOf } from './search.ts';
 
 const STATUSES = Object.keys(STATUS_WORDS) as Status[];
@@ -17,18 +17,7 @@ function Bar({ query, onQuery }: { query: string; onQuery(query: string): void }
   return (
     <header class="bar">
       <span class="brand">webmcp-proof</span>
-      <label class="search">
-        <Icon name="search" />
-        <input
-          type="search"
-          aria-label="Search"
-          placeholder="Search names, tools, outputs"
-          value={query}
-          onInput={(event) => onQuery(event.currentTarget.value)}
-          onKeyDown={(event) => event.key === 'Escape' && onQuery('')}
-        />
-        <kbd>/</kbd>
-      </label>
+      <Search label="Search" placeholder="Search names, tools, outputs" shortcut="/" value={query} onChange={onQuery} />
       <ThemeButton />
     </header>
   );

@@ -125,3 +125,29 @@ export function ThemeButton(): VNode {
     </button>
   );
 }
+
+interface SearchProps {
+  label: string;
+  placeholder: string;
+  shortcut?: string;
+  value: string;
+  onChange(value: string): void;
+  onKeyDown?(event: KeyboardEvent): void;
+}
+
+export function Search({ label, placeholder, shortcut, value, onChange, onKeyDown }: SearchProps): VNode {
+  return (
+    <label class="search">
+      <Icon name="search" />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={placeholder}
+        value={value}
+        onInput={(event) => onChange(event.currentTarget.value)}
+        onKeyDown={(event) => (event.key === 'Escape' ? onChange('') : onKeyDown?.(event))}
+      />
+      {shortcut && <kbd>{shortcut}</kbd>}
+    </label>
+  );
+}
