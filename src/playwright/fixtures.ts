@@ -45,7 +45,8 @@ export const fixtures: Fixtures<
   // and Playwright sets it up before it reads them.
   playwright: async ({ playwright, browserName, channel, launchOptions, _webmcpSettings }, use) => {
     if (browserName === 'chromium') {
-      Object.assign(launchOptions, launchChanges(launchOptions, _webmcpSettings.browser, channel));
+      const theirs = { ...launchOptions, channel };
+      Object.assign(launchOptions, await launchChanges(playwright.chromium, theirs, _webmcpSettings.browser));
     }
     await use(playwright);
   },

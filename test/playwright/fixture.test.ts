@@ -30,9 +30,9 @@ test('the fixture and its matchers hold, and fail where they must', async () => 
   const { code, output, errors, titles } = await playwright(made);
   expect(errors).toEqual({});
   expect(code, output).toBe(0);
-  expect(titles).toHaveLength(9);
+  expect(titles).toHaveLength(10);
   const [file] = runFiles(made);
-  expect(testsOf(await readRun(file)).map(({ status }) => status)).toEqual(titles.map(() => 'passed'));
+  expect(testsOf(await readRun(file)).map(({ status }) => status)).toEqual(Array(9).fill('passed'));
   expect(readFileSync(file, 'utf8')).not.toContain('planted');
 }, 400_000);
 
@@ -48,7 +48,7 @@ test('failures point at their line and reach the run files, in a CommonJS projec
   expect(errors).toEqual({
     'wrong output': expect.stringMatching(/me returned user: .*expected "nobody".*> 6 \|/s),
     'a started call that nobody looks at': expect.stringMatching(/no seats.*the call of line 10/s),
-    'a tool that throws': expect.stringMatching(/throws failed: no seats.*> 21 \|/s),
+    'a tool that throws': expect.stringMatching(/throws failed: no seats.*> 22 \|/s),
     'a write after its check': expect.stringMatching(/line 14 wrote after its check.*made 1 write, expected 0/s),
   });
   expect(output).not.toContain('planted');

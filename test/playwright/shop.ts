@@ -8,6 +8,7 @@ tool('me', async () => ({ ...(await (await fetch('/api/me')).json()), token: loc
 tool('search', async () => (await post('/api/search')).json());
 tool('save', async () => (await post('/api/save')).json());
 tool('save_later', ({ ms }) => { setTimeout(() => post('/api/save'), ms); return 'soon'; });
+tool('save_when_told', () => { new Promise((go) => { window.go = go; }).then(() => post('/api/save')); return 'soon'; });
 tool('save_in_worker', () => { new Worker('/worker.js'); return 'soon'; });
 tool('share_and_wait', () => new Promise((done) => { new SharedWorker('/shared.js').port.onmessage = () => done('up'); }));
 tool('ask', () => ({ agreed: confirm('Sure?') }));
