@@ -14,6 +14,7 @@ const SITES = [
   {
     flaw: 'the server ignores keys',
     site: { slot: () => undefined },
+    settings: { statusTool: undefined },
     fails: [...RETRIED, 'lost-request', 'concurrent', 'changed-input'],
     says: 'The server got the same key in the header idempotency-key and booked again.',
   },

@@ -62,7 +62,7 @@ export const concurrent: Scenario = {
       const cause = findKey(request, scene.key)
         ? 'The server does not look the key up, or looks it up and stores it in two steps. Let a unique constraint decide, in the transaction that books.'
         : 'No key was seen in the request, so the server cannot tell copies from new wishes. Send one, and let a unique constraint decide.';
-      return failed(`${copies} copies of one request, sent at once, made ${plural(made, 'booking')}.`, cause);
+      return failed(`One request and ${copies} copies of it, sent at once, made ${plural(made, 'booking')}.`, cause);
     }
     if (obstacle) return skipped(obstacle);
     return notOne(scene, made, 'after the copies') ?? passed(`One booking from ${copies} copies at once.`);
