@@ -25,7 +25,9 @@ async function findCli() {
     return join(dirname(createRequire(resolve('package.json')).resolve('webmcp-proof/package.json')), 'dist/cli.js');
   } catch {
     const own = (path) => fileURLToPath(new URL(path, import.meta.url));
-    if (node([own('setup.mjs')]) !== 0) await end(3, 'webmcp-proof could not be set up. The log above says why.');
+    // An installed package is built already, and has no set-up script.
+    if (existsSync(own('setup.mjs')) && node([own('setup.mjs')]) !== 0)
+      await end(3, 'webmcp-proof could not be set up. The log above says why.');
     return own('../dist/cli.js');
   }
 }
