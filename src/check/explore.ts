@@ -35,8 +35,14 @@ export const CHECK_DEFAULTS = { timeoutMs: 10_000, workers: 10, maxOutputChars: 
 const DEEPEST = 4;
 const MOST_FOUND_LATER = 100;
 
-const declarationOf = ({ name, origin, description, inputSchema, annotations }: Tool): string =>
-  stableJson([name, origin, description, inputSchema, annotations]);
+const declarations = new WeakMap<Tool, string>();
+
+function declarationOf(tool: Tool): string {
+  const { name, origin, description, inputSchema, annotations } = tool;
+  const declaration = declarations.get(tool) ?? stableJson([name, origin, description, inputSchema, annotations]);
+  declarations.set(tool, declaration);
+  return declaration;
+}
 
 class Explorer {
   readonly subjects: Subject[] = [];
@@ -47,6 +53,7 @@ class Explorer {
   readonly #probes = new Map<Subject, ToolProbe>();
   /** What each subject's calls brought up, kept apart so that the order does not depend on timing. */
   readonly #sightings = new Map<Subject, Map<string, Pick<Subject, 'tool' | 'after' | 'beside'>>>();
+  readonly #declared = new Set<string>();
   #waiting: Subject[] = [];
 
   constructor(site: Site, control: Stage, options: AuditOptions) {
@@ -116,6 +123,7 @@ class Explorer {
     const subject: Subject = { ...found, observations: [], gaps: [], durationMs: 0 };
     const refusal = call && this.#whyNotCall(subject);
     this.subjects.push(subject);
+    this.#declared.add(declarationOf(subject.tool));
     if (refusal) subject.gaps.push(refusal);
     else if (call) this.#waiting.push(subject);
   }
@@ -154,7 +162,9 @@ class Explorer {
     this.#sightings.set(subject, sightings);
     const after = [...subject.after, { tool: subject.tool, input }];
     for (const tool of beside) {
-      if (!sightings.has(declarationOf(tool))) sightings.set(declarationOf(tool), { tool, after, beside });
+      const declaration = declarationOf(tool);
+      if (!this.#declared.has(declaration) && !sightings.has(declaration))
+        sightings.set(declaration, { tool, after, beside });
     }
   }
 
@@ -167,8 +177,7 @@ class Explorer {
       const versions = this.subjects.filter(({ tool }) => isSameTool(tool, found.tool));
       if (isNew(found.tool)) this.#add(found);
       // A tool that is declared anew after a call may say something else now; one such version is read.
-      else if (versions.length === 1 && declarationOf((versions[0] as Subject).tool) !== declaration)
-        this.#add(found, { call: false });
+      else if (versions.length === 1 && !this.#declared.has(declaration)) this.#add(found, { call: false });
     }
     this.#sightings.delete(subject);
   }

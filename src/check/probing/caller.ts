@@ -24,6 +24,7 @@ export interface Probing {
 /** A tool whose write we hold may wait for its answer, or try again, for as long as it likes. */
 const AFTER_HELD_WRITE_MS = 300;
 const LOOK_MS = 3_000;
+const SAYS_IT_ASKS = /\b(waits? (for|until)|asks|until|once) (the |a )?(user|person|customer|human)\b/i;
 
 /** Calls one tool again and again, each time on a page that offers it. */
 export class Caller {
@@ -50,6 +51,7 @@ export class Caller {
     const { stage, tool } = await this.#ready();
     const { page } = stage;
     const history = stage.upset ? 'upset' : stage.calls > this.#subject.after.length ? 'calls' : 'none';
+    stage.probed = true;
     const marks = marksIn(probe.input);
     if (marks.length) await this.#look(stage, WATCH_ELEMENTS);
 
@@ -59,7 +61,8 @@ export class Caller {
     if (typeof markup === 'string') attempt.markup = markup;
     if (call.status === 'timed_out') {
       const [before, now] = [this.#prompts, await this.#look(stage, VISIBLE_PROMPTS)];
-      attempt.askedPerson = Array.isArray(before) && Array.isArray(now) && now.length > before.length;
+      const prompted = Array.isArray(before) && Array.isArray(now) && now.length > before.length;
+      attempt.askedPerson = prompted || SAYS_IT_ASKS.test(tool.description);
     }
 
     const left = call.effects.some(

@@ -16,7 +16,7 @@ export interface Attempt {
   /** Whether other calls came before it on its page, and whether one of them had a write held back. */
   history: 'none' | 'calls' | 'upset';
   markup?: string;
-  /** A dialog or button came up while it gave no answer. */
+  /** While it gave no answer, a dialog or a button came up; or its description says that it asks. */
   askedPerson?: boolean;
 }
 

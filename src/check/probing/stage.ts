@@ -22,9 +22,10 @@ export const isSameTool = (a: Tool, b: Tool): boolean => a.name === b.name && a.
 /** A page of the site in a fresh context, from which no write gets out. */
 export class Stage {
   readonly page: Page;
-  /** What the page did before its first call. */
+  /** What the page did before its first probe. */
   readonly idle: Effect[] = [];
   calls = 0;
+  probed = false;
   /** A write of a tool was held back here, so the page may be in a state that no visitor meets. */
   upset = false;
   readonly #site: Site;
@@ -33,7 +34,7 @@ export class Stage {
     this.#site = site;
     this.page = page;
     page.events.on((event) => {
-      if (event.type === 'effect' && !this.calls && this.idle.length < MOST_IDLE_EFFECTS) this.idle.push(event.effect);
+      if (event.type === 'effect' && !this.probed && this.idle.length < MOST_IDLE_EFFECTS) this.idle.push(event.effect);
     });
     // A person who says yes shows us what the tool does next.
     page.onDialog(({ type }) => (type === 'confirm' ? { accept: true } : undefined));
