@@ -2,7 +2,7 @@
 import { ignore, inParallel } from '../core/async.ts';
 import type { ProofError } from '../core/errors.ts';
 import { stableJson } from '../core/json.ts';
-import { DEFAULTS } from '../core/limits.ts';
+
 import type { CallRecord, Tool } from '../core/records.ts';
 import { isLoopback } from '../core/routes.ts';
 import type { Harness } from '../harness/harness.ts';
@@ -70,19 +70,19 @@ class Explorer {
   async explore(): Promise<void> {
     const { page } = this.#control;
     const { waitMs, workers = CHECK_DEFAULTS.workers } = this.#options;
-    const lateToolsUntil = performance.now() + (waitMs ?? DEFAULTS.firstToolMs);
+
     const catalog = await page.listTools({ waitMs });
     for (const tool of catalog) this.#add({ tool, after: [], beside: catalog });
     const isNew = (tool: Tool): boolean => !this.subjects.some((subject) => isSameTool(subject.tool, tool));
 
-    do {
+    while (this.#waiting.length) {
       const wave = this.#nextWave();
       await inParallel(wave, workers, (subject) => this.#probe(subject), this.#probing.site.harness.signal);
-      if (!wave.length) await page.events.until(() => page.tools().some(isNew), lateToolsUntil - performance.now());
+
       const now = page.tools();
       for (const tool of now.filter(isNew)) this.#add({ tool, after: [], beside: now });
       for (const subject of wave) this.#learnFrom(subject, isNew);
-    } while (this.#waiting.length || (performance.now() < lateToolsUntil - 1 && page.alive));
+    }
 
     const origin = new URL(page.url()).origin;
     for (const [subject, probe] of this.#probes) {
