@@ -1,9 +1,21 @@
 // The same key comes with other input.
+import { randomUUID } from 'node:crypto';
 import { attemptWithKey, keyOf, NO_KEY } from '../borrow-key.ts';
+import type { Scene } from '../scene.ts';
 import type { Scenario } from '../types.ts';
 import { bookFirst, failed, passed, skipped } from '../verdicts.ts';
 
 const CURE = 'Store a fingerprint of the input with the key, and refuse a key that comes back with another.';
+
+/** Saves the control its own page, where nothing has to be set up or torn down for it. */
+async function booksWithFreshKey(scene: Scene): Promise<boolean> {
+  const { keyed, settings, around } = scene.course;
+  if (!keyed || settings.setup || settings.teardown || around?.teardown?.steps.length) return false;
+  scene.scope = { ...scene.scope, key: randomUUID() };
+  const answer = await (await scene.beginAgain({ changed: settings.changed }))?.answer;
+  await scene.settle();
+  return answer?.kind === 'definite';
+}
 
 export const changedInput: Scenario = {
   obstacle({ settings, nameOf }) {
@@ -32,7 +44,9 @@ export const changedInput: Scenario = {
         `The server looks at the key alone. ${CURE}`,
       );
     }
+    const refused = passed('Refused, and no second booking.');
+    if (await booksWithFreshKey(scene)) return refused;
     const otherwise = `The other input does not book with a fresh key either, so its refusal proves nothing. Give ${nameOf('changed')} input that is valid.`;
-    return { ...passed('Refused, and no second booking.'), control: { changed: settings.changed, otherwise } };
+    return { ...refused, control: { changed: settings.changed, otherwise } };
   },
 };
