@@ -1,0 +1,39 @@
+// Packages that every command loads are built into dist/: one file loads in a fraction of the time of their hundreds.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+const INLINED = /^(ajv|ajv-formats|commander|fastest-levenshtein|jsonc-parser|picocolors|tinyglobby|yaml|zod)(\/|$)/;
+
+/** Build options that inline those packages, and leave every other to Node.js. */
+export const inlining = {
+  mainFields: ['module', 'main'],
+  // Some of them are CommonJS, and ask for Node's own modules.
+  banner: { js: 'const require = process.getBuiltinModule;' },
+  plugins: [
+    {
+      name: 'inlining',
+      setup(build) {
+        build.onResolve({ filter: /^[@\w][^:]*$/ }, ({ path, importer, kind }) => {
+          const inside = INLINED.test(path) || kind === 'entry-point' || !importer.startsWith(resolve('src'));
+          return inside ? undefined : { external: true };
+        });
+        // Our messages are in English, and zod's other languages are most of its size.
+        build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+          contents: 'export { default as en } from "./en.js";',
+        }));
+      },
+    },
+  ],
+};
+
+/** The licence of each package that the builds took code from. */
+export function noticesOf(builds) {
+  const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`;
+  });
+  return [...new Set(notices)].join(`\n${'-'.repeat(80)}\n\n`);
+}
