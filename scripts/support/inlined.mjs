@@ -14,6 +14,11 @@ export const inlining = {
       name: 'inlining',
       setup(build) {
         build.onResolve({ filter: /^[@\w][^:]*$/ }, ({ path, importer, kind }) => {
+          if (kind === 'dynamic-import' && /^(yaml|ajv.*|picocolors)$/.test(path)) {
+            return {
+              errors: [{ text: `Once inlined, import('${path}') has no named exports. Import it statically.` }],
+            };
+          }
           const inside = INLINED.test(path) || kind === 'entry-point' || !importer.startsWith(resolve('src'));
           return inside ? undefined : { external: true };
         });

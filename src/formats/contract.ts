@@ -108,7 +108,7 @@ export function parseContractPages(document: Document): ContractPage[] {
 /** JSON for a name that ends in .json, YAML for any other, as `readDocument` expects. */
 export async function serialize(file: string, value: object): Promise<string> {
   if (/\.jsonc?$/i.test(file)) return `${JSON.stringify(value, null, 2)}\n`;
-  return (await import('yaml')).stringify(value, { aliasDuplicateObjects: false, lineWidth: 0 });
+  return (await import('./write-yaml.ts')).yamlText(value);
 }
 
 export async function writeContract(file: string, { pages, tools }: Contract): Promise<void> {
