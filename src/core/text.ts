@@ -13,7 +13,7 @@ export function printable(text: string): string {
 
 /** Like `printable`, on one line. */
 export function oneLine(text: string): string {
-  return printable(text).replace(/[\t\n]+ */g, ' ');
+  return printable(text.replace(/(?:\r?\n|\t)+ */g, ' '));
 }
 
 export function truncate(text: string, length: number): string {
