@@ -175,14 +175,22 @@ onEachBrowser(({ open, blank }) => {
     const page = await open(web.url);
     const fates = ['drop', { status: 502 }, 'deliver'];
     const bodies = [];
-    await page.intercept(() => async (response) => {
+    const decide = async (response) => {
       bodies.push(await response.text());
       return fates.shift();
-    });
+    };
+    // The full browser asks for a favicon at a time of its own.
+    await page.intercept(({ write }) => (write ? decide : 'send'));
     expect(await page.call('book', {})).toMatchObject({ status: 'failed', outcomeUnknown: true });
     expect(await page.call('book', {})).toMatchObject({ value: 502, outcomeUnknown: true });
     expect(await page.call('book', {})).toMatchObject({ value: 200, outcomeUnknown: false });
     expect([web.writes().length, bodies[0]]).toEqual([3, '{"id":1}']);
+  });
+
+  test('a request of the page is recorded even if its URL ends like a favicon', async () => {
+    const web = await site({ '/': html(`${POST} tool('save', () => post('/save?as=/favicon.ico').then(() => 1))`) });
+    const { effects } = await (await open(web.url)).call('save', {});
+    expect(effects).toMatchObject([{ method: 'POST', write: true }]);
   });
 
   test('sends headers to the site’s own origin only, past redirects too', async () => {

@@ -131,7 +131,8 @@ export class Network {
   #begin(id: string, started: Started, target: Target, cause: Cause): Exchange | undefined {
     const { request, type = 'Other', frameId, loaderId } = started;
     const { method, url } = request;
-    const byBrowser = type === 'Preflight' || type === 'CSPViolationReport' || url.endsWith('/favicon.ico');
+    const favicon = method === 'GET' && type === 'Other' && url.endsWith('/favicon.ico');
+    const byBrowser = type === 'Preflight' || type === 'CSPViolationReport' || favicon;
     if (byBrowser || !/^https?:/.test(url)) return undefined;
     const twin = this.#twinOf(method, url, target);
     if (twin) {
