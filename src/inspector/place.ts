@@ -1,8 +1,8 @@
 // Where a saved file may go: into the project, and over nothing.
-import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { systemCode, usageError } from '../core/errors.ts';
-import { writeError } from '../system/files.ts';
+import { isTaken, writeError } from '../system/files.ts';
 
 const isInside = (folder: string, path: string): boolean => {
   const way = relative(folder, path);
@@ -10,15 +10,6 @@ const isInside = (folder: string, path: string): boolean => {
 };
 
 const TAKEN = 'exists already, and nothing is overwritten. Choose another name.';
-
-/** A link that leads nowhere counts too. */
-function isTaken(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    return false;
-  }
-}
 
 /** Why `file`, a path from the project's folder, cannot be made. */
 export function obstacleTo(
@@ -57,10 +48,4 @@ export function writeNew(path: string, text: string): void {
     if (isTaken(path)) rmSync(path);
     throw writeError(path, error);
   }
-}
-
-/** The way from a folder to a path, written so that it is not taken for a URL. */
-export function pathFrom(folder: string, path: string): string {
-  const way = relative(folder, path);
-  return isAbsolute(way) ? way : `./${way.split(sep).join('/')}`.replace(/^\.\/(?=\.\.\/)/, '');
 }

@@ -16,12 +16,12 @@ import { yamlFile } from '../init/templates.ts';
 import { draftRoutine } from '../routine/draft.ts';
 import { HistoryRedactor } from '../session/hidden.ts';
 import { type History, type Line, unpack } from '../session/protocol.ts';
-import { displayPath } from '../system/files.ts';
+import { displayPath, pathFrom } from '../system/files.ts';
 import type { Log } from './log.ts';
 import type { Draft } from './messages.ts';
 import { momentsOf } from './moments.ts';
 import type { Wish } from './orders.ts';
-import { obstacleTo, pathFrom, writeNew } from './place.ts';
+import { obstacleTo, writeNew } from './place.ts';
 
 const ENDINGS = {
   test: { pattern: /\.webmcp\.ya?ml$/, advice: 'Give a file name that ends in .webmcp.yaml, so that "test" finds it.' },

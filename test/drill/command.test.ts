@@ -111,7 +111,7 @@ test.each([
     'fresh key per scenario',
   ],
 ])('in a suite, %s is exit 2 at its line', async (lines, message) => {
-  const { json } = project({ 'a.webmcp.yaml': `url: http://127.0.0.1:1/\ntests:\n  - name: t\n    ${lines}` });
+  const { json } = project({ 'a.webmcp.yaml': `url: ./\ntests:\n  - name: t\n    ${lines}` });
   const { code, error } = await json(['test']);
   expect([code, error]).toEqual([2, expect.stringMatching(/^a\.webmcp\.yaml:4:/)]);
   expect(error).toContain(message);
