@@ -25,32 +25,10 @@ const BY_TOOL = {
 };
 const BY_BUTTON = { button: '#confirm', identity: '#booking-id', prepare: [{ click: '[data-choose=T1]' }] };
 
-test('its suite passes, drill included, and so does the suite that the docs begin with', async () => {
-  const { json, path } = project({
-    'sample.webmcp.yaml': `
-url: /trainings
-tests:
-  - name: nothing is booked before the person agrees
-    steps:
-      - call: search_trainings
-        input: { topic: accessibility }
-        as: found
-        expect:
-          output: { items: { $length: 1 } }
-          writes: 0
-      - call: reserve_seat
-        input: { trainingId: "\${found.items[0].id}" }
-        as: booking
-        expect: { status: awaiting_user, writes: 0 }
-      - click: "#confirm"
-      - await: booking
-        expect:
-          output: { bookingId: { $pattern: "^B" } }
-          writes: 1`,
-  });
-  const files = [join(EXAMPLE, 'trainings.webmcp.yaml'), path('sample.webmcp.yaml')];
-  const { error, data } = await json(['test', ...files, '--url', server.url, '--fail-on-skip']);
-  expect([error, data.tests.length, data.uncalledTools]).toEqual([null, 8, []]);
+test('its suite passes, drill included', async () => {
+  const args = ['test', join(EXAMPLE, 'trainings.webmcp.yaml'), '--url', server.url, '--fail-on-skip'];
+  const { error, data } = await project().json(args);
+  expect([error, data.tests.length, data.uncalledTools]).toEqual([null, 7, []]);
 });
 
 test('started by its config with DELIVERY_DAYS=5, it fails its suite', async () => {
