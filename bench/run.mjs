@@ -10,6 +10,10 @@ process.on('SIGINT', () => process.exit(130));
 const tempDir = () => mkdtempSync(join(scratch, 'case-'));
 process.env.WEBMCP_PROOF_HOME = tempDir();
 
+// With this variable, Node.js 20 reads every certificate at each start. Only installing a peer needs them.
+const installEnv = { NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS };
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const { browser } = JSON.parse((await runCli(['--json', 'doctor'], { cwd: scratch })).stdout).data;
 process.env.WEBMCP_PROOF_BROWSER = browser.executablePath;
 
@@ -44,6 +48,7 @@ async function compare({ name, ours, peer, atMost, rounds = 5 }) {
 const tools = {
   compare,
   tempDir,
+  installEnv,
   startExample,
   cli: (args, options) => runCli(args, { cwd: scratch, ...options }),
   memory: (name, mb, atMost) => row(name, `${mb.toFixed(0)} MB`, '', '', `${atMost} MB`, mb <= atMost),

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { pruneDeclarations } from './support/declarations.mjs';
 import { inlining, noticesOf } from './support/inlined.mjs';
+import { startChunk } from './support/start-chunk.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
@@ -34,6 +35,8 @@ const [, ...builds] = await Promise.all([
   build({
     ...shared,
     ...inlining,
+    inject: startChunk.inject,
+    plugins: [startChunk.plugin, ...inlining.plugins],
     entryPoints: {
       cli: 'src/cli/main.ts',
       'session-server': 'src/session/server-main.ts',

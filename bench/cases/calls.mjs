@@ -8,9 +8,11 @@ import { callLines, servePage } from '../support/page.mjs';
 const PEER = 'agent-browser@0.41.2';
 const INVOKE = ['invoke', 'add', '--params', '{"a":1,"b":2}', '--json'];
 
-async function installPeer(dir) {
+async function installPeer(dir, installEnv) {
   const npm = process.env.npm_execpath ? [process.execPath, process.env.npm_execpath] : ['npm'];
-  await runProgram(npm[0], [...npm.slice(1), 'install', '--prefix', dir, '--ignore-scripts', '--force', PEER]);
+  await runProgram(npm[0], [...npm.slice(1), 'install', '--prefix', dir, '--ignore-scripts', '--force', PEER], {
+    env: installEnv,
+  });
   const ending = process.platform === 'win32' ? '.exe' : '';
   const binary = join(
     dir,
@@ -56,9 +58,9 @@ async function againstPeer({ compare, cli }, peer, url) {
 }
 
 export default async function (tools) {
-  const { compare, cli, tempDir, notMeasured } = tools;
+  const { compare, cli, tempDir, installEnv, notMeasured } = tools;
   const { url, stop } = await servePage();
-  const peer = await installPeer(tempDir()).catch(() => undefined);
+  const peer = await installPeer(tempDir(), installEnv).catch(() => undefined);
   if (peer) await againstPeer(tools, peer, url);
   else notMeasured('`invoke`', `${PEER} could not be installed`);
 

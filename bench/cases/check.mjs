@@ -40,15 +40,15 @@ export default async function bench({ compare, cli, tempDir }) {
   const options = { cwd: tempDir(), expect: 0 };
   try {
     for (const [path, name] of [
-      ['/', 'check of a ten-tool page'],
-      ['/polling', 'check of a ten-tool page that polls'],
+      ['/', '`check` of a ten-tool page'],
+      ['/polling', '`check` of a ten-tool page that polls'],
     ]) {
       const url = `http://127.0.0.1:${server.address().port}${path}`;
       await compare({
         name,
         ours: () => cli(['check', url, '--fail-on', 'warning'], options),
         peer: {
-          name: 'one one-shot invoke',
+          name: 'one one-shot `invoke`',
           run: () => cli(['invoke', url, 'find_orders', '--params', '{"words":"a"}'], options),
         },
         atMost: 10,

@@ -14,10 +14,10 @@ export default async function bench({ compare, cli, startExample }) {
       ['--status-tool', 'get_booking_status'],
     ].flat();
     await compare({
-      name: 'a whole drill of the example (9 scenarios)',
+      name: 'A whole drill of the example (9 scenarios)',
       ours: () => cli(['drill', url, 'book_seat', ...settings, '--fail-on-skip']),
       peer: {
-        name: 'one one-shot invoke',
+        name: 'one one-shot `invoke`',
         run: () => cli(['invoke', url, 'book_seat', '--params', '{"trainingId":"T1"}']),
       },
       atMost: 10,

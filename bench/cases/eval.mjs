@@ -111,7 +111,7 @@ export default async function evals({ compare, cli, tempDir, memory, notMeasured
       atMost: 12,
       rounds: 1,
     });
-    memory('our process, during 5,000 trials', mostMb, 400);
+    memory('5,000 trials, peak memory', mostMb, 400);
   } finally {
     server.close().closeAllConnections();
   }

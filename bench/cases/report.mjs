@@ -63,7 +63,7 @@ export default async function report({ compare, cli, tempDir }) {
   };
   try {
     await compare({
-      name: 'open the report of 5,000 trials',
+      name: 'Opening the report of 5,000 trials',
       ours: await opener(5_000),
       peer: { name: 'that of 50 trials', run: await opener(50) },
       atMost: 5,

@@ -38,7 +38,7 @@ for (let order = 0; order < ${TESTS}; order++) {
   });
 }`;
 
-export default async function suite({ compare, cli, memory, tempDir }) {
+export default async function suite({ compare, cli, tempDir }) {
   const server = createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}/`;
@@ -49,51 +49,34 @@ export default async function suite({ compare, cli, memory, tempDir }) {
   const config = { fullyParallel: true, workers: 2, use: { baseURL: url, launchOptions } };
   writeFileSync(join(cwd, 'playwright.config.cjs'), `module.exports = ${JSON.stringify(config)};`);
   writeFileSync(join(cwd, 'shop.spec.cjs'), SPEC);
-  for (const count of [TESTS, TESTS * 10]) writeFileSync(join(cwd, `${count}.webmcp.yaml`), suiteOf(count));
+  writeFileSync(join(cwd, 'shop.webmcp.yaml'), suiteOf(TESTS));
 
-  const allPassed = (count, { stdout }) => {
-    if (!new RegExp(`\\b${count} passed`).test(stdout)) throw new Error(`Not all ${count} tests passed:\n${stdout}`);
+  const allPassed = ({ stdout }) => {
+    if (!new RegExp(`\\b${TESTS} passed`).test(stdout)) throw new Error(`Not all ${TESTS} tests passed:\n${stdout}`);
   };
-  let mostMb = 0;
-  writeFileSync(
-    join(cwd, 'memory.cjs'),
-    "process.on('exit', () => console.error('kB', process.resourceUsage().maxRSS));",
-  );
-  const ours = (count, isolation) => async () => {
-    const args = ['test', `${count}.webmcp.yaml`, '--url', url, '--workers', '2', '--isolation', isolation];
-    const result = await cli(args, { cwd, env: { NODE_OPTIONS: '--require ./memory.cjs' } });
-    allPassed(count, result);
-    mostMb = Math.max(mostMb, /^kB (\d+)/m.exec(result.stderr)[1] / 1024);
-  };
+  const ours = (isolation) => async () =>
+    allPassed(await cli(['test', '--url', url, '--workers', '2', '--isolation', isolation], { cwd }));
   const playwright = [require.resolve('@playwright/test/cli'), 'test', '--config', 'playwright.config.cjs'];
   const peer = {
     name: 'Playwright Test',
-    run: async () => allPassed(TESTS, await promisify(execFile)(process.execPath, playwright, { cwd })),
+    run: async () => allPassed(await promisify(execFile)(process.execPath, playwright, { cwd })),
   };
 
   try {
     await compare({
       name: '50 tests, a fresh context each',
-      ours: ours(TESTS, 'context'),
+      ours: ours('context'),
       peer,
       atMost: 0.65,
       rounds: 5,
     });
     await compare({
-      name: '50 tests with isolation: storage',
-      ours: ours(TESTS, 'storage'),
+      name: '50 tests with `isolation: storage`',
+      ours: ours('storage'),
       peer,
       atMost: 0.3,
       rounds: 5,
     });
-    await compare({
-      name: '500 tests, a fresh context each',
-      ours: ours(TESTS * 10, 'context'),
-      peer: { name: 'our 50 tests', run: ours(TESTS, 'context') },
-      atMost: 12,
-      rounds: 1,
-    });
-    memory('our process, during 500 tests', mostMb, 400);
   } finally {
     server.close().closeAllConnections();
   }

@@ -1,5 +1,4 @@
 // Where sessions are found: one small file each, in a folder that only this user can enter.
-import { randomBytes } from 'node:crypto';
 import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -18,6 +17,8 @@ export interface SessionEntry {
 const LONGEST_SOCKET_PATH = 100;
 
 const folder = (): string => join(homeFolder(), 'sessions');
+/** The global `crypto` loads on first use, which spares every command that only joins a session. */
+const randomHex = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString('hex');
 const fileOf = (name: string): string => join(folder(), `${name}.json`);
 
 export function readEntry(name: string): SessionEntry | undefined {
@@ -41,9 +42,9 @@ export function sessionNames(): string[] {
 
 /** An address that nobody else can reach or guess. */
 export function newSocketPath(): string {
-  const id = randomBytes(8).toString('hex');
+  const id = randomHex();
   const path = join(makePrivate(folder()), `${id}.sock`);
-  if (process.platform === 'win32') return `\\\\.\\pipe\\webmcp-proof-${id}${randomBytes(8).toString('hex')}`;
+  if (process.platform === 'win32') return `\\\\.\\pipe\\webmcp-proof-${id}${randomHex()}`;
   if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return path;
   const base = tmpdir().length > 50 ? '/tmp' : tmpdir();
   return join(makePrivate(join(base, `webmcp-proof-${process.getuid?.()}`)), `${id}.sock`);

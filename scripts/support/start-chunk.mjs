@@ -1,0 +1,35 @@
+// A command in an open session is over in a few milliseconds, so loading its code is most of its time.
+import { resolve } from 'node:path';
+
+/** These, with all that they import, are what such a command needs. */
+const NEEDED = [
+  'cli/calling.ts',
+  'cli/json-argument.ts',
+  'cli/print.ts',
+  'core/redact.ts',
+  'session/client.ts',
+  'system/package.ts',
+];
+
+/**
+ * esbuild makes a chunk for each set of entry points that share a file: here some thirty. Once every file imports the
+ * needed ones, those are all in one set.
+ */
+export const startChunk = {
+  inject: ['start-chunk'],
+  plugin: {
+    name: 'start-chunk',
+    setup(build) {
+      build.onResolve({ filter: /^start-chunk$/ }, ({ path }) => ({ path, namespace: 'start-chunk' }));
+      build.onLoad({ filter: /./, namespace: 'start-chunk' }, () => ({
+        contents: NEEDED.map((file) => `import './${file}';`).join('\n'),
+        resolveDir: resolve('src'),
+      }));
+      // commander loads child_process for a feature that we do not use.
+      build.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
+        /[\\/]commander[\\/]/.test(importer) ? { path: 'unused', namespace: 'unused' } : undefined,
+      );
+      build.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+    },
+  },
+};
