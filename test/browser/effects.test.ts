@@ -101,6 +101,48 @@ onEachBrowser(({ open, blank }) => {
     expect(written(await page.call('late', {}, { settle: 'own' }))).toEqual(['/late']);
   });
 
+  test('a late write is seen whatever the tool leaves it to', async () => {
+    const ways = {
+      signal: 'AbortSignal.timeout(400).onabort = go',
+      transition: "box.ontransitionend = go; box.style.width = '9px'",
+      animation: "box.onanimationend = go; box.style.animation = 'fade .4s'",
+      viewTransition: 'document.startViewTransition(() => {}).finished.finally(go)',
+      observer: 'new IntersectionObserver(go).observe(box)',
+      resize: 'new ResizeObserver(go).observe(box)',
+      deferred: "fetchLater('/deferred', { method: 'POST', activateAfter: 400 })",
+      fileReader: 'const reader = new FileReader(); reader.onload = go; reader.readAsDataURL(big)',
+      canvas: "Object.assign(document.createElement('canvas'), { width: 2000, height: 2000 }).toBlob(go)",
+      stream: 'big.stream().pipeTo(new WritableStream()).then(go)',
+      reader:
+        'const reader = big.stream().getReader(); const next = ({ done }) => done ? go() : reader.read().then(next); next({})',
+      permission: "navigator.permissions.query({ name: 'geolocation' }).finally(go)",
+      position: 'navigator.geolocation.getCurrentPosition(go, go, { timeout: 300 })',
+      estimate: 'navigator.storage.estimate().finally(go)',
+      socket: "new WebSocket('/live').onopen = go",
+      message: 'onmessage = go; postMessage(1)',
+    };
+    const tools = Object.entries(ways).map(
+      ([name, code]) => `tool('${name}', () => { const go = () => post('/${name}'); ${code}; return 1; });`,
+    );
+    const web = await site({
+      '/': html(
+        `${POST} const big = new Blob([new Uint8Array(5e6)]); ${tools.join('\n')}`,
+        '<style>@keyframes fade { to { opacity: 0 } }</style><p id="box" style="width: 1px; transition: width .4s">x',
+      ),
+    });
+    const verifyClient = (_, accept) => setTimeout(accept, 200, true);
+    new WebSocketServer({ server: web.server, verifyClient }).on('connection', (socket) =>
+      socket.on('error', () => {}),
+    );
+    const missed = [];
+    for (const name of Object.keys(ways)) {
+      const page = await open(web.url);
+      if (!written(await page.call(name, {})).includes(`/${name}`)) missed.push(name);
+      await page.close();
+    }
+    expect(missed).toEqual([]);
+  });
+
   test('the page’s own traffic is not, unless it carries what the tool gave it', async () => {
     const { url } = await site({
       '/': html(`${POST}

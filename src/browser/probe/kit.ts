@@ -70,6 +70,12 @@ export interface Kit {
   beforeCall: (() => void)[];
   afterCall: (() => void)[];
   report(report: Report): void;
+  /** Notes something that ends by itself, at the earliest after `delay`; the returned function says when. */
+  begin(delay?: number): () => void;
+  /** The same promise, whose continuation has the present cause. */
+  carry(promise: unknown, end?: () => void): unknown;
+  /** Notes the pending work that no call has told of. */
+  lookForWork(): void;
   /** Says what is pending once a call has answered. The function is made as the call starts. */
   leftovers(tag: string): () => void;
   /** Puts `around` in a method's place. A proxy keeps the method's name, length and native look. */
@@ -102,6 +108,9 @@ export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): vo
     running: 0,
     beforeCall: [],
     afterCall: [],
+    begin: () => () => {},
+    carry: (promise) => promise,
+    lookForWork: () => {},
     leftovers: () => () => {},
     report(report: Report): void {
       if (!send) takeBinding();

@@ -8,12 +8,13 @@ import { watchPending } from './pending.ts';
 import { watchSockets } from './sockets.ts';
 import { watchStorage } from './storage.ts';
 import { watchTools } from './tools.ts';
+import { watchWaits } from './waits.ts';
 
 /** Where the probe's own lines seem to come from, so that stacks can leave them out. */
 export const PROBE_URL = 'webmcp-proof://probe';
 const BINDING = '__webmcpProof';
 const API = `globalThis[Symbol.for('${BINDING}')]`;
-const PARTS = [watchPending, watchSockets, watchStorage, watchTools];
+const PARTS = [watchPending, watchWaits, watchSockets, watchStorage, watchTools];
 const SOURCE = `(${installProbe})('${BINDING}', [${PARTS.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
 
 /** A document's or a worker's own JavaScript world. */

@@ -1,0 +1,133 @@
+import type { Kit } from './kit.ts';
+
+/** Tells `watchPending` of all but timers and requests that a page can wait for, and write after. */
+export function watchWaits(kit: Kit): void {
+  const nothing = (): void => {};
+  // These two are watched already, so one that does nothing keeps us waiting.
+  const { setTimeout: timer, requestAnimationFrame: frame } = globalThis;
+  const allow = (ms: number): unknown => timer(nothing, ms);
+  const until = (work: EventTarget, events: string, delay = 0): void => {
+    const end = kit.begin(delay);
+    for (const event of events.split(' ')) work.addEventListener(event, end);
+  };
+  /** Runs `then` after each call of these methods. */
+  const after = <Result>(
+    owner: object | undefined,
+    names: string,
+    then: (result: Result, args: unknown[], self: EventTarget) => unknown,
+  ): void => {
+    for (const name of names.split(' ')) {
+      kit.wrap(owner, name, (call, args, self) => {
+        const result = call(...args);
+        then(result as Result, args, self as EventTarget);
+        return result;
+      });
+    }
+  };
+
+  const promising = {
+    Response: 'json text blob bytes arrayBuffer formData',
+    Blob: 'text bytes arrayBuffer',
+    ReadableStream: 'pipeTo',
+    ReadableStreamDefaultReader: 'read',
+    SubtleCrypto: 'digest sign verify encrypt decrypt generateKey importKey exportKey deriveKey deriveBits',
+    CacheStorage: 'open match',
+    Cache: 'match put add',
+    CookieStore: 'get getAll',
+    StorageManager: 'estimate persist getDirectory',
+    LockManager: 'request',
+    Permissions: 'query',
+    Clipboard: 'read readText write writeText',
+    HTMLImageElement: 'decode',
+    OffscreenCanvas: 'convertToBlob',
+    ServiceWorkerContainer: 'register getRegistration getRegistrations',
+    Scheduler: 'postTask yield',
+  };
+  for (const [className, names] of Object.entries(promising)) {
+    for (const name of names.split(' ')) {
+      kit.wrap(kit.prototypeOf(className), name, (call, args) => {
+        const delay = name === 'postTask' ? Number((args[1] as { delay?: number } | undefined)?.delay) || 0 : 0;
+        return kit.carry(call(...args), kit.begin(delay));
+      });
+    }
+  }
+
+  for (const [className, name] of [
+    ['HTMLCanvasElement', 'toBlob'],
+    ['Geolocation', 'getCurrentPosition'],
+  ] as const) {
+    kit.wrap(kit.prototypeOf(className), name, (call, args) => {
+      const end = kit.begin();
+      const ending = (callback: unknown): unknown =>
+        typeof callback === 'function'
+          ? (...given: unknown[]): unknown => {
+              end();
+              return callback(...given);
+            }
+          : callback;
+      // A position that is refused calls the second callback, which the page may have left out.
+      const given = name === 'toBlob' ? args : [args[0], args[1] ?? nothing, args[2]];
+      try {
+        return call(...given.map(ending));
+      } catch (error) {
+        end();
+        throw error;
+      }
+    });
+  }
+
+  after(kit.prototypeOf('IDBFactory'), 'open', (request: EventTarget) => until(request, 'success error blocked'));
+  after(kit.prototypeOf('IDBDatabase'), 'transaction', (work: EventTarget) => until(work, 'complete abort'));
+  after(kit.prototypeOf('FileReader'), 'readAsText readAsDataURL readAsArrayBuffer', (_, __, reader) =>
+    until(reader, 'loadend'),
+  );
+  after(globalThis.AbortSignal, 'timeout', (_, [ms]) => allow(Number(ms)));
+  after(globalThis, 'fetchLater', (_, [, init]) => {
+    const { activateAfter } = (init ?? {}) as { activateAfter?: number };
+    if (activateAfter !== undefined) allow(activateAfter + 50);
+  });
+  // An observer first reports after the next frame.
+  for (const className of ['IntersectionObserver', 'ResizeObserver']) {
+    after(kit.prototypeOf(className), 'observe', () => frame(() => frame(nothing)));
+  }
+
+  const known = new WeakSet<Animation>();
+  const follow = (animation: Animation): void => {
+    const left = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+    if (known.has(animation) || animation.playState !== 'running' || !Number.isFinite(left)) return;
+    known.add(animation);
+    until(animation, 'finish cancel', left);
+  };
+  after(kit.prototypeOf('Element'), 'animate', follow);
+  // Nothing is called to start a transition of CSS, so we have to look for it.
+  const animations = globalThis.document?.getAnimations.bind(document);
+  if (animations) kit.lookForWork = (): void => animations().forEach(follow);
+  after(kit.prototypeOf('Document'), 'startViewTransition', ({ finished }: ViewTransition) => {
+    const end = kit.begin();
+    finished.then(end, end);
+  });
+
+  // Nobody tells us when the other side has read a message, so it gets a moment, and longer if it may have to start.
+  const hops = { MessagePort: 10, BroadcastChannel: 50, Worker: 250, ServiceWorker: 250 };
+  for (const [className, ms] of Object.entries(hops)) after(kit.prototypeOf(className), 'postMessage', () => allow(ms));
+
+  const starting: Record<string, (made: EventTarget) => unknown> = {
+    Worker: () => allow(1_000),
+    SharedWorker: () => allow(1_000),
+    WebSocket: (socket) => until(socket, 'open close'),
+  };
+  const scope = globalThis as unknown as Record<string, (new (url: string) => object) | undefined>;
+  for (const [className, then] of Object.entries(starting)) {
+    const Original = scope[className];
+    if (!Original) continue;
+    const Watched = new Proxy(Original, {
+      construct(target, args: unknown[], subclass): object {
+        const made: EventTarget = Reflect.construct(target, args, subclass);
+        then(made);
+        return made;
+      },
+    });
+    scope[className] = Watched;
+    Original.prototype.constructor = Watched;
+  }
+}
