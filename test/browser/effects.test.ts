@@ -119,12 +119,17 @@ onEachBrowser(({ open, blank }) => {
       position: 'navigator.geolocation.getCurrentPosition(go, go, { timeout: 300 })',
       estimate: 'navigator.storage.estimate().finally(go)',
       socket: "new WebSocket('/live').onopen = go",
+      events: "new EventSource('/stream').onmessage = go",
       message: 'onmessage = go; postMessage(1)',
     };
     const tools = Object.entries(ways).map(
       ([name, code]) => `tool('${name}', () => { const go = () => post('/${name}'); ${code}; return 1; });`,
     );
     const web = await site({
+      '/stream'(_, response) {
+        response.writeHead(200, { 'content-type': 'text/event-stream' }).write('\n');
+        setTimeout(() => response.write('data: 1\n\n'), 200);
+      },
       '/': html(
         `${POST} const big = new Blob([new Uint8Array(5e6)]); ${tools.join('\n')}`,
         '<style>@keyframes fade { to { opacity: 0 } }</style><p id="box" style="width: 1px; transition: width .4s">x',

@@ -114,7 +114,9 @@ export function watchWaits(kit: Kit): void {
   const starting: Record<string, (made: EventTarget) => unknown> = {
     Worker: () => allow(1_000),
     SharedWorker: () => allow(1_000),
-    WebSocket: (socket) => until(socket, 'open close'),
+    // A connection that a tool opens is likely to bring it a message; the page's own are not waited on.
+    WebSocket: (socket) => (kit.running ? allow(1_000) : until(socket, 'open close')),
+    EventSource: () => kit.running && allow(1_000),
   };
   const scope = globalThis as unknown as Record<string, (new (url: string) => object) | undefined>;
   for (const [className, then] of Object.entries(starting)) {
