@@ -19,6 +19,13 @@ export interface StepsOptions {
   wholeCatalog: boolean;
 }
 
+/** An eval's case may leave input to the model, and has no `validate` key. */
+function withReplayAdvice({ replayed }: { replayed?: boolean }, failure: Failure | undefined): Failure | undefined {
+  if (!replayed || failure?.code !== 'webmcp_invalid_input') return failure;
+  const [problem] = failure.message.split('\n');
+  return { ...failure, message: `${problem}\nA replay has no model to fill in the input. Give this call a sample.` };
+}
+
 function inPhase(phase: string, failure: Failure | undefined): Failure | undefined {
   return failure && { ...failure, message: `In ${phase}: ${failure.message}` };
 }
@@ -57,7 +64,7 @@ export async function runStepsTest(
     let failure =
       unopened ??
       inPhase('set-up', test.setup && (await runner.run(test.setup, 'setup'))) ??
-      (await runner.run(test.steps)) ??
+      withReplayAdvice(test, await runner.run(test.steps)) ??
       (await runner.finish());
     // Faults and dialog answers of the test must not meet its tear-down.
     runner.dispose();

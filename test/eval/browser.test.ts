@@ -192,6 +192,18 @@ test("webmcp-evals' browser command works, and a site that is down is no score",
   expect(await folder.json(args)).toMatchObject({ code: 3, errorCode: 'site_unreachable' });
 });
 
+test('a replayed call that lacks required input asks for a sample', async () => {
+  const page = html("tool('book', () => 1, { inputSchema: { type: 'object', required: ['id'] } })");
+  const { url } = await site({ '/': page });
+  const cases = [['book'], [{ functionName: 'book', sample: { id: 1 } }]];
+  const folder = project({ 'evals.json': cases.map((expectedCall, at) => ({ prompt: `Book ${at}`, expectedCall })) });
+  const { data } = await folder.json(['test', 'evals.json', '--url', url]);
+  expect(data.tests).toMatchObject([
+    { status: 'error', failure: { message: expect.stringMatching(/id is required.\n.*Give this call a sample/) } },
+    { status: 'passed' },
+  ]);
+});
+
 test('test replays the expected calls without a model', async () => {
   const { url, writes } = await shop();
   const cases = {

@@ -94,11 +94,12 @@ async function types(context: Context, [file]: [string], { output }: { output?: 
 export const define: Define = (program, act) => {
   const contract = program
     .command('contract')
-    .description("Save a site's tools to a file, and learn what a change does to callers")
+    .summary("save a site's tools, and see what a change breaks")
+    .description("Save a site's tools to a file, and learn what a change does to callers.")
     .addHelpText('after', examples('contract save / -o tools.contract.json', 'contract diff tools.contract.json'));
   contract
     .command('save')
-    .description('Write the tools of some pages to a sorted file that can be reviewed')
+    .description('write the tools of some pages to a sorted file that can be reviewed')
     .argument('[urls...]', "the pages (default: those of the file being replaced, or the config's base URL)")
     .requiredOption('-o, --output <file>', 'the contract, as JSON or YAML')
     .option('--pages <file>', 'a file that lists pages, each with set-up steps if it needs them')
@@ -113,7 +114,7 @@ export const define: Define = (program, act) => {
     .action(act(save));
   contract
     .command('diff')
-    .description('Class each change since a contract as breaking (exit 1), review (exit 4) or safe')
+    .description('class each change since a contract as breaking (exit 1), review (exit 4) or safe')
     .argument('<file>', 'the contract')
     .argument('[url-or-file]', 'the site, or a newer contract (default: where the contract was saved)')
     .option('--map-origin <old=new>', 'take one origin for another; repeatable', repeatable)
@@ -125,7 +126,7 @@ export const define: Define = (program, act) => {
     .action(act(diff));
   contract
     .command('types')
-    .description("Write TypeScript types for a contract's tools")
+    .description("write TypeScript types for a contract's tools")
     .argument('<file>', 'the contract')
     .option('-o, --output <file>', 'a .d.ts or .ts file (default: stdout)')
     .addHelpText('after', examples('contract types tools.contract.json -o tools.d.ts'))

@@ -31,7 +31,8 @@ const MAP_FLAG = ['--map-origin <old=new>', 'take one origin for another; repeat
 export const define: Define = (program, act) => {
   const routine = program
     .command('routine')
-    .description('Save a way of working, and repeat it only while it still means the same')
+    .summary('save a way of working, and repeat it safely')
+    .description('Save a way of working, and repeat it only while it still means the same.')
     .addHelpText(
       'after',
       examples(
@@ -41,7 +42,7 @@ export const define: Define = (program, act) => {
     );
   routine
     .command('save')
-    .description("Draft a routine from a session's calls, or from an eval trial that passed")
+    .description("draft a routine from a session's calls, or from an eval trial that passed")
     .argument('<file>', 'the routine, as YAML or JSON')
     .option('--input <name=value>', 'a recorded value that becomes an input; repeatable', pairs)
     .option('--account <tool:path>', 'the tool and field that tell who is signed in', toolPath)
@@ -66,7 +67,7 @@ export const define: Define = (program, act) => {
     );
   routine
     .command('review')
-    .description('Tell in plain sentences what a routine asks for, fetches and writes')
+    .description('tell in plain sentences what a routine asks for, fetches and writes')
     .argument('<file>', 'the routine')
     .option('--accept', 'take the changes of tools that stopped the last run, or that the start page shows now')
     .option(...URL_FLAG)
@@ -80,7 +81,7 @@ export const define: Define = (program, act) => {
     );
   routine
     .command('run')
-    .description('Run a routine. It asks before each write, and stops when the site has changed')
+    .description('run a routine; it asks before each write, and stops when the site has changed')
     .argument('<file>', 'the routine')
     .option('--input <name=value>', 'an input; repeatable', pairs)
     .option('--confirm <token>', 'agree to the one write that this token was given for')
