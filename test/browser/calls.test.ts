@@ -97,6 +97,7 @@ onEachBrowser(({ open }) => {
     expect(await page.call('nag', {})).toMatchObject({
       status: 'failed',
       error: expect.stringContaining('100 dialogs'),
+      effects: { length: 100 },
     });
     expect((await page.call('aborted', {})).value).toBe(2);
   });

@@ -128,6 +128,8 @@ export function watchPending(kit: Kit): void {
       wake();
     }, ms + 150);
     await nextTask();
+    // A script that we terminated has left its cause behind.
+    kit.cause = nothing;
     while (!over && busy()) {
       await new Promise<void>((resolve) => sleepers.add(resolve));
       await nextTask();

@@ -3,6 +3,7 @@ import { isObject, tryParseJson } from '../../core/json.ts';
 import type { Session } from '../cdp/connection.ts';
 import { hasDocuments, type Target } from '../page/target.ts';
 import type { SocketRule } from '../types.ts';
+import { muteEndlessDialogs } from './dialogs.ts';
 import { type DocumentFacts, installProbe, type Report, type TimerChoice } from './kit.ts';
 import { watchPending } from './pending.ts';
 import { watchSockets } from './sockets.ts';
@@ -14,7 +15,7 @@ import { watchWaits } from './waits.ts';
 export const PROBE_URL = 'webmcp-proof://probe';
 const BINDING = '__webmcpProof';
 const API = `globalThis[Symbol.for('${BINDING}')]`;
-const PARTS = [watchPending, watchWaits, watchSockets, watchStorage, watchTools];
+const PARTS = [muteEndlessDialogs, watchPending, watchWaits, watchSockets, watchStorage, watchTools];
 const SOURCE = `(${installProbe})('${BINDING}', [${PARTS.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
 
 /** A document's or a worker's own JavaScript world. */
