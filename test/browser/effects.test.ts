@@ -105,7 +105,8 @@ onEachBrowser(({ open, blank }) => {
     const ways = {
       signal: 'AbortSignal.timeout(400).onabort = go',
       transition: "box.ontransitionend = go; box.style.width = '9px'",
-      animation: "box.onanimationend = go; box.style.animation = 'fade .4s'",
+      animation: "addEventListener('animationend', go); box.style.animation = 'fade .4s'",
+      finished: "box.style.animation = 'fade .4s'; box.getAnimations()[0].finished.then(go)",
       viewTransition: 'document.startViewTransition(() => {}).finished.finally(go)',
       observer: 'new IntersectionObserver(go).observe(box)',
       resize: 'new ResizeObserver(go).observe(box)',

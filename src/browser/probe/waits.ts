@@ -99,9 +99,20 @@ export function watchWaits(kit: Kit): void {
     until(animation, 'finish cancel', left);
   };
   after(kit.prototypeOf('Element'), 'animate', follow);
-  // Nothing is called to start a transition of CSS, so we have to look for it.
+  // Nothing is called to start an animation of CSS, so we look for it. Most are decoration, to which nobody listens.
+  const heard = new Set<unknown>();
+  after(kit.prototypeOf('EventTarget'), 'addEventListener', (_, [type]) => heard.add(type));
+  const isHeard = (animation: Animation): boolean => {
+    const type = 'transitionProperty' in animation ? 'transitionend' : 'animationend';
+    let node: Node | null = (animation.effect as KeyframeEffect | null)?.target ?? null;
+    while (node && !(node as Element & GlobalEventHandlers)[`on${type}`]) node = node.parentNode;
+    return heard.has(type) || node !== null || Boolean(globalThis[`on${type}`]);
+  };
   const animations = globalThis.document?.getAnimations.bind(document);
-  if (animations) kit.lookForWork = (): void => animations().forEach(follow);
+  if (animations) kit.lookForWork = (): void => animations().filter(isHeard).forEach(follow);
+  for (const className of ['Document', 'Element']) {
+    after(kit.prototypeOf(className), 'getAnimations', (found: Animation[]) => found.forEach(follow));
+  }
   after(kit.prototypeOf('Document'), 'startViewTransition', ({ finished }: ViewTransition) => {
     const end = kit.begin();
     finished.then(end, end);
