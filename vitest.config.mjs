@@ -5,7 +5,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/build.ts',
     setupFiles: 'test/support/environment.ts',
-    reporters: ['default', ['junit', { outputFile: '.webmcp-proof/junit.xml' }]],
+    reporters: ['default', 'junit'],
+    outputFile: { junit: '.webmcp-proof/junit.xml' },
     // Generous, because a busy machine must never look like a failure.
     testTimeout: 120_000,
     hookTimeout: 120_000,
