@@ -16,7 +16,6 @@ export interface SchemaNode {
 const MAPS = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas', 'dependencies'];
 const CHILDREN = 'items prefixItems additionalProperties contains allOf anyOf oneOf not if then else'.split(' ');
 
-export const propertiesOf = (schema: JsonObject): JsonObject => (isObject(schema.properties) ? schema.properties : {});
 export const listAt = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 export const requiredOf = (schema: JsonObject): string[] =>
   listAt(schema.required).filter((name) => typeof name === 'string');

@@ -31,6 +31,8 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+export const MAP_FLAG = ['--map-origin <old=new>', 'take one origin for another; repeatable', repeatable] as const;
+
 export function shard(text: string): Shard {
   const [index = 0, total = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
   if (index >= 1 && index <= total) return { index, total };

@@ -47,3 +47,6 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return limit === 0 || Object.values(value).some((child) => nestsDeeperThan(child, limit - 1));
 }
+
+/** The `properties` of a JSON Schema, or none. */
+export const propertiesOf = (schema: JsonObject): JsonObject => (isObject(schema.properties) ? schema.properties : {});

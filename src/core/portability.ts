@@ -1,5 +1,5 @@
 // What model providers refuse in a tool's name and schema, and how to say the same in a way that they take.
-import { isObject, type Json, type JsonObject, nestsDeeperThan, own } from './json.ts';
+import { isObject, type Json, type JsonObject, nestsDeeperThan, own, propertiesOf } from './json.ts';
 import { LIMITS } from './limits.ts';
 import { type Path, valueAt } from './path.ts';
 import { show } from './text.ts';
@@ -35,7 +35,6 @@ const SCHEMA_MAPS = ['properties', '$defs', 'definitions'];
 const UNSENT = /^((exclusiveM|m)(in|ax)imum|multipleOf|maxLength|pattern|(min|max|unique)Items|default|format)$/;
 
 const objectsIn = (list: Json | undefined): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : []);
-const propertiesOf = (schema: JsonObject): JsonObject => (isObject(schema.properties) ? schema.properties : {});
 const choicesOf = (schema: JsonObject): Json[] | undefined =>
   Array.isArray(schema.enum) ? schema.enum : schema.const === undefined ? undefined : [schema.const];
 /** How a choice reads among strings. Google refuses an empty one too. */

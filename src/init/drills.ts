@@ -1,9 +1,8 @@
 import type { Audit, Subject } from '../check/audit.ts';
 import { ProbeMaker } from '../check/inputs/probes.ts';
 import { accepted } from '../check/probing/probe-tool.ts';
-import { propertiesOf } from '../check/schema-nodes.ts';
 import { isRequestKey, soundsLikeReading } from '../check/words.ts';
-import { isObject, type JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject, propertiesOf } from '../core/json.ts';
 import { originOf } from '../core/routes.ts';
 import { literal } from './pattern.ts';
 import { writes } from './suite.ts';

@@ -4,7 +4,7 @@ import { createConnection, type Socket } from 'node:net';
 import { ignore, Signal, TIMED_OUT, within } from '../core/async.ts';
 import { environmentError, type ProofError, usageError } from '../core/errors.ts';
 import { commandLine } from '../core/text.ts';
-import { type Asking, type History, type Line, type News, type Operation, type Reply, unpack } from './protocol.ts';
+import { type Asking, type Line, type News, type Operation, type Reply, unpack } from './protocol.ts';
 import { forget, readEntry, type SessionEntry } from './registry.ts';
 import { type Down, type Order, onMessage, sendMessage } from './wire.ts';
 
@@ -115,9 +115,4 @@ export async function askSession<Op extends Operation>(
   } finally {
     await line.close();
   }
-}
-
-/** The calls since the session's last `open`. */
-export async function sessionHistory(name: string): Promise<History> {
-  return (await askSession(name, { op: 'history' })).data;
 }

@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject, own, sameJson } from '../../core/json.ts';
+import { isObject, type Json, type JsonObject, own, propertiesOf, sameJson } from '../../core/json.ts';
 import { valueAt } from '../../core/path.ts';
-import { listAt, propertiesOf } from '../schema-nodes.ts';
+import { listAt } from '../schema-nodes.ts';
 
 /** Picks one of `count` branches. */
 export type Choose = (count: number) => number;

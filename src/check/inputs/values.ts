@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject, own, stableJson } from '../../core/json.ts';
+import { isObject, type Json, type JsonObject, own, propertiesOf, stableJson } from '../../core/json.ts';
 import { checkAgainstSchema } from '../../core/json-schema.ts';
-import { listAt, numberAt, propertiesOf, requiredOf } from '../schema-nodes.ts';
+import { listAt, numberAt, requiredOf } from '../schema-nodes.ts';
 import { phraseOf } from '../words.ts';
 import { flatten, itemSchema, propertySchema, typeOf } from './flatten.ts';
 import { numberNear, rangeOf } from './numbers.ts';

@@ -1,11 +1,11 @@
-import type { Json, JsonObject } from '../../core/json.ts';
+import { type Json, type JsonObject, propertiesOf } from '../../core/json.ts';
 import { checkAgainstSchema } from '../../core/json-schema.ts';
 import { didYouMean } from '../../core/suggest.ts';
 import { show } from '../../core/text.ts';
 import { flatten, typeOf } from '../inputs/flatten.ts';
 import { rangeOf } from '../inputs/numbers.ts';
 import { eachTool, oneIssue, type Rule } from '../rule.ts';
-import { listAt, nameOf, numberAt, propertiesOf, requiredOf, type SchemaNode, schemaNodes } from '../schema-nodes.ts';
+import { listAt, nameOf, numberAt, requiredOf, type SchemaNode, schemaNodes } from '../schema-nodes.ts';
 
 const PAIRS = ['Length', 'Items', 'Properties', 'Contains'].map((what) => [`min${what}`, `max${what}`] as const);
 const BOUNDS = ['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum', 'multipleOf'];

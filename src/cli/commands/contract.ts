@@ -6,7 +6,7 @@ import type { Style } from '../../report/style.ts';
 import { displayPath, writeWhole } from '../../system/files.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
-import { repeatable, wholeNumber } from '../flags.ts';
+import { MAP_FLAG, wholeNumber } from '../flags.ts';
 
 type TouchingChange = Change & { touches: ToolUser[] };
 
@@ -117,7 +117,7 @@ export const define: Define = (program, act) => {
     .description('class each change since a contract as breaking (exit 1), review (exit 4) or safe')
     .argument('<file>', 'the contract')
     .argument('[url-or-file]', 'the site, or a newer contract (default: where the contract was saved)')
-    .option('--map-origin <old=new>', 'take one origin for another; repeatable', repeatable)
+    .option(...MAP_FLAG)
     .option(...WAIT)
     .addHelpText(
       'after',

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { ToolPath } from '../../routine/draft.ts';
 import { type Define, examples } from '../command.ts';
-import { repeatable, wholeNumber } from '../flags.ts';
+import { MAP_FLAG, wholeNumber } from '../flags.ts';
 import type { ReviewFlags } from './routine/review.ts';
 import type { RunFlags } from './routine/run.ts';
 import type { SaveFlags } from './routine/save.ts';
@@ -26,7 +26,6 @@ function pairs(text: string, earlier: Record<string, string> = {}): Record<strin
 }
 
 const URL_FLAG = ['--url <url>', 'the site, and with a path the start page too'] as const;
-const MAP_FLAG = ['--map-origin <old=new>', 'take one origin for another; repeatable', repeatable] as const;
 
 export const define: Define = (program, act) => {
   const routine = program

@@ -2,8 +2,8 @@
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { flatten, typeOf } from '../../check/inputs/flatten.ts';
-import { listAt, propertiesOf } from '../../check/schema-nodes.ts';
-import { isObject, type Json, type JsonObject, own, sameJson, tryParseJson } from '../../core/json.ts';
+import { listAt } from '../../check/schema-nodes.ts';
+import { isObject, type Json, type JsonObject, own, propertiesOf, sameJson, tryParseJson } from '../../core/json.ts';
 import { show } from '../../core/text.ts';
 import { areRelated, fieldOf, type Part, spelling } from '../../routine/draft/values.ts';
 import { revealed, Tick } from './parts.tsx';
