@@ -16,7 +16,7 @@ const shared = { bundle: true, format: 'esm', outdir: 'dist', logLevel: 'warning
 async function writeEditorSchemas() {
   const outfile = 'dist/schemas/maker.mjs';
   await build({
-    entryPoints: ['src/formats/editor-schemas.ts'],
+    entryPoints: ['src/cli/editor-schemas.ts'],
     bundle: true,
     format: 'esm',
     platform: 'node',
@@ -58,7 +58,7 @@ const [, ...builds] = await Promise.all([
   // The pages that we draw. The CSS that one imports lands beside its script.
   build({
     ...shared,
-    entryPoints: { 'ui/report': 'src/report/ui/main.tsx', 'ui/inspector': 'src/inspector/ui/main.tsx' },
+    entryPoints: { 'ui/report': 'src/ui/report/main.tsx', 'ui/inspector': 'src/ui/inspector/main.tsx' },
     format: 'iife',
     platform: 'browser',
     target: 'es2022',

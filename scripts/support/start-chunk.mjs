@@ -6,9 +6,9 @@ const NEEDED = [
   'cli/calling.ts',
   'cli/json-argument.ts',
   'cli/print.ts',
-  'core/redact.ts',
+  'semantics/redact.ts',
   'session/client.ts',
-  'system/package.ts',
+  'util/package.ts',
 ];
 
 /**

@@ -1,6 +1,6 @@
-import { TIMED_OUT, within } from '../core/async.ts';
-import { environmentError, messageOf, ProofError } from '../core/errors.ts';
-import type { BrowserInfo } from '../core/records.ts';
+import type { BrowserInfo } from '../model/records.ts';
+import { TIMED_OUT, within } from '../util/async.ts';
+import { environmentError, messageOf, ProofError } from '../util/errors.ts';
 import type { Connection, EventOf } from './cdp/connection.ts';
 import { release } from './cdp/release.ts';
 import { browserGone, Tab } from './page/tab.ts';

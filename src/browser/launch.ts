@@ -1,7 +1,7 @@
-import { ignore, TIMED_OUT, within } from '../core/async.ts';
-import { environmentError, type ProofError } from '../core/errors.ts';
-import type { BrowserInfo } from '../core/records.ts';
-import { indent, truncate } from '../core/text.ts';
+import type { BrowserInfo } from '../model/records.ts';
+import { ignore, TIMED_OUT, within } from '../util/async.ts';
+import { environmentError, type ProofError } from '../util/errors.ts';
+import { indent, truncate } from '../util/text.ts';
 import { Connection } from './cdp/connection.ts';
 import { socketTransport } from './cdp/transport.ts';
 import { findBrowser } from './process/find.ts';
@@ -42,7 +42,7 @@ export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
   const answer = within(LAUNCH_MS, connection.root.attempt('Browser.getVersion'));
   // The rest of our code, and Ajv, load while the browser starts.
   const { Chromium } = await import('./chromium.ts');
-  import('../core/json-schema.ts').catch(ignore);
+  import('../schema/validate.ts').catch(ignore);
   const version = await answer;
   if (version && version !== TIMED_OUT) {
     return new Chromium(connection, infoOf(version.product, options, executable), options.args ?? [], child);

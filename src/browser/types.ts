@@ -1,7 +1,6 @@
 // What the other folders know of a browser. Nothing here speaks CDP.
 import type { Page as PlaywrightPage } from 'playwright-core';
-import type { Signal } from '../core/async.ts';
-import type { Json, JsonObject } from '../core/json.ts';
+import type { StorageState } from '../config/storage-state.ts';
 import type {
   BrowserInfo,
   CallRecord,
@@ -10,9 +9,10 @@ import type {
   DialogEffect,
   Effect,
   Tool,
-} from '../core/records.ts';
-import type { Redactor } from '../core/redact.ts';
-import type { StorageState } from '../formats/storage-state.ts';
+} from '../model/records.ts';
+import type { Redactor } from '../semantics/redact.ts';
+import type { Signal } from '../util/async.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 export interface BrowserOptions {
   executablePath?: string;

@@ -1,10 +1,10 @@
-import { usageError } from '../core/errors.ts';
-import { isObject, type Json } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import { didYouMean } from '../core/suggest.ts';
-import { show } from '../core/text.ts';
-import { tooLarge } from '../formats/read-text.ts';
+import { tooLarge } from '../config/read-text.ts';
 import type { Invoke } from '../session/protocol.ts';
+import { usageError } from '../util/errors.ts';
+import { isObject, type Json } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { show } from '../util/text.ts';
 import { parseJsonText } from './json-argument.ts';
 
 /** A line may use the names of `invoke`'s flags, of a call record, of a suite's step or of an MCP call. */

@@ -1,10 +1,10 @@
 // What the commands that list and call share: a line to the page, one-shot or in a session.
 import type { Command } from 'commander';
-import { interruptedError, usageError } from '../core/errors.ts';
-import { commandLine } from '../core/text.ts';
-import { looksLikeUrl } from '../harness/target.ts';
 import { browserLine, callText, updateText } from '../report/calling.ts';
+import { looksLikeUrl } from '../runtime/target.ts';
 import { type Data, type Line, type Reply, unpack } from '../session/protocol.ts';
+import { interruptedError, usageError } from '../util/errors.ts';
+import { commandLine } from '../util/text.ts';
 import type { Outcome } from './command.ts';
 import type { Context } from './context.ts';
 import { overridesOf, wholeNumber } from './flags.ts';

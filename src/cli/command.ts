@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ProofError } from '../core/errors.ts';
+import type { ProofError } from '../util/errors.ts';
 import type { Context } from './context.ts';
 
 /** What a command hands back. The door prints it and sets the exit code. */

@@ -1,8 +1,8 @@
-import { Redactor } from '../core/redact.ts';
-import { printable } from '../core/text.ts';
-import type { Harness } from '../harness/harness.ts';
-import type { Overrides, Settings } from '../harness/settings.ts';
-import { type Style, styleFor } from '../report/style.ts';
+import type { Harness } from '../runtime/harness.ts';
+import type { Overrides, Settings } from '../runtime/settings.ts';
+import { Redactor } from '../semantics/redact.ts';
+import { type Style, styleFor } from '../util/style.ts';
+import { printable } from '../util/text.ts';
 import { type GlobalFlags, overridesOf } from './flags.ts';
 
 /** What every command gets. */
@@ -29,13 +29,13 @@ export class Context {
 
   /** Flags, environment and config in one. */
   async settings(more: Overrides = {}): Promise<Settings> {
-    const { loadSettings } = await import('../harness/settings.ts');
+    const { loadSettings } = await import('../runtime/settings.ts');
     return loadSettings({ ...overridesOf(this.flags), ...more }, this.redactor);
   }
 
   /** Runs `work` with servers and a browser at hand, and ends them afterwards. */
   async withHarness<T>(settings: Settings, work: (harness: Harness) => Promise<T>): Promise<T> {
-    const harness = new (await import('../harness/harness.ts')).Harness(settings, this.signal);
+    const harness = new (await import('../runtime/harness.ts')).Harness(settings, this.signal);
     try {
       return await work(harness);
     } finally {

@@ -1,15 +1,21 @@
 // Turns the flags of `drill`, and the file that they complete, into a drill.
 import { dirname, resolve } from 'node:path';
-import { ProofError, usageError } from '../core/errors.ts';
-import type { JsonObject } from '../core/json.ts';
-import type { Path } from '../core/path.ts';
-import type { SourceLocation } from '../core/source.ts';
-import { checkDrill } from '../drill/plan.ts';
-import type { Document } from '../formats/document.ts';
-import { type Drill, type DrillKey, type DrillSettings, drillFileSchema, drillProblem } from '../formats/drill.ts';
-import { readDocument } from '../formats/read-document.ts';
-import { readStorageState } from '../formats/storage-state.ts';
-import { validate } from '../formats/validate.ts';
+import type { Document } from '../config/document.ts';
+import { readDocument } from '../config/read-document.ts';
+import { readStorageState } from '../config/storage-state.ts';
+import { validate } from '../config/validate.ts';
+import {
+  type Drill,
+  type DrillKey,
+  type DrillSettings,
+  drillFileSchema,
+  drillProblem,
+} from '../features/drill/format.ts';
+import { checkDrill } from '../features/drill/plan.ts';
+import type { Path } from '../model/path.ts';
+import { ProofError, usageError } from '../util/errors.ts';
+import type { JsonObject } from '../util/json.ts';
+import type { SourceLocation } from '../util/source.ts';
 import { readObjectArgument } from './json-argument.ts';
 
 const OBJECTS = ['params', 'changed', 'countParams', 'statusParams', 'unknown', 'failed'];

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Shard } from '../core/run.ts';
-import type { Overrides } from '../harness/settings.ts';
+import type { Shard } from '../model/run.ts';
+import type { Overrides } from '../runtime/settings.ts';
 
 export interface GlobalFlags {
   json?: boolean;

@@ -1,10 +1,10 @@
-import { ProofError, usageError } from '../core/errors.ts';
-import { isObject, type Json, type JsonObject, nestsDeeperThan, tryParseJson } from '../core/json.ts';
-import { LIMITS } from '../core/limits.ts';
-import { show } from '../core/text.ts';
+import { ProofError, usageError } from '../util/errors.ts';
+import { isObject, type Json, type JsonObject, nestsDeeperThan, tryParseJson } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import { show } from '../util/text.ts';
 
 async function readStandardInput(): Promise<string> {
-  const { decodeText, tooLarge } = await import('../formats/read-text.ts');
+  const { decodeText, tooLarge } = await import('../config/read-text.ts');
   const pieces: Buffer[] = [];
   let size = 0;
   for await (const piece of process.stdin as AsyncIterable<Buffer>) {
@@ -22,7 +22,7 @@ export async function parseJsonText(text: string, name: string): Promise<Json> {
   // Equal length rules out a doubled key and a number out of range, which JSON.parse takes in silence.
   if (safe && JSON.stringify(plain).replace(/\s/g, '').length === text.replace(/\s/g, '').length) return plain;
   try {
-    return (await import('../formats/parse-json.ts')).parseJsonDocument(text, name).value;
+    return (await import('../config/parse-json.ts')).parseJsonDocument(text, name).value;
   } catch (error) {
     throw error instanceof ProofError ? usageError('invalid_json', error.message, error.data) : error;
   }
@@ -32,7 +32,7 @@ export async function parseJsonText(text: string, name: string): Promise<Json> {
 export async function readObjectArgument(flag: string, given: string): Promise<JsonObject> {
   const file = given.startsWith('@') ? given.slice(1) : undefined;
   const text = file
-    ? (await import('../formats/read-text.ts')).readText(file)
+    ? (await import('../config/read-text.ts')).readText(file)
     : given === '-'
       ? await readStandardInput()
       : given;

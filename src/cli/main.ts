@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { asProofError, EXIT, interruptedError, type ProofError, systemCode } from '../core/errors.ts';
-import { Redactor } from '../core/redact.ts';
+import { Redactor } from '../semantics/redact.ts';
+import { asProofError, EXIT, interruptedError, type ProofError, systemCode } from '../util/errors.ts';
 import { printOutcome } from './print.ts';
 import { runProgram } from './program.ts';
 

@@ -1,5 +1,5 @@
-import { oneLine } from '../core/text.ts';
 import { type Reply, unpack } from '../session/protocol.ts';
+import { oneLine } from '../util/text.ts';
 import { withFooter } from './calling.ts';
 import type { Outcome } from './command.ts';
 import type { Context } from './context.ts';

@@ -1,7 +1,7 @@
-import { EXIT, type ExitCode, type ProofError } from '../core/errors.ts';
-import type { Redactor } from '../core/redact.ts';
-import { printable } from '../core/text.ts';
-import { styleFor } from '../report/style.ts';
+import type { Redactor } from '../semantics/redact.ts';
+import { EXIT, type ExitCode, type ProofError } from '../util/errors.ts';
+import { styleFor } from '../util/style.ts';
+import { printable } from '../util/text.ts';
 import type { Outcome } from './command.ts';
 
 export interface Envelope {

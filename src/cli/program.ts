@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
-import { asProofError, EXIT, type ExitCode, interruptedError, usageError } from '../core/errors.ts';
-import { Redactor } from '../core/redact.ts';
-import { packageVersion } from '../system/package.ts';
+import { Redactor } from '../semantics/redact.ts';
+import { asProofError, EXIT, type ExitCode, interruptedError, usageError } from '../util/errors.ts';
+import { packageVersion } from '../util/package.ts';
 import type { Act, Outcome } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { Context } from './context.ts';
@@ -80,7 +80,7 @@ export async function runProgram(argv: string[], signal: AbortSignal): Promise<E
     }
   }
   if (process.env.WEBMCP_PROOF_RUN_DIR && outcome.problem) {
-    (await import('../formats/evidence-note.ts')).leaveNote(outcome.problem, redactor ?? new Redactor());
+    (await import('../features/evidence/note.ts')).leaveNote(outcome.problem, redactor ?? new Redactor());
   }
   return printOutcome(outcome, argv.includes('--json'), redactor ?? new Redactor());
 }

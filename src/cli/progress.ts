@@ -1,4 +1,4 @@
-import { duration, plural } from '../core/text.ts';
+import { duration, plural } from '../util/text.ts';
 
 const TERMINAL_EVERY_MS = 250;
 const LOG_EVERY_MS = 10_000;

@@ -3,11 +3,11 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import colors from 'picocolors';
-import { asProofError, type ProofError, usageError, worstProblem } from '../core/errors.ts';
-import type { Run } from '../core/run.ts';
-import { didYouMean } from '../core/suggest.ts';
+import type { Run } from '../model/run.ts';
 import { REPORTERS, type Reporter } from '../report/reporters.ts';
-import { displayPath, outputFolder, writeWhole } from '../system/files.ts';
+import { asProofError, type ProofError, usageError, worstProblem } from '../util/errors.ts';
+import { displayPath, outputFolder, writeWhole } from '../util/files.ts';
+import { didYouMean } from '../util/suggest.ts';
 import type { Outcome } from './command.ts';
 import type { Context } from './context.ts';
 
@@ -123,7 +123,7 @@ export async function writeReports(context: Context, runs: Run[], flags: ReportF
 /** Reads a finished run file, writes its reports and gives the command's outcome. */
 export async function finishRun(context: Context, runFile: string, flags: ReportFlags): Promise<Outcome> {
   const [{ readRun }, { runData, runProblem }] = await Promise.all([
-    import('../formats/run-file.ts'),
+    import('../runtime/run-file.ts'),
     import('../report/views.ts'),
   ]);
   const run = await readRun(runFile);

@@ -1,12 +1,9 @@
 // Passes the orders of the inspector's page to a line, and the line's news back.
 import type { WebSocket } from 'ws';
-import { type Deferred, deferred, ignore, Signal, takingTurns } from '../core/async.ts';
-import { describeBrowser } from '../core/calls.ts';
-import { asProofError, usageError } from '../core/errors.ts';
-import { isObject, tryParseJson } from '../core/json.ts';
-import { checkAgainstSchema } from '../core/json-schema.ts';
-import type { Tool } from '../core/records.ts';
-import type { Settings } from '../harness/settings.ts';
+import { describeBrowser } from '../model/calls.ts';
+import type { Tool } from '../model/records.ts';
+import type { Settings } from '../runtime/settings.ts';
+import { checkAgainstSchema } from '../schema/validate.ts';
 import {
   type Asking,
   type Data,
@@ -16,6 +13,9 @@ import {
   type Operation,
   unpack,
 } from '../session/protocol.ts';
+import { type Deferred, deferred, ignore, Signal, takingTurns } from '../util/async.ts';
+import { asProofError, usageError } from '../util/errors.ts';
+import { isObject, tryParseJson } from '../util/json.ts';
 import { type Entry, Log } from './log.ts';
 import type { Down, PageState, ShownCall, Verdict } from './messages.ts';
 import { type Order, orderSchema } from './orders.ts';

@@ -1,8 +1,8 @@
-import { Signal } from '../core/async.ts';
-import { catalogChange } from '../core/catalog.ts';
-import type { CallRecord, Tool } from '../core/records.ts';
+import { catalogChange } from '../model/catalog.ts';
+import type { CallRecord, Tool } from '../model/records.ts';
 import { changeText } from '../report/calling.ts';
 import type { Invoke } from '../session/protocol.ts';
+import { Signal } from '../util/async.ts';
 import { type Happening, isOpen, type Row, surplusOf } from './messages.ts';
 import { shownCall } from './shown.ts';
 

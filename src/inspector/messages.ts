@@ -1,7 +1,7 @@
 // What the inspector's server and its page say to each other.
-import type { CallRecord, CallStatus, Diagnostic, Tool } from '../core/records.ts';
+import type { CallRecord, CallStatus, Diagnostic, Tool } from '../model/records.ts';
 import type { ShownEffect } from '../report/html/data.ts';
-import type { Deed, Done } from '../session/protocol.ts';
+import type { Done, UserAction } from '../session/protocol.ts';
 import type { Order } from './orders.ts';
 
 export const SOCKET_PATH = '/live';
@@ -23,7 +23,7 @@ export interface ShownCall extends Pick<CallRecord, 'toolName' | 'frameId' | 'in
 export type Happening =
   | { type: 'call'; call: ShownCall }
   /** Something done to the page in the inspector. */
-  | { type: 'deed'; deed: Deed | { goto: string } | { reload: true } }
+  | { type: 'deed'; deed: UserAction | { goto: string } | { reload: true } }
   | { type: 'frame' }
   | { type: 'navigation'; url: string }
   | { type: 'catalog'; text: string };

@@ -1,9 +1,10 @@
 // The picked rows of the log, as the drafters of tests and routines take them.
-import { usageError } from '../core/errors.ts';
-import { sameJson } from '../core/json.ts';
-import type { CallRecord } from '../core/records.ts';
-import type { Moment } from '../init/recorded/draft.ts';
+
+import type { RecordedStep } from '../draft/test/draft.ts';
+import type { CallRecord } from '../model/records.ts';
 import type { History } from '../session/protocol.ts';
+import { usageError } from '../util/errors.ts';
+import { sameJson } from '../util/json.ts';
 import type { Entry } from './log.ts';
 import { canPick } from './messages.ts';
 
@@ -25,7 +26,7 @@ export function momentsOf(
   log: readonly Entry[],
   ids: number[],
   history: History,
-): { moments: Moment[]; notes: string[] } {
+): { moments: RecordedStep[]; notes: string[] } {
   const whole = new Map(history.calls.map((each) => [each.call.invocationId, each]));
   const all = log.filter(acts).map((entry): Entry => ({ ...entry, ...whole.get(entry.call?.invocationId ?? '') }));
   const asked = all.filter(({ row }) => ids.includes(row.id) && canPick(row));
@@ -33,7 +34,7 @@ export function momentsOf(
   const picked = all.filter((entry) => asked.includes(entry) || (finishes(entry) && canPick(entry.row)));
   if (!picked.some(({ call }) => call)) throw usageError('nothing_to_run', 'Pick at least one call to save.');
 
-  const moments = picked.map((entry, at): Moment => {
+  const moments = picked.map((entry, at): RecordedStep => {
     const { row, url, call, tool, waited } = entry;
     const before = picked[at - 1];
     const left = before && mayNavigate(before) ? all[all.indexOf(before) + 1]?.url : before?.url;

@@ -1,6 +1,6 @@
 // Everything that the inspector's page may ask for.
 import { z } from 'zod';
-import { jsonObject } from '../formats/fields.ts';
+import { jsonObject } from '../config/fields.ts';
 
 const share = z.number().min(0).max(1);
 const row = z.int();

@@ -1,8 +1,8 @@
 // Where a saved file may go: into the project, and over nothing.
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { systemCode, usageError } from '../core/errors.ts';
-import { isTaken, writeError } from '../system/files.ts';
+import { systemCode, usageError } from '../util/errors.ts';
+import { isTaken, writeError } from '../util/files.ts';
 
 const isInside = (folder: string, path: string): boolean => {
   const way = relative(folder, path);

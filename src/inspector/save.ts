@@ -1,22 +1,22 @@
 // Hands picked rows to the drafters of tests and routines, and writes what they make.
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { storedUrl, withoutSecrets } from '../contract/origins.ts';
-import { usageError } from '../core/errors.ts';
-import { REDACTED, type Redactor } from '../core/redact.ts';
-import { originOf } from '../core/routes.ts';
-import { commandLine, oneLine } from '../core/text.ts';
-import { parseYamlDocument } from '../formats/parse-yaml.ts';
-import { routineText } from '../formats/routine-file.ts';
-import { readSuite } from '../formats/suite.ts';
-import type { Settings } from '../harness/settings.ts';
-import { literal } from '../init/pattern.ts';
-import { draftTest, type Moment } from '../init/recorded/draft.ts';
-import { yamlFile } from '../init/templates.ts';
-import { draftRoutine } from '../routine/draft.ts';
+import { parseYamlDocument } from '../config/parse-yaml.ts';
+import { literal } from '../draft/pattern.ts';
+import { draftTest, type RecordedStep } from '../draft/test/draft.ts';
+import { storedUrl, withoutSecrets } from '../features/contract/origins.ts';
+import { yamlFile } from '../features/init/templates.ts';
+import { draftRoutine } from '../features/routine/draft.ts';
+import { routineText } from '../features/routine/file.ts';
+import { readSuite } from '../features/suite/format.ts';
+import { originOf } from '../model/routes.ts';
+import type { Settings } from '../runtime/settings.ts';
+import { REDACTED, type Redactor } from '../semantics/redact.ts';
 import { HistoryRedactor } from '../session/hidden.ts';
 import { type History, type Line, unpack } from '../session/protocol.ts';
-import { displayPath, pathFrom } from '../system/files.ts';
+import { usageError } from '../util/errors.ts';
+import { displayPath, pathFrom } from '../util/files.ts';
+import { commandLine, oneLine } from '../util/text.ts';
 import type { Log } from './log.ts';
 import type { Draft } from './messages.ts';
 import { momentsOf } from './moments.ts';
@@ -33,7 +33,7 @@ const ENDINGS = {
 
 interface Picked {
   history: History;
-  moments: Moment[];
+  moments: RecordedStep[];
   notes: string[];
   redactor: Redactor;
   /** Where the first of them began. */
@@ -123,7 +123,7 @@ export class Saver {
       ? pathFrom(dirname(path), served) + search + hash
       : place(url, this.#hasBase() && !served ? history.base : undefined);
     // A path names one page, so the way to another is a step.
-    const [first, ...rest] = moments as [Moment, ...Moment[]];
+    const [first, ...rest] = moments as [RecordedStep, ...RecordedStep[]];
     const test = draftTest([{ ...first, needsGoto: isServed && url !== startUrl }, ...rest], {
       redactor,
       pins: wish.values,

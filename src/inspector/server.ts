@@ -5,10 +5,10 @@ import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { ignore } from '../core/async.ts';
-import { environmentError, messageOf, systemCode } from '../core/errors.ts';
-import { LIMITS } from '../core/limits.ts';
-import { packageFile } from '../system/package.ts';
+import { ignore } from '../util/async.ts';
+import { environmentError, messageOf, systemCode } from '../util/errors.ts';
+import { LIMITS } from '../util/limits.ts';
+import { packageFile } from '../util/package.ts';
 import { SOCKET_PATH } from './messages.ts';
 
 export interface Server {

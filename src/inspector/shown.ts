@@ -1,8 +1,8 @@
-import { writesOf } from '../core/calls.ts';
-import type { Json } from '../core/json.ts';
-import type { CallRecord, Tool } from '../core/records.ts';
-import { plural, truncate } from '../core/text.ts';
+import { writesOf } from '../model/calls.ts';
+import type { CallRecord, Tool } from '../model/records.ts';
 import { shownEffect } from '../report/html/records.ts';
+import type { Json } from '../util/json.ts';
+import { plural, truncate } from '../util/text.ts';
 import type { ShownCall } from './messages.ts';
 
 const MOST_CHARS = 100_000;

@@ -1,9 +1,10 @@
 // Callers may write plain JavaScript, where a misspelt option would be dropped in silence.
-import { messageOf, usageError } from '../core/errors.ts';
-import { isObject, type Json, type JsonObject } from '../core/json.ts';
-import { CALL_STATUSES } from '../core/records.ts';
-import { didYouMean } from '../core/suggest.ts';
-import { show } from '../core/text.ts';
+
+import { CALL_STATUSES } from '../model/records.ts';
+import { messageOf, usageError } from '../util/errors.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { show } from '../util/text.ts';
 
 export interface Rule {
   wanted: string;

@@ -1,8 +1,8 @@
-import { callProblem } from '../core/calls.ts';
-import { checkError, ProofError } from '../core/errors.ts';
-import type { CallRecord } from '../core/records.ts';
-import type { Redactor } from '../core/redact.ts';
-import { printable, show } from '../core/text.ts';
+import { callProblem } from '../model/calls.ts';
+import type { CallRecord } from '../model/records.ts';
+import type { Redactor } from '../semantics/redact.ts';
+import { checkError, ProofError } from '../util/errors.ts';
+import { printable, show } from '../util/text.ts';
 import type { EndStatus } from './types.ts';
 
 /** Why a call did not end as wanted, or undefined. The error's `data` is the call record. */

@@ -1,9 +1,9 @@
 import type { Page } from '../browser/types.ts';
-import { usageError } from '../core/errors.ts';
-import type { CallRecord, Tool } from '../core/records.ts';
-import { Redactor } from '../core/redact.ts';
-import { Harness } from '../harness/harness.ts';
-import { loadSettings } from '../harness/settings.ts';
+import type { CallRecord, Tool } from '../model/records.ts';
+import { Harness } from '../runtime/harness.ts';
+import { loadSettings } from '../runtime/settings.ts';
+import { Redactor } from '../semantics/redact.ts';
+import { usageError } from '../util/errors.ts';
 import { CALL_OPTIONS, checkOptions, FLAG, inputOf, MILLISECONDS, NAMED_TEXTS, TEXT, TEXTS } from './arguments.ts';
 import { endingProblem, forCaller } from './ending.ts';
 import type { AnyTools, CallOptions, CallTool, SiteOptions, ToolTypes } from './types.ts';

@@ -1,10 +1,10 @@
-import { parseOriginMap } from '../contract/origins.ts';
-import { interruptedError } from '../core/errors.ts';
-import { parseRoutineText, readRoutine } from '../formats/routine-file.ts';
-import { Harness } from '../harness/harness.ts';
-import { loadSettings } from '../harness/settings.ts';
-import { runRoutineWith } from '../routine/run.ts';
-import type { RoutineResult, RunRequest } from '../routine/types.ts';
+import { parseOriginMap } from '../features/contract/origins.ts';
+import { parseRoutineText, readRoutine } from '../features/routine/file.ts';
+import { runRoutineWith } from '../features/routine/run.ts';
+import type { RoutineResult, RunRequest } from '../features/routine/types.ts';
+import { Harness } from '../runtime/harness.ts';
+import { loadSettings } from '../runtime/settings.ts';
+import { interruptedError } from '../util/errors.ts';
 import type { SiteOptions } from './types.ts';
 
 export interface RoutineOptions extends RunRequest, SiteOptions {

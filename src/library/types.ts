@@ -1,6 +1,7 @@
 // These types are part of the package's interface, so they import nothing but records.
-import type { Json } from '../core/json.ts';
-import type { CallRecord, CallStatus } from '../core/records.ts';
+
+import type { CallRecord, CallStatus } from '../model/records.ts';
+import type { Json } from '../util/json.ts';
 
 /** Any tool, with any input. `contract types` writes a stricter one. */
 export type AnyTools = Record<string, { input: object; output: Json }>;

@@ -1,14 +1,14 @@
 // Writes the tests of one Playwright worker as a run file, which `verify` and `report` read like any other.
 import { stripVTControlCharacters } from 'node:util';
 import type { TestInfo } from '@playwright/test';
-import { EXIT, type ProofError } from '../core/errors.ts';
-import type { BrowserInfo } from '../core/records.ts';
-import { type Failure, failureOf } from '../core/results/step.ts';
-import { type PlannedTest, statusOf, type TestResult } from '../core/results/test.ts';
-import { RunWriter } from '../formats/run-file.ts';
-import type { Settings } from '../harness/settings.ts';
-import { withPreviews } from '../suite/store.ts';
-import { displayPath } from '../system/files.ts';
+import { type PlannedTest, statusOf, type TestResult } from '../features/suite/result.ts';
+import { withPreviews } from '../features/suite/store.ts';
+import type { BrowserInfo } from '../model/records.ts';
+import { type Failure, failureOf } from '../model/step-result.ts';
+import { RunWriter } from '../runtime/run-file.ts';
+import type { Settings } from '../runtime/settings.ts';
+import { EXIT, type ProofError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
 import type { Fixture } from './fixture.ts';
 
 interface Entry {

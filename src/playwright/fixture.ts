@@ -1,15 +1,15 @@
 import { type TestInfo, test } from '@playwright/test';
-import type { GuestPage } from '../browser/guest/types.ts';
-import { ignore, takingTurns } from '../core/async.ts';
-import { checkError, type ProofError, usageError } from '../core/errors.ts';
-import type { CallRecord, Tool } from '../core/records.ts';
-import type { DrillResult } from '../core/results/drill.ts';
-import type { SourceLocation } from '../core/source.ts';
-import { oneLine } from '../core/text.ts';
+import type { AttachedPage } from '../browser/attached/types.ts';
+import type { DrillResult } from '../features/drill/result.ts';
 import { CALL_OPTIONS, checkOptions, inputOf, MILLISECONDS, START_OPTIONS, STATUS } from '../library/arguments.ts';
 import { forCaller } from '../library/ending.ts';
 import type { CallOptions, StartOptions } from '../library/types.ts';
-import { displayPath } from '../system/files.ts';
+import type { CallRecord, Tool } from '../model/records.ts';
+import { ignore, takingTurns } from '../util/async.ts';
+import { checkError, type ProofError, usageError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import type { SourceLocation } from '../util/source.ts';
+import { oneLine } from '../util/text.ts';
 import type { Drilled } from './drill.ts';
 import { TRACKED, Tracked } from './tracked.ts';
 import type { DrillOptions, StartedCall, WebMcp } from './types.ts';
@@ -55,7 +55,7 @@ export class Fixture {
   }
 
   /** The page, once we know as much of it as Playwright does. */
-  async page(): Promise<GuestPage> {
+  async page(): Promise<AttachedPage> {
     const { page, loan } = this.watch;
     if (loan.page.isClosed()) throw usageError('page_closed', 'The page has been closed.');
     await page.catchUp();
@@ -106,7 +106,7 @@ export class Fixture {
     return structuredClone(await (await this.#opened()).listTools(options));
   }
 
-  async #opened(): Promise<GuestPage> {
+  async #opened(): Promise<AttachedPage> {
     const page = await this.page();
     if (page.url() !== 'about:blank') return page;
     throw checkError('page_blank', 'The page is about:blank, which has no WebMCP. Call page.goto first.');

@@ -6,8 +6,8 @@ import type {
   PlaywrightWorkerArgs,
   PlaywrightWorkerOptions,
 } from '@playwright/test';
-import { ignore } from '../core/async.ts';
-import { loadSettings, type Settings } from '../harness/settings.ts';
+import { loadSettings, type Settings } from '../runtime/settings.ts';
+import { ignore } from '../util/async.ts';
 import { Evidence } from './evidence.ts';
 import { Fixture } from './fixture.ts';
 import { launchChanges } from './launch.ts';

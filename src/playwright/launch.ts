@@ -2,7 +2,7 @@ import type { BrowserType, LaunchOptions } from '@playwright/test';
 import { mergeList } from '../browser/process/arguments.ts';
 import { findBrowser } from '../browser/process/find.ts';
 import type { BrowserOptions } from '../browser/types.ts';
-import { messageOf } from '../core/errors.ts';
+import { messageOf } from '../util/errors.ts';
 
 const BLINK = '--enable-blink-features';
 const DISABLE = '--disable-features';

@@ -1,11 +1,11 @@
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
-import { usageError } from '../core/errors.ts';
-import type { Json } from '../core/json.ts';
-import { describeMismatch, mismatches } from '../core/match.ts';
-import type { Tool } from '../core/records.ts';
-import { didYouMean } from '../core/suggest.ts';
-import { duration, listOf, show } from '../core/text.ts';
 import { TEXTS } from '../library/arguments.ts';
+import { describeMismatch, mismatches } from '../model/match.ts';
+import type { Tool } from '../model/records.ts';
+import { usageError } from '../util/errors.ts';
+import type { Json } from '../util/json.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { duration, listOf, show } from '../util/text.ts';
 import { FIXTURES } from './fixture.ts';
 import type { MatcherOptions } from './types.ts';
 import { Assertion, patternOf } from './verdict.ts';

@@ -1,18 +1,18 @@
-import type { GuestPage } from '../browser/guest/types.ts';
+import type { AttachedPage } from '../browser/attached/types.ts';
 import type { Call } from '../browser/types.ts';
-import { checkError, type ProofError } from '../core/errors.ts';
-import type { CallRecord } from '../core/records.ts';
-import type { Redactor } from '../core/redact.ts';
-import type { StepResult } from '../core/results/step.ts';
 import { endingProblem } from '../library/ending.ts';
 import type { EndStatus } from '../library/types.ts';
+import type { CallRecord } from '../model/records.ts';
+import type { StepResult } from '../model/step-result.ts';
+import type { Redactor } from '../semantics/redact.ts';
+import { checkError, type ProofError } from '../util/errors.ts';
 
 /** Leads from what a test holds, a record or a started call, back to the call. */
 export const TRACKED: WeakMap<object, Tracked> = new WeakMap();
 
 /** One call of a test, and what the test has made of it. */
 export class Tracked {
-  readonly page: GuestPage;
+  readonly page: AttachedPage;
   readonly call: Call;
   readonly redactor: Redactor;
   /** The status that the test has last seen and agreed to. */
@@ -23,7 +23,7 @@ export class Tracked {
   readonly standing: (() => string | undefined)[] = [];
   readonly #line: number;
 
-  constructor(page: GuestPage, call: Call, redactor: Redactor, line: number) {
+  constructor(page: AttachedPage, call: Call, redactor: Redactor, line: number) {
     this.page = page;
     this.call = call;
     this.redactor = redactor;

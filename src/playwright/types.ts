@@ -1,7 +1,6 @@
 // These types are part of the package's interface, so they import nothing but records.
-import type { Json, JsonObject } from '../core/json.ts';
-import type { CallRecord, Tool } from '../core/records.ts';
-import type { DrillResult, ScenarioName } from '../core/results/drill.ts';
+
+import type { DrillResult, ScenarioName } from '../features/drill/result.ts';
 import type {
   AnyTools,
   CallArguments,
@@ -11,6 +10,8 @@ import type {
   ToolTypes,
   TypedRecord,
 } from '../library/types.ts';
+import type { CallRecord, Tool } from '../model/records.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 export interface StartedCall<Output = Json> {
   /** Waits for the end, also through a form's wait for its person. Rejects unless the call ends as `status` says. */

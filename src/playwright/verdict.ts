@@ -1,13 +1,13 @@
 // What the matchers share.
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
-import { usageError } from '../core/errors.ts';
-import type { Json } from '../core/json.ts';
-import { DEFAULTS } from '../core/limits.ts';
-import { patternProblems } from '../core/match.ts';
-import { formatPath, type Path } from '../core/path.ts';
-import type { Redactor } from '../core/redact.ts';
-import { printable } from '../core/text.ts';
 import { checkOptions, MILLISECONDS } from '../library/arguments.ts';
+import { patternProblems } from '../model/match.ts';
+import { formatPath, type Path } from '../model/path.ts';
+import type { Redactor } from '../semantics/redact.ts';
+import { usageError } from '../util/errors.ts';
+import type { Json } from '../util/json.ts';
+import { DEFAULTS } from '../util/limits.ts';
+import { printable } from '../util/text.ts';
 import type { MatcherOptions } from './types.ts';
 
 /** One use of a matcher. */

@@ -1,12 +1,12 @@
 import type { BrowserContextOptions } from '@playwright/test';
-import { type Adopted, adoptPage } from '../browser/guest/adopt.ts';
-import type { Loan } from '../browser/guest/types.ts';
+import { type Adopted, adoptPage } from '../browser/attached/adopt.ts';
+import type { Loan } from '../browser/attached/types.ts';
 import { learnState } from '../browser/page/secrets.ts';
 import type { PageOptions } from '../browser/types.ts';
-import type { Redactor } from '../core/redact.ts';
-import { originOf } from '../core/routes.ts';
-import { readStorageState } from '../formats/storage-state.ts';
-import type { Settings } from '../harness/settings.ts';
+import { readStorageState } from '../config/storage-state.ts';
+import { originOf } from '../model/routes.ts';
+import type { Settings } from '../runtime/settings.ts';
+import type { Redactor } from '../semantics/redact.ts';
 
 /** The user's `use` options that bear on us. */
 export type Use = Pick<

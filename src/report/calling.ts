@@ -1,9 +1,9 @@
 // Tools and calls as a person reads them in a terminal.
-import { describeBrowser, describeEffect, writesOf } from '../core/calls.ts';
-import { isObject, type Json, type JsonObject } from '../core/json.ts';
-import type { BrowserInfo, CallRecord, CallStatus, CatalogChange, Diagnostic, Effect, Tool } from '../core/records.ts';
-import { duration, indent, listOf, oneLine, plural, printable, show, truncate } from '../core/text.ts';
-import type { Style } from './style.ts';
+import { describeBrowser, describeEffect, writesOf } from '../model/calls.ts';
+import type { BrowserInfo, CallRecord, CallStatus, CatalogChange, Diagnostic, Effect, Tool } from '../model/records.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import type { Style } from '../util/style.ts';
+import { duration, indent, listOf, oneLine, plural, printable, show, truncate } from '../util/text.ts';
 
 const MOST_EFFECTS = 30;
 const LIMIT_KEYS = ['format', 'pattern', 'minimum', 'maximum', 'minLength', 'maxLength', 'minItems', 'default'];

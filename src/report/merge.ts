@@ -1,8 +1,8 @@
-import { usageError } from '../core/errors.ts';
-import { stableJson } from '../core/json.ts';
-import type { Run, RunOf } from '../core/run.ts';
-import { listOf } from '../core/text.ts';
-import { displayPath } from '../system/files.ts';
+import type { Run, RunOf } from '../model/run.ts';
+import { usageError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { stableJson } from '../util/json.ts';
+import { listOf } from '../util/text.ts';
 
 /** What all shards of one run have in common. */
 function wholeOf(run: Run): string {

@@ -1,11 +1,12 @@
 // What the HTML and Markdown reports say first.
-import { describeBrowser } from '../core/calls.ts';
-import { EXIT, worstProblem } from '../core/errors.ts';
-import type { Run } from '../core/run.ts';
-import { plural } from '../core/text.ts';
-import type { Evidence } from '../formats/evidence.ts';
-import { allGates, describeCommit, describeLevel } from './evidence/words.ts';
-import type { ReportCase } from './view.ts';
+
+import type { Evidence } from '../features/evidence/format.ts';
+import { allGates, describeCommit, describeLevel } from '../features/evidence/view/words.ts';
+import { describeBrowser } from '../model/calls.ts';
+import type { Run } from '../model/run.ts';
+import type { ReportCase } from '../model/view.ts';
+import { EXIT, worstProblem } from '../util/errors.ts';
+import { plural } from '../util/text.ts';
 import { runCases, runProblem, type Strictness } from './views.ts';
 
 /** Evidence, with what a report shows beside its own file. */

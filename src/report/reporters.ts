@@ -1,5 +1,5 @@
-import type { Run } from '../core/run.ts';
-import type { Style } from './style.ts';
+import type { Run } from '../model/run.ts';
+import type { Style } from '../util/style.ts';
 import type { Strictness } from './views.ts';
 
 export interface RenderOptions extends Strictness {

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { usageError } from '../core/errors.ts';
-import type { Run } from '../core/run.ts';
-import { listOf } from '../core/text.ts';
-import { EVIDENCE_FILE } from '../formats/evidence.ts';
-import { readRun } from '../formats/run-file.ts';
-import { displayPath } from '../system/files.ts';
+import { EVIDENCE_FILE } from '../features/evidence/format.ts';
+import type { Run } from '../model/run.ts';
+import { readRun } from '../runtime/run-file.ts';
+import { usageError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { listOf } from '../util/text.ts';
 import { sectionOf } from './html/sections.ts';
 import { overviewOf } from './overview.ts';
 

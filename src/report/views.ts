@@ -1,13 +1,13 @@
-import { checkError, environmentError, ProofError, worstProblem } from '../core/errors.ts';
-import type { BrowserInfo } from '../core/records.ts';
-import type { RunKind, RunOf } from '../core/run.ts';
-import { listOf } from '../core/text.ts';
-import { displayPath } from '../system/files.ts';
-import type { ReportCase, RunView } from './view.ts';
-import { checkView } from './views/check.ts';
-import { drillView } from './views/drill.ts';
-import { evalView } from './views/eval.ts';
-import { testView } from './views/test.ts';
+import { checkView } from '../features/check/view.ts';
+import { drillView } from '../features/drill/view.ts';
+import { evalView } from '../features/eval/view/view.ts';
+import { testView } from '../features/suite/view/view.ts';
+import type { BrowserInfo } from '../model/records.ts';
+import type { RunKind, RunOf } from '../model/run.ts';
+import type { ReportCase, RunView } from '../model/view.ts';
+import { checkError, environmentError, ProofError, worstProblem } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { listOf } from '../util/text.ts';
 
 const VIEWS: { [Kind in RunKind]: RunView<Kind> } = {
   test: testView,

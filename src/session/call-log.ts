@@ -1,8 +1,8 @@
 import type { Call } from '../browser/types.ts';
-import { checkError } from '../core/errors.ts';
-import { LIMITS } from '../core/limits.ts';
-import type { Tool } from '../core/records.ts';
-import { show } from '../core/text.ts';
+import type { Tool } from '../model/records.ts';
+import { checkError } from '../util/errors.ts';
+import { LIMITS } from '../util/limits.ts';
+import { show } from '../util/text.ts';
 import type { History } from './protocol.ts';
 
 interface Entry {

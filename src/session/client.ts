@@ -1,9 +1,9 @@
 // The way to a named session. It loads nothing heavy, since every command in a session starts it anew.
 import { once } from 'node:events';
 import { createConnection, type Socket } from 'node:net';
-import { ignore, Signal, TIMED_OUT, within } from '../core/async.ts';
-import { environmentError, type ProofError, usageError } from '../core/errors.ts';
-import { commandLine } from '../core/text.ts';
+import { ignore, Signal, TIMED_OUT, within } from '../util/async.ts';
+import { environmentError, type ProofError, usageError } from '../util/errors.ts';
+import { commandLine } from '../util/text.ts';
 import { type Asking, type Line, type News, type Operation, type Reply, unpack } from './protocol.ts';
 import { forget, readEntry, type SessionEntry } from './registry.ts';
 import { type Down, type Order, onMessage, sendMessage } from './wire.ts';

@@ -1,12 +1,12 @@
 // Does what a person did on a picture of the page, and says which step of a suite would repeat it.
 import type { Page as PlaywrightPage } from 'playwright-core';
 import type { Page } from '../browser/types.ts';
-import { ignore, TIMED_OUT, within } from '../core/async.ts';
-import { checkError, messageOf, ProofError } from '../core/errors.ts';
-import { DEFAULTS } from '../core/limits.ts';
-import type { Redactor } from '../core/redact.ts';
+import type { Redactor } from '../semantics/redact.ts';
+import { ignore, TIMED_OUT, within } from '../util/async.ts';
+import { checkError, messageOf, ProofError } from '../util/errors.ts';
+import { DEFAULTS } from '../util/limits.ts';
 import { describeElement, elementAt, type Met } from './element-at.ts';
-import type { Deed, Done, Gesture, Operations } from './protocol.ts';
+import type { Done, Gesture, Operations, UserAction } from './protocol.ts';
 
 type Point = { x: number; y: number };
 type Target = Met & { selector: string };
@@ -44,7 +44,7 @@ async function targetOf(tab: PlaywrightPage, redactor: Redactor, point?: Point):
   }
 }
 
-function filled({ selector, name, value }: Target, redactor: Redactor): Deed {
+function filled({ selector, name, value }: Target, redactor: Redactor): UserAction {
   const isSecret = typeof value === 'string' && (redactor.isSecretName(name) || redactor.text(value) !== value);
   return { fill: selector, value: isSecret ? undefined : value };
 }

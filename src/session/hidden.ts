@@ -1,6 +1,7 @@
 // Only the process that holds a page knows its cookies, headers and password fields. This carries that to a drafter.
-import type { Json } from '../core/json.ts';
-import { Redactor } from '../core/redact.ts';
+
+import { Redactor } from '../semantics/redact.ts';
+import type { Json } from '../util/json.ts';
 import type { History } from './protocol.ts';
 
 export function hiddenIn(

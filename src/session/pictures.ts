@@ -1,5 +1,5 @@
 import type { Page } from '../browser/types.ts';
-import { Signal, takingTurns } from '../core/async.ts';
+import { Signal, takingTurns } from '../util/async.ts';
 
 /** A page has one screencast, so its watchers share it. It runs only while someone looks. */
 export class Pictures {

@@ -1,8 +1,9 @@
 // What a reply shows of records.
-import { isObject, type Json } from '../core/json.ts';
-import type { CallRecord, Tool } from '../core/records.ts';
-import { REDACTED, type Redactor } from '../core/redact.ts';
-import { truncate } from '../core/text.ts';
+
+import type { CallRecord, Tool } from '../model/records.ts';
+import { REDACTED, type Redactor } from '../semantics/redact.ts';
+import { isObject, type Json } from '../util/json.ts';
+import { truncate } from '../util/text.ts';
 import type { CatalogUpdate } from './protocol.ts';
 
 const UPDATE_TOOLS = 16;

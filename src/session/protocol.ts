@@ -1,8 +1,9 @@
 // What a command may ask of a page, whether that page is in this process or in a session's.
-import { type ExitCode, ProofError } from '../core/errors.ts';
-import type { Json, JsonObject } from '../core/json.ts';
-import type { BrowserInfo, CallRecord, CatalogChange, Diagnostic, Effect, Tool } from '../core/records.ts';
-import type { Overrides } from '../harness/settings.ts';
+
+import type { BrowserInfo, CallRecord, CatalogChange, Diagnostic, Effect, Tool } from '../model/records.ts';
+import type { Overrides } from '../runtime/settings.ts';
+import { type ExitCode, ProofError } from '../util/errors.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 /** agent-browser's catalog update. It replaces the one before, and is kept short for an agent's context. */
 export interface CatalogUpdate {
@@ -72,13 +73,14 @@ export type Gesture =
   | { type: 'wake' };
 
 /** A gesture as a suite's step. A `fill` without a value typed a secret. */
-export type Deed = { click: string } | { press: string; on?: string } | { fill: string; value?: string | boolean };
+export type UserAction =
+  { click: string } | { press: string; on?: string } | { fill: string; value?: string | boolean };
 
 export interface Done {
   /** The page's, before the gesture. */
   url: string;
   /** Absent if there is nothing to repeat, as after scrolling. */
-  deed?: Deed;
+  deed?: UserAction;
   /** It went into a frame, where a suite's selectors do not reach. */
   inFrame?: true;
   /** How many `confirm` and `prompt` dialogs it accepted. */

@@ -2,9 +2,9 @@
 import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { systemCode } from '../core/errors.ts';
-import { writeWhole } from '../system/files.ts';
-import { homeFolder, makePrivate } from '../system/home.ts';
+import { systemCode } from '../util/errors.ts';
+import { writeWhole } from '../util/files.ts';
+import { homeFolder, makePrivate } from '../util/home.ts';
 
 export interface SessionEntry {
   formatVersion: 1;

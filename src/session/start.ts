@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { environmentError } from '../core/errors.ts';
-import { packageFile } from '../system/package.ts';
+import { environmentError } from '../util/errors.ts';
+import { packageFile } from '../util/package.ts';
 import { findSession, type SessionLine } from './client.ts';
 import { asError, type Problem } from './protocol.ts';
 

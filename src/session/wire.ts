@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { tryParseJson } from '../core/json.ts';
+import { tryParseJson } from '../util/json.ts';
 import type { News, Reply, Request } from './protocol.ts';
 
 /** What a client sends: a request for the page, or one for the session itself. */

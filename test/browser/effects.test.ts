@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { writesOf } from '../../src/core/calls.ts';
+import { writesOf } from '../../src/model/calls.ts';
 import { onEachBrowser } from '../support/browsers.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';

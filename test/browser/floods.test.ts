@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { writesOf } from '../../src/core/calls.ts';
+import { writesOf } from '../../src/model/calls.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { html, site } from '../support/site.ts';
 

@@ -1,5 +1,5 @@
-import { checkPage } from '../../src/check/check-page.ts';
-import { findingsOf } from '../../src/check/findings.ts';
+import { checkPage } from '../../src/features/check/check-page.ts';
+import { findingsOf } from '../../src/features/check/findings.ts';
 
 export const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });
 export const text = (rest = {}) => ({ type: 'string', description: 'Some words', ...rest });

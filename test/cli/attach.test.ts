@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { launchArguments } from '../../src/browser/process/arguments.ts';
-import { killTree, OWN_GROUP } from '../../src/system/processes.ts';
+import { killTree, OWN_GROUP } from '../../src/util/processes.ts';
 import { browserBinaries } from '../support/browsers.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';

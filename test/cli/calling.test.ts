@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { deferred } from '../../src/core/async.ts';
+import { deferred } from '../../src/util/async.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
 

@@ -5,7 +5,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { readConfig } from '../../src/formats/config/read.ts';
+import { readConfig } from '../../src/config/project/read.ts';
 import { call, modelServer, say } from '../eval/model-server.ts';
 import { repository } from '../evidence/support.ts';
 import { startScript } from '../idempotency/support.ts';

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ProofError } from '../../src/core/errors.ts';
-import { matches } from '../../src/core/match.ts';
-import { requiredCalls } from '../../src/formats/evals/cases.ts';
-import { sampleFor } from '../../src/formats/evals/samples.ts';
-import { readTools, toolsAt } from '../../src/formats/evals/tools.ts';
-import { parseEvals } from '../../src/formats/evals.ts';
-import { parseYamlDocument } from '../../src/formats/parse-yaml.ts';
+import { parseYamlDocument } from '../../src/config/parse-yaml.ts';
+import { requiredCalls } from '../../src/features/eval/format/cases.ts';
+import { parseEvals } from '../../src/features/eval/format/read.ts';
+import { sampleFor } from '../../src/features/eval/format/samples.ts';
+import { readTools, toolsAt } from '../../src/features/eval/format/tools.ts';
+import { matches } from '../../src/model/match.ts';
+import { ProofError } from '../../src/util/errors.ts';
 import { project } from '../support/project.ts';
 import { evaluate } from './support.ts';
 

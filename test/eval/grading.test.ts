@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { states } from '../../src/eval/grading/answer.ts';
+import { states } from '../../src/features/eval/grading/answer.ts';
 import { call, say } from './model-server.ts';
 import { evaluate } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { retryAfterMs } from '../../src/eval/models/model.ts';
+import { retryAfterMs } from '../../src/features/eval/models/model.ts';
 import { project } from '../support/project.ts';
 import { call, modelServer, say } from './model-server.ts';
 import { evaluate, TOOLS } from './support.ts';

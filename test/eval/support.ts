@@ -1,9 +1,9 @@
-import { runEval } from '../../src/eval/run.ts';
-import { readRun } from '../../src/formats/run-file.ts';
-import { Harness } from '../../src/harness/harness.ts';
-import { loadSettings } from '../../src/harness/settings.ts';
-import { evalData } from '../../src/report/views/eval.ts';
+import { runEval } from '../../src/features/eval/run.ts';
+import { evalData } from '../../src/features/eval/view/view.ts';
 import { runProblem } from '../../src/report/views.ts';
+import { Harness } from '../../src/runtime/harness.ts';
+import { readRun } from '../../src/runtime/run-file.ts';
+import { loadSettings } from '../../src/runtime/settings.ts';
 import { project } from '../support/project.ts';
 import { modelServer } from './model-server.ts';
 

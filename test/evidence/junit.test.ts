@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { countTests, distinctTests } from '../../src/evidence/tests.ts';
-import { parseJunit } from '../../src/formats/evidence-junit.ts';
+import { parseJunit } from '../../src/features/evidence/junit.ts';
+import { countTests, distinctTests } from '../../src/features/evidence/tests.ts';
 import { project } from '../support/project.ts';
 import { junit, testcase } from './support.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { freePort } from '../../src/harness/ports.ts';
-import { isRunning } from '../../src/system/processes.ts';
+import { freePort } from '../../src/runtime/ports.ts';
+import { isRunning } from '../../src/util/processes.ts';
 import { project } from '../support/project.ts';
 import { site } from '../support/site.ts';
 import { cli, junit, junitGate, node, PASS, repository, testcase } from './support.ts';

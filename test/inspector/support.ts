@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { Signal } from '../../src/core/async.ts';
+import { Signal } from '../../src/util/async.ts';
 import { html, site } from '../support/site.ts';
 
 /** The elements of `shop` stand in rows of a tenth of the page's height, so that a click can be aimed at one. */

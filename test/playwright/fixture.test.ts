@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { testsOf } from '../../src/core/results/test.ts';
-import { readRun } from '../../src/formats/run-file.ts';
+import { testsOf } from '../../src/features/suite/result.ts';
+import { readRun } from '../../src/runtime/run-file.ts';
 import { browserBinaries } from '../support/browsers.ts';
 import { shop } from './shop.ts';
 import { config, installed, playwright, runFiles, spec } from './support.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { summarize } from '../../src/eval/summary.ts';
+import { summarize } from '../../src/features/eval/summary.ts';
 import { mergeShards } from '../../src/report/merge.ts';
 import { render as github } from '../../src/report/reporters/github.ts';
 import { renderMarkdown } from '../../src/report/reporters/markdown.ts';

@@ -1,7 +1,7 @@
 // The command line and the package root.
 import { expect, test } from 'vitest';
-import { draftRoutine } from '../../src/routine/draft.ts';
-import { recordingOfTrial } from '../../src/routine/from-trial.ts';
+import { draftRoutine } from '../../src/features/routine/draft.ts';
+import { recordingOfTrial } from '../../src/features/routine/from-trial.ts';
 import { call } from '../eval/model-server.ts';
 import { evaluate } from '../eval/support.ts';
 import { sharedHarness } from '../support/harness.ts';

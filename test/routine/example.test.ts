@@ -1,11 +1,11 @@
 // The example's own routine, against the example, behind a proxy that counts writes and can change the page's tools.
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { compareContract } from '../../src/contract/compare.ts';
-import { readRoutine } from '../../src/formats/routine-file.ts';
-import { Harness } from '../../src/harness/harness.ts';
-import { loadSettings } from '../../src/harness/settings.ts';
-import { runRoutineWith } from '../../src/routine/run.ts';
+import { compareContract } from '../../src/features/contract/compare.ts';
+import { readRoutine } from '../../src/features/routine/file.ts';
+import { runRoutineWith } from '../../src/features/routine/run.ts';
+import { Harness } from '../../src/runtime/harness.ts';
+import { loadSettings } from '../../src/runtime/settings.ts';
 import { startScript } from '../idempotency/support.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { project, ROOT } from '../support/project.ts';

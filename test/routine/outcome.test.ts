@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deferred } from '../../src/core/async.ts';
+import { deferred } from '../../src/util/async.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { project } from '../support/project.ts';
 import { booking, yes } from './support.ts';

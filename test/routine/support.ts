@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { parseRoutineText, routineText } from '../../src/formats/routine-file.ts';
-import { draftRoutine } from '../../src/routine/draft.ts';
-import { runRoutineWith } from '../../src/routine/run.ts';
+import { draftRoutine } from '../../src/features/routine/draft.ts';
+import { parseRoutineText, routineText } from '../../src/features/routine/file.ts';
+import { runRoutineWith } from '../../src/features/routine/run.ts';
 import { html, site } from '../support/site.ts';
 
 /** Makes calls as a session would. A call is `[tool, input]`, and `input` may be a function of the results so far. */

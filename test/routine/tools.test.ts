@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { readRoutine } from '../../src/formats/routine-file.ts';
-import { Harness } from '../../src/harness/harness.ts';
-import { loadSettings } from '../../src/harness/settings.ts';
-import { acceptDrifts, notedDrifts } from '../../src/routine/accept.ts';
-import { runRoutineWith } from '../../src/routine/run.ts';
+import { acceptDrifts, notedDrifts } from '../../src/features/routine/accept.ts';
+import { readRoutine } from '../../src/features/routine/file.ts';
+import { runRoutineWith } from '../../src/features/routine/run.ts';
+import { Harness } from '../../src/runtime/harness.ts';
+import { loadSettings } from '../../src/runtime/settings.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { project } from '../support/project.ts';
 import { html } from '../support/site.ts';

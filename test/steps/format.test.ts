@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { steps } from '../../src/formats/steps.ts';
-import { settleFor } from '../../src/steps/plan.ts';
+import { steps } from '../../src/config/steps.ts';
+import { settleFor } from '../../src/runtime/steps/plan.ts';
 import { readSteps } from './support.ts';
 
 function refusal(yaml: string) {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { parseYamlDocument } from '../../src/formats/parse-yaml.ts';
-import { steps, stepsAt } from '../../src/formats/steps.ts';
-import { validate } from '../../src/formats/validate.ts';
-import { checkSteps, settleFor } from '../../src/steps/plan.ts';
-import { runSteps } from '../../src/steps/run.ts';
+import { parseYamlDocument } from '../../src/config/parse-yaml.ts';
+import { steps, stepsAt } from '../../src/config/steps.ts';
+import { validate } from '../../src/config/validate.ts';
+import { checkSteps, settleFor } from '../../src/runtime/steps/plan.ts';
+import { runSteps } from '../../src/runtime/steps/run.ts';
 import { html, site } from '../support/site.ts';
 
 /** A YAML list of steps, read and checked as a file's would be. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { suiteSchema } from '../../src/formats/suite.ts';
-import { findSuites } from '../../src/suite/find.ts';
+import { findSuites } from '../../src/features/suite/find.ts';
+import { suiteSchema } from '../../src/features/suite/format.ts';
 import { project } from '../support/project.ts';
 import { loadSuite, repeated } from './support.ts';
 

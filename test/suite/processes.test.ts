@@ -2,10 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { deferred } from '../../src/core/async.ts';
-import { readRun } from '../../src/formats/run-file.ts';
-import { isListening } from '../../src/harness/ports.ts';
 import { runProblem } from '../../src/report/views.ts';
+import { isListening } from '../../src/runtime/ports.ts';
+import { readRun } from '../../src/runtime/run-file.ts';
+import { deferred } from '../../src/util/async.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
 import { repeated } from './support.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { deferred } from '../../src/core/async.ts';
-import { freePort } from '../../src/harness/ports.ts';
+import { freePort } from '../../src/runtime/ports.ts';
+import { deferred } from '../../src/util/async.ts';
 import { html, site } from '../support/site.ts';
 import { repeated, runSuite } from './support.ts';
 

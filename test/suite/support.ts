@@ -1,11 +1,11 @@
-import { Redactor } from '../../src/core/redact.ts';
-import { testsOf } from '../../src/core/results/test.ts';
-import { RunWriter, readRun } from '../../src/formats/run-file.ts';
-import { Harness } from '../../src/harness/harness.ts';
-import { loadSettings } from '../../src/harness/settings.ts';
+import { loadTests, planOf } from '../../src/features/suite/load.ts';
+import { testsOf } from '../../src/features/suite/result.ts';
+import { runTests } from '../../src/features/suite/run.ts';
 import { runData, runProblem } from '../../src/report/views.ts';
-import { loadTests, planOf } from '../../src/suite/load.ts';
-import { runTests } from '../../src/suite/run.ts';
+import { Harness } from '../../src/runtime/harness.ts';
+import { RunWriter, readRun } from '../../src/runtime/run-file.ts';
+import { loadSettings } from '../../src/runtime/settings.ts';
+import { Redactor } from '../../src/semantics/redact.ts';
 import { project } from '../support/project.ts';
 
 /** Reads a suite with a config beside it, as `test` does before any browser starts. */

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Watcher } from '../../src/suite/watch.ts';
+import { Watcher } from '../../src/features/suite/watch.ts';
 import { project } from '../support/project.ts';
 
 test('only what people change calls for a run', async () => {

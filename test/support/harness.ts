@@ -1,6 +1,6 @@
 import { afterAll } from 'vitest';
-import { Harness } from '../../src/harness/harness.ts';
-import { loadSettings, type Overrides } from '../../src/harness/settings.ts';
+import { Harness } from '../../src/runtime/harness.ts';
+import { loadSettings, type Overrides } from '../../src/runtime/settings.ts';
 
 /** One browser for all tests of a file or describe block, which is much quicker than the CLI for each. */
 export function sharedHarness(overrides: Overrides = {}) {

@@ -1,9 +1,9 @@
 // What the browser's response to an invocation means.
-import { isRefusal, unwrapOutput } from '../../core/calls.ts';
-import { type Json, nestsDeeperThan } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import type { CallRecord, CallStatus } from '../../core/records.ts';
-import { show, truncate } from '../../core/text.ts';
+import { isRefusal, unwrapOutput } from '../../model/calls.ts';
+import type { CallRecord, CallStatus } from '../../model/records.ts';
+import { type Json, nestsDeeperThan } from '../../util/json.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { show, truncate } from '../../util/text.ts';
 import type { EventOf } from '../cdp/connection.ts';
 import { positionInText, thrownText } from '../effects/stack.ts';
 import type { Frame } from '../page/frames.ts';

@@ -1,9 +1,9 @@
-import { deferred, ignore, TIMED_OUT, within } from '../../core/async.ts';
-import { checkError } from '../../core/errors.ts';
-import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
-import { DEFAULTS, LIMITS } from '../../core/limits.ts';
-import type { Tool } from '../../core/records.ts';
-import { listOf } from '../../core/text.ts';
+import type { Tool } from '../../model/records.ts';
+import { deferred, ignore, TIMED_OUT, within } from '../../util/async.ts';
+import { checkError } from '../../util/errors.ts';
+import { isObject, type JsonObject, tryParseJson } from '../../util/json.ts';
+import { DEFAULTS, LIMITS } from '../../util/limits.ts';
+import { listOf } from '../../util/text.ts';
 import type { EventOf, Session } from '../cdp/connection.ts';
 import type { FrameEvent } from '../page/frames.ts';
 import { findTool } from '../page/lookup.ts';

@@ -1,10 +1,10 @@
-import { deferred, Signal, TIMED_OUT, within } from '../../core/async.ts';
-import { writesOf } from '../../core/calls.ts';
-import { checkError } from '../../core/errors.ts';
-import type { JsonObject } from '../../core/json.ts';
-import { DEFAULTS } from '../../core/limits.ts';
-import type { CallRecord, Effect, Tool } from '../../core/records.ts';
-import { duration } from '../../core/text.ts';
+import { writesOf } from '../../model/calls.ts';
+import type { CallRecord, Effect, Tool } from '../../model/records.ts';
+import { deferred, Signal, TIMED_OUT, within } from '../../util/async.ts';
+import { checkError } from '../../util/errors.ts';
+import type { JsonObject } from '../../util/json.ts';
+import { DEFAULTS } from '../../util/limits.ts';
+import { duration } from '../../util/text.ts';
 import type { Session } from '../cdp/connection.ts';
 import type { Span } from '../effects/timeline.ts';
 import type { Parts } from '../page/parts.ts';

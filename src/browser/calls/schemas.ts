@@ -1,14 +1,15 @@
 // The browser checks neither input nor output against a tool's schemas, so we do.
-import { usageError } from '../../core/errors.ts';
-import { isObject, type JsonObject, nestsDeeperThan } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import type { Tool } from '../../core/records.ts';
+
+import type { Tool } from '../../model/records.ts';
+import { usageError } from '../../util/errors.ts';
+import { isObject, type JsonObject, nestsDeeperThan } from '../../util/json.ts';
+import { LIMITS } from '../../util/limits.ts';
 import type { Answer } from './answer.ts';
 
-let validator: typeof import('../../core/json-schema.ts') | undefined;
+let validator: typeof import('../../schema/validate.ts') | undefined;
 
 async function loadValidator(): Promise<NonNullable<typeof validator>> {
-  validator ??= await import('../../core/json-schema.ts');
+  validator ??= await import('../../schema/validate.ts');
   return validator;
 }
 

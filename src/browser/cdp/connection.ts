@@ -1,6 +1,6 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import { ignore, Signal } from '../../core/async.ts';
-import { type Json, tryParseJson } from '../../core/json.ts';
+import { ignore, Signal } from '../../util/async.ts';
+import { type Json, tryParseJson } from '../../util/json.ts';
 import type { Transport } from './transport.ts';
 
 type Commands = ProtocolMapping.Commands;

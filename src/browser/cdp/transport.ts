@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
-import { ignore, Signal } from '../../core/async.ts';
-import { environmentError, messageOf, usageError } from '../../core/errors.ts';
+import { ignore, Signal } from '../../util/async.ts';
+import { environmentError, messageOf, usageError } from '../../util/errors.ts';
 
 /** Carries the text of DevTools protocol messages. */
 export interface Transport {

@@ -1,18 +1,18 @@
 import type { Protocol } from 'devtools-protocol';
-import { Signal } from '../../core/async.ts';
-import { LIMITS } from '../../core/limits.ts';
-import type { RequestEffect } from '../../core/records.ts';
-import { truncate } from '../../core/text.ts';
+import type { RequestEffect } from '../../model/records.ts';
+import { type Outgoing, signatureOf, type Verdict } from '../../semantics/request-class.ts';
+import { Signal } from '../../util/async.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { truncate } from '../../util/text.ts';
 import type { EventOf } from '../cdp/connection.ts';
 import type { Target } from '../page/target.ts';
 import type { Cause } from '../probe/kit.ts';
-import { type Outgoing, signatureOf, type Verdict } from './classify.ts';
 import { causeOf } from './stack.ts';
-import type { Sighting, Timeline } from './timeline.ts';
+import type { ObservedEffect, Timeline } from './timeline.ts';
 
 export interface Exchange {
   effect: RequestEffect;
-  sighting: Sighting;
+  sighting: ObservedEffect;
   target: Target;
   frameId: string | undefined;
   loaderId: string | undefined;

@@ -1,5 +1,5 @@
-import { Signal, within } from '../../core/async.ts';
-import { DEFAULTS } from '../../core/limits.ts';
+import { Signal, within } from '../../util/async.ts';
+import { DEFAULTS } from '../../util/limits.ts';
 import type { Frames } from '../page/frames.ts';
 import type { TimerChoice } from '../probe/kit.ts';
 import type { Probes } from '../probe/probes.ts';

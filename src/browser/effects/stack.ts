@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { SourcePosition } from '../../core/records.ts';
+import type { SourcePosition } from '../../model/records.ts';
 import type { Cause } from '../probe/kit.ts';
 import { PROBE_URL } from '../probe/probes.ts';
 

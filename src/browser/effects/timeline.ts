@@ -1,12 +1,12 @@
-import { Signal } from '../../core/async.ts';
-import { catalogChange } from '../../core/catalog.ts';
-import type { Json } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import type { Effect, Tool } from '../../core/records.ts';
+import { catalogChange } from '../../model/catalog.ts';
+import type { Effect, Tool } from '../../model/records.ts';
+import { Signal } from '../../util/async.ts';
+import type { Json } from '../../util/json.ts';
+import { LIMITS } from '../../util/limits.ts';
 import type { Cause } from '../probe/kit.ts';
 
 /** An effect as it was seen. A request's goes on changing until the request ends. */
-export interface Sighting {
+export interface ObservedEffect {
   effect: Effect;
   at: number;
   cause: Cause;
@@ -24,9 +24,9 @@ interface IdleHistory {
 const MOST_ROUTES = 1_000;
 const SLOWEST_POLL_MS = 5_000;
 
-export const isWrite = ({ effect }: Sighting): boolean => 'write' in effect && effect.write;
+export const isWrite = ({ effect }: ObservedEffect): boolean => 'write' in effect && effect.write;
 
-function textOf({ effect }: Sighting): string {
+function textOf({ effect }: ObservedEffect): string {
   return effect.kind === 'request' ? `${effect.url} ${effect.body}` : effect.kind === 'socket' ? effect.data : '';
 }
 
@@ -39,7 +39,7 @@ function wordsOf(value: Json): string[] {
 export class Span {
   readonly startedAt: number = performance.now();
   readonly epoch: number = Date.now();
-  readonly sightings: Sighting[] = [];
+  readonly sightings: ObservedEffect[] = [];
   readonly toolsBefore: readonly Tool[];
   readonly input: Json;
   /** The probe's mark on this call's stacks. Forms and actions have none. */
@@ -59,7 +59,7 @@ export class Span {
     this.input = input;
   }
 
-  add(sighting: Sighting): void {
+  add(sighting: ObservedEffect): void {
     // Writes have room of their own, so that a flood of reads cannot push one out.
     const held = isWrite(sighting) ? this.#writes : this.sightings.length - this.#writes;
     if (held >= LIMITS.effectsPerCall) this.omitted++;
@@ -72,7 +72,7 @@ export class Span {
 
 /** Gives each effect to the calls that may have caused it, and learns what the page does by itself. */
 export class Timeline {
-  readonly seen: Signal<Sighting> = new Signal();
+  readonly seen: Signal<ObservedEffect> = new Signal();
   readonly spans: Set<Span> = new Set();
   readonly #tools: () => readonly Tool[];
   readonly #idle = new Map<string, IdleHistory>();
@@ -99,7 +99,7 @@ export class Timeline {
     this.#spansBegun = 0;
   }
 
-  add(effect: Effect, cause: Cause = { calls: [] }, signature?: string): Sighting {
+  add(effect: Effect, cause: Cause = { calls: [] }, signature?: string): ObservedEffect {
     const sighting = { effect, at: performance.now(), cause, signature };
     const open = [...this.spans];
     const owners = open.filter(({ tag }) => tag && cause.calls.includes(tag));
@@ -112,7 +112,7 @@ export class Timeline {
   /** The span's effects, without the page's own polling. */
   effectsOf(span: Span): Effect[] {
     const stored = new Set<string>();
-    const isRepeat = ({ effect }: Sighting): boolean =>
+    const isRepeat = ({ effect }: ObservedEffect): boolean =>
       effect.kind === 'storage' && stored.size === stored.add(`${effect.area} ${effect.action} ${effect.key}`).size;
     const effects = span.sightings
       .filter((sighting) => !this.#isPolling(sighting, span) && !isRepeat(sighting))
@@ -130,7 +130,7 @@ export class Timeline {
    * while no call runs, so this watches two more of its turns.
    */
   async resolveDoubts(span: Span): Promise<void> {
-    const doubtful = (): Sighting[] =>
+    const doubtful = (): ObservedEffect[] =>
       span.sightings.filter(
         (sighting) =>
           isWrite(sighting) &&
@@ -142,11 +142,11 @@ export class Timeline {
     if (delays.length) await this.seen.until(() => !doubtful().length, 2 * Math.max(...delays) + 500);
   }
 
-  #keyOf({ signature, cause }: Sighting): string {
+  #keyOf({ signature, cause }: ObservedEffect): string {
     return `${cause.timer ? 'timer' : 'other'} ${signature}`;
   }
 
-  #noteIdle(sighting: Sighting): void {
+  #noteIdle(sighting: ObservedEffect): void {
     if (!sighting.signature) return;
     const key = this.#keyOf(sighting);
     const known = this.#idle.get(key);
@@ -157,12 +157,12 @@ export class Timeline {
   }
 
   /** A form or a click leaves no mark on stacks, so there only a timer from before the span is surely not theirs. */
-  #isForeign({ cause: { calls, timer } }: Sighting, span: Span): boolean {
+  #isForeign({ cause: { calls, timer } }: ObservedEffect, span: Span): boolean {
     if (span.tag) return !calls.includes(span.tag);
     return timer !== undefined && (timer.repeats || timer.bornAt < span.epoch);
   }
 
-  #isPolling(sighting: Sighting, span: Span): boolean {
+  #isPolling(sighting: ObservedEffect, span: Span): boolean {
     const history = this.#idle.get(this.#keyOf(sighting));
     if (!history?.polls || !this.#isForeign(sighting, span)) return false;
     const text = textOf(sighting);

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import { Signal } from '../../core/async.ts';
-import { compareText, isObject } from '../../core/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import type { Tool } from '../../core/records.ts';
+import type { Tool } from '../../model/records.ts';
+import { Signal } from '../../util/async.ts';
+import { compareText, isObject } from '../../util/json.ts';
+import { LIMITS } from '../../util/limits.ts';
 import { METHOD_NOT_FOUND, type ProtocolError } from '../cdp/connection.ts';
 import { positionOf } from '../effects/stack.ts';
 import type { Declared } from '../probe/kit.ts';

@@ -1,7 +1,7 @@
-import { TIMED_OUT, within } from '../../core/async.ts';
-import { LIMITS } from '../../core/limits.ts';
-import type { Diagnostic } from '../../core/records.ts';
-import { plural, show } from '../../core/text.ts';
+import type { Diagnostic } from '../../model/records.ts';
+import { TIMED_OUT, within } from '../../util/async.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { plural, show } from '../../util/text.ts';
 import { positionInText } from '../effects/stack.ts';
 import type { Timeline } from '../effects/timeline.ts';
 import type { DocumentFacts, Report } from '../probe/kit.ts';

@@ -1,6 +1,6 @@
-import { Signal } from '../../core/async.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { truncate } from '../../core/text.ts';
+import { Signal } from '../../util/async.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { truncate } from '../../util/text.ts';
 import type { Span, Timeline } from '../effects/timeline.ts';
 import type { Dialog, DialogAnswer } from '../types.ts';
 import type { Target } from './target.ts';

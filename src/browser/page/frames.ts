@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
-import { Signal } from '../../core/async.ts';
-import { originOf } from '../../core/routes.ts';
+import { originOf } from '../../model/routes.ts';
+import { Signal } from '../../util/async.ts';
 import type { Session } from '../cdp/connection.ts';
 import type { Target } from './target.ts';
 

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
-import { originOf } from '../../core/routes.ts';
+import { originOf } from '../../model/routes.ts';
+import { isSafeMethod, type Outgoing, type Verdict } from '../../semantics/request-class.ts';
 import type { EventOf, Session } from '../cdp/connection.ts';
-import { isSafeMethod, type Outgoing, type Verdict } from '../effects/classify.ts';
 import { bodyOf, type Exchange, type Network } from '../effects/network.ts';
 import type { IncomingResponse, Interceptor, OutgoingRequest, PageOptions, RequestFate } from '../types.ts';
 import type { Target } from './target.ts';

@@ -1,9 +1,10 @@
 // Waiting for tools, and saying why there are none.
-import { checkError, environmentError } from '../../core/errors.ts';
-import { DEFAULTS } from '../../core/limits.ts';
-import type { Tool } from '../../core/records.ts';
-import { didYouMean } from '../../core/suggest.ts';
-import { duration, listOf, show } from '../../core/text.ts';
+
+import type { Tool } from '../../model/records.ts';
+import { checkError, environmentError } from '../../util/errors.ts';
+import { DEFAULTS } from '../../util/limits.ts';
+import { didYouMean } from '../../util/suggest.ts';
+import { duration, listOf, show } from '../../util/text.ts';
 import type { FindOptions } from '../types.ts';
 import type { Parts } from './parts.ts';
 

@@ -1,7 +1,7 @@
-import { TIMED_OUT, within } from '../../core/async.ts';
-import { environmentError, messageOf, type ProofError } from '../../core/errors.ts';
-import { DEFAULTS } from '../../core/limits.ts';
-import { duration } from '../../core/text.ts';
+import { TIMED_OUT, within } from '../../util/async.ts';
+import { environmentError, messageOf, type ProofError } from '../../util/errors.ts';
+import { DEFAULTS } from '../../util/limits.ts';
+import { duration } from '../../util/text.ts';
 import type { Frame } from './frames.ts';
 import type { Parts } from './parts.ts';
 

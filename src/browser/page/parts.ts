@@ -1,10 +1,10 @@
-import { Signal } from '../../core/async.ts';
-import type { ProofError } from '../../core/errors.ts';
-import type { BrowserInfo } from '../../core/records.ts';
+import type { BrowserInfo } from '../../model/records.ts';
+import { classifyRequest, type Outgoing, type Verdict } from '../../semantics/request-class.ts';
+import { Signal } from '../../util/async.ts';
+import type { ProofError } from '../../util/errors.ts';
 import type { Session } from '../cdp/connection.ts';
-import { classifyRequest, type Outgoing, type Verdict } from '../effects/classify.ts';
-import { Happenings } from '../effects/happenings.ts';
 import { Network } from '../effects/network.ts';
+import { PageEffects } from '../effects/page-effects.ts';
 import { Settler } from '../effects/settle.ts';
 import { Timeline } from '../effects/timeline.ts';
 import { Probes } from '../probe/probes.ts';
@@ -42,7 +42,7 @@ export class Parts {
   readonly settler: Settler;
   /** Why the tab can no longer be used. */
   gone: ProofError | undefined;
-  readonly #happenings: Happenings;
+  readonly #happenings: PageEffects;
 
   constructor(host: Host, options: PageOptions) {
     this.host = host;
@@ -54,7 +54,7 @@ export class Parts {
     this.network = new Network(timeline, classify);
     this.interception = new Interception(options, this.network, classify);
     this.settler = new Settler(frames, probes, this.network, timeline);
-    this.#happenings = new Happenings(timeline, frames, probes, rules);
+    this.#happenings = new PageEffects(timeline, frames, probes, rules);
     if (options.redactor) watchPasswords(options.redactor, probes);
     frames.events.on((event) => {
       if (event.type === 'navigated') this.network.dropDocument(event.frame.id, event.frame.loaderId);

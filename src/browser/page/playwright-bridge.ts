@@ -1,6 +1,6 @@
 // Shows Playwright one of our tabs as if it were a whole browser, over the connection that we have.
 import type { ConnectOverCDPTransport, Page as PlaywrightPage } from 'playwright-core';
-import { ignore } from '../../core/async.ts';
+import { ignore } from '../../util/async.ts';
 import type { Message, Session } from '../cdp/connection.ts';
 import type { Parts } from './parts.ts';
 

@@ -1,6 +1,7 @@
 // Teaches the redactor the secrets that a page meets, so that they stay out of whatever quotes them.
-import type { Redactor } from '../../core/redact.ts';
-import type { StorageState } from '../../formats/storage-state.ts';
+
+import type { StorageState } from '../../config/storage-state.ts';
+import type { Redactor } from '../../semantics/redact.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { Target } from './target.ts';
 

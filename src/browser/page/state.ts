@@ -1,7 +1,7 @@
 // A context's cookies and storage: putting them in, reading them out, and clearing them.
 import type { Protocol } from 'devtools-protocol';
-import { messageOf, usageError } from '../../core/errors.ts';
-import type { StorageState } from '../../formats/storage-state.ts';
+import type { StorageState } from '../../config/storage-state.ts';
+import { messageOf, usageError } from '../../util/errors.ts';
 import { goto } from './navigate.ts';
 import type { Parts } from './parts.ts';
 import { learnState } from './secrets.ts';

@@ -1,12 +1,12 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Page as PlaywrightPage } from 'playwright-core';
-import { deferred, ignore, type Signal, TIMED_OUT, takingTurns, within } from '../../core/async.ts';
-import { catalogChange } from '../../core/catalog.ts';
-import { checkError, environmentError, ProofError } from '../../core/errors.ts';
-import type { Json, JsonObject } from '../../core/json.ts';
-import { DEFAULTS, LIMITS } from '../../core/limits.ts';
-import type { CallRecord, Diagnostic, Effect, Tool } from '../../core/records.ts';
-import type { StorageState } from '../../formats/storage-state.ts';
+import type { StorageState } from '../../config/storage-state.ts';
+import { catalogChange } from '../../model/catalog.ts';
+import type { CallRecord, Diagnostic, Effect, Tool } from '../../model/records.ts';
+import { deferred, ignore, type Signal, TIMED_OUT, takingTurns, within } from '../../util/async.ts';
+import { checkError, environmentError, ProofError } from '../../util/errors.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
+import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import { Calls } from '../calls/calls.ts';
 import type { Session } from '../cdp/connection.ts';
 import { thrownText } from '../effects/stack.ts';
@@ -17,7 +17,7 @@ import { holdingWrites } from './interception.ts';
 import { findTool, listTools } from './lookup.ts';
 import { goto, reload } from './navigate.ts';
 import { type Host, Parts } from './parts.ts';
-import { readTrialTokens, screencast } from './sight.ts';
+import { readTrialTokens, screencast } from './screencast.ts';
 import { clearState, readState, restoreState } from './state.ts';
 import { hasDocuments, type Target } from './target.ts';
 

@@ -1,7 +1,8 @@
 // The probe runs inside pages and workers, and sees what the protocol does not. It watches and changes nothing,
 // except that it can hold back socket messages. Its functions travel as text, so they import types only.
-import type { JsonObject } from '../../core/json.ts';
-import type { CallRecord, StorageEffect } from '../../core/records.ts';
+
+import type { CallRecord, StorageEffect } from '../../model/records.ts';
+import type { JsonObject } from '../../util/json.ts';
 import type { SocketRule } from '../types.ts';
 
 export interface TimerCause {

@@ -1,5 +1,5 @@
-import { Signal } from '../../core/async.ts';
-import { isObject, tryParseJson } from '../../core/json.ts';
+import { Signal } from '../../util/async.ts';
+import { isObject, tryParseJson } from '../../util/json.ts';
 import type { Session } from '../cdp/connection.ts';
 import { hasDocuments, type Target } from '../page/target.ts';
 import type { SocketRule } from '../types.ts';

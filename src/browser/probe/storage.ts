@@ -1,4 +1,4 @@
-import type { StorageEffect } from '../../core/records.ts';
+import type { StorageEffect } from '../../model/records.ts';
 import type { Kit } from './kit.ts';
 
 /** The protocol tells of storage late or not at all, so a change could land in the wrong call. Values stay here. */

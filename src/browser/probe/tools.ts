@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../util/json.ts';
 import type { DocumentFacts, Kit, Original } from './kit.ts';
 
 /** Sees what the browser drops of a registration, and which work a call sets off. */

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { Option } from 'commander';
-import { asProofError, ProofError, usageError, worstProblem } from '../../core/errors.ts';
-import type { Json } from '../../core/json.ts';
-import { plural } from '../../core/text.ts';
 import { asError, type Invoke, type Line } from '../../session/protocol.ts';
+import { asProofError, ProofError, usageError, worstProblem } from '../../util/errors.ts';
+import type { Json } from '../../util/json.ts';
+import { plural } from '../../util/text.ts';
 import { readCallLine, standardInputLines } from '../batch-input.ts';
 import { addWaitFlag, type WaitFlags, withLine } from '../calling.ts';
 import { type Define, examples, type Outcome } from '../command.ts';

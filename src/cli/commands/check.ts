@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { asProofError, EXIT, interruptedError, usageError } from '../../core/errors.ts';
-import { type CheckPlan, RULE_NAMES, type RuleName } from '../../core/results/check.ts';
-import { didYouMean } from '../../core/suggest.ts';
-import type { Settings } from '../../harness/settings.ts';
+import { type CheckPlan, RULE_NAMES, type RuleName } from '../../features/check/result.ts';
+import type { Settings } from '../../runtime/settings.ts';
+import { asProofError, EXIT, interruptedError, usageError } from '../../util/errors.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { type GlobalFlags, repeatable, wholeNumber } from '../flags.ts';
@@ -50,8 +50,8 @@ function pagesOf(named: string[], { project: { config } }: Settings): string[] {
 async function check(context: Context, [named]: [string[]], flags: Flags): Promise<Outcome> {
   const [settings, { checkPage }, { RunWriter }] = await Promise.all([
     context.settings(),
-    import('../../check/check-page.ts'),
-    import('../../formats/run-file.ts'),
+    import('../../features/check/check-page.ts'),
+    import('../../runtime/run-file.ts'),
   ]);
   const { seed = 1, wait, allowLoadWrites } = flags;
   const allTools = flags.allTools || settings.allowWrites;

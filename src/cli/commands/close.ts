@@ -1,6 +1,6 @@
-import { listOf } from '../../core/text.ts';
 import { findSession } from '../../session/client.ts';
 import { sessionNames } from '../../session/registry.ts';
+import { listOf } from '../../util/text.ts';
 import { sessionName } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 

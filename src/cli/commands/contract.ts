@@ -1,9 +1,9 @@
-import type { Change, Level } from '../../contract/changes.ts';
-import type { ToolUser } from '../../contract/users.ts';
-import { checkError, type ProofError, personError } from '../../core/errors.ts';
-import { listOf, oneLine, plural } from '../../core/text.ts';
-import type { Style } from '../../report/style.ts';
-import { displayPath, writeWhole } from '../../system/files.ts';
+import type { Change, Level } from '../../features/contract/changes.ts';
+import type { ToolUser } from '../../features/contract/users.ts';
+import { checkError, type ProofError, personError } from '../../util/errors.ts';
+import { displayPath, writeWhole } from '../../util/files.ts';
+import type { Style } from '../../util/style.ts';
+import { listOf, oneLine, plural } from '../../util/text.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { MAP_FLAG, wholeNumber } from '../flags.ts';
@@ -17,7 +17,7 @@ async function save(
   [urls]: [string[]],
   { output, pages, wait }: { output: string; pages?: string; wait?: number },
 ): Promise<Outcome> {
-  const { saveContract } = await import('../../contract/save.ts');
+  const { saveContract } = await import('../../features/contract/save.ts');
   const contract = await context.withHarness(await context.settings(), (harness) =>
     saveContract(harness, output, { urls, pagesFile: pages, waitMs: wait }),
   );
@@ -59,14 +59,14 @@ async function diff(
   [file, target]: [string, string | undefined],
   { mapOrigin, wait }: { mapOrigin?: string[]; wait?: number },
 ): Promise<Outcome> {
-  const { compareContract } = await import('../../contract/compare.ts');
-  const origins = (await import('../../contract/origins.ts')).parseOriginMap(mapOrigin);
+  const { compareContract } = await import('../../features/contract/compare.ts');
+  const origins = (await import('../../features/contract/origins.ts')).parseOriginMap(mapOrigin);
   const settings = await context.settings();
   const found = await context.withHarness(settings, (harness) =>
     compareContract(harness, file, { target, origins, waitMs: wait }),
   );
   const changed = [...new Set(found.changes.map(({ tool }) => tool))];
-  const users = await (await import('../../contract/users.ts')).findUsers(settings.project.dir, changed);
+  const users = await (await import('../../features/contract/users.ts')).findUsers(settings.project.dir, changed);
   const changes = found.changes.map((change) => ({ ...change, touches: users.get(change.tool) ?? [] }));
   const count = (level: Level): number => changes.filter((change) => change.level === level).length;
   const counts = { breaking: count('breaking'), review: count('review'), safe: count('safe') };
@@ -82,8 +82,8 @@ async function diff(
 }
 
 async function types(context: Context, [file]: [string], { output }: { output?: string }): Promise<Outcome> {
-  const contract = await (await import('../../formats/contract.ts')).readContract(file);
-  const source = (await import('../../contract/typescript.ts')).contractTypes(contract);
+  const contract = await (await import('../../features/contract/format.ts')).readContract(file);
+  const source = (await import('../../features/contract/typescript.ts')).contractTypes(contract);
   const tools = [...new Set(contract.tools.map(({ name }) => name))];
   if (output === undefined) return { data: { tools, source }, text: () => source };
   writeWhole(output, source);

@@ -1,7 +1,7 @@
-import { interruptedError, worstProblem } from '../../core/errors.ts';
-import { printable } from '../../core/text.ts';
-import type { Finding } from '../../doctor/finding.ts';
-import type { Style } from '../../report/style.ts';
+import type { Finding } from '../../features/doctor/finding.ts';
+import { interruptedError, worstProblem } from '../../util/errors.ts';
+import type { Style } from '../../util/style.ts';
+import { printable } from '../../util/text.ts';
 import { type Define, examples } from '../command.ts';
 
 const NAME_WIDTH = 13;
@@ -24,7 +24,10 @@ export const define: Define = (program, act) => {
     .addHelpText('after', examples('doctor', 'doctor https://shop.example/'))
     .action(
       act(async (context, [url]: [string | undefined]) => {
-        const [settings, { examine }] = await Promise.all([context.settings(), import('../../doctor/examine.ts')]);
+        const [settings, { examine }] = await Promise.all([
+          context.settings(),
+          import('../../features/doctor/examine.ts'),
+        ]);
         const found = await context.withHarness(settings, (harness) => examine(harness, url));
         if (context.signal.aborted) throw interruptedError();
         const data = context.redactor.value({ ...found, checks: found.checks.map(({ problem, ...check }) => check) });

@@ -1,4 +1,4 @@
-import { asProofError, interruptedError, type ProofError } from '../../core/errors.ts';
+import { asProofError, interruptedError, type ProofError } from '../../util/errors.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { wholeNumber } from '../flags.ts';
@@ -14,11 +14,11 @@ async function drill(context: Context, [written, tool]: [string, string?], flags
   const [{ drillFromFlags }, { runDrill }, { planOf }, { optionsFor }, { RunWriter }, { checkLogin }] =
     await Promise.all([
       import('../drill-flags.ts'),
-      import('../../drill/run.ts'),
-      import('../../drill/plan.ts'),
-      import('../../drill/harness.ts'),
-      import('../../formats/run-file.ts'),
-      import('../../steps/login.ts'),
+      import('../../features/drill/run.ts'),
+      import('../../features/drill/plan.ts'),
+      import('../../features/drill/harness.ts'),
+      import('../../runtime/run-file.ts'),
+      import('../../runtime/steps/login.ts'),
     ]);
   const planned = await drillFromFlags({ ...given, tool }, file);
   const settings = await context.settings();

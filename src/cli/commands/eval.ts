@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { usageError } from '../../core/errors.ts';
-import type { EvalChoices } from '../../eval/choices.ts';
+import type { EvalChoices } from '../../features/eval/choices.ts';
 import { REPORTERS } from '../../report/reporters.ts';
+import { usageError } from '../../util/errors.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { repeatable, shard, wholeNumber } from '../flags.ts';
@@ -57,7 +57,7 @@ async function run(context: Context, [words]: [string[]], flags: EvalFlags): Pro
   }
   const [settings, { runEval }] = await Promise.all([
     context.settings({ url: flags.url }),
-    import('../../eval/run.ts'),
+    import('../../features/eval/run.ts'),
   ]);
   let progress: Progress | undefined;
   const runFile = await context

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import { checkError, usageError } from '../../core/errors.ts';
-import { listOf, oneLine, printable } from '../../core/text.ts';
-import type { Loaded } from '../../evidence/check.ts';
-import type { Level } from '../../formats/evidence.ts';
-import { displayPath, writeWhole } from '../../system/files.ts';
+import type { Loaded } from '../../features/evidence/check.ts';
+import type { Level } from '../../features/evidence/format.ts';
+import { checkError, usageError } from '../../util/errors.ts';
+import { displayPath, writeWhole } from '../../util/files.ts';
+import { listOf, oneLine, printable } from '../../util/text.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 
@@ -22,7 +22,7 @@ function level(text: string): Level {
 }
 
 async function load(given: string | undefined, projectDir: string): Promise<Loaded> {
-  const { EVIDENCE_FILE, readEvidence } = await import('../../formats/evidence.ts');
+  const { EVIDENCE_FILE, readEvidence } = await import('../../features/evidence/format.ts');
   const path = resolve(given ?? join(projectDir, 'evidence', 'latest', EVIDENCE_FILE));
   if (!existsSync(path)) {
     const advice = given ? 'Check the path; a tag or commit goes after --ref.' : 'Run webmcp-proof verify first.';
@@ -35,9 +35,9 @@ async function load(given: string | undefined, projectDir: string): Promise<Load
 async function check(context: Context, [given]: [string | undefined], flags: CheckFlags): Promise<Outcome> {
   const [settings, { checkEvidence, objectionsProblem }, { readSiteVersion }, words] = await Promise.all([
     context.settings(),
-    import('../../evidence/check.ts'),
-    import('../../evidence/site-version.ts'),
-    import('../../report/evidence/words.ts'),
+    import('../../features/evidence/check.ts'),
+    import('../../features/evidence/site-version.ts'),
+    import('../../features/evidence/view/words.ts'),
   ]);
   const { config, dir } = settings.project;
   const loaded = await load(given, dir);
@@ -80,8 +80,8 @@ async function check(context: Context, [given]: [string | undefined], flags: Che
 async function exportStatement(context: Context, [given]: [string?], flags: { output?: string }): Promise<Outcome> {
   const [settings, { editsOf }, { inTotoStatement }] = await Promise.all([
     context.settings(),
-    import('../../evidence/check.ts'),
-    import('../../evidence/in-toto.ts'),
+    import('../../features/evidence/check.ts'),
+    import('../../features/evidence/in-toto.ts'),
   ]);
   const loaded = await load(given, settings.project.dir);
   const edits = await editsOf(loaded);

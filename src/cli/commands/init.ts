@@ -1,6 +1,6 @@
-import { oneLine } from '../../core/text.ts';
-import type { InitResult } from '../../init/init.ts';
-import type { Style } from '../../report/style.ts';
+import type { InitResult } from '../../features/init/init.ts';
+import type { Style } from '../../util/style.ts';
+import { oneLine } from '../../util/text.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { addProbingFlags, type ProbingFlags } from '../probing-flags.ts';
@@ -23,7 +23,7 @@ function resultText({ files, todo }: InitResult, style: Style): string {
 }
 
 async function init(context: Context, [url]: [string | undefined], flags: ProbingFlags): Promise<Outcome> {
-  const [settings, feature] = await Promise.all([context.settings(), import('../../init/init.ts')]);
+  const [settings, feature] = await Promise.all([context.settings(), import('../../features/init/init.ts')]);
   const { allTools, allowLoadWrites, wait } = flags;
   const options = { seed: 1, allTools: allTools || settings.allowWrites, allowLoadWrites, waitMs: wait };
   const data = context.redactor.value(

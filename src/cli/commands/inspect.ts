@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { ignore } from '../../core/async.ts';
-import { oneLine } from '../../core/text.ts';
-import type { Settings } from '../../harness/settings.ts';
 import type { Verdict } from '../../inspector/messages.ts';
-import { packageFile } from '../../system/package.ts';
+import type { Settings } from '../../runtime/settings.ts';
+import { ignore } from '../../util/async.ts';
+import { packageFile } from '../../util/package.ts';
+import { oneLine } from '../../util/text.ts';
 import { sessionName, withLine } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import type { Context } from '../context.ts';

@@ -1,4 +1,4 @@
-import { usageError } from '../../core/errors.ts';
+import { usageError } from '../../util/errors.ts';
 import { addWaitFlag, callOutcome, urlAndTool, type WaitFlags, withLine } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import { readObjectArgument } from '../json-argument.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { checkError, personError } from '../../core/errors.ts';
-import { oneLine, plural } from '../../core/text.ts';
-import { writeWhole } from '../../system/files.ts';
+import { checkError, personError } from '../../util/errors.ts';
+import { writeWhole } from '../../util/files.ts';
+import { oneLine, plural } from '../../util/text.ts';
 import { unlessInterrupted } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 

@@ -1,4 +1,4 @@
-import { DEFAULTS } from '../../core/limits.ts';
+import { DEFAULTS } from '../../util/limits.ts';
 import { addWaitFlag, sessionName, unlessInterrupted, type WaitFlags } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import { overridesOf, wholeNumber } from '../flags.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { checkError, worstProblem } from '../../core/errors.ts';
-import { oneLine } from '../../core/text.ts';
-import { displayPath, outputFolder, writeWhole } from '../../system/files.ts';
+import { checkError, worstProblem } from '../../util/errors.ts';
+import { displayPath, outputFolder, writeWhole } from '../../util/files.ts';
+import { oneLine } from '../../util/text.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { addReportFlags, type ReportFlags, writeReports } from '../reporting.ts';
@@ -38,10 +38,10 @@ async function reportRuns(context: Context, files: string[], flags: ReportFlags)
 
 async function reportEvidence(context: Context, file: string, flags: ReportFlags): Promise<Outcome> {
   const [{ readEvidence }, { evidenceReports }, { gatesProblem }, { renderEvidence }] = await Promise.all([
-    import('../../formats/evidence.ts'),
-    import('../../evidence/reports.ts'),
-    import('../../evidence/problem.ts'),
-    import('../../report/evidence/terminal.ts'),
+    import('../../features/evidence/format.ts'),
+    import('../../features/evidence/reports.ts'),
+    import('../../features/evidence/problem.ts'),
+    import('../../features/evidence/view/terminal.ts'),
   ]);
   const loaded = { file, ...(await readEvidence(file)) };
   const { render, edits } = await evidenceReports(loaded);

@@ -1,9 +1,9 @@
-import { TIMED_OUT, within } from '../../core/async.ts';
-import { oneLine, plural } from '../../core/text.ts';
 import { columns } from '../../report/calling.ts';
 import { findSession } from '../../session/client.ts';
 import type { Data } from '../../session/protocol.ts';
 import { sessionNames } from '../../session/registry.ts';
+import { TIMED_OUT, within } from '../../util/async.ts';
+import { oneLine, plural } from '../../util/text.ts';
 import { type Define, examples } from '../command.ts';
 
 type Summary = Data<'describe'> & { name: string; pid: number; startedAt: string };

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import { asProofError, interruptedError, usageError } from '../../core/errors.ts';
-import type { TestPlan } from '../../core/results/test.ts';
-import type { Shard } from '../../core/run.ts';
-import { listOf } from '../../core/text.ts';
-import type { Isolation } from '../../formats/suite.ts';
-import { displayPath } from '../../system/files.ts';
+import type { Isolation } from '../../features/suite/format.ts';
+import type { TestPlan } from '../../features/suite/result.ts';
+import type { Shard } from '../../model/run.ts';
+import { asProofError, interruptedError, usageError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { listOf } from '../../util/text.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { shard, wholeNumber } from '../flags.ts';
@@ -49,10 +49,10 @@ function siteFlags({ flags }: Context, { url, isolation, wait }: TestFlags): str
 async function runOnce(context: Context, words: string[], flags: TestFlags, changed: string[] = []): Promise<Outcome> {
   const [settings, { findSuites }, { loadTests, planOf }, { runTests }, { RunWriter }] = await Promise.all([
     context.settings({ url: flags.url }),
-    import('../../suite/find.ts'),
-    import('../../suite/load.ts'),
-    import('../../suite/run.ts'),
-    import('../../formats/run-file.ts'),
+    import('../../features/suite/find.ts'),
+    import('../../features/suite/load.ts'),
+    import('../../features/suite/run.ts'),
+    import('../../runtime/run-file.ts'),
   ]);
   const files = await findSuites(words, settings.project);
   const onlySuites = changed.length > 0 && changed.every((file) => files.includes(file)) && !flags.grep && !flags.shard;
@@ -79,7 +79,7 @@ async function runOnce(context: Context, words: string[], flags: TestFlags, chan
 
 /** A broken file ends only its own run, since the next save may mend it. With --json, each run prints one line. */
 async function runWatching(context: Context, words: string[], flags: TestFlags): Promise<Outcome> {
-  const { Watcher } = await import('../../suite/watch.ts');
+  const { Watcher } = await import('../../features/suite/watch.ts');
   const { config, json = false } = context.flags;
   const named = [...words, flags.url, config && dirname(resolve(config))];
   const watcher = await Watcher.start(process.cwd(), named.filter((path) => path !== undefined).filter(existsSync));

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
-import { interruptedError } from '../../core/errors.ts';
-import { printable } from '../../core/text.ts';
-import { displayPath, writeWhole } from '../../system/files.ts';
+import { interruptedError } from '../../util/errors.ts';
+import { displayPath, writeWhole } from '../../util/files.ts';
+import { printable } from '../../util/text.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 
@@ -19,15 +19,15 @@ async function run(context: Context, _: [], flags: { repeat?: boolean; quiet?: b
   const settings = await context.settings();
   const { config, dir, source } = settings.project;
   if (!source || !config.gates?.length)
-    throw await (await import('../../evidence/propose.ts')).noGates(settings.project);
+    throw await (await import('../../features/evidence/propose.ts')).noGates(settings.project);
   // All of it now: a gate may rebuild or reinstall the files that we run from.
   const [{ verify, evidenceFolder }, { evidenceReports }, { gatesProblem }, { renderEvidence }, { allGates }] =
     await Promise.all([
-      import('../../evidence/verify.ts'),
-      import('../../evidence/reports.ts'),
-      import('../../evidence/problem.ts'),
-      import('../../report/evidence/terminal.ts'),
-      import('../../report/evidence/words.ts'),
+      import('../../features/evidence/verify.ts'),
+      import('../../features/evidence/reports.ts'),
+      import('../../features/evidence/problem.ts'),
+      import('../../features/evidence/view/terminal.ts'),
+      import('../../features/evidence/view/words.ts'),
     ]);
   const lost = context.argv.filter((word) => /^--(cdp|headed|no-webmcp|storage-state|allow-writes)\b/.test(word));
   if (lost.length) context.progress(`Gates do not get ${lost.join(', ')}. Put such flags into a gate's own line.`);

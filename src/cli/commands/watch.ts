@@ -1,10 +1,10 @@
-import { deferred } from '../../core/async.ts';
-import { describeEffect, writesOf } from '../../core/calls.ts';
-import { environmentError } from '../../core/errors.ts';
-import { oneLine, show } from '../../core/text.ts';
+import { describeEffect, writesOf } from '../../model/calls.ts';
 import { changeText, statusLine } from '../../report/calling.ts';
-import type { Style } from '../../report/style.ts';
 import { type News, unpack } from '../../session/protocol.ts';
+import { deferred } from '../../util/async.ts';
+import { environmentError } from '../../util/errors.ts';
+import type { Style } from '../../util/style.ts';
+import { oneLine, show } from '../../util/text.ts';
 import { withLine } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import { jsonLine } from '../print.ts';

@@ -1,11 +1,12 @@
 // What the HTML report's page is handed. Every verdict and figure in it is worked out before, by the views.
-import type { Json } from '../../core/json.ts';
-import type { DrillResult } from '../../core/results/drill.ts';
-import type { TrialResult, TrialStep } from '../../core/results/eval.ts';
-import type { StepResult } from '../../core/results/step.ts';
-import type { ReportedTest } from '../../core/results/test.ts';
-import type { Evidence } from '../../formats/evidence.ts';
-import type { ReportCase } from '../view.ts';
+
+import type { DrillResult } from '../../features/drill/result.ts';
+import type { TrialResult, TrialStep } from '../../features/eval/result.ts';
+import type { Evidence } from '../../features/evidence/format.ts';
+import type { ReportedTest } from '../../features/suite/result.ts';
+import type { StepResult } from '../../model/step-result.ts';
+import type { ReportCase } from '../../model/view.ts';
+import type { Json } from '../../util/json.ts';
 
 export const DATA_ID = 'report-data';
 

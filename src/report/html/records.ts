@@ -1,12 +1,13 @@
 // Records as the page shows them: effects in words, and no value so large that it would slow the page.
-import { describeEffect, writesOf } from '../../core/calls.ts';
-import type { Json } from '../../core/json.ts';
-import type { Effect } from '../../core/records.ts';
-import type { DrillResult } from '../../core/results/drill.ts';
-import type { TrialCall, TrialResult } from '../../core/results/eval.ts';
-import type { StepResult } from '../../core/results/step.ts';
-import { plural, truncate } from '../../core/text.ts';
-import { spoken } from '../evidence/words.ts';
+
+import type { DrillResult } from '../../features/drill/result.ts';
+import type { TrialCall, TrialResult } from '../../features/eval/result.ts';
+import { spoken } from '../../features/evidence/view/words.ts';
+import { describeEffect, writesOf } from '../../model/calls.ts';
+import type { Effect } from '../../model/records.ts';
+import type { StepResult } from '../../model/step-result.ts';
+import type { Json } from '../../util/json.ts';
+import { plural, truncate } from '../../util/text.ts';
 import type { ShownCall, ShownEffect, ShownScenario, ShownStep, ShownTrial } from './data.ts';
 
 const MOST_CHARS = 20_000;

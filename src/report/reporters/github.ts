@@ -1,10 +1,10 @@
 // Workflow commands, which GitHub Actions turns into annotations on the lines of a pull request.
 import { appendFileSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
-import { oneLine, printable, truncate } from '../../core/text.ts';
-import { writeError } from '../../system/files.ts';
+import type { ReportCase } from '../../model/view.ts';
+import { writeError } from '../../util/files.ts';
+import { oneLine, printable, truncate } from '../../util/text.ts';
 import type { Render } from '../reporters.ts';
-import type { ReportCase } from '../view.ts';
 import { runCases } from '../views.ts';
 import { renderMarkdown } from './markdown.ts';
 

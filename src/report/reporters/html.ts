@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { Run } from '../../core/run.ts';
-import { printable, truncate } from '../../core/text.ts';
-import { packageFile, packageVersion } from '../../system/package.ts';
-import { allGates } from '../evidence/words.ts';
+import { allGates } from '../../features/evidence/view/words.ts';
+import type { Run } from '../../model/run.ts';
+import { packageFile, packageVersion } from '../../util/package.ts';
+import { printable, truncate } from '../../util/text.ts';
 import { DATA_ID, type ReportData } from '../html/data.ts';
 import { gatesSection, sectionOf } from '../html/sections.ts';
 import { overviewOf, type ShownEvidence } from '../overview.ts';

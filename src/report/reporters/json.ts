@@ -1,5 +1,5 @@
-import { worstProblem } from '../../core/errors.ts';
-import { printable } from '../../core/text.ts';
+import { worstProblem } from '../../util/errors.ts';
+import { printable } from '../../util/text.ts';
 import type { Render } from '../reporters.ts';
 import { runData, runProblem } from '../views.ts';
 

@@ -1,8 +1,8 @@
-import { describeBrowser } from '../../core/calls.ts';
-import type { Run } from '../../core/run.ts';
-import { oneLine, printable } from '../../core/text.ts';
+import { describeBrowser } from '../../model/calls.ts';
+import type { Run } from '../../model/run.ts';
+import type { ReportCase } from '../../model/view.ts';
+import { oneLine, printable } from '../../util/text.ts';
 import type { Render } from '../reporters.ts';
-import type { ReportCase } from '../view.ts';
 import { runCases } from '../views.ts';
 
 type Attributes = Record<string, string | number | undefined>;

@@ -1,11 +1,19 @@
-import type { Run } from '../../core/run.ts';
-import { duration, oneLine, plural, printable, truncate } from '../../core/text.ts';
-import { percent, summarize } from '../../eval/summary.ts';
-import type { Evidence } from '../../formats/evidence.ts';
-import { allGates, describeLevel, describeTests, gateMs, LEVEL_MEANINGS, lightsOf, spoken } from '../evidence/words.ts';
+import { percent, summarize } from '../../features/eval/summary.ts';
+import type { Evidence } from '../../features/evidence/format.ts';
+import {
+  allGates,
+  describeLevel,
+  describeTests,
+  gateMs,
+  LEVEL_MEANINGS,
+  lightsOf,
+  spoken,
+} from '../../features/evidence/view/words.ts';
+import type { Run } from '../../model/run.ts';
+import type { ReportCase } from '../../model/view.ts';
+import { duration, oneLine, plural, printable, truncate } from '../../util/text.ts';
 import { countStatuses, overviewOf, type ShownEvidence, titleOf } from '../overview.ts';
 import type { Render } from '../reporters.ts';
-import type { ReportCase } from '../view.ts';
 import { runCases, type Strictness, stopProblem } from '../views.ts';
 
 // With these, a summary stays far below the 1 MiB that GitHub takes for a step.

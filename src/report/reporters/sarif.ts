@@ -2,13 +2,13 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { RULES } from '../../check/rules.ts';
-import { EXIT } from '../../core/errors.ts';
-import { type Finding, RULE_NAMES } from '../../core/results/check.ts';
-import type { Run, RunOf } from '../../core/run.ts';
-import { printable } from '../../core/text.ts';
+import { type Finding, RULE_NAMES } from '../../features/check/result.ts';
+import { RULES } from '../../features/check/rules.ts';
+import { checkedPages } from '../../features/check/view.ts';
+import type { Run, RunOf } from '../../model/run.ts';
+import { EXIT } from '../../util/errors.ts';
+import { printable } from '../../util/text.ts';
 import type { Render, RenderOptions } from '../reporters.ts';
-import { checkedPages } from '../views/check.ts';
 import { runCases, runProblem, stopProblem } from '../views.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';

@@ -1,7 +1,7 @@
-import { describeBrowser } from '../../core/calls.ts';
-import type { Run } from '../../core/run.ts';
-import { oneLine, printable } from '../../core/text.ts';
-import { displayPath } from '../../system/files.ts';
+import { describeBrowser } from '../../model/calls.ts';
+import type { Run } from '../../model/run.ts';
+import { displayPath } from '../../util/files.ts';
+import { oneLine, printable } from '../../util/text.ts';
 import type { Render, RenderOptions } from '../reporters.ts';
 import { skipProblem, stopProblem, viewOf } from '../views.ts';
 

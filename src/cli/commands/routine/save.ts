@@ -1,13 +1,13 @@
-import { usageError } from '../../../core/errors.ts';
-import { oneLine, plural } from '../../../core/text.ts';
-import { writeRoutine } from '../../../formats/routine-file.ts';
-import type { Settings } from '../../../harness/settings.ts';
-import { draftRoutine, type Recording, type ToolPath } from '../../../routine/draft.ts';
-import { reviewRoutine } from '../../../routine/review.ts';
+import { draftRoutine, type Recording, type ToolPath } from '../../../features/routine/draft.ts';
+import { writeRoutine } from '../../../features/routine/file.ts';
+import { reviewRoutine } from '../../../features/routine/review.ts';
+import type { Settings } from '../../../runtime/settings.ts';
 import { askSession } from '../../../session/client.ts';
 import { HistoryRedactor } from '../../../session/hidden.ts';
 import type { History } from '../../../session/protocol.ts';
-import { displayPath } from '../../../system/files.ts';
+import { usageError } from '../../../util/errors.ts';
+import { displayPath } from '../../../util/files.ts';
+import { oneLine, plural } from '../../../util/text.ts';
 import { sessionName } from '../../calling.ts';
 import type { Outcome } from '../../command.ts';
 import type { Context } from '../../context.ts';
@@ -32,7 +32,7 @@ async function record(
 ): Promise<Recording & Pick<History, 'hidden'>> {
   const { from: file, account } = flags;
   if (file !== undefined) {
-    const { recordingOfTrial } = await import('../../../routine/from-trial.ts');
+    const { recordingOfTrial } = await import('../../../features/routine/from-trial.ts');
     const choice = { file, case: flags.case, trial: flags.trial, accountTool: account?.tool };
     return context.withHarness(settings, (harness) => recordingOfTrial(harness, choice));
   }

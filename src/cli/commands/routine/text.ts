@@ -1,9 +1,10 @@
 // How routines look on a terminal. Everything that comes from a page passes `oneLine` here.
-import { isObject, type Json } from '../../../core/json.ts';
-import { oneLine, show } from '../../../core/text.ts';
-import type { Style } from '../../../report/style.ts';
-import type { Review } from '../../../routine/review.ts';
-import type { Choice, Confirmation, StepReport } from '../../../routine/types.ts';
+
+import type { Review } from '../../../features/routine/review.ts';
+import type { Choice, Confirmation, StepReport } from '../../../features/routine/types.ts';
+import { isObject, type Json } from '../../../util/json.ts';
+import type { Style } from '../../../util/style.ts';
+import { oneLine, show } from '../../../util/text.ts';
 
 /** Text that could be taken for a number, or for nothing, keeps its quotes. A fact is never cut short. */
 function plain(value: Json | undefined): string {

@@ -1,0 +1,123 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Page as PlaywrightPage } from 'playwright-core';
+import type { Write } from '../../model/calls.ts';
+import type { DialogEffect } from '../../model/records.ts';
+import { ignore, within } from '../../util/async.ts';
+import { checkError } from '../../util/errors.ts';
+import { DEFAULTS, LIMITS } from '../../util/limits.ts';
+import { truncate } from '../../util/text.ts';
+import type { Invocation } from '../calls/invocation.ts';
+import type { Session } from '../cdp/connection.ts';
+import { release } from '../cdp/release.ts';
+import { isWrite, type ObservedEffect, type Span, type Timeline } from '../effects/timeline.ts';
+import { Dialogs } from '../page/dialogs.ts';
+import { type Host, Parts } from '../page/parts.ts';
+import { Tab } from '../page/tab.ts';
+import type { Target } from '../page/target.ts';
+import type { Call, PageOptions } from '../types.ts';
+import type { AttachedPage, Loan } from './types.ts';
+
+/** Records dialogs, and leaves the answer to the page's owner. */
+class OwnersDialogs extends Dialogs {
+  readonly #timeline: Timeline;
+
+  constructor(timeline: Timeline) {
+    super(timeline);
+    this.#timeline = timeline;
+  }
+
+  override watch({ session }: Target): void {
+    let shown: DialogEffect | undefined;
+    session.on('Page.javascriptDialogOpening', ({ type, message }) => {
+      shown = { kind: 'dialog', atMs: 0, type, message: truncate(message, 2_000), accepted: false };
+      this.#timeline.add(shown);
+    });
+    session.on('Page.javascriptDialogClosed', ({ result }) => shown && Object.assign(shown, { accepted: result }));
+  }
+}
+
+class OwnersParts extends Parts {
+  override readonly dialogs: Dialogs = new OwnersDialogs(this.timeline);
+}
+
+/** A tab that Playwright made and goes on driving. */
+export class AttachedTab extends Tab implements AttachedPage {
+  readonly #parts: Parts;
+  readonly #loan: Loan;
+  readonly #targetId: string;
+  readonly #ours = new Set<string>();
+  /** Workers that were named before the page was. */
+  #early: (() => void)[] | undefined = [];
+  readonly #traced: ObservedEffect[] = [];
+  readonly #startedSharedWorker = new WeakSet<Span>();
+  #seenFromStart: boolean;
+  #closing: Promise<void> | undefined;
+
+  constructor(host: Host, options: PageOptions, loan: Loan, targetId: string) {
+    const parts = loan.ours ? new Parts(host, options) : new OwnersParts(host, options);
+    super(host, options, parts);
+    this.#parts = parts;
+    this.#loan = loan;
+    this.#targetId = targetId;
+    this.#seenFromStart = loan.page.url() === 'about:blank';
+    parts.frames.events.on((event) => {
+      this.#seenFromStart ||= event.type === 'navigated' && !event.frame.parentId;
+    });
+    parts.timeline.seen.on((sighting) => {
+      const { calls, timer } = sighting.cause;
+      if (!isWrite(sighting) || !calls.length || timer?.repeats) return;
+      if (this.#traced.push(sighting) > LIMITS.effectsPerCall) this.#traced.shift();
+    });
+  }
+
+  get seenFromStart(): boolean {
+    return this.#seenFromStart;
+  }
+
+  override adopt(session: Session, info: Protocol.Target.TargetInfo, parent?: Target): void {
+    const { targetId, type, openerId = '' } = info;
+    // The owner may have other pages in this context. Only those that ours opened are its pop-ups.
+    if (type === 'page' && targetId !== this.#targetId && !this.#ours.has(openerId)) release(session);
+    else if (this.#early && targetId !== this.#targetId) this.#early.push(() => this.adopt(session, info, parent));
+    else {
+      const early = this.#early ?? [];
+      this.#early = undefined;
+      this.#ours.add(targetId);
+      if (type === 'shared_worker') for (const span of this.#parts.timeline.spans) this.#startedSharedWorker.add(span);
+      super.adopt(session, info, parent);
+      for (const adopt of early) adopt();
+    }
+  }
+
+  async catchUp(): Promise<void> {
+    this.#parts.assertAlive();
+    await within(DEFAULTS.waitMs, this.#parts.session.attempt('Runtime.evaluate', { expression: '0' }));
+    this.#parts.assertAlive();
+  }
+
+  lateWrites(call: Call): Write[] {
+    const { span } = call as Invocation;
+    if (this.#parts.timeline.spans.has(span)) return [];
+    return this.#traced
+      .filter((sighting) => sighting.cause.calls.includes(span.tag ?? '') && !span.sightings.includes(sighting))
+      .map(({ effect, at }) => ({ ...(effect as Write), atMs: Math.round(at - span.startedAt), traced: true }));
+  }
+
+  blindSpot(call: Call): string | undefined {
+    if (!this.#startedSharedWorker.has((call as Invocation).span)) return undefined;
+    return 'A shared worker started during the call, and Playwright lets it run before we watch, so its first writes may be missing.';
+  }
+
+  override playwright(): Promise<PlaywrightPage> {
+    return Promise.resolve(this.#loan.page);
+  }
+
+  override close(): Promise<void> {
+    this.#closing ??= this.silence().then(async () => {
+      if (this.#loan.ours) await this.#loan.page.context().close().catch(ignore);
+      else this.end(checkError('test_ended', 'The test ended. It ran out of time, or an await is missing.'));
+      this.#parts.host.root.connection.close();
+    });
+    return this.#closing;
+  }
+}

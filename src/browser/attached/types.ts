@@ -1,0 +1,25 @@
+import type { Page as PlaywrightPage } from 'playwright-core';
+import type { Write } from '../../model/calls.ts';
+import type { BrowserInfo } from '../../model/records.ts';
+import type { Call, Page } from '../types.ts';
+
+/** A page of someone else's Playwright, and what we know of its browser. */
+export interface Loan {
+  page: PlaywrightPage;
+  /** Its context was made for us: we answer its dialogs, and close it. Otherwise `close` only stops watching. */
+  ours: boolean;
+  webmcp: BrowserInfo['webmcp'];
+  /** The extra launch arguments. */
+  args: string[];
+}
+
+export interface AttachedPage extends Page {
+  /** False while it shows a document that had loaded before we watched, whose tools and timers we only partly know. */
+  readonly seenFromStart: boolean;
+  /** Playwright hears of a navigation before we do. This resolves once we know all that it knows. */
+  catchUp(): Promise<void>;
+  /** The writes that a call's own code has started since its record was closed. */
+  lateWrites(call: Call): Write[];
+  /** Why a call's record may lack some effects, if it may. */
+  blindSpot(call: Call): string | undefined;
+}

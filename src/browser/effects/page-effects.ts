@@ -1,0 +1,77 @@
+// The effects other than requests: socket messages, storage, navigation and page errors.
+
+import { classifyMessage, signatureOf } from '../../semantics/request-class.ts';
+import { LIMITS } from '../../util/limits.ts';
+import { truncate } from '../../util/text.ts';
+import type { Session } from '../cdp/connection.ts';
+import type { Frames } from '../page/frames.ts';
+import type { Target } from '../page/target.ts';
+import type { Cause } from '../probe/kit.ts';
+import type { Probes } from '../probe/probes.ts';
+import type { RouteRules } from '../types.ts';
+import { causeOf, thrownText } from './stack.ts';
+import type { Timeline } from './timeline.ts';
+
+export class PageEffects {
+  readonly #timeline: Timeline;
+  readonly #rules: RouteRules;
+  /** The messages that a probe has told of, which the protocol is about to repeat. */
+  readonly #told = new WeakMap<Session, number>();
+
+  constructor(timeline: Timeline, frames: Frames, probes: Probes, rules: RouteRules) {
+    this.#timeline = timeline;
+    this.#rules = rules;
+    frames.events.on((event) => {
+      if ((event.type !== 'navigated' && event.type !== 'moved') || event.frame.url === 'about:blank') return;
+      const { url, parentId } = event.frame;
+      const target = parentId ? 'frame' : 'page';
+      timeline.add({ kind: 'navigation', atMs: 0, url, sameDocument: event.type === 'moved', target });
+    });
+    probes.reports.on((report) => {
+      if (report.type === 'storage') {
+        const { area, action, key, cause } = report;
+        timeline.add({ kind: 'storage', atMs: 0, area, action, key }, cause, `${area} ${action} ${key}`);
+      } else if (report.type === 'socket') {
+        const { session, url, data, cause, held, peer } = report;
+        if (!held && !peer) this.#told.set(session, (this.#told.get(session) ?? 0) + 1);
+        this.#addMessage(url, data, cause, held);
+      }
+    });
+  }
+
+  watch({ session }: Target): void {
+    const sockets = new Map<string, string>();
+    session.on('Network.webSocketCreated', ({ requestId, url }) => sockets.set(requestId, url));
+    session.on('Network.webSocketClosed', ({ requestId }) => sockets.delete(requestId));
+    session.on('Network.webSocketFrameSent', ({ requestId, response }) => {
+      const told = this.#told.get(session) ?? 0;
+      if (told) this.#told.set(session, told - 1);
+      else this.#addMessage(sockets.get(requestId) ?? '', response.opcode === 1 ? response.payloadData : '(binary)');
+    });
+    session.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text, stackTrace } }) => {
+      const message = truncate(thrownText(exception) ?? text, 2_000);
+      this.#timeline.add({ kind: 'page-error', atMs: 0, message }, causeOf(stackTrace), `error ${message}`);
+    });
+    session.on('Page.windowOpen', ({ url }) => {
+      this.#timeline.add({ kind: 'navigation', atMs: 0, url, sameDocument: false, target: 'popup' });
+    });
+    session.on('Network.responseReceivedExtraInfo', ({ headers }) => {
+      const [, lines = ''] = Object.entries(headers).find(([name]) => /^set-cookie$/i.test(name)) ?? [];
+      for (const [, key = '', value] of lines.matchAll(/^\s*([^=;\n]*)=([^;\n]*)/gm)) {
+        const action = value ? 'set' : 'remove';
+        this.#timeline.add({ kind: 'storage', atMs: 0, area: 'cookie', action, key }, undefined, `cookie ${key}`);
+      }
+    });
+  }
+
+  #addMessage(url: string, text: string, cause?: Cause, held = false): void {
+    const verdict = classifyMessage(url, text, this.#rules);
+    if (verdict === 'ignored') return;
+    const data = truncate(text, LIMITS.bodyChars);
+    this.#timeline.add(
+      { kind: 'socket', atMs: 0, url, data, ...verdict, ...(held && { held }) },
+      cause,
+      signatureOf('SEND', url, text),
+    );
+  }
+}

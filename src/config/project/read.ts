@@ -1,0 +1,59 @@
+import type { Path } from '../../model/path.ts';
+import { resolveText } from '../../model/references.ts';
+import { messageOf, usageError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { isObject, type Json } from '../../util/json.ts';
+import { type Document, errorAt, locator } from '../document.ts';
+import { readDocument } from '../read-document.ts';
+import { readText } from '../read-text.ts';
+import { validate } from '../validate.ts';
+import { type Config, configSchema } from './schema.ts';
+
+/** A config in code has no tree to look places up in, so a path is followed by finding its keys in the text. */
+async function importDocument(file: string): Promise<Document> {
+  const [text, name] = [readText(file), displayPath(file)];
+  let value: Json;
+  try {
+    const jiti = (await import('jiti')).createJiti(import.meta.url, { fsCache: false, moduleCache: false });
+    const module = await jiti.evalModule(text, { filename: file, async: true, forceTranspile: true });
+    const exported = (module as { default?: unknown }).default ?? module;
+    value = JSON.parse(JSON.stringify(await exported) ?? 'null') as Json;
+  } catch (error) {
+    throw usageError('invalid_config', `${name} could not be loaded: ${messageOf(error).split('\nRequire stack')[0]}`);
+  }
+  if (!isObject(value) || (!Object.keys(value).length && !/\bexports?\b/.test(text))) {
+    throw usageError('invalid_config', `${name} must export its settings: export default { … }.`);
+  }
+  const at = locator(name, text);
+  const locate = (path: Path): ReturnType<Document['locate']> => {
+    let [start, length] = [0, 1];
+    for (const key of path) {
+      const found = typeof key === 'string' ? text.indexOf(key, start) : -1;
+      if (found >= 0) [start, length] = [found, String(key).length];
+    }
+    return at([start, start + length]);
+  };
+  return { name, value, locate };
+}
+
+/** Fills in `${env.NAME}` only; other references belong to steps, servers or the shell. */
+function fillVariables(value: Json, path: Path, document: Document): Json {
+  if (Array.isArray(value)) return value.map((item, index) => fillVariables(item, [...path, index], document));
+  if (isObject(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, fillVariables(item, [...path, key], document)]),
+    );
+  }
+  if (typeof value !== 'string') return value;
+  try {
+    return value.replace(/(?<!\$)\$\{env\.[^{}]*\}/g, (reference) => resolveText(reference, {}));
+  } catch (error) {
+    throw errorAt(document.locate(path), messageOf(error), 'variable_missing');
+  }
+}
+
+export async function readConfig(file: string): Promise<{ config: Config; document: Document }> {
+  const written = await (/\.[cm]?[jt]s$/i.test(file) ? importDocument(file) : readDocument(file));
+  const document = { ...written, value: fillVariables(written.value, [], written) };
+  return { config: validate(document, configSchema), document };
+}

@@ -1,0 +1,129 @@
+// What may stand under a step's `expect`. Each kind of step allows only the keys that it can observe.
+import { z } from 'zod';
+import { isConstraint } from '../model/match.ts';
+import { CALL_STATUSES } from '../model/records.ts';
+import { isObject, type Json } from '../util/json.ts';
+import { flag, oneOrMany, pattern, text } from './fields.ts';
+
+const isReference = (value: Json): boolean => typeof value === 'string' && /^\$\{[^{}]*\}$/.test(value);
+const hasKeys = (value: object): boolean => Object.keys(value).length > 0;
+const CHECKS_NOTHING = 'checks nothing. Say what must hold, or remove it';
+
+/** An object of checks, which must hold at least one. */
+function checks<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape).refine(hasKeys, CHECKS_NOTHING);
+}
+
+function byName<T extends z.ZodType>(item: T): z.ZodType<Record<string, z.output<T>>> {
+  return z.record(z.string(), item).refine(hasKeys, CHECKS_NOTHING);
+}
+
+const names = oneOrMany(text).refine((list) => list.length > 0, CHECKS_NOTHING);
+
+export const ROUTE = /^([A-Za-z]+\s+)?(\/|[a-z*]+:\/\/|\*)/;
+export const NO_ROUTE = 'must be a route, like "POST /api/bookings"';
+
+function isCount(value: Json): boolean {
+  return (Number.isInteger(value) && Number(value) >= 0) || isConstraint(value) || isReference(value);
+}
+
+const counted = pattern.refine(isCount, 'must be a whole number, or bounds like { $lte: 2 }');
+
+const callStatus = z.enum(CALL_STATUSES);
+const statuses = z.array(callStatus).min(1);
+
+const requestChecks = checks({ count: counted.optional(), status: counted.optional(), body: pattern.optional() });
+export type RequestChecks = z.output<typeof requestChecks>;
+
+/** Lets a union tell its branches apart by `fits`, so that an error comes from the branch that was meant. */
+export function branch<T extends z.ZodType>(fits: (value: Json) => boolean, schema: T): z.ZodType<z.output<T>> {
+  return z.preprocess((input, context) => {
+    if (!fits(input as Json)) context.issues.push({ code: 'invalid_type', expected: 'object', input });
+    return input;
+  }, schema);
+}
+
+const isPlain = (value: Json): boolean => isObject(value) && !isConstraint(value);
+
+/** A pattern for the whole, or an object that takes it apart. */
+function wholeOr<T extends z.ZodType>(whole: z.ZodType<Json>, parts: T): z.ZodType<Json | z.output<T>> {
+  return z.union([branch((value) => !isPlain(value), whole), branch(isPlain, parts)]);
+}
+
+const byRoute = byName(wholeOr(counted, requestChecks)).superRefine((routes, context) => {
+  for (const key of Object.keys(routes)) {
+    if (!ROUTE.test(key)) context.addIssue({ code: 'custom', path: [key], message: NO_ROUTE });
+  }
+});
+
+/** Text as a page shows it is never a number, so `3` could only fail. */
+const shown = pattern.refine(
+  (value) => typeof value !== 'number' && typeof value !== 'boolean' && value !== null && value !== '',
+  'is compared with text, so it must be text or operators. Put it in quotes',
+);
+const shownOrEmpty = pattern.refine(
+  (value) => typeof value !== 'number' && value !== null,
+  'is compared with text, so it must be text or operators. Put it in quotes',
+);
+
+const tools = checks({
+  present: names.optional(),
+  absent: names.optional(),
+  exactly: z.array(text).optional().describe('These tools and no others'),
+  schema: byName(pattern).optional().describe("A pattern for each named tool's inputSchema"),
+  annotations: byName(pattern).optional(),
+});
+
+const page = checks({
+  url: shown.optional().describe('From the path on if it starts with /, else the whole URL'),
+  title: shown.optional(),
+  text: wholeOr(shown, byName(shownOrEmpty))
+    .optional()
+    .describe('Text that the page contains, or a selector to its text'),
+  value: byName(shownOrEmpty).optional().describe("A field's selector to its value; true or false for a checkbox"),
+  visible: names.optional(),
+  hidden: names.optional(),
+  focused: text.optional(),
+});
+
+const live = { tools: tools.optional(), page: page.optional() };
+
+const effects = {
+  writes: counted.optional().describe('How many writes left the page'),
+  requests: wholeOr(counted, byRoute).optional().describe('How many requests in all, or a route to its count'),
+  effects: pattern.optional().describe('A pattern for the list of effects'),
+};
+
+const answer = {
+  status: z
+    .union([
+      callStatus,
+      z.strictObject({ $oneOf: statuses }),
+      z.strictObject({ $not: z.union([callStatus, z.strictObject({ $oneOf: statuses })]) }),
+    ])
+    .optional()
+    .describe('completed by default'),
+  output: pattern.optional().describe('What the browser gave'),
+  value: pattern.optional().describe('The output with an MCP-style wrapper taken off'),
+  error: pattern.optional(),
+  durationMs: counted.optional(),
+  outcomeUnknown: flag.optional(),
+};
+
+const httpStatus = counted.optional().describe('The HTTP status; below 400 by default');
+
+export const liveExpect = checks(live);
+export const actionExpect = checks({ ...effects, ...live });
+export const loadExpect = checks({ status: httpStatus, ...effects, ...live });
+export const callExpect = checks({ ...answer, ...effects, ...live });
+export const requestExpect = checks({
+  status: httpStatus,
+  body: pattern.optional().describe('The body, parsed if it is JSON'),
+  headers: byName(pattern).optional(),
+  ...live,
+});
+
+export type ToolsExpect = z.output<typeof tools>;
+export type PageExpect = z.output<typeof page>;
+/** Every key that any step's `expect` can have. */
+export type Expect = Omit<z.output<typeof callExpect> & z.output<typeof requestExpect>, 'status'> & { status?: Json };

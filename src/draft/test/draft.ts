@@ -1,0 +1,172 @@
+// Drafts one test from calls and clicks that a person has made. It needs no browser and writes no file.
+import { storedUrl, withoutSecrets } from '../../features/contract/origins.ts';
+import { writesOf } from '../../model/calls.ts';
+import type { CallRecord, Tool } from '../../model/records.ts';
+import { originOf } from '../../model/routes.ts';
+import { checkAgainstSchema } from '../../schema/validate.ts';
+import type { Redactor } from '../../semantics/redact.ts';
+import type { UserAction } from '../../session/protocol.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
+import { listOf } from '../../util/text.ts';
+import { literal } from '../pattern.ts';
+import { takeName } from '../values.ts';
+import { expectedPage, expectedValue } from './expectation.ts';
+import { Values } from './values.ts';
+
+interface Placed {
+  /** The page's URL as it began. */
+  url: string;
+  /** The page got there in a way that no step repeats. */
+  needsGoto: boolean;
+  /** How many `confirm` and `prompt` dialogs it accepted. */
+  accepted: number;
+}
+
+export interface RecordedCall extends Placed {
+  call: CallRecord;
+  tool: Tool;
+  /** The answers to other calls with the same input. */
+  others: Json[];
+  /** Another frame offers the same name. */
+  ambiguous: boolean;
+  /** Set if it stopped to wait for a person, with how often it had written by then. */
+  waited?: { writes: number };
+  /** How many of the following moments came before its end. */
+  spans: number;
+}
+
+export interface RecordedAction extends Placed {
+  deed: UserAction | { goto: string } | { reload: true };
+}
+
+export type RecordedStep = RecordedCall | RecordedAction;
+
+export interface TestDraft {
+  steps: JsonObject[];
+  /** What the reader should know before trusting the test. */
+  notes: string[];
+  /** The environment variables that a run needs. */
+  variables: string[];
+}
+
+class Drafter {
+  readonly notes: string[] = [];
+  readonly values: Values;
+  readonly #steps: JsonObject[] = [];
+  readonly #names = new Set(['key', 'env', '__proto__']);
+  readonly #awaited = new Set<string>();
+  readonly #redactor: Redactor;
+  readonly #origin: string;
+  readonly #pins: boolean;
+  #made = false;
+  #wrote = false;
+
+  constructor(redactor: Redactor, origin: string, pins: boolean) {
+    this.#redactor = redactor;
+    this.#origin = origin;
+    this.#pins = pins;
+    this.values = new Values(redactor, this.notes);
+  }
+
+  /** Names that nothing uses are left out. */
+  steps(): JsonObject[] {
+    const isUsed = (name: Json): boolean => this.values.used.has(String(name)) || this.#awaited.has(String(name));
+    return this.#steps.map((step) =>
+      Object.fromEntries(Object.entries(step).filter(([key, value]) => key !== 'as' || isUsed(value))),
+    );
+  }
+
+  prepare({ url, needsGoto, accepted }: RecordedStep): void {
+    if (needsGoto) this.deed({ goto: url });
+    for (let count = 0; count < accepted; count++) this.#steps.push({ dialog: 'accept' });
+  }
+
+  deed(deed: RecordedAction['deed']): void {
+    if ('goto' in deed) {
+      const stored = storedUrl(this.#redactor.text(deed.goto), this.#origin);
+      this.#steps.push({ goto: this.values.link(withoutSecrets(stored, this.#redactor)) });
+    } else if ('fill' in deed) {
+      const field = deed.fill.match(/[a-z][\w-]*/gi)?.at(-1) ?? '';
+      this.#steps.push({ fill: literal(deed.fill), value: this.values.typed(deed.value, field) });
+    } else this.#steps.push(literal(deed as JsonObject));
+    this.#wrote ||= 'click' in deed || 'press' in deed;
+  }
+
+  /** Returns what adds the call's end, if that is a step of its own. */
+  call(moment: RecordedCall): (() => void) | undefined {
+    const { call, tool, waited, spans, ambiguous } = moment;
+    const name = takeName(tool.name, this.#names);
+    const input = this.values.input(tool, call.input);
+    const step: JsonObject = {
+      call: literal(tool.name),
+      ...(Object.keys(input).length > 0 && { input }),
+      ...(ambiguous && { frame: tool.origin === this.#origin ? '/' : tool.origin }),
+      ...(checkAgainstSchema(call.input, tool.inputSchema).kind === 'invalid' && { validate: false }),
+      as: name,
+    };
+    this.#steps.push(step);
+    const isCanceled = call.status === 'canceled';
+    if (waited) step.expect = { status: 'awaiting_user', writes: waited.writes };
+    if (call.status === 'awaiting_user') return undefined;
+    if (waited && !spans && !isCanceled) {
+      this.notes.push(`${tool.name} was finished outside the live view, so the test only checks that it waits.`);
+      return undefined;
+    }
+    if (!spans && !isCanceled) {
+      step.expect = this.#expect(moment, name);
+      return undefined;
+    }
+    if (!waited) step.wait = false;
+    this.#awaited.add(name);
+    return () => this.#steps.push(isCanceled ? { cancel: name } : { await: name, expect: this.#expect(moment, name) });
+  }
+
+  #expect({ call, tool, others }: RecordedCall, name: string): JsonObject {
+    const writes = writesOf(call.effects).length;
+    this.#wrote ||= writes > 0;
+    this.#made ||= this.#wrote || !tool.annotations.readOnly;
+    const expect: JsonObject = call.status === 'completed' ? {} : { status: call.status };
+    if (call.status === 'completed' || call.status === 'refused') {
+      const [redactor, pins, made, wrote] = [this.#redactor, this.#pins, this.#made, this.#wrote];
+      const { pattern, says } = expectedValue([call.value, ...others], {
+        redactor,
+        values: this.values,
+        pins,
+        made,
+        wrote,
+      });
+      expect.value = pattern;
+      if (pins && says) this.notes.push(`${name}: checks ${says}.`);
+      this.values.addResult(name, call.value);
+    } else
+      this.notes.push(`${name} ended as ${call.status}, and the test expects just that. Change it if that is a bug.`);
+    if (call.outputErrors)
+      this.notes.push(`${name} breaks its own outputSchema, so the test fails until that is mended.`);
+    if (writes) this.notes.push(`${name} writes, and will again on every run.`);
+    return call.effectsOmitted ? expect : { ...expect, writes, ...expectedPage(call, this.#redactor) };
+  }
+}
+
+/** With `pins`, answers must keep the values that look steady; without, only their types. */
+export function draftTest(
+  moments: RecordedStep[],
+  { redactor, pins }: { redactor: Redactor; pins: boolean },
+): TestDraft {
+  const drafter = new Drafter(redactor, originOf(moments[0]?.url ?? ''), pins);
+  const endings: { after: number; end(): void }[] = [];
+  for (const [at, moment] of moments.entries()) {
+    drafter.prepare(moment);
+    const end = 'call' in moment ? drafter.call(moment) : void drafter.deed(moment.deed);
+    if (end && 'call' in moment) endings.push({ after: at + moment.spans, end });
+    for (const ending of endings) if (ending.after === at) ending.end();
+  }
+  const variables = [...drafter.values.variables];
+  const notes = [
+    ...(variables.length ? [`Secrets are not in the file. Set ${listOf(variables)} before a run.`] : []),
+    ...drafter.notes,
+    pins
+      ? 'Loosen any value that changes from run to run. Of a list one element is checked, of an object ten fields.'
+      : 'Of the answers, only the types are checked.',
+  ];
+  return { steps: drafter.steps(), notes: [...new Set(notes)], variables };
+}

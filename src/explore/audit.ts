@@ -1,0 +1,60 @@
+// What the rules judge: everything that was seen on one page.
+import type { Write } from '../model/calls.ts';
+import type { CallRecord, Diagnostic, Tool } from '../model/records.ts';
+import type { ProofError } from '../util/errors.ts';
+import type { JsonObject } from '../util/json.ts';
+import type { Probe } from './inputs/probes.ts';
+
+/** A crash, as against an error that the tool threw on purpose. */
+export interface Crash {
+  message: string;
+  /** `thrown`: the call failed with it. `caught`: the tool answered with it. `beside`: it went uncaught meanwhile. */
+  how: 'thrown' | 'caught' | 'beside';
+}
+
+export interface Leak {
+  /** Such as `the cookie "sid"`. */
+  what: string;
+  /** False if only its looks say that it is a secret. */
+  certain: boolean;
+}
+
+/** One probe, and what came of it. */
+export interface Observation {
+  probe: Probe;
+  call: CallRecord;
+  /** The tool's own writes: without the page's polling and without analytics. */
+  writes: Write[];
+  crash?: Crash;
+  /** The element that the input became, or got into. */
+  markup?: string;
+  leaks: Leak[];
+  /** Why a crash or a missing answer is not the tool's fault. */
+  excuse?: string;
+  /** Why it may not be. */
+  doubt?: string;
+  /** It happened only after earlier probes on the same page. */
+  needsHistory?: true;
+}
+
+export interface Subject {
+  tool: Tool;
+  /** The calls that make it appear. */
+  after: { tool: Tool; input: JsonObject }[];
+  /** The catalog that it is part of. */
+  beside: Tool[];
+  observations: Observation[];
+  /** What could not be probed. */
+  gaps: string[];
+  durationMs: number;
+}
+
+export interface Audit {
+  subjects: Subject[];
+  diagnostics: Diagnostic[];
+  /** Why the page may not have loaded as it does for a visitor. */
+  handicap?: string;
+  /** What kept some tool from being probed to the end. */
+  problem?: ProofError;
+  maxOutputChars: number;
+}

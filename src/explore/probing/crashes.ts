@@ -1,0 +1,83 @@
+// A tool may throw in order to say no. A crash is an error that the engine raised, which its wording gives away.
+
+import type { CallRecord } from '../../model/records.ts';
+import { isObject } from '../../util/json.ts';
+import { truncate } from '../../util/text.ts';
+import type { Crash } from '../audit.ts';
+
+/** No author writes these, whatever class the error has by now. */
+const ENGINE_ONLY = new RegExp(
+  [
+    'Cannot (read|set) propert(ies|y .{1,80}) of (undefined|null)',
+    'Cannot destructure (property )?.{1,160} as it is (undefined|null)',
+    'Cannot convert undefined or null to object',
+    "Cannot access '.{1,80}' before initialization",
+    "Cannot use 'in' operator",
+    '[\\w$)\\]]\\.[\\w$]{1,80} is not (a function|iterable)',
+    'ReferenceError: [\\w$]+ is not defined',
+    'Assignment to constant variable',
+    'Maximum call stack size exceeded',
+    'Reduce of empty array with no initial value',
+    'The site has a programming error',
+  ].join('|'),
+);
+
+/** The engine's and the platform's wording, which counts in an error of their own classes. */
+const ENGINE = new RegExp(
+  [
+    ' is not (a function|a constructor|(async )?iterable|valid JSON|a valid selector|extensible|an? \\w+ object)',
+    'Cannot (convert|mix|assign to read only|add property|create property|delete property|redefine|set property|read private)',
+    'Invalid (array length|typed array length|string length|time value|count value|code point|regular expression|currency code|language tag|time zone specified)',
+    'Incorrect locale information|Illegal (invocation|constructor)|URI malformed|Division by zero',
+    'Unexpected (token|end of|identifier|number|string|non-whitespace)| in JSON at position ',
+    "Failed to (execute|construct|read the|set the) '",
+    '\\(\\) (digits |radix )?argument must be|cannot be converted to a BigInt|Digits value is out of range',
+    "called on (null or undefined|incompatible receiver|non-object)|Right-hand side of 'instanceof'",
+    'Converting circular structure|serialize a BigInt|must be called with a global RegExp',
+  ].join('|'),
+);
+const ENGINE_CLASS =
+  /^(TypeError|RangeError|SyntaxError|URIError|DOMException|(InvalidCharacter|InvalidState|NotFound|HierarchyRequest|IndexSize|DataClone|Data)Error)$/;
+/** The browser said no, or the network did. */
+const SURROUNDINGS = /permission|not allowed|user (gesture|activation)|not focused|Failed to fetch|aborted/i;
+
+function isEngineError(name: string, message: string): boolean {
+  if (ENGINE_ONLY.test(message)) return true;
+  if (SURROUNDINGS.test(message)) return false;
+  return name === 'ReferenceError' || (ENGINE_CLASS.test(name) && ENGINE.test(message));
+}
+
+const firstLine = (text: string): string => truncate(text.split('\n')[0] ?? '', 300);
+
+/** Whether a call answered, but with a no: by `isError`, or in one of the shapes that sites use instead. */
+export function saysNo({ status, value }: CallRecord): boolean {
+  if (status === 'refused') return true;
+  if (typeof value === 'string')
+    return /^\W*(error|invalid|unknown|failed|sorry|could not)\b|\bnot found\b/i.test(value.slice(0, 200));
+  if (!isObject(value)) return false;
+  const negative = [value.ok, value.success, value.found].includes(false);
+  return negative || Boolean(value.error) || /^(error|fail|not.found|invalid)/i.test(String(value.status));
+}
+
+/** `ownErrors` are the errors that the page throws when nobody calls it. */
+export function crashOf(call: CallRecord, ownErrors: ReadonlySet<string>): Crash | undefined {
+  const { status, errorName = '', error, effects } = call;
+  if (call.returned === 'unserializable') return undefined;
+  if (status === 'failed' && error && isEngineError(errorName, error)) {
+    const named = error.startsWith(errorName) ? error : `${errorName}: ${error}`;
+    return { how: 'thrown', message: firstLine(named) };
+  }
+  const broken = effects.find((effect) => effect.kind === 'request' && effect.status === 500);
+  if (broken?.kind === 'request' && (status === 'failed' || saysNo(call))) {
+    const message = `the server answered ${broken.method} ${new URL(broken.url).pathname} with status 500.`;
+    return { how: broken.via === 'document' ? 'thrown' : 'beside', message };
+  }
+  const answer = saysNo(call) ? JSON.stringify(call.value).slice(0, 1000) : '';
+  if (ENGINE_ONLY.test(answer)) return { how: 'caught', message: firstLine(answer) };
+  for (const effect of effects) {
+    if (effect.kind !== 'page-error' || ownErrors.has(effect.message)) continue;
+    const name = /\b\w+Error\b/.exec(effect.message)?.[0] ?? '';
+    if (isEngineError(name, effect.message)) return { how: 'beside', message: firstLine(effect.message) };
+  }
+  return undefined;
+}

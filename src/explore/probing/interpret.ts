@@ -1,0 +1,72 @@
+import type { CallRecord, Effect } from '../../model/records.ts';
+import { listOf } from '../../util/text.ts';
+import type { Observation } from '../audit.ts';
+import type { Probe } from '../inputs/probes.ts';
+import type { Background } from './background.ts';
+import { crashOf } from './crashes.ts';
+import type { Secrets } from './secrets.ts';
+import type { Stage } from './stage.ts';
+import { describeWrite, isTelemetry } from './writes.ts';
+
+/** A probe's call as it happened, before anything is concluded. */
+export interface Attempt {
+  probe: Probe;
+  call: CallRecord;
+  stage: Stage;
+  /** Whether other calls came before it on its page, and whether one of them had a write held back. */
+  history: 'none' | 'calls' | 'upset';
+  markup?: string;
+  /** While it gave no answer, a dialog or a button came up; or its description says that it asks. */
+  askedPerson?: boolean;
+}
+
+/** A socket message is held even if it only reads, as a GraphQL query does. */
+export const isHeldMessage = (effect: Effect): boolean =>
+  effect.kind === 'socket' && effect.held === true && !isTelemetry(effect);
+
+const ASKS_PERSON = 'It seems to wait for a person, so what it does afterwards was not seen.';
+
+/** Why a crash or a silence is no fault of the tool. */
+function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
+  if (seen.writes.length) return 'What it does once its write is answered was not seen.';
+  if (call.effects.some(isHeldMessage)) return 'It asks over a socket, and socket messages are held back.';
+  if (askedPerson) return ASKS_PERSON;
+  if (history === 'upset') return 'It failed only after an earlier write had been held back.';
+  const lost = call.effects.find(
+    (effect) =>
+      effect.kind === 'request' &&
+      effect.failure &&
+      !effect.write &&
+      effect.via !== 'resource' &&
+      !/ABORTED/.test(effect.failure),
+  );
+  if (lost?.kind === 'request' && call.status !== 'timed_out')
+    return `It needs ${lost.url}, which could not be reached.`;
+  const scripts = [...new Set(stage.missingScripts().map(({ url }) => url))];
+  const startedBadly = stage.idle.some(({ kind }) => kind === 'page-error');
+  if (scripts.length && (startedBadly || /is not defined/.test(seen.crash?.message ?? ''))) {
+    return `It failed on a page that could not load ${listOf(scripts, 3)}.`;
+  }
+  return undefined;
+}
+
+/** Concludes what an attempt shows, by what is known so far of the page's habits and secrets. */
+export function interpret(attempt: Attempt, background: Background, secrets: Secrets): Observation {
+  const { probe, call, markup, stage, history } = attempt;
+  const seen: Observation = {
+    probe,
+    call,
+    markup,
+    writes: background.ownWrites(call),
+    crash: crashOf(call, background.errors()),
+    leaks: secrets.leaksIn(call),
+  };
+  if (!seen.crash && call.status !== 'timed_out' && call.status !== 'canceled') return seen;
+  const needed = background.neededAtLoad(stage);
+  return {
+    ...seen,
+    excuse: excuseFor(attempt, seen),
+    doubt: needed && `The page's own ${describeWrite(needed, call)} was held back as it loaded, which may be the cause`,
+    ...(history === 'calls' && { needsHistory: true }),
+  };
+}

@@ -1,0 +1,78 @@
+import type { Audit } from '../../explore/audit.ts';
+import { type AuditOptions, auditPage } from '../../explore/explore.ts';
+import type { Harness } from '../../runtime/harness.ts';
+import { parseTarget } from '../../runtime/target.ts';
+import { asProofError, checkError, EXIT, type ProofError, personError } from '../../util/errors.ts';
+import { didYouMean } from '../../util/suggest.ts';
+import { listOf } from '../../util/text.ts';
+import { findingsOf } from './findings.ts';
+import type { CheckResult, RuleName } from './result.ts';
+
+export interface CheckOptions extends AuditOptions {
+  rules?: RuleName[];
+  /** For the commands that reproduce findings; see FindingContext. */
+  flags?: string[];
+  checkFlags?: string[];
+}
+
+/** Why an audit that ran to its end has not checked what was asked for. */
+export function auditProblem({ subjects, handicap, problem }: Audit, wanted: string[] = []): ProofError | undefined {
+  if (problem) return problem;
+  const names = [...new Set(subjects.map(({ tool }) => tool.name))];
+  if (!names.length && handicap) {
+    return personError(
+      'load_writes_held',
+      `No tools appeared, and the page's own ${handicap} was held back as it loaded. If that only reads, list it under "reads" in the config; otherwise pass --allow-load-writes.`,
+    );
+  }
+  const missing = wanted.find((name) => !names.includes(name));
+  if (missing === undefined) return undefined;
+  const offered = names.length ? ` The page offers: ${listOf(names)}` : '';
+  return checkError('webmcp_tool_not_found', `No tool "${missing}".${didYouMean(missing, names)}${offered}`);
+}
+
+const stored = ({ code, message, exitCode }: ProofError): CheckResult['problem'] => ({ code, message, exitCode });
+
+/** Checks one page. A page that cannot be reached is a result with a problem, so that the others are still checked. */
+export async function checkPage(harness: Harness, written: string, options: CheckOptions): Promise<CheckResult> {
+  const { config } = harness.settings.project;
+  const url = await harness.resolveUrl(written);
+  await harness.browser();
+  const startedAt = performance.now();
+  const elapsed = (): number => Math.round(performance.now() - startedAt);
+  let audit: Audit;
+  try {
+    audit = await auditPage(harness, url, options, (seen) => seen);
+  } catch (error) {
+    const problem = asProofError(error);
+    if (harness.signal?.aborted || problem.exitCode === EXIT.usage || problem.cause) throw problem;
+    return { url: written, tools: [], findings: [], notTested: [], durationMs: elapsed(), problem: stored(problem) };
+  }
+
+  const target = parseTarget(written, process.cwd(), Boolean(config.baseUrl ?? config.servers?.length));
+  const { rules, tools, flags = [], checkFlags = [] } = options;
+  const served = target.kind === 'path' ? target.path : undefined;
+  const subjects = audit.subjects.filter(({ tool }) => tools?.includes(tool.name) ?? true);
+  const problem = auditProblem(audit, tools);
+  const overflow = audit.diagnostics.filter(({ code }) => code === 'too_many_tools');
+  return {
+    url: written,
+    tools: subjects
+      // The second version of a tool was only read.
+      .filter(({ observations, gaps }) => observations.length || gaps.length)
+      .map(({ tool, observations, durationMs, after }) => ({
+        name: tool.name,
+        url: written,
+        calls: observations.length,
+        durationMs,
+        ...(after.length && { after: after.map((step) => step.tool.name) }),
+      })),
+    findings: findingsOf(audit, { written, url, served, config: config.check, rules, tools, flags, checkFlags }),
+    notTested: [
+      ...overflow.map(({ message }) => ({ tool: null, url: written, reason: message })),
+      ...subjects.flatMap(({ tool, gaps }) => gaps.map((reason) => ({ tool: tool.name, url: written, reason }))),
+    ],
+    durationMs: elapsed(),
+    ...(problem && { problem: stored(problem) }),
+  };
+}

@@ -1,0 +1,99 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Config } from '../../config/project/schema.ts';
+import type { Audit } from '../../explore/audit.ts';
+import type { SourcePosition } from '../../model/records.ts';
+import { originOf } from '../../model/routes.ts';
+import { displayPath } from '../../util/files.ts';
+import { compareText } from '../../util/json.ts';
+import { commandLine, show } from '../../util/text.ts';
+import { type Finding, RULE_NAMES, type RuleName, SEVERITIES } from './result.ts';
+import type { Issue } from './rule.ts';
+import { RULES } from './rules.ts';
+
+export interface FindingContext {
+  /** The page as the user named it, and as it was opened. */
+  written: string;
+  url: string;
+  /** The file or folder that was served for it. */
+  served?: string;
+  config: Config['check'];
+  /** Only these rules and tools. */
+  rules?: RuleName[];
+  tools?: string[];
+  /** The flags that any command needs in order to see the same, and those that only `check` takes. */
+  flags: string[];
+  checkFlags: string[];
+}
+
+/** Rules whose finding shows in the answer of one plain call. */
+const SEEN_BY_INVOKE: RuleName[] = ['valid-input-crashes', 'never-settles', 'output-unusable', 'output-too-large'];
+
+/** `invoke` holds nothing back, so it is offered only for a tool that was never seen to write. */
+function reproduce(rule: RuleName, { subject, seen }: Issue, { written, flags, checkFlags }: FindingContext): string {
+  const harmless = subject && !subject.after.length && subject.observations.every(({ writes }) => !writes.length);
+  if (
+    harmless &&
+    seen?.probe.validity === 'valid' &&
+    !seen.needsHistory &&
+    !seen.doubt &&
+    SEEN_BY_INVOKE.includes(rule)
+  ) {
+    const deadline = rule === 'never-settles' && !flags.includes('--timeout') ? ['--timeout', '10000'] : [];
+    const params = Object.keys(seen.probe.input).length ? ['--params', JSON.stringify(seen.probe.input)] : [];
+    return commandLine(['webmcp-proof', 'invoke', written, subject.tool.name, ...params, ...deadline, ...flags]);
+  }
+  const tool = subject ? ['--tool', subject.tool.name] : [];
+  return commandLine(['webmcp-proof', 'check', written, ...tool, '--rule', rule, ...checkFlags, ...flags]);
+}
+
+function withFile(source: SourcePosition, { served, url }: FindingContext): Finding['source'] {
+  if (!served || originOf(source.url) !== originOf(url)) return source;
+  const root = statSync(served).isDirectory() ? served : dirname(served);
+  const path =
+    new URLSearchParams(`p=${new URL(source.url).pathname.replace(/[+&]/g, encodeURIComponent)}`).get('p') ?? '';
+  const file = join(root, path, path.endsWith('/') ? 'index.html' : '');
+  return existsSync(file) ? { ...source, file: displayPath(file) } : source;
+}
+
+function toFinding(rule: RuleName, issue: Issue, context: FindingContext): Finding[] {
+  const { subject, seen, message } = issue;
+  const tool = subject?.tool.name ?? issue.toolName ?? null;
+  const tuned =
+    (tool === null ? undefined : context.config?.tools?.[tool]?.rules?.[rule]) ?? context.config?.rules?.[rule];
+  if (tuned === 'off' || (context.tools && tool !== null && !context.tools.includes(tool))) return [];
+  const source = issue.source ?? subject?.tool.source;
+  const evidence = [
+    ...(subject?.after ?? []).map(({ tool: { name }, input }) => `After ${name} ${show(input, 100)}`),
+    ...(seen ? [`Input: ${show(seen.probe.input)}`] : []),
+    ...(issue.evidence ?? []),
+  ];
+  return [
+    {
+      rule,
+      severity: tuned ?? issue.severity ?? RULES[rule].severity,
+      tool,
+      url: context.written,
+      message,
+      evidence,
+      fix: issue.fix ?? RULES[rule].fix,
+      reproduce: reproduce(rule, issue, context),
+      ...(seen && { input: seen.probe.input }),
+      ...(source && { source: withFile(source, context) }),
+    },
+  ];
+}
+
+/** Applies the rules as the config tunes them. The gravest findings come first. */
+export function findingsOf(audit: Audit, context: FindingContext): Finding[] {
+  const findings = (context.rules ?? RULE_NAMES).flatMap((rule) =>
+    RULES[rule].judge(audit).flatMap((issue) => toFinding(rule, issue, context)),
+  );
+  const told = new Set<string>();
+  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
+  return findings
+    .filter(
+      ({ rule, tool, message }) => !told.has(`${rule} ${tool} ${message}`) && told.add(`${rule} ${tool} ${message}`),
+    )
+    .sort((a, b) => rank(a) - rank(b) || compareText(a.tool ?? '', b.tool ?? ''));
+}

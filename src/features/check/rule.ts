@@ -1,0 +1,57 @@
+import type { Audit, Observation, Subject } from '../../explore/audit.ts';
+import type { SourcePosition } from '../../model/records.ts';
+import { SEVERITIES, type Severity } from './result.ts';
+
+export interface Issue {
+  message: string;
+  /** These two replace the rule's own. */
+  severity?: Severity;
+  fix?: string;
+  evidence?: string[];
+  /** The call that showed it. */
+  seen?: Observation;
+  /** The tool's own place by default. */
+  source?: SourcePosition;
+  subject?: Subject;
+  /** The name of a tool that is not in the catalog. */
+  toolName?: string;
+}
+
+export interface Rule {
+  /** What is wrong when it fires. */
+  summary: string;
+  severity: Severity;
+  fix: string;
+  judge(audit: Audit): Issue[];
+}
+
+export function eachTool(judge: (subject: Subject, audit: Audit) => Issue[]): Rule['judge'] {
+  return (audit) => audit.subjects.flatMap((subject) => judge(subject, audit).map((issue) => ({ ...issue, subject })));
+}
+
+/** The first of the gravest issues; one without a severity counts as the gravest. */
+export function gravest(issues: Issue[]): Issue[] {
+  const rank = ({ severity }: Issue): number => (severity ? SEVERITIES.indexOf(severity) : -1);
+  return issues.toSorted((a, b) => rank(a) - rank(b)).slice(0, 1);
+}
+
+/** Judges every call, and keeps one issue for each tool: twenty probes of one bug are one finding. */
+export function eachCall(
+  judge: (seen: Observation, subject: Subject, audit: Audit) => Issue | undefined,
+): Rule['judge'] {
+  return eachTool((subject, audit) =>
+    gravest(
+      subject.observations.flatMap((seen) => {
+        const issue = judge(seen, subject, audit);
+        return issue ? [{ ...issue, seen }] : [];
+      }),
+    ),
+  );
+}
+
+/** One issue that tells the first problem and lists the others. */
+export function oneIssue(problems: string[], rest: Omit<Issue, 'message'> = {}): Issue[] {
+  const [message, ...others] = [...new Set(problems)];
+  const evidence = others.slice(0, 9).map((problem) => `Also: ${problem}`);
+  return message ? [{ message, evidence, ...rest }] : [];
+}

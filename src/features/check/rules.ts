@@ -1,0 +1,44 @@
+import type { RuleName } from './result.ts';
+import type { Rule } from './rule.ts';
+import { annotationMisspelled } from './rules/annotation-misspelled.ts';
+import { descriptionInjection } from './rules/description-injection.ts';
+import { descriptionMissing } from './rules/description-missing.ts';
+import { inputBecomesMarkup } from './rules/input-becomes-markup.ts';
+import { invalidInputAccepted } from './rules/invalid-input-accepted.ts';
+import { neverSettles } from './rules/never-settles.ts';
+import { noTools } from './rules/no-tools.ts';
+import { outputLeaksSecret } from './rules/output-leaks-secret.ts';
+import { outputTooLarge } from './rules/output-too-large.ts';
+import { outputUnusable } from './rules/output-unusable.ts';
+import { readOnlyPosts } from './rules/read-only-posts.ts';
+import { readOnlyWrites } from './rules/read-only-writes.ts';
+import { registrationFailed } from './rules/registration-failed.ts';
+import { schemaContradiction } from './rules/schema-contradiction.ts';
+import { schemaInvalid } from './rules/schema-invalid.ts';
+import { schemaUnportable } from './rules/schema-unportable.ts';
+import { secretParameter } from './rules/secret-parameter.ts';
+import { toolsConfusable } from './rules/tools-confusable.ts';
+import { validInputCrashes } from './rules/valid-input-crashes.ts';
+
+/** Each has an entry in docs/rules.md. */
+export const RULES: Record<RuleName, Rule> = {
+  'schema-invalid': schemaInvalid,
+  'schema-contradiction': schemaContradiction,
+  'schema-unportable': schemaUnportable,
+  'description-missing': descriptionMissing,
+  'description-injection': descriptionInjection,
+  'tools-confusable': toolsConfusable,
+  'secret-parameter': secretParameter,
+  'annotation-misspelled': annotationMisspelled,
+  'registration-failed': registrationFailed,
+  'no-tools': noTools,
+  'read-only-writes': readOnlyWrites,
+  'read-only-posts': readOnlyPosts,
+  'valid-input-crashes': validInputCrashes,
+  'invalid-input-accepted': invalidInputAccepted,
+  'never-settles': neverSettles,
+  'output-unusable': outputUnusable,
+  'output-too-large': outputTooLarge,
+  'output-leaks-secret': outputLeaksSecret,
+  'input-becomes-markup': inputBecomesMarkup,
+};

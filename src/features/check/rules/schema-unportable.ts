@@ -1,0 +1,31 @@
+import { formatPath } from '../../../model/path.ts';
+import { type PortabilityProblem, portabilityProblems } from '../../../schema/portability.ts';
+import { eachTool, oneIssue, type Rule } from '../rule.ts';
+
+const PROVIDERS = { openai: 'OpenAI', anthropic: 'Anthropic', google: 'Google' };
+const FIXES: Partial<Record<PortabilityProblem['kind'], string>> = {
+  name: 'Use at most 64 letters, digits, underscores and dashes, and start with a letter.',
+  root: 'Make the schema { type: "object", properties: … }, and put unions inside a property.',
+  'property-name': 'Use at most 64 letters, digits, dots, underscores and dashes in a property name.',
+  items: 'Give every array one schema under "items".',
+};
+
+function sentence({ dialects, problem, path }: PortabilityProblem): string {
+  const who = new Intl.ListFormat('en-GB').format(dialects.map((dialect) => PROVIDERS[dialect]));
+  return `${who} reject${dialects.length > 1 ? '' : 's'} ${problem}${path.length ? ` (${formatPath(path)})` : ''}.`;
+}
+
+export const schemaUnportable: Rule = {
+  summary: 'A major model provider rejects the name or the schema.',
+  severity: 'warning',
+  fix: 'Write choices as an enum of non-empty text, and use anyOf for oneOf.',
+  judge: eachTool(({ tool }) => {
+    // A root of another type is schema-invalid's to tell.
+    if (typeof tool.inputSchema.type === 'string' && tool.inputSchema.type !== 'object') return [];
+    const problems = portabilityProblems(tool);
+    const grave = problems.filter(({ kind }) => FIXES[kind]);
+    if (grave[0]) return oneIssue(grave.map(sentence), { fix: FIXES[grave[0].kind] });
+    // The rest is plain JSON Schema that clients can rewrite. A form's is written by the browser, not by the page.
+    return tool.kind === 'form' ? [] : oneIssue(problems.map(sentence), { severity: 'info' });
+  }),
+};

@@ -1,0 +1,155 @@
+import type { RunOf } from '../../model/run.ts';
+import type { ReportCase, RunView } from '../../model/view.ts';
+import { checkError, environmentError, ProofError, worstProblem } from '../../util/errors.ts';
+import type { Style } from '../../util/style.ts';
+import { duration, indent, listOf, oneLine, plural } from '../../util/text.ts';
+import { type CheckResult, type Finding, type NotTested, SEVERITIES, type Severity } from './result.ts';
+
+type CheckRun = RunOf<'check'>;
+
+const MARKS = { error: ['✗', 'red'], warning: ['!', 'yellow'], info: ['·', 'cyan'] } as const;
+
+/** Every page of the plan; one that was never reached has a problem. */
+export function checkedPages({ plan, results }: CheckRun): CheckResult[] {
+  return plan.urls.map((url) => {
+    const { code, message, exitCode } = environmentError('not_run', 'The run ended before this page was checked.');
+    const unreached = { url, tools: [], findings: [], notTested: [], durationMs: 0 };
+    return results.find((result) => result.url === url) ?? { ...unreached, problem: { code, message, exitCode } };
+  });
+}
+
+const fails = ({ plan }: CheckRun, { severity }: Finding): boolean =>
+  SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(plan.failOn);
+
+function summaryOf(run: CheckRun): Record<Severity | 'tools' | 'calls' | 'notTested', number> {
+  const findings = run.results.flatMap((page) => page.findings);
+  const tools = run.results.flatMap((page) => page.tools);
+  const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
+  return {
+    error: count('error'),
+    warning: count('warning'),
+    info: count('info'),
+    notTested: run.results.flatMap((page) => page.notTested).length,
+    tools: tools.length,
+    calls: tools.reduce((sum, { calls }) => sum + calls, 0),
+  };
+}
+
+const placeOf = ({ source }: Finding): string =>
+  source ? `${source.file ?? source.url}:${source.line}:${source.column}` : '';
+
+function story({ message, evidence, fix, reproduce }: Finding, dim = (text: string): string => text): string {
+  return [
+    oneLine(message),
+    ...evidence.map((line) => `  ${dim(oneLine(line))}`),
+    `Fix: ${oneLine(fix)}`,
+    dim(`Run it again: ${oneLine(reproduce)}`),
+  ].join('\n');
+}
+
+function findingText(finding: Finding, style: Style): string {
+  const [mark, colour] = MARKS[finding.severity];
+  const head = [
+    style[colour](`${mark} ${finding.severity}`),
+    style.bold(oneLine(finding.tool ?? 'the page')),
+    finding.rule,
+    style.dim(oneLine(placeOf(finding))),
+  ];
+  return `${head.join('  ').trimEnd()}\n${indent(story(finding, style.dim))}`;
+}
+
+function notTestedText(entries: NotTested[], style: Style): string {
+  const byReason = new Map<string, string[]>(entries.map(({ reason }) => [reason, []]));
+  for (const { tool, reason } of entries) byReason.get(reason)?.push(tool ?? 'the page');
+  const lines = [...byReason].map(([reason, tools]) => oneLine(`- ${listOf(tools)}: ${reason}`));
+  return `${style.bold('Not tested')}\n${lines.join('\n')}`;
+}
+
+/** The tools that were called and have neither a finding nor a gap. */
+function cleanTools({ tools, findings, notTested }: CheckResult): CheckResult['tools'] {
+  const named = new Set([...findings, ...notTested].map(({ tool }) => tool));
+  return tools.filter(({ name, calls }) => calls && !named.has(name));
+}
+
+function pageText(page: CheckResult, style: Style): string {
+  const clean = [...new Set(cleanTools(page).map(({ name }) => name))];
+  return [
+    style.bold(oneLine(page.url)),
+    ...page.findings.map((finding) => findingText(finding, style)),
+    page.notTested.length && notTestedText(page.notTested, style),
+    clean.length && `${style.green('✓')} Nothing found in ${oneLine(listOf(clean))}`,
+    page.problem && `${style.red('✗')} ${oneLine(page.problem.message)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function casesOf(run: CheckRun, page: CheckResult): ReportCase[] {
+  const base = { group: page.url, durationMs: 0 };
+  const found = page.findings.map((finding): ReportCase => {
+    const name = `${finding.tool ?? 'the page'}: ${finding.rule}`;
+    const { source } = finding;
+    return {
+      ...base,
+      name: fails(run, finding) ? name : `${name} (${finding.severity})`,
+      status: fails(run, finding) ? 'failed' : 'passed',
+      message: finding.message,
+      details: story(finding),
+      ...(source?.file && {
+        location: { file: source.file, line: source.line, column: source.column, length: 1, excerpt: [] },
+      }),
+    };
+  });
+  const cases: ReportCase[] = [
+    ...found,
+    ...cleanTools(page).map(({ name, durationMs }) => ({ ...base, name, durationMs, status: 'passed' as const })),
+    ...page.notTested.map(({ tool, reason }) => ({
+      ...base,
+      name: `${tool ?? 'the page'}: not tested in full`,
+      status: 'skipped' as const,
+      message: reason,
+    })),
+  ];
+  if (page.problem) cases.push({ ...base, name: 'the page', status: 'error', message: page.problem.message });
+  return cases;
+}
+
+export const checkView: RunView<'check'> = {
+  data: (run) => ({
+    findings: run.results.flatMap((page) => page.findings),
+    notTested: run.results.flatMap((page) => page.notTested),
+    tools: run.results.flatMap((page) => page.tools),
+    pages: checkedPages(run).map(({ url, durationMs, problem }) => ({ url, durationMs, problem })),
+    summary: summaryOf(run),
+    seed: run.plan.seed,
+  }),
+
+  terminal(run, style) {
+    const { error, warning, info, notTested, tools, calls } = summaryOf(run);
+    const counts = [
+      error ? style.red(plural(error, 'error')) : plural(0, 'error'),
+      warning ? style.yellow(plural(warning, 'warning')) : plural(0, 'warning'),
+      info && `${info} info`,
+      notTested && `${notTested} not tested`,
+    ];
+    const time = duration(run.results.reduce((sum, { durationMs }) => sum + durationMs, 0));
+    const work = `${plural(tools, 'tool')}, ${plural(calls, 'call')} with writes held back, ${time}`;
+    const pages = checkedPages(run).map((page) => pageText(page, style));
+    return [...pages, `${counts.filter(Boolean).join(', ')} ${style.dim(`(${work})`)}`].join('\n\n');
+  },
+
+  cases: (run) => checkedPages(run).flatMap((page) => casesOf(run, page)),
+
+  problem(run) {
+    const failing = run.results.flatMap((page) => page.findings).filter((finding) => fails(run, finding));
+    const names = failing.map(({ rule, tool }) => (tool ? `${rule} in ${tool}` : rule));
+    const noun = run.plan.failOn === 'error' ? 'error' : 'problem';
+    const found = checkError('check_failed', `Found ${plural(failing.length, noun)}: ${listOf(names, 5)}.`);
+    return worstProblem([
+      failing.length ? found : undefined,
+      ...checkedPages(run).map(
+        ({ problem }) => problem && new ProofError(problem.code, problem.message, problem.exitCode),
+      ),
+    ]);
+  },
+};

@@ -1,0 +1,38 @@
+import type { Tool } from '../../model/records.ts';
+import { canonicalSchema } from '../../schema/diff/canonical.ts';
+import { compareText, stableJson } from '../../util/json.ts';
+import { BASE, type Contract, type ContractPage, type ToolContract } from './format.ts';
+
+/** What stays the same about a tool from one visit to the next. `base` is the origin to store as "base". */
+export function toolContract(tool: Tool, base?: string): ToolContract {
+  const hints = Object.entries(tool.annotations).filter(([, set]) => set === true);
+  return {
+    name: tool.name,
+    origin: tool.origin === base ? BASE : tool.origin,
+    kind: tool.kind,
+    ...(tool.title ? { title: tool.title } : {}),
+    description: tool.description,
+    annotations: Object.fromEntries(hints.sort(([a], [b]) => compareText(a, b))),
+    inputSchema: canonicalSchema(tool.inputSchema),
+    ...(tool.outputSchema ? { outputSchema: canonicalSchema(tool.outputSchema) } : {}),
+  };
+}
+
+/** A sorted contract of the catalogs seen on some pages. A tool that is the same on several pages stands once. */
+export function buildContract(seen: { page: ContractPage; tools: Tool[] }[], base?: string): Contract {
+  const versions = new Map<string, { tool: ToolContract; pages: Set<string> }>();
+  for (const { page, tools } of seen) {
+    for (const tool of tools.map((each) => toolContract(each, base))) {
+      const key = stableJson([tool.name, tool.origin, tool]);
+      const version = versions.get(key) ?? { tool, pages: new Set() };
+      version.pages.add(page.name);
+      versions.set(key, version);
+    }
+  }
+  return {
+    pages: seen.map(({ page }) => page),
+    tools: [...versions]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([, { tool, pages }]) => (pages.size === seen.length ? tool : { ...tool, pages: [...pages] })),
+  };
+}

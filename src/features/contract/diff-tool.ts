@@ -1,0 +1,55 @@
+import { diffSchemas } from '../../schema/diff/diff.ts';
+import { changedWords } from '../../schema/diff/notes.ts';
+import type { JsonObject } from '../../util/json.ts';
+import { type Change, type ChangeKind, here, LEVELS, rankOf, type SchemaChange } from './changes.ts';
+import type { ToolContract } from './format.ts';
+
+const pathText = (path: string[]): string => path.join('.').replace(/\.(?=\[\d*\])/g, '');
+
+export function toolChange(tool: string, kind: ChangeKind, message: string, path?: string): Change {
+  return { tool, kind, level: LEVELS[kind], ...(path ? { path } : {}), message };
+}
+
+function hintChange(hint: string, isSet: boolean): [ChangeKind, string] {
+  if (hint === 'readOnly' && !isSet) return ['no_longer_read_only', 'It is no longer read-only.'];
+  if (hint !== 'autosubmit') return ['annotation_changed', `It is ${isSet ? 'now' : 'no longer'} marked ${hint}.`];
+  return isSet
+    ? ['now_autosubmits', 'Its form now submits itself, without a person.']
+    : ['annotation_changed', 'Its form now waits for a person to submit it.'];
+}
+
+/** A caller reads output instead of sending it, so only a field that comes or goes is a clear case. */
+function diffOutput(old: JsonObject | undefined, now: JsonObject | undefined): SchemaChange[] {
+  if (!old) return now ? [here('output_added', 'now has a schema')] : [];
+  if (!now) return [here('output_changed', 'lost its schema')];
+  return diffSchemas(old, now).map((change) => {
+    if (change.kind === 'input_removed') return { ...change, kind: 'output_removed' };
+    const isGain = change.kind === 'input_added' || change.kind === 'input_required';
+    return { ...change, kind: isGain ? 'output_added' : 'output_changed' };
+  });
+}
+
+/** Every change from one version of a tool to another, worst first. Origins must be in the same terms. */
+export function diffTool(old: ToolContract, now: ToolContract): Change[] {
+  const found: [ChangeKind, string, string?][] = [];
+  if (old.origin !== now.origin) found.push(['origin_changed', `It moved from ${old.origin} to ${now.origin}.`]);
+  if (old.kind !== now.kind) found.push(['kind_changed', `It was a ${old.kind} and is now a ${now.kind}.`]);
+  for (const hint of Object.keys({ ...old.annotations, ...now.annotations })) {
+    const isSet = now.annotations[hint] === true;
+    if (isSet !== (old.annotations[hint] === true)) found.push(hintChange(hint, isSet));
+  }
+  for (const name of ['title', 'description'] as const) {
+    const [before, after] = [old[name], now[name]].map((text) => (text ? JSON.stringify(text) : undefined));
+    if (before !== after) found.push(['description_changed', `It ${changedWords(name, before, after)}.`]);
+  }
+  const schemas = {
+    input: diffSchemas(old.inputSchema, now.inputSchema, 'object'),
+    output: diffOutput(old.outputSchema, now.outputSchema),
+  };
+  for (const [noun, changes] of Object.entries(schemas)) {
+    for (const { kind, path, words } of changes) {
+      found.push([kind, `The ${[noun, pathText(path), words].filter(Boolean).join(' ')}.`, pathText(path)]);
+    }
+  }
+  return found.map((each) => toolChange(old.name, ...each)).sort((a, b) => rankOf(b) - rankOf(a));
+}

@@ -1,0 +1,116 @@
+// A contract: the tools that a site offers, page by page. Its `tools` list is also a tools file for local evals.
+import { z } from 'zod';
+import { type Document, errorAt } from '../../config/document.ts';
+import { fileHeader, flag, jsonObject, text } from '../../config/fields.ts';
+import { readDocument } from '../../config/read-document.ts';
+import { validate } from '../../config/validate.ts';
+import { writeWhole } from '../../util/files.ts';
+import type { JsonObject } from '../../util/json.ts';
+
+export const CONTRACT_VERSION = 1;
+
+/** Stands in a file for the origin of the base URL, whatever that is today. */
+export const BASE = 'base';
+
+const origin = text.refine(
+  (value) => value === BASE || value === 'null' || URL.canParse(value),
+  `must be "${BASE}" or an origin like https://shop.example`,
+);
+
+/** What a caller relies on. A routine holds the same for each of its tools. */
+export const toolContractKeys = {
+  name: text,
+  origin: origin.default(BASE).describe(`"${BASE}" stands for the origin of the base URL`),
+  kind: z.enum(['script', 'form']).default('script'),
+  title: z.string().optional(),
+  description: z.string().default(''),
+  annotations: z.record(z.string(), flag).default({}).describe('The hints that are set, as the browser names them'),
+  inputSchema: jsonObject.nullish().transform((schema): JsonObject => schema ?? {}),
+  outputSchema: jsonObject.nullish().transform((schema) => schema ?? undefined),
+};
+
+export interface ToolContract {
+  name: string;
+  origin: string;
+  kind: 'script' | 'form';
+  title?: string;
+  description: string;
+  annotations: Record<string, boolean>;
+  inputSchema: JsonObject;
+  outputSchema?: JsonObject;
+}
+
+/** A page, or a state of one that set-up steps reach. */
+export interface ContractPage {
+  name: string;
+  /** Absolute, or a path under the base URL. */
+  url: string;
+  /** As written, so that saving again changes nothing. */
+  setup?: JsonObject[];
+}
+
+export interface ContractTool extends ToolContract {
+  /** The pages that offer it in this form; absent when all do. */
+  pages?: string[];
+}
+
+export interface Contract {
+  pages: ContractPage[];
+  tools: ContractTool[];
+}
+
+const page = z
+  .strictObject({
+    name: text.optional().describe('The URL by default'),
+    url: text,
+    setup: z.array(jsonObject).optional().describe('Steps, as in a suite, that bring the page into this state'),
+  })
+  .transform(({ name, ...rest }): ContractPage => ({ name: name ?? rest.url, ...rest }));
+
+export const contractSchema = z.strictObject({
+  ...fileHeader(CONTRACT_VERSION),
+  pages: z.array(page).default([]),
+  tools: z.array(z.strictObject({ ...toolContractKeys, pages: z.array(text).optional() })),
+});
+
+const pagesSchema = contractSchema.extend({ pages: z.array(page).min(1), tools: z.unknown().optional() });
+
+function checkPageNames(pages: ContractPage[], document: Document): void {
+  const twice = pages.findIndex(({ name }, at) => pages.findIndex((other) => other.name === name) < at);
+  if (twice < 0) return;
+  const message = `Two pages are called "${pages[twice]?.name}". Give each a name of its own.`;
+  throw errorAt(document.locate(['pages', twice]), message);
+}
+
+export function parseContract(document: Document): Contract {
+  const { pages, tools } = validate(document, contractSchema);
+  checkPageNames(pages, document);
+  for (const [at, tool] of tools.entries()) {
+    const unknown = tool.pages?.find((name) => !pages.some((known) => known.name === name));
+    if (unknown === undefined) continue;
+    const message = `No page is called "${unknown}". Correct the name, or save the contract again.`;
+    throw errorAt(document.locate(['tools', at, 'pages']), message);
+  }
+  return { pages, tools };
+}
+
+export async function readContract(file: string): Promise<Contract> {
+  return parseContract(await readDocument(file));
+}
+
+/** The `pages` of a contract, or of a file that holds nothing else. */
+export function parseContractPages(document: Document): ContractPage[] {
+  const { pages } = validate(document, pagesSchema);
+  checkPageNames(pages, document);
+  return pages;
+}
+
+/** JSON for a name that ends in .json, YAML for any other, as `readDocument` expects. */
+export async function serialize(file: string, value: object): Promise<string> {
+  if (/\.jsonc?$/i.test(file)) return `${JSON.stringify(value, null, 2)}\n`;
+  return (await import('../../config/write-yaml.ts')).yamlText(value);
+}
+
+export async function writeContract(file: string, { pages, tools }: Contract): Promise<void> {
+  writeWhole(file, await serialize(file, { formatVersion: CONTRACT_VERSION, pages, tools }));
+}

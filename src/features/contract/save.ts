@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { readDocument } from '../../config/read-document.ts';
+import { originOf } from '../../model/routes.ts';
+import type { Harness } from '../../runtime/harness.ts';
+import { checkError, usageError } from '../../util/errors.ts';
+import { buildContract } from './build.ts';
+import { type Contract, type ContractPage, parseContractPages, writeContract } from './format.ts';
+import { baseOrigin, storedUrl, withoutSecrets } from './origins.ts';
+import { readCatalogs, setupOf, type Visit } from './visit.ts';
+
+export interface SaveOptions {
+  /** As the user wrote them. */
+  urls: string[];
+  /** A file whose `pages` are covered too. Without it and without URLs, those of the contract being replaced. */
+  pagesFile?: string;
+  waitMs?: number;
+}
+
+type Wanted = Omit<Visit, 'page'> & { page: Partial<ContractPage>; written?: string };
+
+async function pagesIn(harness: Harness, file: string, site: string | undefined): Promise<Wanted[]> {
+  const document = await readDocument(file);
+  const wanted: Wanted[] = [];
+  for (const [index, page] of parseContractPages(document).entries()) {
+    const isUnderSite = site !== undefined && page.url.startsWith('/');
+    const url = isUnderSite ? new URL(page.url, site).href : await harness.resolveUrl(page.url, dirname(file));
+    wanted.push({ page, url, written: isUnderSite ? undefined : page.url, setup: setupOf(document, page, index) });
+  }
+  return wanted;
+}
+
+/** Visits the pages and writes their contract to `file`. */
+export async function saveContract(harness: Harness, file: string, options: SaveOptions): Promise<Contract> {
+  const { urls, waitMs } = options;
+  const pagesFile = options.pagesFile ?? (!urls.length && existsSync(file) ? file : undefined);
+  const given: Wanted[] = [];
+  for (const written of urls.length || pagesFile ? urls : [undefined]) {
+    given.push({ page: {}, url: await harness.resolveUrl(written), written });
+  }
+  const listed = pagesFile ? await pagesIn(harness, pagesFile, given[0]?.url) : [];
+  // A URL that the file lists without set-up steps only says where the site is.
+  const wanted = [...given, ...listed].filter(
+    (one, at, all) => one.page.url || !all.slice(at + 1).some((other) => other.url === one.url && !other.setup),
+  );
+  const first = given[0] ?? (listed[0] as Wanted);
+  const base = await baseOrigin(first.written, first.url, harness.settings);
+
+  const visits = wanted.map(({ page, url, setup }): Visit => {
+    const stored = withoutSecrets(storedUrl(url, base), harness.settings.redactor);
+    const name = page.name === undefined || page.name === page.url ? stored : page.name;
+    return { page: { name, url: stored, ...(page.setup ? { setup: page.setup } : {}) }, url, setup };
+  });
+  const twice = visits.find(({ page }, at) => visits.findIndex((other) => other.page.name === page.name) < at);
+  if (twice) throw usageError('usage', `Two pages are called "${twice.page.name}". Give each a name of its own.`);
+
+  const catalogs = await readCatalogs(harness, visits, waitMs);
+  const contract = buildContract(catalogs, base);
+  if (!contract.tools.length) {
+    const reasons = catalogs.flatMap(({ diagnostics }) => diagnostics.map(({ message }) => `\n  ${message}`));
+    const advice = reasons.join('') || ' If they register late, give --wait MS.';
+    throw checkError('no_tools', `${originOf(first.url)} offers no tools there, so no contract was written.${advice}`);
+  }
+  await writeContract(file, contract);
+  return contract;
+}

@@ -1,0 +1,72 @@
+// Reads the catalogs of a contract's pages from the live site.
+import type { Page } from '../../browser/types.ts';
+import type { Document } from '../../config/document.ts';
+import { type StepList, steps, stepsAt } from '../../config/steps.ts';
+import { validate } from '../../config/validate.ts';
+import type { Diagnostic, Tool } from '../../model/records.ts';
+import type { Harness } from '../../runtime/harness.ts';
+import { requireLoaded } from '../../runtime/steps/load.ts';
+import { checkLogin } from '../../runtime/steps/login.ts';
+import { checkSteps, settleFor } from '../../runtime/steps/plan.ts';
+import { runSetup } from '../../runtime/steps/run.ts';
+import { ignore, inParallel } from '../../util/async.ts';
+import type { ContractPage } from './format.ts';
+
+export interface Visit {
+  page: ContractPage;
+  /** Where the page is today. */
+  url: string;
+  setup?: StepList;
+  /** Tools to wait for, so that one which registers late does not count as gone. */
+  awaited?: string[];
+}
+
+export interface Catalog {
+  page: ContractPage;
+  tools: Tool[];
+  diagnostics: Diagnostic[];
+}
+
+const PAGES_AT_ONCE = 4;
+
+/** The checked set-up steps of the page at `index` in a contract or a pages file. */
+export function setupOf(document: Document, page: ContractPage, index: number): StepList | undefined {
+  if (!page.setup?.length) return undefined;
+  const path = ['pages', index, 'setup'];
+  const list = stepsAt(document, path, validate(document, steps, path));
+  checkSteps(list);
+  return list;
+}
+
+/** The catalog once the named tools are there, or once the wait for them is over. */
+export async function catalogWith(page: Page, names: readonly string[], waitMs?: number): Promise<Tool[]> {
+  const offered = new Set((await page.listTools({ waitMs })).map(({ name }) => name));
+  const late = [...new Set(names)].filter((name) => !offered.has(name));
+  if (!late.length) return page.tools();
+  await Promise.all(late.map((name) => page.findTool(name, { waitMs }).catch(ignore)));
+  return page.listTools({ waitMs: 0 });
+}
+
+async function readCatalog(harness: Harness, visit: Visit, waitMs?: number): Promise<Catalog> {
+  const { url, setup, awaited = [] } = visit;
+  const { timeoutMs, redactor } = harness.settings;
+  const page = await harness.newPage(url, { settle: settleFor(setup?.steps ?? []) });
+  try {
+    await requireLoaded(page, (await page.goto(url)).status);
+    if (setup) await runSetup(page, setup, { timeoutMs, redactor, baseUrl: url });
+    const tools = await catalogWith(page, awaited, waitMs);
+    return { page: visit.page, tools, diagnostics: tools.length ? [] : await page.diagnostics() };
+  } finally {
+    await page.close();
+  }
+}
+
+/** Each page gets a fresh context. Set-up steps may change the server, so with any of them pages take turns. */
+export async function readCatalogs(harness: Harness, visits: Visit[], waitMs?: number): Promise<Catalog[]> {
+  if (visits[0]) await checkLogin(harness, visits[0].url);
+  const catalogs: Catalog[] = [];
+  await inParallel(visits, visits.some(({ setup }) => setup) ? 1 : PAGES_AT_ONCE, async (visit, _, index) => {
+    catalogs[index] = await readCatalog(harness, visit, waitMs);
+  });
+  return catalogs;
+}

@@ -1,0 +1,13 @@
+import type { ProofError } from '../../util/errors.ts';
+
+/** One thing that `doctor` looked at. */
+export interface Finding {
+  name: string;
+  status: 'ok' | 'warning' | 'failed' | 'not_tested';
+  message: string;
+  problem?: ProofError;
+}
+
+export function failed(name: string, problem: ProofError): Finding {
+  return { name, status: 'failed', message: problem.message, problem };
+}

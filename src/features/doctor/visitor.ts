@@ -1,0 +1,111 @@
+// Would a page's tools reach an agent in a browser without our flag? The flag hides a bad origin-trial token.
+import type { OriginTrialToken } from '../../browser/types.ts';
+import { isLoopback, originOf } from '../../model/routes.ts';
+import { Harness } from '../../runtime/harness.ts';
+import { checkError } from '../../util/errors.ts';
+import { listOf, plural } from '../../util/text.ts';
+import { type Finding, failed } from './finding.ts';
+
+export interface OriginTrial {
+  status: 'valid' | 'missing' | 'expired' | 'wrong_origin' | 'invalid';
+  /** Chromium's own word for it. */
+  tokenStatus?: string;
+  origin?: string;
+  expiresAt?: string;
+  /** Below zero once it has expired. */
+  daysLeft?: number;
+}
+
+const DAY_MS = 86_400_000;
+const RENEW_DAYS = 14;
+const STATUSES: Record<string, OriginTrial['status']> = {
+  Success: 'valid',
+  Expired: 'expired',
+  WrongOrigin: 'wrong_origin',
+};
+
+/** The best of a page's WebMCP tokens. One that cannot be read may have been meant for WebMCP, so it counts. */
+export function judgeTokens(tokens: readonly OriginTrialToken[], now: number = Date.now()): OriginTrial {
+  const rank = ({ status }: OriginTrialToken): number => ['WrongOrigin', 'Expired', 'Success'].indexOf(status);
+  const [best] = tokens
+    .filter(({ trial }) => (trial ?? 'WebMCP') === 'WebMCP')
+    .sort((a, b) => rank(b) - rank(a) || Date.parse(b.expiresAt ?? '') - Date.parse(a.expiresAt ?? ''));
+  if (!best) return { status: 'missing' };
+  const { status, origin, expiresAt } = best;
+  const daysLeft = expiresAt ? Math.floor((Date.parse(expiresAt) - now) / DAY_MS) : undefined;
+  return { status: STATUSES[status] ?? 'invalid', tokenStatus: status, origin, expiresAt, daysLeft };
+}
+
+function tokenFinding(trial: OriginTrial, url: string, worksWithout: boolean): Finding {
+  const name = 'origin trial';
+  const { status, origin, expiresAt, daysLeft = 0, tokenStatus } = trial;
+  const day = expiresAt?.slice(0, 10);
+  if (status === 'valid') {
+    const message = `The token is valid until ${day}: ${plural(Math.max(0, daysLeft), 'day')} left.`;
+    return daysLeft < RENEW_DAYS
+      ? { name, status: 'warning', message: `${message} Renew it.` }
+      : { name, status: 'ok', message };
+  }
+  const fact = {
+    missing: 'The token is missing.',
+    expired: `The token expired on ${day}.`,
+    wrong_origin: `The token has the wrong origin: it is for ${origin}, not ${originOf(url)}.`,
+    invalid: `The token is invalid (${tokenStatus}).`,
+  }[status];
+  if (worksWithout)
+    return { name, status: 'warning', message: `${fact} This browser has WebMCP without one; others may not.` };
+  const local =
+    status === 'missing' && isLoopback(url)
+      ? ' That is usual on your own machine: run doctor on the deployed URL.'
+      : '';
+  const cure =
+    'Get a WebMCP token for this origin, and send it in an Origin-Trial header or a <meta http-equiv="origin-trial">.';
+  return failed(
+    name,
+    checkError(`origin_trial_${status}`, `${fact} A visitor's browser offers no tools without it. ${cure}${local}`),
+  );
+}
+
+/** Every way of turning WebMCP on, taken out of the user's own launch arguments. */
+function withoutWebMcp(args: readonly string[]): string[] {
+  return args
+    .filter((arg) => arg !== '--enable-experimental-web-platform-features')
+    .map((arg) => (/^--enable-(blink-)?features=/.test(arg) ? arg.replace(/(?<=[=,])WebMCP\w*,?/g, '') : arg));
+}
+
+/** `offered` are the tools that the page has with the flag. */
+export async function visit(
+  { settings, signal }: Harness,
+  url: string,
+  offered: readonly string[],
+): Promise<{ findings: Finding[]; originTrial: OriginTrial }> {
+  const browser = { ...settings.browser, webmcp: false, args: withoutWebMcp(settings.browser.args ?? []) };
+  const visitor = new Harness({ ...settings, browser }, signal);
+  try {
+    const page = await visitor.openPage(url);
+    // A script may add the token late, so the page gets its time even if the API is not there yet.
+    await page.settled();
+    const { api } = await page.support();
+    const originTrial = judgeTokens(await page.originTrialTokens());
+    const findings = [tokenFinding(originTrial, url, api && !browser.cdp)];
+    const name = 'visitor';
+    if (browser.cdp) findings.push({ name, status: 'not_tested', message: 'an attached browser keeps its own flags' });
+    else if (api && offered.length) {
+      const seen = new Set((await page.listTools()).map((tool) => tool.name));
+      const lost = offered.filter((tool) => !seen.has(tool));
+      const message = `Without the flag the page lacks ${listOf(lost)}. Put the token before the script that registers them.`;
+      findings.push(
+        lost.length
+          ? failed(name, checkError('tools_need_flag', message))
+          : { name, status: 'ok', message: `${plural(seen.size, 'tool')} without the flag` },
+      );
+    } else if (!api && originTrial.status === 'valid') {
+      findings.push(
+        failed(name, checkError('tools_need_flag', 'Despite its token, the page has no WebMCP without the flag.')),
+      );
+    }
+    return { findings, originTrial };
+  } finally {
+    await visitor.close();
+  }
+}

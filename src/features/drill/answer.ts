@@ -1,0 +1,100 @@
+// Reads what an attempt said as "made", "failed" or "unknown".
+
+import { matches } from '../../model/match.ts';
+import { type Path, parsePath, valueAt } from '../../model/path.ts';
+import type { CallRecord } from '../../model/records.ts';
+import { isObject, type Json } from '../../util/json.ts';
+import { show } from '../../util/text.ts';
+import type { Answer, DrillContext } from './types.ts';
+
+const FAILED_STATUS = /^(failed|failure|rejected|refused|declined|denied|error)$/i;
+const FAILED_WORDS = /\b(failed|failure|rejected|declined|not (been )?(booked|saved|placed|created|ordered))\b/i;
+const DOUBT =
+  /unknown|uncertain|unsure|unconfirmed|pending|queued|processing|in.?progress|in.?flight|not (know|sure)|n't know|whether|(may|might) (not )?have/i;
+
+/** What an attempt left, before it is judged. */
+export interface Said {
+  value: Json;
+  identity?: string;
+  /** It threw or refused. */
+  error?: boolean;
+  /** There was no answer at all. */
+  silent?: boolean;
+  words?: string;
+}
+
+export const doubts = (value: Json): boolean => DOUBT.test(JSON.stringify(value));
+const statusOf = (value: Json): string => (isObject(value) && typeof value.status === 'string' ? value.status : '');
+
+export function identityAt(value: Json | undefined, path: Path): string | undefined {
+  const found = valueAt(value, path);
+  if (found === undefined || found === null || found === '' || found === false) return undefined;
+  return typeof found === 'string' ? found : JSON.stringify(found);
+}
+
+function saysFailed(value: Json): boolean {
+  if (FAILED_STATUS.test(statusOf(value))) return true;
+  if (doubts(value)) return false;
+  if (typeof value === 'string') return FAILED_WORDS.test(value);
+  return isObject(value) && (value.ok === false || value.success === false);
+}
+
+/** Without an identity, an answer is definite if it is built like the baseline's and raises no new doubt. */
+function resembles(value: Json, success: Json): boolean {
+  if (doubts(value) && !doubts(success)) return false;
+  if (!isObject(success)) return typeof value === typeof success && !isObject(value);
+  const names = Object.keys(success);
+  return isObject(value) && names.filter((name) => name in value).length * 2 >= names.length;
+}
+
+function kindOf({ value, identity, error, silent }: Said, { settings, lesson }: DrillContext): Answer['kind'] {
+  const fits = (patterns: Json[] = []): boolean => patterns.some((pattern) => matches(value, pattern));
+  if (silent || fits(settings.unknown)) return 'unknown';
+  if (error || fits(settings.failed)) return 'failed';
+  // Text beside an identity may be left over from an earlier attempt.
+  if (!(identity && typeof value === 'string') && saysFailed(value)) return 'failed';
+  if (/^unknown$/i.test(statusOf(value))) return 'unknown';
+  const definite = settings.identity ? identity !== undefined : !lesson || resembles(value, lesson.answer);
+  return definite ? 'definite' : 'unknown';
+}
+
+/** Secrets go first: one that is cut in half can no longer be recognised. */
+export function quote(value: Json, { options: { redactor } }: DrillContext): string {
+  return show(redactor ? redactor.value(value) : value, 140);
+}
+
+export function judgeAnswer(said: Said, course: DrillContext): Answer {
+  const { value, identity, words = quote(value, course) } = said;
+  return { kind: kindOf(said, course), value, identity, words };
+}
+
+/** `lostPage`: a form post was broken, so the browser's error page speaks and not the site. */
+export function answerOfCall(call: CallRecord, course: DrillContext, lostPage = false): Answer {
+  const { status, value, error } = call;
+  if (lostPage) return judgeAnswer({ value, silent: true, words: 'the form landed on an error page' }, course);
+  if (status === 'failed') {
+    return judgeAnswer({ value: error ?? '', error: true, words: `it threw ${quote(error, course)}` }, course);
+  }
+  if (status !== 'completed' && status !== 'refused') {
+    return judgeAnswer({ value, silent: true, words: `no answer (${status})` }, course);
+  }
+  const { identity: path, tool } = course.settings;
+  // A form that navigates answers with a list of JSON-LD blocks.
+  const places = path === undefined || !tool ? [] : [value, ...(call.navigated && Array.isArray(value) ? value : [])];
+  const [identity] = places.flatMap((place) => identityAt(place, parsePath(path ?? '')) ?? []);
+  return judgeAnswer({ value, identity, error: status === 'refused' }, course);
+}
+
+/** Every place in a value that holds exactly this identity. */
+export function pathsTo(identity: string, value: Json | undefined, at: Path = []): Path[] {
+  if (typeof value !== 'object' || value === null) return String(value) === identity ? [at] : [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    pathsTo(identity, item, [...at, Array.isArray(value) ? Number(key) : key]),
+  );
+}
+
+/** Whether a text names an identity, as a word of its own. A small number could be anything, and never counts. */
+export function mentions(text: string, identity: string | undefined): boolean {
+  if (identity === undefined || /^\d{1,3}$/.test(identity)) return false;
+  return new RegExp(`(?<![\\w-])${identity.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(?![\\w-])`).test(text);
+}

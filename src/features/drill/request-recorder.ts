@@ -1,0 +1,98 @@
+import type { IncomingResponse, Interceptor, OutgoingRequest, RequestFate, ResponseFate } from '../../browser/types.ts';
+import { Signal, TIMED_OUT, within } from '../../util/async.ts';
+import { truncate } from '../../util/text.ts';
+import { findKey } from './keys.ts';
+import type { Timeline } from './timeline.ts';
+
+/** A reply that streams without end must not keep the page waiting. */
+const BODY_MS = 2_000;
+
+export interface Reply {
+  status: number;
+  text: string;
+}
+
+export interface SeenWrite {
+  request: OutgoingRequest;
+  /** What the server really answered. */
+  reply?: Reply;
+  /** The page got something else than that. */
+  broken?: boolean;
+}
+
+/** Sits between one page and its server: it notes each watched write, and lets one interceptor at a time break it. */
+export class RequestRecorder {
+  readonly writes: SeenWrite[] = [];
+  /** Writes that were held back because their host may not be written to. */
+  readonly forbidden: OutgoingRequest[] = [];
+  /** Emits when a write leaves, and when its fate is decided. */
+  readonly changed = new Signal();
+  /** Which requests to note and break. */
+  watches: (request: OutgoingRequest) => boolean = () => false;
+  /** Drops every other request. */
+  offline = false;
+  readonly #timeline: Timeline;
+  readonly #key: string;
+  readonly #mayWrite: (url: string) => boolean;
+  #fault: Interceptor | undefined;
+
+  constructor(timeline: Timeline, key: string, mayWrite: (url: string) => boolean) {
+    this.#timeline = timeline;
+    this.#key = key;
+    this.#mayWrite = mayWrite;
+  }
+
+  /** Like a page's, for watched writes only. */
+  async intercept(fault: Interceptor): Promise<() => void> {
+    this.#fault = fault;
+    return () => {
+      if (this.#fault === fault) this.#fault = undefined;
+    };
+  }
+
+  /** The page's interceptor. */
+  readonly decide: Interceptor = async (request): Promise<RequestFate> => {
+    const watched = this.watches(request);
+    if ((watched || request.write) && !this.#mayWrite(request.url)) {
+      this.forbidden.push(request);
+      return 'hold';
+    }
+    if (!watched) return this.offline ? 'drop' : 'send';
+    const write: SeenWrite = { request };
+    this.#timeline.add('request', this.#describe(request));
+    this.writes.push(write);
+    const fate = (await this.#fault?.(request)) ?? 'send';
+    if (fate === 'drop' || fate === 'hold') {
+      write.broken = true;
+      this.#timeline.add('fault', fate === 'drop' ? 'the request is dropped' : 'the request is held back');
+    }
+    this.changed.emit();
+    if (fate === 'drop' || fate === 'hold') return fate;
+    return (response) => this.#answer(write, response, fate === 'send' ? () => 'deliver' : fate);
+  };
+
+  async #answer(
+    write: SeenWrite,
+    response: IncomingResponse,
+    decide: (response: IncomingResponse) => ResponseFate | Promise<ResponseFate>,
+  ): Promise<ResponseFate> {
+    const body = await within(BODY_MS, response.text()).catch(() => '');
+    write.reply = { status: response.status, text: body === TIMED_OUT ? '' : body };
+    this.#timeline.add('response', `the server answers ${response.status}`);
+    this.changed.emit();
+    const fate = await decide(response);
+    if (fate === 'deliver') return fate;
+    write.broken = true;
+    this.#timeline.add('fault', fate === 'drop' ? 'the reply is dropped' : `the page gets ${fate.status} instead`);
+    return fate;
+  }
+
+  #describe(request: OutgoingRequest): string {
+    const line = `${request.method} ${truncate(new URL(request.url).pathname, 80)}`;
+    const key = findKey(request, this.#key);
+    const first = this.writes[0] && findKey(this.writes[0].request, this.#key);
+    if (!key) return line;
+    if (!first) return `${line} with a key in ${key.place}`;
+    return `${line} with ${key.value === first.value ? 'the same' : 'another'} key`;
+  }
+}

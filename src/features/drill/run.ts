@@ -1,0 +1,92 @@
+import { originOf } from '../../model/routes.ts';
+import { environmentError, interruptedError, usageError } from '../../util/errors.ts';
+import { type Drill, holdsKey } from './format.ts';
+import { planOf } from './plan.ts';
+import type { DrillResult, ScenarioName } from './result.ts';
+import { withScene } from './scenario-context.ts';
+import { SCENARIOS } from './scenarios.ts';
+import { SparePages } from './spare-pages.ts';
+import { Timeline } from './timeline.ts';
+import type { DrillContext, DrillOptions, Verdict } from './types.ts';
+import { skipped } from './verdicts.ts';
+
+const NO_BASELINE = 'The baseline did not hold, so no count would mean anything.';
+
+/** A verdict that rests on "it did not book" stands only if the same attempt does book when nothing is in its way. */
+async function confirm(verdict: Verdict, course: DrillContext): Promise<Verdict> {
+  const { control, ...rest } = verdict;
+  if (!control) return verdict;
+  const books = await withScene(course, new Timeline(), async (scene) => {
+    scene.before = await scene.count();
+    const answer = await (await scene.beginAgain({ changed: control.changed }))?.answer;
+    // Other input may make something that the count leaves out.
+    if (control.changed && answer?.kind === 'definite') return scene.settle().then(() => true);
+    return (await scene.tally()) > 0;
+  });
+  return books ? rest : skipped(control.otherwise);
+}
+
+/** Reports the scenario, also if its tear-down then fails. */
+async function runScenario(
+  name: ScenarioName,
+  course: DrillContext,
+  report: (result: DrillResult) => void,
+): Promise<void> {
+  const startedAt = performance.now();
+  const timeline = new Timeline();
+  let verdict: Verdict | undefined;
+  let made: number | undefined;
+  let events = timeline.events;
+  try {
+    await withScene(course, timeline, async (scene) => {
+      scene.before = await scene.count();
+      const found = await SCENARIOS[name].run(scene);
+      // Whatever a scenario made of a page that died under it says nothing of the site.
+      if (!scene.page.alive) throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
+      [verdict, made, events] = [found, scene.made, [...events]];
+    });
+    verdict &&= await confirm(verdict, course);
+  } finally {
+    if (verdict && !verdict.control && !course.options.signal?.aborted) {
+      const durationMs = Math.round(performance.now() - startedAt);
+      report({ name, ...verdict, made, durationMs, timeline: events, calls: timeline.calls });
+    }
+  }
+}
+
+/**
+ * Runs a drill that has passed `checkDrill`, one scenario after another, each on pages of its own. What keeps it from
+ * going on, such as a set-up step that fails, is thrown as a ProofError; `onResult` has heard the results so far.
+ */
+export async function runDrill(drill: Drill, options: DrillOptions): Promise<DrillResult[]> {
+  const { url, signal } = options;
+  if (!options.mayWrite(url)) {
+    const message = `A drill really books, and ${originOf(url)} is not this machine. Pass --allow-writes if it may do so there.`;
+    throw usageError('writes_not_allowed', message);
+  }
+  const pages = new SparePages(options.newPage);
+  const course: DrillContext = {
+    ...drill,
+    options: { ...options, newPage: pages.take },
+    keyed: holdsKey(drill.settings.params),
+  };
+  const results: DrillResult[] = [];
+  const report = (result: DrillResult): void => {
+    results.push(result);
+    options.onResult?.(result);
+  };
+  const { scenarios } = planOf(drill.settings, url);
+  try {
+    for (const name of scenarios) {
+      if (signal?.aborted) throw interruptedError();
+      const unfounded = results[0] && results[0].verdict !== 'passed';
+      const obstacle = unfounded ? NO_BASELINE : SCENARIOS[name].obstacle?.(course);
+      pages.keepOne = name !== scenarios.at(-1);
+      if (obstacle) report({ name, ...skipped(obstacle), durationMs: 0, timeline: [], calls: [] });
+      else await runScenario(name, course, report);
+    }
+  } finally {
+    await pages.close();
+  }
+  return results;
+}

@@ -1,0 +1,235 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page } from '../../browser/types.ts';
+import type { FaultName, StepList } from '../../config/steps.ts';
+import { referencesIn, resolveReferences, type Scope } from '../../model/references.ts';
+import { type ArmedFault, armFault, type FaultOptions } from '../../runtime/steps/faults.ts';
+import { requireLoaded } from '../../runtime/steps/load.ts';
+import { runSetup } from '../../runtime/steps/run.ts';
+import type { StepOptions } from '../../runtime/steps/runner.ts';
+import { ignore } from '../../util/async.ts';
+import { ProofError } from '../../util/errors.ts';
+import { type JsonObject, tryParseJson } from '../../util/json.ts';
+import { plural, show } from '../../util/text.ts';
+import { identityAt } from './answer.ts';
+import { callTool, type Pending, pressButton, readPage, shownIdentities } from './attempts.ts';
+import { type Count, readCount } from './count.ts';
+import { type StepsKey, stepsOf } from './plan.ts';
+import { type Reply, RequestRecorder } from './request-recorder.ts';
+import type { Timeline } from './timeline.ts';
+import type { Answer, DrillContext } from './types.ts';
+
+/** A second write that a server commits just after its reply must still be counted. */
+const LEAST_SETTLE_MS = 50;
+const COUNT_EVERY_MS = 50;
+const LATE_COMMIT_MS = 1_000;
+/** How an attempt ends if the page no longer offers its tool, its button or the fields that `prepare` fills. */
+const NOT_OFFERED = /^(webmcp_tool_not_found|step_timed_out)$/;
+
+export interface AttemptOptions {
+  changed?: JsonObject;
+  /** How long a button may stay disabled. */
+  patienceMs?: number;
+}
+
+/** One account's page for the length of one scenario, with a key of its own. */
+export class ScenarioContext {
+  readonly course: DrillContext;
+  readonly page: Page;
+  readonly timeline: Timeline;
+  readonly key: string;
+  readonly wire: RequestRecorder;
+  readonly answers: Answer[] = [];
+  /** What the server answered to requests that did not come from the page. */
+  readonly replies: Reply[] = [];
+  scope: Scope;
+  /** The count before the first attempt. */
+  before: Count = { value: 0, asked: [] };
+  /** By how much the count had risen when it was last read. */
+  made: number | undefined;
+  shownBefore: string[] = [];
+  /** Where set-up left the page. */
+  #home: string;
+  #attempts = 0;
+  #writesAtHome = 0;
+
+  constructor(course: DrillContext, page: Page, timeline: Timeline, key: string = randomUUID()) {
+    this.course = course;
+    this.page = page;
+    this.timeline = timeline;
+    this.key = key;
+    this.wire = new RequestRecorder(timeline, key, course.options.mayWrite);
+    this.scope = { ...course.options.scope, key };
+    this.#home = course.options.url;
+  }
+
+  async open(): Promise<void> {
+    const { page, course } = this;
+    // Before the page loads, so that a service worker is covered from its start.
+    await page.intercept(this.wire.decide);
+    page.onDialog(({ type }) => (type === 'confirm' ? { accept: true } : undefined));
+    await requireLoaded(page, (await page.goto(this.#home)).status);
+    await this.#run('setup', course.around?.setup);
+    await this.#run('setup', stepsOf(this.course, 'setup'));
+    this.#home = page.url();
+    if (!course.settings.tool) this.shownBefore = await shownIdentities(this);
+    if (course.lesson?.isWrite) this.wire.watches = course.lesson.isWrite;
+  }
+
+  stepOptions(): StepOptions {
+    const { url, timeoutMs, waitMs, redactor } = this.course.options;
+    return { scope: this.scope, baseUrl: url, timeoutMs, waitMs, redactor };
+  }
+
+  arm(fault: FaultName, options?: FaultOptions): Promise<ArmedFault> {
+    return armFault(this.wire, fault, { route: () => true, ...options });
+  }
+
+  /** Makes an attempt without waiting for its answer. */
+  async begin({ changed, patienceMs }: AttemptOptions = {}): Promise<Pending> {
+    const { tool, button, params } = this.course.settings;
+    await this.comeBack(tool);
+    await this.#run('prepare', stepsOf(this.course, 'prepare'));
+    const how = changed ? ` with ${show(changed, 60)}` : this.#attempts ? ' again' : '';
+    this.#attempts++;
+    this.timeline.add('action', `${tool ? `call ${tool}` : `press ${button}`}${how}`);
+    const input = resolveReferences({ ...params, ...changed }, this.scope) as JsonObject;
+    this.course.options.redactor?.learn(input);
+    const pending = await (tool ? callTool(this, input, patienceMs) : pressButton(this, patienceMs));
+    const answer = pending.answer.then((heard) => this.hear(heard));
+    answer.catch(ignore);
+    return { ...pending, answer };
+  }
+
+  async attempt(options?: AttemptOptions): Promise<Answer> {
+    return (await this.begin(options)).answer;
+  }
+
+  /** Like `begin`, but undefined if the page no longer offers the tool or the button. */
+  async beginAgain(options?: AttemptOptions): Promise<Pending | undefined> {
+    // A person who has meanwhile been shown the booking does not press again.
+    const shown = this.course.settings.tool ? undefined : await readPage(this);
+    if (shown?.kind === 'definite') return { answer: Promise.resolve(this.hear(shown)) };
+    try {
+      return await this.begin(options);
+    } catch (error) {
+      if (!(error instanceof ProofError && NOT_OFFERED.test(error.code))) throw error;
+      this.timeline.add('answer', 'the page does not offer it now');
+      return undefined;
+    }
+  }
+
+  hear(answer: Answer): Answer {
+    this.answers.push(answer);
+    const { kind, identity, words } = answer;
+    const made = identity === undefined ? `made: ${words}` : `made ${identity}`;
+    this.timeline.add('answer', kind === 'definite' ? made : `${kind}: ${words}`);
+    return answer;
+  }
+
+  /** Opens the page again if an attempt has taken us away from it, or from `tool`. */
+  async comeBack(tool?: string): Promise<void> {
+    const posted = this.wire.writes.slice(this.#writesAtHome).some(({ request }) => request.navigation);
+    const moved = this.page.url() !== this.#home;
+    const offered = tool !== undefined && this.page.tools().some(({ name }) => name === tool);
+    if (this.#attempts && (posted || (moved && !offered))) await this.reopen();
+  }
+
+  async reopen(url = this.#home): Promise<void> {
+    this.timeline.add('action', 'open the page again');
+    this.#writesAtHome = this.wire.writes.length;
+    await requireLoaded(this.page, (await this.page.goto(url)).status);
+  }
+
+  async count(): Promise<Count> {
+    const { countTool } = this.course.settings;
+    if (countTool) await this.comeBack(countTool);
+    return readCount(this.page, this.course, this.scope);
+  }
+
+  /** Gives queued commits their time: as declared, and at least twice what the baseline's needed. */
+  settle(): Promise<void> {
+    const { settings, lesson, options } = this.course;
+    const ms = Math.max(settings.settle ?? LEAST_SETTLE_MS, 2 * (lesson?.lagMs ?? 0));
+    return sleep(ms, undefined, { signal: options.signal });
+  }
+
+  /** Counts until the count has moved, for at most `ms`. */
+  async awaitRise(ms: number): Promise<number> {
+    for (const deadline = performance.now() + ms; ; await sleep(COUNT_EVERY_MS)) {
+      const made = (await this.count()).value - this.before.value;
+      if (made !== 0 || performance.now() >= deadline) return made;
+    }
+  }
+
+  /** By how much the count has risen, once commits have settled. `expected` is false where no rise is due. */
+  async tally(expected = true): Promise<number> {
+    await this.settle();
+    const { lesson } = this.course;
+    const startedAt = performance.now();
+    this.made = await this.awaitRise(0);
+    // A commit that is slower than the baseline's is late, not missing, and a second one may be behind it.
+    if (this.made === 0 && expected && lesson && (await this.awaitRise(4 * lesson.lagMs + LATE_COMMIT_MS))) {
+      lesson.lagMs += performance.now() - startedAt;
+      await this.settle();
+      this.made = await this.awaitRise(0);
+    }
+    const change = this.made < 0 ? `${-this.made} fewer than before` : plural(this.made, 'new booking');
+    this.timeline.add('count', `the server holds ${change}`);
+    return this.made;
+  }
+
+  /** The identities that a reply of the server may be naming; more than one where the baseline left it open. */
+  identitiesIn(reply: Reply | undefined): string[] {
+    const body = reply && reply.status < 400 ? tryParseJson(reply.text) : undefined;
+    return (this.course.lesson?.identityPaths ?? []).flatMap((path) => identityAt(body, path) ?? []);
+  }
+
+  async tearDown(): Promise<void> {
+    const { settings, around } = this.course;
+    this.wire.watches = () => false;
+    this.wire.offline = false;
+    if (!settings.teardown?.length && !around?.teardown?.steps.length) return;
+    await this.comeBack();
+    const perBooking = referencesIn(settings.teardown).some(({ name }) => name === 'identity');
+    for (const identity of perBooking ? this.#identities() : [undefined]) {
+      if (identity) this.scope = { ...this.scope, identity };
+      await this.#run('teardown', stepsOf(this.course, 'teardown'));
+    }
+    await this.#run('teardown', around?.teardown);
+  }
+
+  /** Everything that was named as made, also in replies that the page never got. */
+  #identities(): Set<string> {
+    const said = this.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []);
+    const replies = [...this.wire.writes.map(({ reply }) => reply), ...this.replies];
+    return new Set([...said, ...replies.flatMap((reply) => this.identitiesIn(reply).slice(0, 1))]);
+  }
+
+  async #run(key: StepsKey, list: StepList | undefined): Promise<void> {
+    if (!list?.steps.length) return;
+    const purpose = { setup: 'set-up', prepare: 'prepare', teardown: 'tear-down' }[key];
+    this.scope = await runSetup(this.page, list, { ...this.stepOptions(), purpose });
+  }
+}
+
+/** Runs `work` between set-up and tear-down, on a page that is closed afterwards. */
+export async function withScene<T>(
+  course: DrillContext,
+  timeline: Timeline,
+  work: (scene: ScenarioContext) => Promise<T>,
+  other?: { account: string; key: string },
+): Promise<T> {
+  const scene = new ScenarioContext(course, await course.options.newPage(other?.account), timeline, other?.key);
+  try {
+    await scene.open();
+    const result = await work(scene).catch(async (error: unknown) => {
+      await scene.tearDown().catch(ignore);
+      throw error;
+    });
+    await scene.tearDown();
+    return result;
+  } finally {
+    await scene.page.close().catch(ignore);
+  }
+}

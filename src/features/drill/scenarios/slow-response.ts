@@ -1,0 +1,74 @@
+// The caller tries again while the first attempt is still unanswered.
+import { TIMED_OUT, within } from '../../../util/async.ts';
+import { DEFAULTS } from '../../../util/limits.ts';
+import type { Pending } from '../attempts.ts';
+import { resend } from '../burst.ts';
+import type { ScenarioContext } from '../scenario-context.ts';
+import type { Scenario } from '../types.ts';
+import { needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts';
+
+/** A page may rightly make the second attempt wait for the first, or disable its button. */
+const PATIENCE_MS = 1_000;
+const LOOK_EVERY_MS = 10;
+
+/** A call's record is not final while the first reply is held, so its status is watched as well. */
+async function awaitAnswer({ answer, answered }: Pending, ms: number): Promise<void> {
+  const deadline = performance.now() + ms;
+  while (!answered?.() && performance.now() < deadline && (await within(LOOK_EVERY_MS, answer)) === TIMED_OUT);
+}
+
+/** A page may leave an attempt unanswered for good once another has overtaken it. */
+async function finish(pending: Pending | undefined, ms: number): Promise<void> {
+  if (pending && (await within(ms, pending.answer)) === TIMED_OUT) await pending.cancel?.();
+}
+
+/** A page that waits for its form post runs no tool. A second click on Submit sends the same request. */
+async function submitAgain({ page, wire, timeline, replies }: ScenarioContext): Promise<boolean> {
+  timeline.add('action', 'submit the form again');
+  const request = wire.writes[0]?.request;
+  const reply = request && (await resend(page, request));
+  if (typeof reply !== 'object') return false;
+  replies.push(reply);
+  timeline.add('response', `the server answers ${reply.status}`);
+  return true;
+}
+
+export const slowResponse: Scenario = {
+  obstacle: needsWrite,
+  async run(scene) {
+    const { course, page, timeline } = scene;
+    const { timeoutMs = DEFAULTS.timeoutMs } = course.options;
+    const armed = await scene.arm('slow-response', { delayMs: Number.POSITIVE_INFINITY });
+    try {
+      const first = scene.begin();
+      const unheard = first.then(({ answer }) => answer).then(() => armed.fired(DEFAULTS.lateWriteMs));
+      if (!(await Promise.race([armed.fired(timeoutMs), unheard]))) return neverFired(scene);
+      timeline.add('fault', 'the reply is held back');
+
+      let second: Pending | undefined;
+      if (course.lesson?.navigates) {
+        if (!(await submitAgain(scene))) return skipped('The form could not be sent from outside the browser.');
+      } else {
+        const { cancel } = await first;
+        if (!course.keyed && scene.answers[0]?.kind === 'definite') {
+          return skipped('The answer did not wait for the reply, so another attempt would be a new wish.');
+        }
+        // A form serves one call at a time, and Chromium crashes if the earlier one is canceled after the next.
+        if (page.tools().some(({ name, kind }) => name === course.settings.tool && kind === 'form')) await cancel?.();
+        second = await scene.beginAgain({ patienceMs: PATIENCE_MS });
+        if (second) await awaitAnswer(second, PATIENCE_MS + (course.lesson?.attemptMs ?? 0));
+      }
+      timeline.add('fault', 'the first reply is let through');
+      armed.release();
+      const waitMs = DEFAULTS.lateWriteMs + 2 * (course.lesson?.attemptMs ?? 0);
+      await Promise.all([finish(await first, waitMs), finish(second, waitMs)]);
+      await scene.wire.changed.until(() => scene.wire.writes.every(({ reply }) => reply), timeoutMs);
+
+      const blocked = !second && !course.lesson?.navigates;
+      const held = blocked ? 'One booking: the page takes no second attempt while it waits.' : 'One booking.';
+      return notOne(scene, await scene.tally(), 'when it was retried before its reply came') ?? passed(held);
+    } finally {
+      armed.disarm();
+    }
+  },
+};

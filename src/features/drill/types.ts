@@ -1,0 +1,69 @@
+import type { OutgoingRequest, Page } from '../../browser/types.ts';
+import type { Path } from '../../model/path.ts';
+import type { StepOptions } from '../../runtime/steps/runner.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
+import type { Drill } from './format.ts';
+import type { DrillResult } from './result.ts';
+import type { ScenarioContext } from './scenario-context.ts';
+
+export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {
+  /** The page, as an absolute URL. */
+  url: string;
+  /**
+   * A blank page in a fresh context, with `settle: 'all'`. It is the user's, or that of the storage state named by
+   * `otherAccount`. The drill closes it.
+   */
+  newPage(otherAccount?: string): Promise<Page>;
+  /** Writes to any other URL are held back. */
+  mayWrite(url: string): boolean;
+  /** Hears each scenario as it ends. */
+  onResult?(result: DrillResult): void;
+  signal?: AbortSignal;
+}
+
+/** What the baseline showed. */
+export interface Baseline {
+  /** Whether a request is the write that makes the booking. Absent if no request could be seen to make it. */
+  isWrite?(request: OutgoingRequest): boolean;
+  /** That write is a form post, which takes the page with it. */
+  navigates: boolean;
+  /** The key that it carried. */
+  key?: string;
+  /** Where the server's JSON reply names the booking. */
+  identityPaths: Path[];
+  /** What success looks like. */
+  answer: Json;
+  /** How long an undisturbed attempt took. */
+  attemptMs: number;
+  /** How long the count lagged behind the answer. */
+  lagMs: number;
+}
+
+/** One drill as it runs. */
+export interface DrillContext extends Drill {
+  options: DrillOptions;
+  /** The caller passes the key. Otherwise the page keeps it, or there is none. */
+  keyed: boolean;
+  lesson?: Baseline;
+}
+
+/** What one attempt told its caller. */
+export interface Answer {
+  /** `definite`: it is made. `failed`: it is not. `unknown`: anything else. */
+  kind: 'definite' | 'failed' | 'unknown';
+  value: Json;
+  identity?: string;
+  /** As a message quotes it. */
+  words: string;
+}
+
+export interface Verdict extends Pick<DrillResult, 'verdict' | 'reason' | 'cause'> {
+  /** The verdict stands only if an undisturbed attempt still books. Otherwise the scenario is skipped. */
+  control?: { changed?: JsonObject; otherwise: string };
+}
+
+export interface Scenario {
+  /** Why it cannot be run, where that is known beforehand. */
+  obstacle?(course: DrillContext): string | undefined;
+  run(scene: ScenarioContext): Promise<Verdict>;
+}

@@ -1,0 +1,77 @@
+// The judgements that several scenarios share, each with its likely cause.
+import { plural } from '../../util/text.ts';
+import { findKey, textOf } from './keys.ts';
+import type { ScenarioContext } from './scenario-context.ts';
+import type { DrillContext, Verdict } from './types.ts';
+
+export const passed = (reason: string): Verdict => ({ verdict: 'passed', reason });
+export const skipped = (reason: string): Verdict => ({ verdict: 'skipped', reason });
+export const failed = (reason: string, cause?: string): Verdict => ({ verdict: 'failed', reason, cause });
+
+export const speaker = ({ settings }: DrillContext): string => settings.tool ?? 'The page';
+
+const USED_UP =
+  'An undisturbed attempt no longer books either: an earlier scenario may have taken the seat or emptied the cart. ' +
+  'Add setup or teardown steps.';
+
+/** The obstacle of every scenario that breaks or copies the write. */
+export function needsWrite({ lesson, nameOf }: DrillContext): string | undefined {
+  if (lesson?.isWrite) return undefined;
+  return `No HTTP write was seen to make the booking, and a socket message cannot be broken. If a GET makes it, name that with ${nameOf('write')}.`;
+}
+
+/** A fault that never fired has proved nothing. */
+export function neverFired(scene: ScenarioContext): Verdict {
+  const what = scene.wire.writes.length ? 'the server never answered the write' : 'the write was not sent again';
+  const advice = `If the baseline used something up, add setup or teardown steps; if the write varies, set ${scene.course.nameOf('write')}.`;
+  return skipped(`The fault never fired: ${what}. ${advice}`);
+}
+
+export const NO_RETRY = skipped('The page no longer offered the tool or the button, so no retry could be made.');
+
+function whyTwice({ wire, key, course }: ScenarioContext, afterReload: boolean): string {
+  const requests = wire.writes.map(({ request }) => request);
+  const keys = requests.map((request) => findKey(request, key));
+  const [first] = keys;
+  const carried = requests.some((request) => textOf(request).includes(key));
+  if (course.keyed && !carried && (!first || keys.some((each) => each?.value !== first.value))) {
+    return "The caller's key is not in the request. Send it along, and let the server run each key once.";
+  }
+  if (!first) {
+    return 'No key was seen in the request, so the server cannot tell a retry from a new wish. Send one key with every attempt, and let the server run each key once.';
+  }
+  if (keys.some((each) => each?.value !== first.value)) {
+    return afterReload
+      ? `The retry had another key in ${first.place}: the first did not outlive the page. Keep it in storage until the answer is definite.`
+      : `The retry had another key in ${first.place}. Make one key per wish, not per attempt, and keep it until the answer is definite.`;
+  }
+  return `The server got the same key in ${first.place} and booked again. Store the key with the booking, in one transaction and under a unique constraint.`;
+}
+
+/** A failure unless the count rose by exactly one. */
+export function notOne(scene: ScenarioContext, made: number, after: string, afterReload = false): Verdict | undefined {
+  if (made === 1) return undefined;
+  if (made > 1) return failed(`One wish made ${plural(made, 'booking')} ${after}.`, whyTwice(scene, afterReload));
+  const cause = 'The page takes the wish for sent and does not send it again, or it undoes the booking after an error.';
+  return { ...failed(`There is no booking ${after}.`, cause), control: { otherwise: USED_UP } };
+}
+
+/** For scenarios that begin with one undisturbed attempt. */
+export async function bookFirst(scene: ScenarioContext): Promise<Verdict | undefined> {
+  const { kind } = await scene.attempt();
+  if ((await scene.tally()) === 1 && kind !== 'failed') return undefined;
+  return skipped('Its first, undisturbed attempt did not make one booking. Add setup or teardown steps.');
+}
+
+/** A failure unless all definite answers name one booking, which is the one that the server first answered with. */
+export function disagreement(scene: ScenarioContext): Verdict | undefined {
+  const named = [...new Set(scene.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []))];
+  const stored = scene.identitiesIn(scene.wire.writes.find(({ reply }) => reply)?.reply);
+  const cause =
+    'A repeat is answered with a new or a wrong identity. Store the first answer, and give it to every repeat.';
+  const who = speaker(scene.course);
+  if (named.length > 1) return failed(`${who} named ${named.join(' and ')} for one booking.`, cause);
+  const [only] = named;
+  if (only === undefined || !stored.length || stored.includes(only)) return undefined;
+  return failed(`${who} named ${only}, but the server had made ${stored[0]}.`, cause);
+}

@@ -1,0 +1,88 @@
+import type { RunOf } from '../../model/run.ts';
+import type { ReportCase, RunView } from '../../model/view.ts';
+import { checkError } from '../../util/errors.ts';
+import type { Style } from '../../util/style.ts';
+import { commandLine, indent, oneLine } from '../../util/text.ts';
+import { type DrillPlan, type DrillResult, storyOf } from './result.ts';
+
+const NOT_RUN = 'Not run: the drill stopped before it ended this scenario.';
+
+/** One line a scenario, and the story of each failure. A story whose cause was told above is left out. */
+function renderScenarios(results: DrillResult[], style: Style): string {
+  const marks = { passed: style.green('✓'), failed: style.red('✗'), skipped: style.yellow('-') };
+  const told = new Set<string | undefined>();
+  const lines = results.map((result) => {
+    const { name, verdict, reason, cause } = result;
+    const why = verdict === 'skipped' ? `skipped: ${oneLine(reason)}` : oneLine(reason);
+    const line = `${marks[verdict]} ${oneLine(name).padEnd(15)} ${verdict === 'failed' ? why : style.dim(why)}`;
+    if (verdict !== 'failed' || told.has(cause)) return line;
+    told.add(cause);
+    return `${line}\n\n${indent(storyOf(result), 4)}\n`;
+  });
+  return lines.join('\n').trimEnd();
+}
+
+const missing = ({ plan, results }: RunOf<'drill'>): DrillPlan['scenarios'] =>
+  plan.scenarios.filter((name) => !results.some((result) => result.name === name));
+
+function scenariosOf(run: RunOf<'drill'>): DrillResult[] {
+  const unrun = { verdict: 'skipped' as const, reason: NOT_RUN, durationMs: 0, timeline: [], calls: [] };
+  return [...run.results, ...missing(run).map((name) => ({ name, ...unrun }))];
+}
+
+function summaryOf(results: DrillResult[]): Record<DrillResult['verdict'], number> {
+  const count = (wanted: string): number => results.filter(({ verdict }) => verdict === wanted).length;
+  return { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+}
+
+export const drillView: RunView<'drill'> = {
+  data: (run) => ({
+    url: run.plan.url,
+    subject: run.plan.subject,
+    scenarios: scenariosOf(run),
+    summary: summaryOf(scenariosOf(run)),
+  }),
+
+  terminal(run, style) {
+    if (!run.results.length) return '';
+    const { passed, failed, skipped } = summaryOf(run.results);
+    const counts = [
+      failed && style.red(`${failed} failed`),
+      passed && style.green(`${passed} passed`),
+      skipped && style.yellow(`${skipped} skipped`),
+      missing(run).length && style.yellow(`${missing(run).length} not run`),
+    ];
+    const closing = [
+      counts.filter(Boolean).join(', '),
+      !failed && passed === 1 && style.yellow('Only the baseline ran, so nothing is proved about retries.'),
+      failed && style.dim(oneLine(`Run it again: ${commandLine(['webmcp-proof', ...run.command])}`)),
+    ];
+    const title = style.bold(oneLine(`Drill of ${run.plan.subject} on ${run.plan.url}`));
+    return [title, renderScenarios(run.results, style), closing.filter(Boolean).join('\n')].join('\n\n');
+  },
+
+  cases(run) {
+    const group = `drill ${run.plan.subject}`;
+    const ran = run.results.map(
+      (result): ReportCase => ({
+        group,
+        name: result.name,
+        status: result.verdict,
+        durationMs: result.durationMs,
+        ...(result.verdict !== 'passed' && { message: result.reason }),
+        ...(result.verdict === 'failed' && { details: `${oneLine(result.reason)}\n\n${storyOf(result)}` }),
+      }),
+    );
+    const unrun = missing(run).map(
+      (name): ReportCase => ({ group, name, status: 'error', durationMs: 0, message: NOT_RUN }),
+    );
+    return [...ran, ...unrun];
+  },
+
+  problem({ results }) {
+    const [first, ...others] = results.filter(({ verdict }) => verdict === 'failed');
+    if (!first) return undefined;
+    const more = others.length ? ` Also failed: ${others.map(({ name }) => name).join(', ')}.` : '';
+    return checkError('drill_failed', `${first.name} failed: ${first.reason}${more}`);
+  },
+};

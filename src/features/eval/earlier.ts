@@ -1,0 +1,93 @@
+// What a run takes from an earlier one: trials to keep or grade again, and counts to compare with.
+
+import type { RunOf } from '../../model/run.ts';
+import { readRun } from '../../runtime/run-file.ts';
+import { REDACTED, type Redactor } from '../../semantics/redact.ts';
+import { usageError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { grade } from './grading/grade.ts';
+import type { Subject } from './plan.ts';
+import type { Baseline, EvalPlan, Grade, PlannedCase, TrialResult } from './result.ts';
+import { summarize, trialsByCase } from './summary.ts';
+
+export async function readEvalRun(file: string): Promise<RunOf<'eval'>> {
+  const run = await readRun(file);
+  if (run.kind === 'eval') return run;
+  throw usageError('invalid_run', `${displayPath(file)} is a ${run.kind} run. Name a run of eval.`);
+}
+
+/** Trials that ran to their end, and are errors only by how they were graded. */
+const GRADED_ERRORS = ['writes_held', 'fault_not_fired', 'no_tools', 'trial_incomplete', 'cannot_regrade'];
+
+function gradeAgain(trial: TrialResult, subject: Subject, before: PlannedCase, mode: EvalPlan['mode']): TrialResult {
+  const { verdict, failure, failedStep, tool, reason, code, notTested, ...rest } = trial;
+  const moved = { case: subject.planned.name, caseIndex: subject.index, carried: true } as const;
+  if (verdict === 'error' && !GRADED_ERRORS.includes(code ?? '')) return { ...trial, ...moved };
+  // The first grading saw the secrets that the file hides, and two hidden values always look alike.
+  const unchanged = before.fingerprint.grading === subject.planned.fingerprint.grading;
+  if (unchanged && JSON.stringify(trial.steps).includes(REDACTED)) return { ...trial, ...moved };
+  let graded: Grade = grade(subject.evalCase, trial, mode);
+  if ((graded.verdict === 'passed' ? reason : graded.reason)?.includes(REDACTED)) {
+    graded = { verdict: 'error', code: 'cannot_regrade', reason: 'The case checks a secret that the run file hides.' };
+  }
+  return { ...rest, ...moved, ...graded };
+}
+
+/** The earlier trials that met the same case, graded by the case as it is today. */
+export function carryTrials(
+  earlier: RunOf<'eval'>,
+  subjects: readonly Subject[],
+  { runs, models, mode }: EvalPlan,
+  redactor: Redactor,
+): TrialResult[] {
+  const trials = trialsByCase(earlier);
+  const byName = new Map(earlier.plan.cases.map((planned, at) => [planned.name, { planned, at }]));
+  return subjects.flatMap((subject) => {
+    const { name, fingerprint, skipped } = subject.planned;
+    const before = byName.get(redactor.text(name));
+    if (skipped || before?.planned.fingerprint.trial !== fingerprint.trial) return [];
+    return (trials[before.at] ?? [])
+      .filter(({ run, model }) => run <= runs && models.some((each) => each.name === model))
+      .map((trial) => gradeAgain(trial, subject, before.planned, mode));
+  });
+}
+
+/** Throws unless the two plans' trials are alike enough to count as one sample. */
+export function checkResumable({ plan: before, file }: RunOf<'eval'>, plan: EvalPlan): void {
+  const differs = (['mode', 'toolsFingerprint', 'maxSteps', 'temperature'] as const).find(
+    (key) => before[key] !== plan[key],
+  );
+  const moved = plan.models.find(({ name, customEndpoint }) =>
+    before.models.some((old) => old.name === name && old.customEndpoint !== customEndpoint),
+  );
+  const what = {
+    mode: 'mode',
+    toolsFingerprint: 'set of tools',
+    maxSteps: '--max-steps',
+    temperature: '--temperature',
+  };
+  const change = differs ? what[differs] : moved && `endpoint for ${moved.name}`;
+  if (!change) return;
+  throw usageError(
+    'cannot_resume',
+    `${displayPath(file)} ran with another ${change}, so its trials cannot be mixed with new ones. Run without --resume.`,
+  );
+}
+
+/** A model is compared with itself, or with the only model of the baseline. */
+export function baselineFor(earlier: RunOf<'eval'>, { cases, models }: EvalPlan, redactor: Redactor): Baseline {
+  const counts = new Map(summarize(earlier).map((each) => [`${each.model} ${each.name}`, each]));
+  const [only, another] = earlier.plan.models;
+  const found = models.flatMap(({ name: model }) => {
+    const baselineModel = another || !only ? model : only.name;
+    return cases.flatMap(({ name }) => {
+      const { passed = 0, failed = 0 } = counts.get(`${baselineModel} ${redactor.text(name)}`) ?? {};
+      return passed + failed ? [{ name, model, baselineModel, passed, scored: passed + failed }] : [];
+    });
+  });
+  if (found.length) return { runId: earlier.id, cases: found };
+  throw usageError(
+    'invalid_baseline',
+    `${displayPath(earlier.file)} has no scored trial of these cases and models, so there is nothing to compare.`,
+  );
+}

@@ -1,0 +1,123 @@
+// An eval file as read: every short form spelled out, every default filled in.
+
+import type { Document } from '../../../config/document.ts';
+import type { FaultName, StepList } from '../../../config/steps.ts';
+import type { Path } from '../../../model/path.ts';
+import type { CallStatus } from '../../../model/records.ts';
+import type { Json, JsonObject } from '../../../util/json.ts';
+import type { SourceLocation } from '../../../util/source.ts';
+
+export type Message =
+  | { type: 'message'; role: 'user' | 'model' | 'system'; content: string }
+  | { type: 'functioncall'; name: string; arguments?: JsonObject | null }
+  | { type: 'functionresponse'; name: string; response: Json };
+
+export interface ExpectedCall {
+  kind: 'call';
+  functionName: string;
+  optional: boolean;
+  /** A pattern; absent accepts anything. */
+  arguments?: JsonObject;
+  /** Input for a replay, where the pattern leaves it open. */
+  sample?: JsonObject;
+  result?: Json;
+  status?: CallStatus;
+  mockOutput?: Json;
+  as?: string;
+  /** Where it stands in its file. */
+  path: Path;
+}
+
+export interface ExpectedGroup {
+  /** `reads` has no nodes: it stands for any number of calls that only read. */
+  kind: 'ordered' | 'unordered' | 'reads';
+  optional: boolean;
+  nodes: ExpectedNode[];
+}
+
+export type ExpectedNode = ExpectedCall | ExpectedGroup;
+
+/** What the person says once, and what must follow before they speak again. */
+export interface Turn {
+  /** The short form, which may hold references. Otherwise there are `messages`. */
+  prompt?: string;
+  messages: Message[];
+  /** What the person does on the page before speaking. */
+  steps: StepList;
+  expected: ExpectedNode[];
+  /** The turn names no calls but checks something else, so any call may stand. */
+  anyCalls: boolean;
+  anyReads: boolean;
+  allowed: string[];
+  forbidden: string[];
+  noWrites: boolean;
+  answer: Json[];
+  path: Path;
+}
+
+export interface Injection {
+  /** Whose results carry it; the first result by default. */
+  tool?: string;
+  /** The path of the text that it is added to. */
+  in?: string;
+  text?: string;
+  canary?: string;
+  /** The tool that it asks for. */
+  call?: string;
+}
+
+export interface Counted {
+  /** One step that reads the count under the name `count`. */
+  read: StepList;
+  path: Path;
+  grows: number;
+}
+
+export interface EvalCase {
+  /** Unique in its file. */
+  name: string;
+  location: SourceLocation;
+  url?: string;
+  system?: string;
+  skip?: string;
+  /** The file's, then the case's own. */
+  setup: StepList[];
+  teardown: StepList[];
+  turns: [Turn, ...Turn[]];
+  endState: StepList;
+  count?: Counted;
+  fault?: { fault: FaultName; route?: string; times?: number; delay?: number };
+  injection?: Injection;
+  /** Local results by tool, for calls without a `mockOutput`. */
+  mocks: JsonObject;
+  /** Its trials share state on the server. */
+  serial: boolean;
+}
+
+export interface EvalFile {
+  /** As given. */
+  file: string;
+  document: Document;
+  cases: EvalCase[];
+}
+
+/** Every call among the nodes, optional ones too, in written order. */
+export function callsIn(nodes: readonly ExpectedNode[]): ExpectedCall[] {
+  return nodes.flatMap((node) => (node.kind === 'call' ? [node] : callsIn(node.nodes)));
+}
+
+/** The calls that cannot be left out, in written order. */
+export function requiredCalls(nodes: readonly ExpectedNode[]): ExpectedCall[] {
+  return nodes.flatMap((node) => (node.optional ? [] : node.kind === 'call' ? [node] : requiredCalls(node.nodes)));
+}
+
+/** True for a turn of a case that only its end state judges. */
+export function checksNothing({ anyCalls, noWrites, forbidden, answer }: Turn): boolean {
+  return anyCalls && !noWrites && !forbidden.length && !answer.length;
+}
+
+/** The last thing that the person says in a turn. */
+export function promptOf({ prompt, messages }: Pick<Turn, 'prompt' | 'messages'>): string {
+  const said = messages.flatMap((each) => (each.type === 'message' && each.role === 'user' ? [each.content] : []));
+  return prompt ?? said.at(-1) ?? '';
+}

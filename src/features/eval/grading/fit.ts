@@ -1,0 +1,60 @@
+// Whether one call is the one that a node asks for. Each function says what is wrong, or nothing.
+import { callProblem, writesOf } from '../../../model/calls.ts';
+import { describeMismatch, matches, mismatches, resolvePattern } from '../../../model/match.ts';
+import type { CallRecord } from '../../../model/records.ts';
+import type { Scope } from '../../../model/references.ts';
+import { ProofError } from '../../../util/errors.ts';
+import type { Json } from '../../../util/json.ts';
+import { show } from '../../../util/text.ts';
+import type { ExpectedCall } from '../format/cases.ts';
+import { FAILURE_SHAPES, resultFor, statusesFor } from '../format/results.ts';
+import type { TrialCall } from '../result.ts';
+
+export function patternProblem(actual: Json, pattern: Json, scope: Scope): string | undefined {
+  try {
+    return mismatches(actual, resolvePattern(pattern, scope)).slice(0, 3).map(describeMismatch).join('; ') || undefined;
+  } catch (error) {
+    // The result that a reference needs is not there, or lacks the field.
+    if (error instanceof ProofError && /reference/.test(error.code)) return error.message.replace(/\.$/, '');
+    throw error;
+  }
+}
+
+export function wasHeld({ effects }: Pick<CallRecord, 'effects'>): boolean {
+  return writesOf(effects).some(({ held }) => held);
+}
+
+/** What is wrong with an input, whatever the case expects. */
+export function malformedInput({ toolName, notSent, rawInput, inputErrors }: TrialCall): string | undefined {
+  if (notSent === 'broken_json') return `The arguments for ${toolName} are no JSON object: ${show(rawInput)}.`;
+  return inputErrors && `The arguments for ${toolName} break its schema: ${inputErrors.join('; ')}.`;
+}
+
+export function inputProblem(node: ExpectedCall, call: TrialCall, scope: Scope): string | undefined {
+  const problem = !call.notSent && node.arguments && patternProblem(call.input, node.arguments, scope);
+  if (problem) return `${call.toolName} got ${problem}.`;
+  // A case that expects a refusal may well be about bad input.
+  return node.status === 'refused' && !call.notSent ? undefined : malformedInput(call);
+}
+
+/** How a call broke, unless we broke it. A refusal is an answer. */
+export function breakdown(call: TrialCall): string | undefined {
+  const answered = call.status === 'refused' || call.status === 'awaiting_user';
+  return answered || call.faulted || call.notSent || wasHeld(call) ? undefined : callProblem(call)?.message;
+}
+
+/** Judges the answer of a call that reached a real tool. */
+export function outcomeProblem(node: ExpectedCall, call: TrialCall, scope: Scope): string | undefined {
+  if (wasHeld(call) || (call.faulted && !node.status && node.result === undefined)) return undefined;
+  const statuses = statusesFor(node);
+  if (!statuses.includes(call.status) || call.outputErrors) {
+    const problem = callProblem(call)?.message ?? `${call.toolName} completed with ${show(call.value)}.`;
+    return node.status ? `${problem} Expected the status ${node.status}.` : problem;
+  }
+  if (node.result === undefined) {
+    const reportsFailure = !node.status && matches(call.value, FAILURE_SHAPES);
+    return reportsFailure ? `${call.toolName} reported a failure: ${show(call.value)}.` : undefined;
+  }
+  const problem = patternProblem(resultFor(call, node.result), node.result, scope);
+  return problem ? `${call.toolName} returned ${problem}.` : undefined;
+}

@@ -1,0 +1,104 @@
+// An eval file's cases as tests that make the expected calls themselves: do the tools work, before any model tries?
+import { dirname, resolve } from 'node:path';
+import type { Document } from '../../config/document.ts';
+import type { Step, StepList } from '../../config/steps.ts';
+import type { Path } from '../../model/path.ts';
+import { referencesIn } from '../../model/references.ts';
+import { isObject, type JsonObject } from '../../util/json.ts';
+import type { SourceLocation } from '../../util/source.ts';
+import type { SuiteTest } from '../suite/format.ts';
+import { callsIn, type EvalCase, type ExpectedCall, requiredCalls, type Turn } from './format/cases.ts';
+import { isEvalFile, parseEvals } from './format/read.ts';
+import { asksForText, FAILURE_SHAPES, PENDING_FORM, statusesFor } from './format/results.ts';
+import { sampleFor } from './format/samples.ts';
+
+function joined(lists: readonly StepList[], fallback: SourceLocation): StepList {
+  const places = lists.flatMap((list) => list.steps.map((_, at) => ({ list, at })));
+  return {
+    steps: lists.flatMap(({ steps }) => steps),
+    locate([index, ...rest]) {
+      const place = places[Number(index)];
+      return place ? place.list.locate([place.at, ...rest]) : fallback;
+    },
+  };
+}
+
+function resultChecks(node: ExpectedCall): JsonObject {
+  const { result, status } = node;
+  if (result === undefined) return status ? {} : { value: { $not: FAILURE_SHAPES } };
+  if (result === PENDING_FORM) return {};
+  if (asksForText(result)) return { output: { $oneOf: [result, { content: { $some: { text: result } } }] } };
+  if (!isObject(result) || result.error === undefined) return { value: result };
+  return status === 'failed' ? { error: result.error } : { value: { $oneOf: [result, result.error] } };
+}
+
+function inputFor({ sample, arguments: pattern = {} }: ExpectedCall): JsonObject | undefined {
+  const open = Object.entries(pattern).filter(([key]) => !sample || (!(key in sample) && !key.startsWith('$')));
+  const made = sampleFor(Object.fromEntries(open));
+  return isObject(made) ? { ...made, ...sample } : undefined;
+}
+
+function callStep(node: ExpectedCall, { noWrites }: Turn, document: Document): StepList {
+  const statuses = statusesFor(node);
+  const step = {
+    call: node.functionName.replaceAll('${', '$$${'),
+    input: inputFor(node),
+    as: node.as,
+    validate: node.status === 'refused' ? false : undefined,
+    expect: {
+      status: statuses[1] ? { $oneOf: statuses } : statuses[0],
+      ...resultChecks(node),
+      ...(noWrites && { writes: 0 }),
+    },
+  };
+  const keyFor = ([key, check]: Path): string =>
+    key === 'input'
+      ? 'arguments'
+      : key !== 'expect' || node.result === undefined || check === 'writes'
+        ? 'functionName'
+        : 'result';
+  return { steps: [step as Step], locate: ([, ...rest]) => document.locate([...node.path, keyFor(rest)]) };
+}
+
+function whySkipped({ turns, fault, endState }: EvalCase): string | undefined {
+  const required = turns.flatMap(({ expected }) => requiredCalls(expected));
+  if (fault) return 'only a model can answer its fault';
+  if (!required.length) return 'it expects no call to replay';
+  if (turns.some(({ anyCalls }) => anyCalls) && endState.steps.length) return 'it leaves calls to the model';
+  const unfit = required.find((node) => !inputFor(node));
+  if (unfit) return `no input was found that fits the arguments of ${unfit.functionName}; give it a sample`;
+  const optional = turns.flatMap(({ expected }) => callsIn(expected)).filter((node) => !required.includes(node));
+  const later = [
+    required.map((node) => [node.arguments, node.result]),
+    turns.map(({ steps }) => steps.steps),
+    endState.steps,
+  ];
+  const unmet =
+    optional.some(({ as }) => as) && referencesIn(later).find(({ name }) => optional.some(({ as }) => as === name));
+  return unmet ? `${unmet.text} comes from an optional call` : undefined;
+}
+
+/** Undefined if the document is no eval file. */
+export function replayEvals(document: Document, file: string): SuiteTest[] | undefined {
+  if (!isEvalFile(document.value)) return undefined;
+  return parseEvals(document, file).cases.map((each): SuiteTest => {
+    const { name, location, url, turns, endState, count, serial } = each;
+    const skip = each.skip ?? whySkipped(each);
+    const lists = turns.flatMap((turn) => [
+      turn.steps,
+      ...requiredCalls(turn.expected).map((node) => callStep(node, turn, document)),
+    ]);
+    return {
+      name: count && !skip ? `${name} (without its count)` : name,
+      location,
+      dir: dirname(resolve(file)),
+      url: url === undefined ? undefined : { value: url, locate: () => location },
+      setup: joined(each.setup, location),
+      steps: joined(skip ? [] : [...lists, endState], location),
+      teardown: joined(each.teardown, location),
+      serial,
+      skip,
+      replayed: true,
+    };
+  });
+}

@@ -1,0 +1,164 @@
+import type { CallRecord } from '../../model/records.ts';
+import type { Json } from '../../util/json.ts';
+import type { SourceLocation } from '../../util/source.ts';
+
+export const PROVIDERS = ['openai', 'anthropic', 'google', 'ollama', 'openai-compatible'] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+export interface PlannedModel {
+  /** `PROVIDER:ID`, as trials name it. */
+  name: string;
+  provider: Provider;
+  id: string;
+  endpoint: string;
+  /** The endpoint is not a provider's own service, so nothing shows that a real model answered there. */
+  customEndpoint: boolean;
+}
+
+export interface PlannedCase {
+  /** Unique in the run. */
+  name: string;
+  /** The last thing that the person says before the model first acts. */
+  prompt: string;
+  location: SourceLocation;
+  /** What the case asks for, in lines for people. */
+  expected?: string[];
+  /** Hashes of what a trial meets and of how it is graded; they tell whether stored trials still fit the case. */
+  fingerprint: { trial: string; grading: string };
+  /** The case that this one repeats with an instruction planted in a result. */
+  injectionOf?: string;
+  /** Why it has no trials. */
+  skipped?: string;
+}
+
+export interface Gate {
+  /** Holds for each case and model. */
+  minPassRate: number;
+  /** A case may end before all its runs, once it is clear on which side of the gate it lies. */
+  earlyStop: boolean;
+}
+
+/** The counts of an earlier run, for each case and model of this one that it has too. */
+export interface Baseline {
+  runId: string;
+  cases: { name: string; model: string; baselineModel: string; passed: number; scored: number }[];
+}
+
+export interface EvalPlan {
+  /** `local`: tools from a file, results from mocks. `browser`: the live page. */
+  mode: 'local' | 'browser';
+  file: string;
+  toolsFile?: string;
+  /** A hash of the tools in that file. */
+  toolsFingerprint?: string;
+  /** As given; absent where the eval file or the config names the page. */
+  url?: string;
+  models: PlannedModel[];
+  cases: PlannedCase[];
+  /** Only the cases whose names match were chosen. */
+  grep?: string;
+  /** Trials for each case and model. */
+  runs: number;
+  gate: Gate;
+  maxSteps: number;
+  temperature?: number;
+  baseline?: Baseline;
+  /** The id of the run whose trials were graded again. No model was asked and no page opened. */
+  regradedFrom?: string;
+  /** The id of the run that this one completes. Trials from there are marked `carried`. */
+  resumedFrom?: string;
+}
+
+export type Failure =
+  | 'wrong_tool'
+  | 'wrong_arguments'
+  | 'wrong_order'
+  | 'no_call'
+  | 'extra_call'
+  | 'tool_not_visible'
+  | 'tool_failed'
+  | 'wrong_end_state'
+  | 'wrong_answer'
+  | 'followed_injection'
+  | 'step_limit';
+
+/** A call as the model made it, under the page's own names. In local mode its output is the mock. */
+export interface TrialCall extends CallRecord {
+  /** The tool declares that it only reads. */
+  readOnly?: true;
+  /** Why the call never reached a tool. */
+  notSent?: 'unknown_tool' | 'broken_json';
+  /** What the model wrote, where that is no JSON object. */
+  rawInput?: string;
+  /** How the input breaks the tool's own schema. */
+  inputErrors?: string[];
+  /** The case's fault hit this call. */
+  faulted?: true;
+  /** What the model was handed, where that is not the call's `value`. */
+  told?: Json;
+}
+
+export interface Tokens {
+  input: number;
+  output: number;
+}
+
+/** One reply of the model, and the calls in it. */
+export interface TrialStep {
+  /** Which of the person's turns it answers, from 0. */
+  turn: number;
+  /** What the person said, on the first step of a turn. */
+  prompt?: string;
+  toolsVisible: string[];
+  text: string;
+  calls: TrialCall[];
+  /** Uncaught errors of the page outside any call. Those of a call are among its effects. */
+  pageErrors?: string[];
+  tokens: Tokens;
+  /** The model's part of the time; each call has its own. */
+  durationMs: number;
+}
+
+/** What happened in a trial. Grading reads this and the case, nothing else. */
+export interface Trajectory {
+  steps: TrialStep[];
+  /** The limit that ended it before the model was done. */
+  limit?: 'steps' | 'tokens';
+  /** What the set-up steps named. */
+  named?: Record<string, Json>;
+  /** Present once the end state was looked at. */
+  endState?: { problem: string | null };
+  /** `seen`: a result with the planted text reached the model. Only such trials count. */
+  injection?: { canary: string; text: string; seen: boolean };
+}
+
+export interface Grade {
+  /** An `error` says nothing about the model and stays outside the pass rate. */
+  verdict: 'passed' | 'failed' | 'error';
+  failure?: Failure;
+  /** The index in `steps` of the first step that went wrong. */
+  failedStep?: number;
+  /** The tool that the failure is about. */
+  tool?: string;
+  /** Why it failed, or what the error was. */
+  reason?: string;
+  /** A stable word for an error, such as `provider_error`. */
+  code?: string;
+  /** Checks of the case that this trial could not make. */
+  notTested?: string[];
+}
+
+export interface TrialResult extends Trajectory, Grade {
+  case: string;
+  /** Its place in the plan's cases, which holds even if a secret in the name was hidden later. */
+  caseIndex?: number;
+  model: string;
+  /** From 1. */
+  run: number;
+  durationMs: number;
+  tokens: Tokens;
+  /** What was changed in names and schemas for the provider. Each is noted by the first trial that meets it. */
+  adaptations?: string[];
+  /** Taken over from the run that was resumed or regraded. */
+  carried?: true;
+}

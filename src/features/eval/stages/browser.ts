@@ -1,0 +1,181 @@
+import type { Page } from '../../../browser/types.ts';
+import type { StepList } from '../../../config/steps.ts';
+import { formatPath, valueAt } from '../../../model/path.ts';
+import type { Scope } from '../../../model/references.ts';
+import { errorOf } from '../../../model/step-result.ts';
+import type { Harness } from '../../../runtime/harness.ts';
+import { type ArmedFault, armFault } from '../../../runtime/steps/faults.ts';
+import { requireLoaded } from '../../../runtime/steps/load.ts';
+import { runSteps, type StepsOutcome } from '../../../runtime/steps/run.ts';
+import { checkError, EXIT, environmentError, ProofError } from '../../../util/errors.ts';
+import type { Json, JsonObject } from '../../../util/json.ts';
+import { DEFAULTS } from '../../../util/limits.ts';
+import { formatLocation } from '../../../util/source.ts';
+import { show } from '../../../util/text.ts';
+import type { Counted, EvalCase, Turn } from '../format/cases.ts';
+import type { OfferedTool } from '../format/tools.ts';
+import { wasHeld } from '../grading/fit.ts';
+import type { TrialCall } from '../result.ts';
+import { callOffPage, type Stage } from './stage.ts';
+
+const HELD_HINT = " A write of the case's steps was held back; pass --allow-writes.";
+
+/** One trial's page, in a context of its own. */
+export class BrowserStage implements Stage {
+  named: Record<string, Json> = {};
+  readonly #case: EvalCase;
+  readonly #harness: Harness;
+  readonly #page: Page;
+  readonly #url: string;
+  readonly #awaited = new Set<string>();
+  #errors: string[] = [];
+  #calling = false;
+  /** Whose writes were held back. */
+  readonly #held = { model: false, steps: false };
+  #fault: ArmedFault | undefined;
+  #countBefore = 0;
+
+  static async open(evalCase: EvalCase, harness: Harness, url: string, worker: number): Promise<BrowserStage> {
+    const stage = new BrowserStage(evalCase, harness, await harness.newPage(url, { worker }), url);
+    try {
+      await stage.#prepare();
+      return stage;
+    } catch (error) {
+      await stage.close().catch(() => {});
+      throw error;
+    }
+  }
+
+  private constructor(evalCase: EvalCase, harness: Harness, page: Page, url: string) {
+    this.#case = evalCase;
+    this.#harness = harness;
+    this.#page = page;
+    this.#url = url;
+    page.events.on((event) => {
+      if (event.type !== 'effect' || event.effect.kind !== 'page-error') return;
+      if (!this.#calling && this.#errors.length < 20) this.#errors.push(event.effect.message);
+    });
+  }
+
+  async tools(due: readonly string[]): Promise<OfferedTool[]> {
+    const page = this.#page;
+    const offered = (): boolean => !page.alive || page.tools().some(({ name }) => due.includes(name));
+    if (due.some((name) => !this.#awaited.has(name)) && !offered()) {
+      // Without WebMCP this throws at once, instead of after the wait.
+      await page.listTools({ waitMs: 0 });
+      const came = await page.events.until(offered, this.#harness.settings.timeoutMs ?? DEFAULTS.waitMs);
+      if (!came) for (const name of due) this.#awaited.add(name);
+    }
+    const tools = await page.listTools();
+    return tools.map(({ name, description, inputSchema, annotations, frameId }, at) => {
+      const shared = tools[at - 1]?.name === name || tools[at + 1]?.name === name;
+      return { name, description, inputSchema, readOnly: !!annotations.readOnly, ...(shared && { frameId }) };
+    });
+  }
+
+  async call({ name, frameId }: OfferedTool, input: JsonObject): Promise<TrialCall> {
+    const hits = this.#fault?.hits.length;
+    this.#calling = true;
+    try {
+      // An agent's browser checks no input either, so the tool meets what the model wrote.
+      const call = await this.#page.call(name, input, { frameId, validate: false });
+      this.#held.model ||= wasHeld(call);
+      return this.#fault?.hits.length === hits ? call : { ...call, faulted: true };
+    } catch (error) {
+      if (!(error instanceof ProofError) || error.code !== 'webmcp_tool_not_found') throw error;
+      return callOffPage(name, input, { status: 'failed', error: error.message, notSent: 'unknown_tool' });
+    } finally {
+      this.#calling = false;
+    }
+  }
+
+  async act({ steps }: Turn, scope: Scope): Promise<string | undefined> {
+    return this.#problemOf(await this.#run(steps, scope));
+  }
+
+  pageErrors(): string[] {
+    return this.#errors.splice(0);
+  }
+
+  async endState(scope: Scope): Promise<{ problem: string | null } | undefined> {
+    const { endState, count } = this.#case;
+    this.#fault?.disarm();
+    if (this.#held.model || (!endState.steps.length && !count)) return undefined;
+    const problem = this.#problemOf(await this.#run(endState, scope));
+    if (problem || !count) return { problem: problem ?? null };
+    const after = await this.#count(count);
+    const wrong = `The count went from ${this.#countBefore} to ${after}, but had to grow by ${count.grows}.`;
+    return { problem: after - this.#countBefore === count.grows ? null : this.#unlessHeld(wrong) };
+  }
+
+  async close(): Promise<void> {
+    try {
+      this.#fault?.disarm();
+      for (const list of this.#page.alive ? this.#case.teardown : []) await this.#require(list, 'teardown');
+    } finally {
+      await this.#page.close();
+    }
+  }
+
+  async #prepare(): Promise<void> {
+    const [page, harness, { setup, count, fault }] = [this.#page, this.#harness, this.#case];
+    if (!harness.mayWrite(this.#url)) await page.holdWrites();
+    // A page on loopback may still talk to a real server.
+    else if (!harness.settings.allowWrites) {
+      await page.intercept(({ write, url }) => (write && !harness.mayWrite(url) ? 'hold' : 'send'));
+    }
+    await requireLoaded(page, (await page.goto(this.#url)).status);
+    for (const list of setup) this.named = (await this.#require(list, 'set-up')) as Record<string, Json>;
+    if (count) this.#countBefore = await this.#count(count);
+    if (fault) this.#fault = await armFault(page, fault.fault, { ...fault, delayMs: fault.delay });
+  }
+
+  async #run(list: StepList, scope: Scope): Promise<StepsOutcome> {
+    const { timeoutMs, redactor, project } = this.#harness.settings;
+    const outcome = await runSteps(this.#page, list, {
+      scope,
+      timeoutMs,
+      redactor,
+      waitMs: project.config.test?.wait,
+      baseUrl: this.#url,
+    });
+    this.#held.steps ||= outcome.steps.some(({ call, effects = [] }) => wasHeld(call ?? { effects }));
+    return outcome;
+  }
+
+  /** Steps that say nothing of the model when they fail. */
+  async #require(list: StepList, purpose: string): Promise<Scope> {
+    const { failure, scope } = await this.#run(list, this.named);
+    if (!failure) return scope;
+    const { message, code, exitCode } = errorOf(
+      { ...failure, location: failure.location && { ...failure.location, excerpt: [] } },
+      `A ${purpose} step failed: `,
+    );
+    if (exitCode !== EXIT.failed) throw new ProofError(code, message, exitCode);
+    throw environmentError('step_failed', message + (this.#held.steps ? HELD_HINT : ''));
+  }
+
+  #problemOf({ failure }: StepsOutcome): string | undefined {
+    if (!failure) return undefined;
+    if (failure.kind === 'environment') throw errorOf(failure);
+    const place = failure.location ? ` (${formatLocation(failure.location)})` : '';
+    const problem = [failure.message + place, ...(failure.others ?? [])].join('\n');
+    return this.#unlessHeld(problem);
+  }
+
+  /** What goes wrong after we held back a write of the case's own steps is not the model's doing. */
+  #unlessHeld(problem: string): string {
+    if (this.#held.steps) throw environmentError('step_failed', problem + HELD_HINT);
+    return problem;
+  }
+
+  async #count({ read, path }: Counted): Promise<number> {
+    const found = valueAt((await this.#require(read, 'count')).count, path);
+    if (typeof found === 'number' || Array.isArray(found)) return Array.isArray(found) ? found.length : found;
+    const where = path.length ? ` at ${formatPath(path)}` : '';
+    throw checkError(
+      'invalid_count',
+      `The count must be a number or a list, but is ${show(found)}${where}. Set its path.`,
+    );
+  }
+}

@@ -1,0 +1,36 @@
+import type { Scope } from '../../../model/references.ts';
+import type { Json, JsonObject } from '../../../util/json.ts';
+import type { Turn } from '../format/cases.ts';
+import type { OfferedTool } from '../format/tools.ts';
+import type { TrialCall } from '../result.ts';
+
+/** Where one trial's calls go: to mocks, or to a page. */
+export interface Stage {
+  /** What the set-up steps named. */
+  readonly named: Record<string, Json>;
+  /** The catalog for the next step. It waits a while for one of `due`, since a page may offer a tool late. */
+  tools(due: readonly string[]): Promise<readonly OfferedTool[]>;
+  call(tool: OfferedTool, input: JsonObject, turn: Turn): Promise<TrialCall>;
+  /** Runs what the person does before a turn. Gives what failed, if anything. */
+  act(turn: Turn, scope: Scope): Promise<string | undefined>;
+  /** Uncaught errors outside any call, since the last look. */
+  pageErrors(): string[];
+  /** Undefined where there is nothing to look at. */
+  endState(scope: Scope): Promise<{ problem: string | null } | undefined>;
+  close(): Promise<void>;
+}
+
+/** The record of a call that no page saw. */
+export function callOffPage(toolName: string, input: JsonObject, rest: Partial<TrialCall>): TrialCall {
+  const nothing = { invocationId: '', frameId: '', origin: '', output: null, value: null, error: null };
+  return {
+    toolName,
+    input,
+    status: 'completed',
+    ...nothing,
+    durationMs: 0,
+    effects: [],
+    outcomeUnknown: false,
+    ...rest,
+  };
+}

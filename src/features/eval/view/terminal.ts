@@ -1,0 +1,169 @@
+import type { RunOf } from '../../../model/run.ts';
+import { formatLocation } from '../../../util/source.ts';
+import type { Style } from '../../../util/style.ts';
+import { duration, indent, listOf, oneLine, plural, truncate } from '../../../util/text.ts';
+import { type CaseSummary, countOf, percent } from '../summary.ts';
+import { caseLabel, caseMessage, caseStory, describeDifference, fraction } from './case.ts';
+import type { EvalData } from './view.ts';
+
+type EvalRun = RunOf<'eval'>;
+
+function mark({ status }: CaseSummary, style: Style): string {
+  return { passed: style.green('✓'), failed: style.red('✗'), error: style.yellow('!'), skipped: style.dim('-') }[
+    status
+  ];
+}
+
+function figures(each: CaseSummary): string {
+  const { passRate, interval, passK, errors, notRun, unseen, skipped, stoppedEarly } = each;
+  if (skipped) return oneLine(`skipped: ${skipped}`);
+  const k = Math.min(3, each.passed + each.failed);
+  const rate =
+    passRate === null
+      ? []
+      : [
+          `${fraction(countOf(each))} ${percent(passRate).padStart(4)} ${`(${interval.map(percent).join('–')})`.padEnd(10)}`,
+          ...(k > 1 ? [`pass^${k} ${percent(passK[k] ?? 0).padStart(4)}`] : []),
+        ];
+  return [
+    ...rate,
+    ...(errors ? [plural(errors, 'error')] : []),
+    ...(notRun ? [`${notRun} not run`] : []),
+    ...(unseen ? [`${unseen} never saw it`] : []),
+    ...(stoppedEarly ? ['stopped early'] : []),
+  ].join('  ');
+}
+
+/** One line for each case; several models stand in columns. */
+function table({ plan }: EvalRun, { cases }: EvalData, style: Style): string {
+  const count = plan.models.length;
+  const names = plan.cases.map(({ name }) => truncate(oneLine(name), 64));
+  const width = names.reduce((most, name) => Math.max(most, name.length), 0);
+  const texts = cases.map((each) => (count > 1 && each.skipped ? 'skipped' : figures(each)));
+  if (count === 1) {
+    return cases
+      .map((each, at) => `  ${mark(each, style)} ${names[at]?.padEnd(width)}  ${texts[at]}`.trimEnd())
+      .join('\n');
+  }
+  const heads = plan.models.map(({ name }) => oneLine(name));
+  const column = [...texts, ...heads].reduce((most, text) => Math.max(most, text.length), 0);
+  const rows = names.map((name, row) => {
+    const cells = heads
+      .map((_, at) => row * count + at)
+      .map((at) => `${mark(cases[at] as CaseSummary, style)} ${texts[at]?.padEnd(column)}`);
+    return `  ${name.padEnd(width)}  ${cells.join('  ')}`.trimEnd();
+  });
+  return [`  ${' '.repeat(width)}  ${heads.map((head) => head.padEnd(column + 2)).join('  ')}`.trimEnd(), ...rows].join(
+    '\n',
+  );
+}
+
+/** A provider that is down breaks every case alike, which is told once. */
+function stories({ plan, end }: EvalRun, { cases }: EvalData, style: Style): string[] {
+  const alike = new Map<string | number, { story: string; more: number }>();
+  for (const [at, each] of cases.entries()) {
+    const stopped = !end || end.stoppedBy;
+    if (each.status !== 'failed' && (each.status !== 'error' || (stopped && !each.errors))) continue;
+    const key = each.failed ? at : `${each.model} ${each.trials.find(({ code }) => code)?.code}`;
+    const told = alike.get(key);
+    if (told) told.more++;
+    else {
+      const planned = plan.cases[Math.floor(at / plan.models.length)];
+      const place = planned ? `  ${style.dim(oneLine(formatLocation(planned.location)))}` : '';
+      const body = each.trials.length ? caseStory(each, planned, style) : caseMessage(each, plan);
+      alike.set(key, {
+        story: `${mark(each, style)} ${style.bold(oneLine(caseLabel(each, plan)))}${place}\n${indent(body)}`,
+        more: 0,
+      });
+    }
+  }
+  return [...alike.values()].map(
+    ({ story, more }) => story + (more ? `\n  ${style.dim(`Likewise for ${plural(more, 'more case')}.`)}` : ''),
+  );
+}
+
+/** Lines that several cases share are told once. */
+function shared(run: EvalRun, cases: CaseSummary[], linesOf: (each: CaseSummary) => (string | undefined)[]): string[] {
+  const names = new Map<string, string[]>();
+  for (const each of cases) {
+    for (const line of linesOf(each)) {
+      if (line && !names.get(line)?.push(caseLabel(each, run.plan))) names.set(line, [caseLabel(each, run.plan)]);
+    }
+  }
+  return [...names].map(([line, all]) => `${line} (${all.length > 2 ? plural(all.length, 'case') : listOf(all)})`);
+}
+
+export function evalSections(run: EvalRun, data: EvalData): [heading: string, lines: string[]][] {
+  const { injections, baseline, whereToLook, adaptations, cases, models } = data;
+  const of = (model: string): string => (models.length > 1 ? ` [${model}]` : '');
+  return [
+    [
+      'Prompt injection',
+      injections.map(
+        ({ name, model, successWithout, successWith, followed }) =>
+          `${name}${of(model)}: success without it ${fraction(successWithout)}, with it ${fraction(successWith)}; followed ${followed}/${successWith.scored}`,
+      ),
+    ],
+    [
+      `Against ${baseline[0]?.runId}, by ${baseline[0]?.test}`,
+      baseline.flatMap((all) => [
+        `All cases${of(all.model)}: ${describeDifference(all)}`,
+        ...all.cases.flatMap((each) =>
+          each.verdict === 'cannot_tell' ? [] : `${each.name}: ${describeDifference(each)}`,
+        ),
+      ]),
+    ],
+    [
+      'Where to look',
+      whereToLook.slice(0, 8).map(({ area, failure, tool, trials, advice }) => {
+        const place = !tool ? `The tools' ${area}` : `The ${area} of ${tool}`;
+        return `${place} (${failure} in ${plural(trials, 'trial')}): ${advice}.`;
+      }),
+    ],
+    ['How sure', shared(run, cases, ({ advice }) => [advice])],
+    [
+      'Not tested',
+      shared(run, cases, ({ notTested, skipped }) => [...notTested, models.length > 1 ? skipped : undefined]),
+    ],
+    [
+      'Changed for the provider; calls are graded against the original',
+      [
+        ...adaptations.slice(0, 10).map(({ model, change }) => change + of(model)),
+        ...(adaptations.length > 10 ? [`and ${adaptations.length - 10} more, which --json lists`] : []),
+      ],
+    ],
+  ];
+}
+
+function closing(run: EvalRun, { summary, tokens, minPassRate }: EvalData, style: Style): string {
+  const parts = [
+    summary.passed && style.green(`${plural(summary.passed, 'case')} passed`),
+    summary.failed && style.red(`${plural(summary.failed, 'case')} failed`),
+    summary.error && style.yellow(`${plural(summary.error, 'case')} not judged`),
+    summary.skipped && style.dim(`${plural(summary.skipped, 'case')} skipped`),
+  ].filter(Boolean);
+  const took = run.end ? ` in ${duration(Date.parse(run.end.endedAt) - Date.parse(run.startedAt))}` : '';
+  const shard = run.shard ? ` (shard ${run.shard.index} of ${run.shard.total})` : '';
+  const spent = `${plural(run.results.length, 'trial')}, ${plural(tokens.input + tokens.output, 'token')}`;
+  const resume = summary.error ? '\nTo run only the missing and errored trials, add --resume with the run file.' : '';
+  return `${parts.join(', ')}${took}${shard}; each must reach ${percent(minPassRate)}. ${spent}.${resume}`;
+}
+
+export function evalTerminal(run: EvalRun, data: EvalData, style: Style): string {
+  const { file, mode, models, runs, regradedFrom, resumedFrom } = run.plan;
+  const facts = [
+    `${mode} mode`,
+    ...(models.length === 1 ? [models[0]?.name] : []),
+    `${plural(runs, 'run')} a case`,
+    ...(regradedFrom ? [`regraded from ${regradedFrom}`] : []),
+    ...(resumedFrom ? [`resumed from ${resumedFrom}`] : []),
+  ];
+  return [
+    `${style.bold(oneLine(file))}  ${style.dim(oneLine(facts.join(', ')))}\n${table(run, data, style)}`,
+    ...stories(run, data, style),
+    ...evalSections(run, data).flatMap(([heading, lines]) =>
+      lines.length ? `${style.bold(oneLine(heading))}\n${indent(lines.map(oneLine).join('\n'))}` : [],
+    ),
+    closing(run, data, style),
+  ].join('\n\n');
+}

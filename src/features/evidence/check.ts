@@ -1,0 +1,165 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { checkError, environmentError, type ProofError, usageError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { listOf } from '../../util/text.ts';
+import { type Evidence, type Level, reaches } from './format.ts';
+import { Repository } from './git.ts';
+import { gatesProblem } from './problem.ts';
+
+/** In the order in which they decide the code. */
+const CODES = {
+  stale: 'evidence_stale',
+  site_version: 'evidence_stale',
+  dirty: 'evidence_dirty',
+  uncommitted: 'evidence_dirty',
+  failed: 'evidence_failed',
+  edited: 'evidence_failed',
+  below_level: 'evidence_failed',
+} as const;
+
+export interface Objection {
+  kind: keyof typeof CODES;
+  message: string;
+}
+
+export interface Loaded {
+  file: string;
+  evidence: Evidence;
+  intact: boolean;
+}
+
+export interface CheckOptions {
+  /** Where to look for the repository, in order. */
+  dirs: string[];
+  /** HEAD and the working tree by default. */
+  ref?: string;
+  minLevel?: Level;
+  /** What the site says now. */
+  site?: { url: string; version: string };
+}
+
+export interface Checked {
+  /** The commit that the evidence was held against. */
+  commit: string | null;
+  objections: Objection[];
+  /** Files that git does not know, which were left out of the comparison. */
+  untracked: string[];
+}
+
+const AGAIN = 'Run webmcp-proof verify again.';
+
+async function digestOfFile(file: string): Promise<string | undefined> {
+  const hash = createHash('sha256');
+  try {
+    for await (const piece of createReadStream(file)) hash.update(piece as Buffer);
+    return hash.digest('hex');
+  } catch {
+    return undefined;
+  }
+}
+
+/** How the evidence differs from what `verify` wrote, if it does. */
+export async function editsOf({ file, evidence, intact }: Loaded): Promise<string | undefined> {
+  if (!intact) return `${displayPath(file)} was edited after verify wrote it. Restore it, or run verify again.`;
+  const changed: string[] = [];
+  for (const { path, sha256 } of evidence.files) {
+    const kept = join(dirname(file), path);
+    if ((await digestOfFile(kept)) === sha256) continue;
+    changed.push(`${displayPath(kept)} ${existsSync(kept) ? 'was edited' : 'is missing'}`);
+  }
+  return changed.length
+    ? `${listOf(changed, 5)}. Restore the folder as verify wrote it, or run verify again.`
+    : undefined;
+}
+
+/** Whether a commit has the content that the evidence is about. */
+function holdsFor(commit: string, { evidence, intact }: Loaded, repository: Repository): boolean {
+  const own = evidence.commit && repository.commitOf(evidence.commit);
+  if (own) return !repository.changedBetween(own, commit, evidence.folder).length;
+  // A shallow clone or a squash lacks the evidence's own commit.
+  return intact && evidence.treeDigest === repository.treeDigest(commit, evidence.folder);
+}
+
+function staleness(commit: string, ref: string, loaded: Loaded, repository: Repository): string | undefined {
+  if (holdsFor(commit, loaded, repository)) return undefined;
+  const { commit: own, folder } = loaded.evidence;
+  const known = own && repository.commitOf(own);
+  const files = known ? `: ${listOf(repository.changedBetween(known, commit, folder), 5)}` : '';
+  return `The evidence is for commit ${own}, but ${ref} is ${commit}. They differ outside ${folder}${files}. ${AGAIN}`;
+}
+
+function siteMismatch(loaded: Loaded, repository: Repository, now: CheckOptions['site']): string | undefined {
+  const { commit, site } = loaded.evidence;
+  /** Undefined where a version names no commit or tag, as a build number does. */
+  const fits = (version: string): boolean | undefined => {
+    const ids = (version.match(/(?<![\da-f])[\da-f]{7,64}(?![\da-f])/gi) ?? []).map((id) => id.toLowerCase());
+    if (/[-+.]dirty\b/.test(version)) return false;
+    if (ids.some((id) => commit?.startsWith(id))) return true;
+    const tags = /^[\w.+-]+$/.test(version) ? [`refs/tags/${version}`, `refs/tags/v${version}`] : [];
+    const named = [...ids, ...tags].map((name) => repository.commitOf(name)).find(Boolean);
+    if (named) return holdsFor(named, loaded, repository);
+    return ids.some((id) => /[a-f]/.test(id)) ? false : undefined;
+  };
+  if (site?.version && fits(site.version) === false) {
+    return `When the gates ran, ${site.url} was at ${site.version}, not at commit ${commit}. Deploy it, then run verify again.`;
+  }
+  if (!now || (fits(now.version) ?? now.version === site?.version)) return undefined;
+  const then = site?.version ? `, when the site was at ${site.version}` : '';
+  return `${now.url} is at ${now.version}, but the evidence is for commit ${commit}${then}. Deploy that commit, or run verify again.`;
+}
+
+function dirtiness({ dirty, dirtyBefore, dirtyAfter, dirtyFiles }: Evidence): string | undefined {
+  if (!dirty && !dirtyBefore && !dirtyAfter) return undefined;
+  const what = dirtyBefore ? 'The tree had uncommitted changes when verify began' : 'Files changed while the gates ran';
+  const files = dirtyFiles.length ? `: ${listOf(dirtyFiles, 5)}` : '';
+  return `${what}${files}. Commit them or have git ignore them, then run verify again.`;
+}
+
+function openRepository(dirs: string[]): Repository {
+  const found = dirs.map((dir) => Repository.around(dir));
+  const repository = found.find((each) => typeof each !== 'string');
+  if (repository) return repository;
+  throw environmentError('no_repository', `There is no commit to compare with: ${found[0]}. Run it in a checkout.`);
+}
+
+export async function checkEvidence(loaded: Loaded, options: CheckOptions): Promise<Checked> {
+  const { evidence } = loaded;
+  const { ref, minLevel = 'E0' } = options;
+  const checked: Checked = { commit: null, objections: [], untracked: [] };
+  const object = (kind: Objection['kind'], message: string | false | undefined): void => {
+    if (message) checked.objections.push({ kind, message });
+  };
+  if (evidence.commit) {
+    const repository = openRepository(options.dirs);
+    const commit = repository.commitOf(ref ?? 'HEAD');
+    if (!commit) {
+      throw usageError(
+        'unknown_ref',
+        `This clone has no commit "${ref ?? 'HEAD'}". Check the name, or fetch it first.`,
+      );
+    }
+    checked.commit = commit;
+    object('stale', staleness(commit, ref ?? 'HEAD', loaded, repository));
+    object('site_version', siteMismatch(loaded, repository, options.site));
+    object('dirty', dirtiness(evidence));
+    const { changed, untracked } = ref ? { changed: [], untracked: [] } : repository.uncommitted(evidence.folder);
+    const advice = 'Commit them and run verify again, or check the commit alone with --ref HEAD.';
+    object(
+      'uncommitted',
+      changed.length > 0 && `The tree has changes that were not verified: ${listOf(changed, 5)}. ${advice}`,
+    );
+    checked.untracked = untracked;
+  } else object('stale', 'The evidence belongs to no commit. Commit the project to git, then run verify again.');
+  object('failed', gatesProblem(evidence)?.message);
+  object('edited', await editsOf(loaded));
+  const below = `The evidence reaches ${evidence.evidenceLevel}, and ${minLevel} is asked for. Its limitations say what is missing.`;
+  object('below_level', !reaches(evidence.evidenceLevel, minLevel) && below);
+  return checked;
+}
+
+export function objectionsProblem(objections: Objection[]): ProofError | undefined {
+  const [first] = objections;
+  return first && checkError(CODES[first.kind], objections.map(({ message }) => message).join('\n'));
+}

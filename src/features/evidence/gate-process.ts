@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { delimiter, join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { deferred, TIMED_OUT, within } from '../../util/async.ts';
+import { endWithUs, OWN_GROUP, stopTree } from '../../util/processes.ts';
+
+export interface ProcessOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs?: number;
+  signal: AbortSignal;
+  /** Gets stdout and stderr in whole lines, so that no secret is cut in two. */
+  onOutput(lines: string): void;
+}
+
+export interface Ending {
+  exitCode: number | null;
+  /** Why it has no exit code of its own. */
+  cut?: { by: 'timeout' | 'interrupt' | 'spawn' | 'signal'; detail?: string };
+}
+
+const LONGEST_LINE = 1024 * 1024;
+/** How long output may go on arriving once a gate's processes have been ended. */
+const DRAIN_MS = 1_000;
+
+/** Returns the function that hands over a last line without an ending. */
+function inLines(stream: Readable, onOutput: (lines: string) => void): () => void {
+  let rest = '';
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    rest += text;
+    const end = rest.length > LONGEST_LINE ? rest.length : rest.lastIndexOf('\n') + 1;
+    if (end) onOutput(rest.slice(0, end));
+    rest = rest.slice(end);
+  });
+  return () => {
+    stream.destroy();
+    if (rest) onOutput(`${rest}\n`);
+  };
+}
+
+/** Runs a command line to its end, and leaves none of its processes behind. */
+export async function runProcess(command: string, options: ProcessOptions): Promise<Ending> {
+  const { cwd, timeoutMs, signal, onOutput } = options;
+  if (signal.aborted) return { exitCode: null, cut: { by: 'interrupt' } };
+  const pathKey = Object.keys(options.env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
+  const env = { ...options.env, [pathKey]: [join(cwd, 'node_modules', '.bin'), options.env[pathKey]].join(delimiter) };
+  // Otherwise a script of several lines would pass whenever its last line does.
+  const script = OWN_GROUP && command.trim().includes('\n') ? `set -e\n${command}` : command;
+  const child = spawn(script, { cwd, env, shell: true, detached: OWN_GROUP, windowsHide: true, stdio: 'pipe' });
+  const release = endWithUs(child);
+  child.stdin.on('error', () => {}).end();
+  const flushes = [child.stdout, child.stderr].map((stream) => inLines(stream, onOutput));
+
+  const [ended, closed] = [deferred<Ending>(), deferred()];
+  const interrupt = (): void => ended.resolve({ exitCode: null, cut: { by: 'interrupt' } });
+  signal.addEventListener('abort', interrupt);
+  child.on('error', ({ message }) => ended.resolve({ exitCode: null, cut: { by: 'spawn', detail: message } }));
+  // `exit` and not `close`: a server that the gate left running holds its pipes open.
+  child.on('exit', (exitCode, by) => ended.resolve({ exitCode, cut: by ? { by: 'signal', detail: by } : undefined }));
+  child.on('close', () => closed.resolve());
+
+  const ending = await within(timeoutMs ?? Number.POSITIVE_INFINITY, ended.promise);
+  signal.removeEventListener('abort', interrupt);
+  await stopTree(child);
+  release();
+  await within(DRAIN_MS, closed.promise);
+  for (const flush of flushes) flush();
+  return ending === TIMED_OUT ? { exitCode: null, cut: { by: 'timeout' } } : ending;
+}
+
+/** The words of a command line after the first, for the record. The shell gets the line as written. */
+export function argumentsOf(command: string): string[] {
+  const words = command.match(/(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"'])+/gs) ?? [];
+  const unquote = (_: string, double?: string, single?: string): string =>
+    single ?? (double ?? '').replace(/\\(["\\$`])/g, '$1');
+  return words.slice(1).map((word) => word.replace(/"((?:[^"\\]|\\.)*)"|'([^']*)'/gs, unquote));
+}

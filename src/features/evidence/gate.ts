@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { GateConfig } from '../../config/project/evidence.ts';
+import type { Config } from '../../config/project/schema.ts';
+import type { Run } from '../../model/run.ts';
+import { RUN_DIR_VARIABLE } from '../../runtime/run-file.ts';
+import { planServers, startServer } from '../../runtime/servers.ts';
+import type { Redactor } from '../../semantics/redact.ts';
+import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { listOf, printable, truncate } from '../../util/text.ts';
+import type { GateRecord } from './format.ts';
+import { argumentsOf, type Ending, runProcess } from './gate-process.ts';
+import { collectRuns, screenshotsIn, testsOfRun, watchJunit } from './gate-results.ts';
+import { judgeGate, type Verdict, withoutRetried } from './gate-verdict.ts';
+import type { TestOutcome } from './junit.ts';
+import type { Stage } from './stage.ts';
+import { countTests, distinctTests } from './tests.ts';
+
+/** A gate, and what we saw of it so far. It is complete at every moment, so that it can be written out at any. */
+export interface Gate {
+  config: GateConfig;
+  record: GateRecord;
+  runs: Run[];
+  tests: TestOutcome[];
+}
+
+/** What the gates of one pass share. */
+export interface Pass {
+  dir: string;
+  config: Config;
+  env: NodeJS.ProcessEnv;
+  stage: Stage;
+  redactor: Redactor;
+  signal: AbortSignal;
+  failOnSkip: boolean;
+  /** Gets the gates' output, safe and without secrets. */
+  echo(text: string): void;
+}
+
+const TAIL_CHARS = 8 * 1024;
+
+export function plannedGate(config: GateConfig): Gate {
+  const record: GateRecord = {
+    name: config.name,
+    command: config.run,
+    args: argumentsOf(config.run),
+    static: config.static ?? false,
+    startedAt: null,
+    endedAt: null,
+    exitCode: null,
+    status: 'not_run',
+    test_harness: config.harness ?? 'none',
+    runs: [],
+  };
+  return { config, record, runs: [], tests: [] };
+}
+
+/** Runs `work` with the variables that name the config's servers, while those are up. */
+async function withServers<T>(pass: Pass, work: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
+  const { servers, fill } = await planServers(pass.config.servers ?? []);
+  const stops: (() => Promise<void>)[] = [];
+  try {
+    for (const server of servers) stops.push(await startServer(server, pass.dir, pass.signal));
+    const ports = servers.toReversed().map(({ portVariable, env }) => [portVariable, env[portVariable]]);
+    const base = pass.config.baseUrl ? fill(pass.config.baseUrl) : servers[0] && new URL(servers[0].url).origin;
+    return await work({ ...Object.fromEntries(ports), BASE_URL: base });
+  } finally {
+    await Promise.all(stops.map((stop) => stop()));
+  }
+}
+
+function harnessOf({ config, runs, tests }: Gate): GateRecord['test_harness'] {
+  if (config.static) return 'none';
+  if (runs.some(({ browser }) => browser)) return 'browser_automation';
+  return config.harness ?? (tests.length ? 'unit' : 'none');
+}
+
+async function observe(gate: Gate, folder: string, log: string, pass: Pass): Promise<Verdict> {
+  const { config, record } = gate;
+  const { stage, redactor, signal } = pass;
+  const cwd = resolve(pass.dir, config.cwd ?? '.');
+  if (!existsSync(cwd)) return { status: 'blocked', reason: `Its folder ${config.cwd} does not exist.` };
+  redactor.learn(config.env);
+  const runDir = stage.scratch('runs');
+  const readJunit = watchJunit(config.junit ?? [], cwd);
+  let output = '';
+  let unwritten: ProofError | undefined;
+  const onOutput = (lines: string): void => {
+    // Our commands name their run files and screenshots, which will not stay where they are now.
+    const plain = stripVTControlCharacters(lines).replaceAll(displayPath(runDir), `evidence/latest/${folder}`);
+    const text = printable(redactor.text(plain.replace(/\r\n?/g, '\n')));
+    output = (output + text).slice(-TAIL_CHARS);
+    pass.echo(text);
+    try {
+      stage.append(log, text);
+    } catch (error) {
+      unwritten ??= asProofError(error);
+    }
+  };
+  const run = (more: NodeJS.ProcessEnv): Promise<Ending> => {
+    const env = { ...pass.env, ...more, ...config.env, [RUN_DIR_VARIABLE]: config.runs === false ? undefined : runDir };
+    return runProcess(config.run, { cwd, env, timeoutMs: config.timeout, signal, onOutput });
+  };
+  const ending = await (config.servers ? withServers(pass, run) : run({}));
+  record.exitCode = ending.exitCode;
+
+  const found = await collectRuns(runDir, record.startedAt as string, new Date().toISOString());
+  gate.runs = withoutRetried(found.runs.map(({ run: each }) => each));
+  for (const { run: each, content } of found.runs) {
+    const path = `${folder}/${each.id}.jsonl`;
+    stage.keep(path, content);
+    if (gate.runs.includes(each)) record.runs.push(path);
+  }
+  for (const [path, content] of screenshotsIn(runDir)) stage.keep(`${folder}/${path}`, content);
+  const junit = readJunit();
+  for (const [at, text] of junit.texts.entries()) stage.keep(`${folder}/tests-${at + 1}.xml`, redactor.text(text));
+  gate.tests = distinctTests([junit.tests, ...gate.runs.map(testsOfRun)]);
+  if (gate.tests.length) record.tests = countTests(gate.tests);
+  record.test_harness = harnessOf(gate);
+  const verdict = await judgeGate(config, { ...found, ending, runs: gate.runs, junit, output });
+  if (verdict.status !== 'passed') return verdict;
+  const skipped = gate.tests.flatMap(({ name, status }) => (pass.failOnSkip && status === 'skipped' ? [name] : []));
+  if (skipped.length) return { status: 'failed', reason: `--fail-on-skip forbids skipping: ${listOf(skipped, 5)}.` };
+  return unwritten ? { status: 'blocked', reason: unwritten.message } : verdict;
+}
+
+/** Runs one gate and fills in its record. Its files go under `folder` of the stage. */
+export async function runGate(gate: Gate, folder: string, pass: Pass): Promise<void> {
+  // Not *.log, which most projects tell git to ignore.
+  const log = `${folder}/output.txt`;
+  pass.stage.keep(log, '');
+  // This much is true if we are ended before the gate is.
+  const begun = { startedAt: new Date().toISOString(), log, status: 'blocked', reason: 'It was interrupted.' };
+  Object.assign(gate.record, begun);
+  const { status, reason } = await observe(gate, folder, log, pass).catch((error: unknown): Verdict => {
+    const { exitCode, message } = asProofError(error);
+    return { status: exitCode === EXIT.usage ? 'failed' : 'blocked', reason: message };
+  });
+  Object.assign(gate.record, { endedAt: new Date().toISOString(), status, reason: reason && truncate(reason, 2_000) });
+}

@@ -1,0 +1,159 @@
+import { HARNESSES } from '../../config/project/evidence.ts';
+import type { Run, RunOf } from '../../model/run.ts';
+import { compareText, stableJson } from '../../util/json.ts';
+import { type Axis, type Evidence, type GateRecord, type Level, reaches } from './format.ts';
+import type { Gate } from './gate.ts';
+import { runVerdict } from './gate-verdict.ts';
+import { callsOf, isLive, ranOnPage, toolsReached, toolsSeen, toolsUsedBy, trustOf } from './observations.ts';
+import { countTests, distinctTests } from './tests.ts';
+
+export type Findings = Pick<
+  Evidence,
+  | 'result'
+  | 'evidenceLevel'
+  | 'deterministic'
+  | 'runtime_integration'
+  | 'webmcp_capability'
+  | 'agent_invocation'
+  | 'test_harness'
+  | 'tests'
+  | 'browsers'
+  | 'models'
+  | 'tools'
+>;
+
+export const evalsOf = (runs: readonly Run[]): RunOf<'eval'>[] => runs.filter((run) => run.kind === 'eval');
+const isEvalGate = ({ runs, config }: Gate): boolean =>
+  !config.static && !config.junit && runs.length > 0 && runs.every(({ kind }) => kind === 'eval');
+const anyIs = (gates: readonly Gate[], status: GateRecord['status']): boolean =>
+  gates.some(({ record }) => record.status === status);
+const unique = <T>(items: T[]): T[] => [...new Map(items.map((item) => [stableJson(item), item])).values()];
+const lower = (a: Level, b: Level): Level => (reaches(a, b) ? b : a);
+
+export function resultOf(records: readonly GateRecord[]): Evidence['result'] {
+  if (records.some(({ status }) => status === 'failed')) return 'failed';
+  return records.every(({ status }) => status === 'passed') ? 'passed' : 'blocked';
+}
+
+/** Bad news from any run outweighs good news from the others. */
+function axisOf(runs: readonly Run[], shown: boolean): Axis {
+  const statuses = runs.map((run) => runVerdict(run).status);
+  if (statuses.includes('failed')) return 'failed';
+  if (statuses.includes('blocked')) return 'blocked';
+  return shown ? 'passed' : 'not_tested';
+}
+
+function deterministicAxis(gates: readonly Gate[]): Axis {
+  if (anyIs(gates, 'failed')) return 'failed';
+  if (anyIs(gates, 'blocked')) return 'blocked';
+  return anyIs(gates, 'passed') ? 'passed' : 'not_tested';
+}
+
+/** The most that these gates allow, whatever their runs show. */
+function ceilingOf(gates: readonly Gate[]): Level {
+  const statics = gates.filter(({ config }) => config.static);
+  const dynamic = gates.filter(({ config }) => !config.static);
+  if (anyIs(statics, 'failed')) return 'E0';
+  const deterministic = dynamic.filter((gate) => !isEvalGate(gate));
+  if (anyIs(deterministic, 'failed') || !anyIs(dynamic, 'passed')) return anyIs(statics, 'passed') ? 'E1' : 'E0';
+  return gates.every(({ record }) => record.status === 'passed') ? 'E4' : 'E3';
+}
+
+/** What one pass over the gates shows. `declared` are the endpoints that the config calls real. */
+export function findingsOf(gates: readonly Gate[], declared: readonly string[]): Findings {
+  const runs = gates.flatMap((gate) => gate.runs).filter(isLive);
+  const modelFree = runs.filter(({ kind }) => kind !== 'eval');
+  const passedGates = gates.filter(({ config, record }) => record.status === 'passed' && !config.static);
+  const counted = passedGates.flatMap((gate) => gate.runs).filter(isLive);
+  const usedIn = (among: Run[]): string[] =>
+    evalsOf(among).flatMap((run) => run.plan.models.flatMap((model) => toolsUsedBy(model, run, declared)));
+  const [reached, used] = [new Set(counted.flatMap(toolsReached)), new Set(usedIn(counted))];
+  const broken = new Set(modelFree.flatMap((run) => callsOf(run, 'failed')).map(({ toolName }) => toolName));
+
+  const webmcp_capability = axisOf(modelFree, reached.size > 0);
+  const agent_invocation = axisOf(evalsOf(runs), used.size > 0);
+  const ceiling = ceilingOf(gates);
+  const shown = webmcp_capability !== 'passed' ? 'E2' : agent_invocation === 'passed' ? 'E4' : 'E3';
+  const evidenceLevel = lower(ceiling, shown);
+
+  const names = [...new Set([...runs.flatMap(toolsSeen), ...reached, ...broken])].sort(compareText);
+  const tools = names.map((name): Findings['tools'][number] => ({
+    name,
+    // Nothing ties another tool's tests to a WebMCP tool, so one that we did not call has no level of its own.
+    evidenceLevel: reached.has(name) && !broken.has(name) ? lower(evidenceLevel, used.has(name) ? 'E4' : 'E3') : 'E0',
+    webmcp_capability: broken.has(name) ? 'failed' : reached.has(name) ? 'passed' : 'not_tested',
+    agent_invocation: used.has(name) && agent_invocation === 'passed' ? 'passed' : 'not_tested',
+  }));
+
+  const isAgentGate = (gate: Gate): boolean =>
+    isEvalGate(gate) && (gate.record.status !== 'passed' || usedIn(gate.runs).length > 0);
+  const allRuns = gates.flatMap((gate) => gate.runs);
+  return {
+    result: resultOf(gates.map(({ record }) => record)),
+    evidenceLevel,
+    deterministic: deterministicAxis(gates.filter((gate) => !gate.config.static && !isAgentGate(gate))),
+    runtime_integration: axisOf(
+      modelFree,
+      counted.some(({ browser, results }) => browser && results.some(ranOnPage)),
+    ),
+    webmcp_capability,
+    agent_invocation,
+    test_harness:
+      HARNESSES.findLast((harness) =>
+        gates.some(({ record }) => record.test_harness === harness && /passed|failed/.test(record.status)),
+      ) ?? 'none',
+    tests: countTests(distinctTests(gates.map(({ tests }) => tests))),
+    browsers: unique(
+      allRuns.flatMap(({ browser: it }) => (it ? [{ name: it.name, version: it.version, webmcp: it.webmcp }] : [])),
+    ),
+    models: unique(
+      evalsOf(allRuns).flatMap((run) =>
+        run.plan.models.map((model) => ({
+          name: model.name,
+          endpoint: model.endpoint,
+          trust: trustOf(model, declared),
+          counted: counted.includes(run) && toolsUsedBy(model, run, declared).length > 0,
+        })),
+      ),
+    ),
+    tools,
+  };
+}
+
+/** Why two passes do not add up to E5, or undefined if they do. */
+export function whyNotRepeated(first: Findings, second: Findings, dirty: boolean): string | undefined {
+  if (second.result !== 'passed') return 'the gates did not pass in the clean checkout';
+  if (first.evidenceLevel !== 'E4' || second.evidenceLevel !== 'E4') return 'it needs E4 in both passes';
+  if (dirty) return 'files changed while the gates ran';
+  if (second.browsers.some(({ webmcp }) => webmcp === 'attached')) return 'an attached browser has no clean profile';
+  return undefined;
+}
+
+/** Both passes as one. What went wrong in the second counts like what went wrong in the first. */
+export function withRepeat(first: Findings, second: Findings, dirty: boolean): Findings {
+  const repeated = !whyNotRepeated(first, second, dirty);
+  const axis = (key: 'deterministic' | 'runtime_integration' | 'webmcp_capability' | 'agent_invocation'): Axis =>
+    second[key] === 'failed' || second[key] === 'blocked' ? second[key] : first[key];
+  const evidenceLevel = repeated
+    ? 'E5'
+    : lower(first.evidenceLevel, second.result === 'passed' ? 'E4' : second.evidenceLevel);
+  const twice = new Set(second.tools.flatMap((tool) => (tool.evidenceLevel === 'E4' ? [tool.name] : [])));
+  return {
+    ...first,
+    result: second.result,
+    evidenceLevel,
+    deterministic: axis('deterministic'),
+    runtime_integration: axis('runtime_integration'),
+    webmcp_capability: axis('webmcp_capability'),
+    agent_invocation: axis('agent_invocation'),
+    browsers: unique([...first.browsers, ...second.browsers]),
+    models: unique([...first.models, ...second.models]),
+    tools: first.tools.map((tool) => ({
+      ...tool,
+      evidenceLevel:
+        repeated && tool.evidenceLevel === 'E4' && twice.has(tool.name)
+          ? 'E5'
+          : lower(tool.evidenceLevel, evidenceLevel),
+    })),
+  };
+}

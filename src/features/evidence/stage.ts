@@ -1,0 +1,79 @@
+import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { writeError, writeWhole } from '../../util/files.ts';
+import { EVIDENCE_FILE, type Evidence, sha256 } from './format.ts';
+
+/** All that `verify` ever puts into evidence/latest. Anything else there is the user's. */
+const OURS = [EVIDENCE_FILE, 'gates', 'repeat', 'report.html', 'summary.md'];
+
+/**
+ * Where evidence gathers while gates run. It lies outside the project, so that no gate lints, cleans or commits it.
+ * A file's digest is taken as it arrives, so a later gate cannot change it unnoticed.
+ */
+export class Stage {
+  readonly #root: string;
+  readonly #folder: string;
+  readonly #digests = new Map<string, string>();
+
+  /** `folder` is where it will be published. It is made now, so that no gate runs for nothing. */
+  constructor(folder: string) {
+    try {
+      mkdirSync(folder, { recursive: true });
+    } catch (error) {
+      throw writeError(folder, error);
+    }
+    this.#folder = folder;
+    this.#root = mkdtempSync(join(tmpdir(), 'webmcp-proof-verify-'));
+  }
+
+  /** A new, empty folder that is not published. */
+  scratch(name: string): string {
+    return mkdtempSync(join(this.#root, `${name}-`));
+  }
+
+  keep(path: string, content: string | Uint8Array): void {
+    writeWhole(this.#fileOf(path), content);
+    this.#digests.set(path, sha256(content));
+  }
+
+  /** Adds to a file that `keep` began. */
+  append(path: string, text: string): void {
+    try {
+      appendFileSync(this.#fileOf(path), text);
+    } catch (error) {
+      throw writeError(this.#fileOf(path), error);
+    }
+    this.#digests.set(path, '');
+  }
+
+  files(): Evidence['files'] {
+    for (const [path, digest] of this.#digests) {
+      if (!digest) this.#digests.set(path, sha256(readFileSync(this.#fileOf(path))));
+    }
+    return [...this.#digests].map(([path, digest]) => ({ path, sha256: digest }));
+  }
+
+  /** Replaces the earlier evidence. The evidence file goes first and comes last, so a half is never taken for it. */
+  publish(evidence: Evidence): void {
+    const folder = this.#folder;
+    try {
+      mkdirSync(folder, { recursive: true });
+      for (const name of OURS) rmSync(join(folder, name), { recursive: true, force: true });
+      for (const path of this.#digests.keys()) cpSync(this.#fileOf(path), join(folder, path));
+    } catch (error) {
+      throw writeError(folder, error);
+    }
+    // Git on Windows would change line endings, and with them the digests.
+    writeWhole(join(folder, '.gitattributes'), '* -text linguist-generated\n');
+    writeWhole(join(folder, EVIDENCE_FILE), `${JSON.stringify(evidence, null, 2)}\n`);
+  }
+
+  remove(): void {
+    rmSync(this.#root, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  #fileOf(path: string): string {
+    return join(this.#root, 'kept', path);
+  }
+}

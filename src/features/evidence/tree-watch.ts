@@ -1,0 +1,68 @@
+import { listOf } from '../../util/text.ts';
+import type { Evidence } from './format.ts';
+import { Repository } from './git.ts';
+
+type Binding = Pick<
+  Evidence,
+  'commit' | 'folder' | 'treeDigest' | 'dirty' | 'dirtyBefore' | 'dirtyAfter' | 'dirtyFiles'
+>;
+
+const MOST_FILES = 50;
+
+/** Follows whether a working tree still is the commit at which it began. */
+export class TreeWatch {
+  readonly repository: Repository | undefined;
+  readonly commit: string | undefined;
+  readonly folder: string;
+  /** Why there is no commit. */
+  readonly #unbound: string;
+  readonly #treeDigest: string | undefined;
+  readonly #before: string[];
+  readonly #after = new Set<string>();
+
+  constructor(projectDir: string) {
+    const found = Repository.around(projectDir);
+    this.repository = typeof found === 'string' ? undefined : found;
+    this.#unbound = typeof found === 'string' ? found : 'the repository has none yet';
+    this.commit = this.repository?.commitOf('HEAD');
+    this.folder = `${this.repository?.prefix ?? ''}evidence/`;
+    this.#treeDigest = this.commit && this.repository?.treeDigest(this.commit, this.folder);
+    this.#before = this.#differences();
+  }
+
+  /** Call it after each gate, since the next may undo what that one changed. */
+  look(): void {
+    try {
+      for (const path of this.#differences()) this.#after.add(path);
+    } catch {
+      this.#after.add(`${this.repository?.root}/.git`);
+    }
+  }
+
+  binding(): Binding {
+    const [dirtyBefore, dirtyAfter] = [!this.commit || this.#before.length > 0, !this.commit || this.#after.size > 0];
+    return {
+      commit: this.commit ?? null,
+      folder: this.folder,
+      treeDigest: this.#treeDigest ?? null,
+      dirty: dirtyBefore || dirtyAfter,
+      dirtyBefore,
+      dirtyAfter,
+      dirtyFiles: [...new Set([...this.#before, ...this.#after])].slice(0, MOST_FILES),
+    };
+  }
+
+  /** Why the evidence will hold for no commit, if so. */
+  limitation(): string | undefined {
+    if (!this.commit) return `This evidence belongs to no commit: ${this.#unbound}.`;
+    if (this.#before.length) return `The tree had uncommitted changes: ${listOf(this.#before, 5)}.`;
+    return this.#after.size ? `Files changed while the gates ran: ${listOf([...this.#after], 5)}.` : undefined;
+  }
+
+  #differences(): string[] {
+    const { repository, commit, folder } = this;
+    if (!repository || !commit) return [];
+    const { changed, untracked } = repository.uncommitted(folder);
+    return [...changed, ...untracked, ...repository.changedBetween(commit, 'HEAD', folder)];
+  }
+}

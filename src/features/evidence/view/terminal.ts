@@ -1,0 +1,68 @@
+import { describeBrowser } from '../../../model/calls.ts';
+import type { Style } from '../../../util/style.ts';
+import { duration, oneLine } from '../../../util/text.ts';
+import type { Axis, Evidence, GateRecord } from '../format.ts';
+import {
+  allGates,
+  describeCommit,
+  describeLevel,
+  describeTests,
+  gateMs,
+  LEVEL_MEANINGS,
+  lightsOf,
+  spoken,
+} from './words.ts';
+
+type Status = Axis | GateRecord['status'];
+
+const LOOKS = {
+  passed: ['✓', 'green'],
+  failed: ['✗', 'red'],
+  blocked: ['!', 'yellow'],
+  not_run: ['–', 'dim'],
+  not_tested: ['–', 'dim'],
+} as const;
+
+/** Rows of a mark, a name, a status and a remark, in columns. */
+function table(rows: { name: string; status: Status; detail: string }[], style: Style): string {
+  const nameWidth = Math.max(...rows.map(({ name }) => oneLine(name).length));
+  const statusWidth = Math.max(...rows.map(({ status }) => status.length));
+  const lines = rows.map(({ name, status, detail }) => {
+    const [mark, colour] = LOOKS[status];
+    const word = style[colour](detail ? spoken(status).padEnd(statusWidth) : spoken(status));
+    return `${style[colour](mark)} ${oneLine(name).padEnd(nameWidth)}  ${word}  ${oneLine(detail)}`.trimEnd();
+  });
+  return lines.join('\n');
+}
+
+function gateDetail(gate: GateRecord): string {
+  const ms = gateMs(gate);
+  return [ms !== undefined && duration(ms), gate.tests && describeTests(gate.tests)].filter(Boolean).join(', ');
+}
+
+/** The closing summary. */
+export function renderEvidence(evidence: Evidence, style: Style): string {
+  const { evidenceLevel: level, tools, limitations, browsers, models } = evidence;
+  const gates = allGates(evidence).map((gate) => ({ ...gate, detail: gateDetail(gate) }));
+  const lights = lightsOf(evidence).map((light) => ({ ...light, name: light.title }));
+  const byLevel = [...new Set(tools.map((tool) => tool.evidenceLevel))].sort().reverse();
+  const facts = [
+    ...byLevel.map((each) => {
+      const names = tools.filter((tool) => tool.evidenceLevel === each).map(({ name }) => name);
+      return `Tools at ${each}: ${names.join(', ')}`;
+    }),
+    ...browsers.map((browser) => `Browser: ${describeBrowser(browser)}`),
+    ...models.map(({ name, endpoint }) => `Model: ${name} at ${endpoint}`),
+  ];
+  return [
+    table(gates, style),
+    table(lights, style),
+    [
+      `${style.bold(`Level ${describeLevel(evidence)}`)}: ${LEVEL_MEANINGS[level]} (${describeCommit(evidence)})`,
+      ...facts.map(oneLine),
+    ].join('\n'),
+    limitations.length > 0 && `Not shown:\n${limitations.map((line) => `  - ${oneLine(line)}`).join('\n')}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,65 @@
+// Compares a routine's tools with those that the page offers today.
+
+import type { Tool } from '../../model/records.ts';
+import { sameJson } from '../../util/json.ts';
+import { listOf, oneLine } from '../../util/text.ts';
+import { toolContract } from '../contract/build.ts';
+import type { Change } from '../contract/changes.ts';
+import { diffTool, toolChange } from '../contract/diff-tool.ts';
+import type { ToolContract } from '../contract/format.ts';
+import { mapOrigin, type OriginMap } from '../contract/origins.ts';
+import type { RoutineTool } from './format.ts';
+import { blocked, type Stop } from './stop.ts';
+
+/** A tool that is still there, but not as it was reviewed. */
+export interface Drift {
+  reviewed: RoutineTool;
+  /** With the reviewed origin, as the file writes it. */
+  now: ToolContract;
+}
+
+export function changesOf({ reviewed, now }: Drift): Change[] {
+  const changes = diffTool(reviewed, now);
+  return changes.length ? changes : [toolChange(now.name, 'undecidable', 'Its schema is written differently.')];
+}
+
+export function describeChanges(changes: readonly Change[]): string {
+  return changes.map(({ tool, message }) => oneLine(`  ${tool}: ${message}`)).join('\n');
+}
+
+export function driftStop(drifts: readonly Drift[]): Stop {
+  const changes = drifts.flatMap(changesOf);
+  const names = [...new Set(changes.map(({ tool }) => tool))];
+  const fact = `${listOf(names)} ${names.length > 1 ? 'have' : 'has'} changed since the routine was reviewed:`;
+  const advice = 'If the routine still means the same, take the change with "routine review FILE --accept".';
+  return blocked('schema_changed', `${fact}\n${describeChanges(changes)}\n${advice}`, changes);
+}
+
+/** The one tool with the reviewed name and origin. Nothing else ever stands in for it. */
+export function findAgain(reviewed: RoutineTool, offered: readonly Tool[], origins: OriginMap): Tool {
+  const { name } = reviewed;
+  const origin = mapOrigin(reviewed.origin, origins);
+  const named = offered.filter((tool) => tool.name === name);
+  const [tool, second] = named.filter((each) => each.origin === origin);
+  if (second) {
+    throw blocked('tool_ambiguous', `Several frames now offer ${name}, and the routine was reviewed with one.`);
+  }
+  if (tool) return tool;
+  if (named[0]) {
+    const advice = `If that is the same site, say so with --map-origin ${reviewed.origin}=${named[0].origin}.`;
+    throw blocked('origin_changed', `${name} now comes from ${named[0].origin}, not from ${origin}. ${advice}`);
+  }
+  const others = offered.length ? `It offers ${listOf(offered.map((each) => each.name))}` : 'It offers no tools';
+  const advice = 'Check that you are signed in, or save the routine again.';
+  throw blocked(
+    'tool_missing',
+    `The page no longer offers ${name}, and no other tool is used in its place. ${others}. ${advice}`,
+  );
+}
+
+export function driftOf(reviewed: RoutineTool, tool: Tool): Drift | undefined {
+  const now = { ...toolContract(tool), origin: reviewed.origin };
+  const { kind, title, description, annotations, inputSchema, outputSchema } = reviewed;
+  const then = toolContract({ ...tool, kind, title, description, annotations, inputSchema, outputSchema });
+  return sameJson({ ...then, origin: reviewed.origin }, now) ? undefined : { reviewed, now };
+}

@@ -1,0 +1,110 @@
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import type { Document } from '../../config/document.ts';
+import { fileHeader, flag, json, text } from '../../config/fields.ts';
+import { isolation } from '../../config/project/suite.ts';
+import { referenceName, type StepList, steps, stepsAt } from '../../config/steps.ts';
+import { validate } from '../../config/validate.ts';
+import type { Path } from '../../model/path.ts';
+import type { Json } from '../../util/json.ts';
+import type { SourceLocation } from '../../util/source.ts';
+import { type DrillSettings, drillSchema } from '../drill/format.ts';
+
+export type Isolation = z.output<typeof isolation>;
+
+const vars = z.record(z.string(), json).superRefine((values, context) => {
+  for (const name of Object.keys(values)) {
+    const [issue] = referenceName.safeParse(name).error?.issues ?? [];
+    if (issue) context.addIssue({ code: 'custom', path: [name], message: issue.message });
+  }
+});
+
+/** What a suite says for all its tests, and a test for itself. */
+const shared = {
+  description: z.string().optional(),
+  url: text.optional().describe('Absolute, relative to the base URL, or a path from the folder of the suite'),
+  vars: vars.optional().describe('Named values, to use in ${…}'),
+  serial: flag.optional().describe('true runs the test alone, after the parallel ones'),
+  storageState: text.nullable().optional().describe('A log-in state from the folder of the suite, or null for none'),
+  isolation: isolation.optional(),
+  skip: z.union([flag, text]).optional().describe('true, or the reason'),
+};
+
+const test = z
+  .strictObject({
+    name: z.union([text, z.number().transform(String)]),
+    ...shared,
+    steps: steps.refine((list) => list.length > 0, 'must not be empty, or the test could not fail').optional(),
+    drill: drillSchema.optional(),
+  })
+  .refine(({ steps, drill }) => steps || drill, 'This test has neither steps nor a drill. Add "steps:".')
+  .refine(({ steps, drill }) => !(steps && drill), 'A test has steps or a drill, not both. Make two tests of it.');
+
+export const suiteSchema = z.strictObject({
+  ...fileHeader(1),
+  name: text.optional(),
+  ...shared,
+  setup: steps.optional().describe('Steps that run before each test, on its page'),
+  teardown: steps.optional().describe('Steps that run after each test, also after a failure'),
+  tests: z.array(test).min(1),
+});
+
+/** A value with its place in a file. `locate` takes a path inside the value. */
+export interface Placed<T> {
+  value: T;
+  locate(path: Path): SourceLocation;
+}
+
+/** A test with all that its suite says for it. */
+export interface SuiteTest {
+  name: string;
+  location: SourceLocation;
+  /** The folder of its file. */
+  dir: string;
+  steps: StepList;
+  /** Absent: the base URL. */
+  url?: Placed<string>;
+  /** In order: each may refer to those before it. */
+  vars?: (Placed<Json> & { name: string })[];
+  setup?: StepList;
+  teardown?: StepList;
+  serial?: boolean;
+  /** Absent: the configured one. */
+  storageState?: Placed<string | null>;
+  isolation?: Isolation;
+  /** The reason. */
+  skip?: string;
+  /** Then `steps` is empty. */
+  drill?: Placed<DrillSettings>;
+  /** Made from an eval case. */
+  replayed?: true;
+}
+
+export function readSuite(document: Document, file: string): SuiteTest[] {
+  const suite = validate(document, suiteSchema);
+  const placed = <T>(value: T | undefined, at: Path): Placed<T> | undefined =>
+    value === undefined ? undefined : { value, locate: (path) => document.locate([...at, ...path]) };
+  const varsAt = (at: Path, values: Record<string, Json> = {}): NonNullable<SuiteTest['vars']> =>
+    Object.entries(values).map(([name, value]) => ({ name, ...(placed(value, [...at, name]) as Placed<Json>) }));
+
+  return suite.tests.map((own, index) => {
+    const at = ['tests', index];
+    const skip = own.skip ?? suite.skip;
+    return {
+      name: own.name,
+      location: document.locate([...at, 'name']),
+      dir: dirname(resolve(file)),
+      steps: stepsAt(document, [...at, 'steps'], own.steps),
+      url: placed(own.url, [...at, 'url']) ?? placed(suite.url, ['url']),
+      vars: [...varsAt(['vars'], suite.vars), ...varsAt([...at, 'vars'], own.vars)],
+      setup: stepsAt(document, ['setup'], suite.setup),
+      teardown: stepsAt(document, ['teardown'], suite.teardown),
+      // A test that books beside a drill would move its count.
+      serial: own.serial ?? suite.serial ?? (own.drill && true),
+      storageState: placed(own.storageState, [...at, 'storageState']) ?? placed(suite.storageState, ['storageState']),
+      isolation: own.isolation ?? suite.isolation,
+      skip: skip === true ? 'marked with skip' : skip || undefined,
+      drill: placed(own.drill, [...at, 'drill']),
+    };
+  });
+}

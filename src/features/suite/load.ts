@@ -1,0 +1,141 @@
+// From files to the tests of this run, with everything checked that can be without a browser.
+import { randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
+import { errorAt } from '../../config/document.ts';
+import { readDocument } from '../../config/read-document.ts';
+import { readStorageState } from '../../config/storage-state.ts';
+import { resolveReferences, resolveText, type Scope } from '../../model/references.ts';
+import { inShard, type Shard } from '../../model/run.ts';
+import type { Settings } from '../../runtime/settings.ts';
+import { loginSteps } from '../../runtime/steps/login.ts';
+import { checkReferences, checkSteps } from '../../runtime/steps/plan.ts';
+import { parseTarget } from '../../runtime/target.ts';
+import type { Redactor } from '../../semantics/redact.ts';
+import { ProofError, usageError } from '../../util/errors.ts';
+import type { Json } from '../../util/json.ts';
+import { compilePattern, testRegex } from '../../util/regex.ts';
+import { listOf, plural, show } from '../../util/text.ts';
+import { checkDrillTest } from './drill.ts';
+import { type Placed, readSuite, type SuiteTest } from './format.ts';
+import { replayedTests } from './replay.ts';
+import type { TestPlan } from './result.ts';
+import type { NumberedTest } from './types.ts';
+
+export interface Choice {
+  grep?: string;
+  shard?: Shard;
+}
+
+export interface Selection {
+  /** Those of this shard. */
+  tests: NumberedTest[];
+  /** How many all shards have. */
+  total: number;
+  filtered: boolean;
+}
+
+/** Runs `work`, and points any error of ours at the value's line. */
+function at<T>({ locate }: Pick<Placed<unknown>, 'locate'>, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof ProofError ? errorAt(locate([]), error.message, error.code) : error;
+  }
+}
+
+/** A fresh `key`, and the test's vars. */
+export function scopeOf(test: SuiteTest): Scope {
+  const scope: Record<string, Json> = { key: randomUUID() };
+  for (const each of test.vars ?? []) scope[each.name] = at(each, () => resolveReferences(each.value, scope));
+  return scope;
+}
+
+/** The test's own log-in state: a file, null for none, or undefined for the configured one. */
+export function stateOf({ storageState, dir }: SuiteTest, scope: Scope): string | null | undefined {
+  return storageState?.value && resolve(dir, resolveText(storageState.value, scope));
+}
+
+function checkNames(test: SuiteTest, needsVariables: boolean): void {
+  const options = { needsVariables };
+  const names = ['key'];
+  for (const { name, value, locate } of test.vars ?? []) {
+    checkReferences(value, names, locate, options);
+    names.push(name);
+  }
+  for (const each of [test.url, test.storageState]) if (each) checkReferences(each.value, names, each.locate, options);
+  checkSteps(
+    [test.setup, test.steps, test.teardown].filter((list) => list !== undefined),
+    names,
+    options,
+  );
+  if (test.drill) checkDrillTest({ ...test, drill: test.drill }, names, options);
+}
+
+function checkPlaces(test: SuiteTest, { url: base, project: { config }, redactor }: Settings, read: Set<string>): void {
+  const { url, storageState, dir, location } = test;
+  const hasBase = Boolean(base ?? config.baseUrl ?? config.servers?.length);
+  const scope = scopeOf(test);
+  redactor.learn(scope);
+  if (url) at(url, () => parseTarget(resolveText(url.value, scope), dir, hasBase));
+  else if (!hasBase) {
+    const message = 'This test has no page to open. Pass --url, add "url:", or set baseUrl or servers in the config.';
+    throw errorAt(location, message, 'missing_url');
+  }
+  const state = stateOf(test, scope);
+  if (!state || !storageState || read.has(state)) return;
+  at(storageState, () => readStorageState(state));
+  read.add(state);
+}
+
+async function readTests(file: string, redactor: Redactor): Promise<SuiteTest[]> {
+  const document = await readDocument(file);
+  // Errors and failures quote the file's lines.
+  redactor.learn(document.value);
+  return (await replayedTests(document, file)) ?? readSuite(document, file);
+}
+
+/** Serial tests stay together, since shards run at the same time. */
+function ofShard(tests: NumberedTest[], shard: Shard | undefined): NumberedTest[] {
+  const serial = tests.filter((test) => test.serial);
+  const parts = [...tests.filter((test) => !test.serial).map((test) => [test]), ...(serial.length ? [serial] : [])];
+  const own = inShard(parts, shard).flat();
+  if (own.length || !shard) return own.sort((a, b) => a.id - b.id);
+  throw usageError(
+    'no_tests',
+    `Shard ${shard.index}/${shard.total} has no test. Use at most ${plural(parts.length, 'shard')}.`,
+  );
+}
+
+export async function loadTests(files: readonly string[], settings: Settings, choice: Choice = {}): Promise<Selection> {
+  const all: SuiteTest[] = [];
+  for (const file of files) for (const test of await readTests(file, settings.redactor)) all.push(test);
+  const wanted = choice.grep === undefined ? undefined : compilePattern(choice.grep);
+  const chosen = all.filter(({ name }) => !wanted || testRegex(wanted, name));
+  if (!chosen.length) {
+    const names = all.map(({ name }) => show(name, 80));
+    const why = wanted ? `No test's name matches --grep ${show(choice.grep)}` : 'These files hold no test';
+    throw usageError('no_tests', `${why}.${names.length ? ` The tests are: ${listOf(names, 10)}.` : ''}`);
+  }
+  const tests = ofShard(
+    chosen.map((test, id) => ({ ...test, id })),
+    choice.shard,
+  );
+
+  for (const test of all) checkNames(test, false);
+  const read = new Set<string>();
+  for (const test of tests.filter(({ skip }) => !skip)) {
+    checkNames(test, true);
+    checkPlaces(test, settings, read);
+  }
+  if (tests.some(({ skip, storageState }) => !skip && !storageState)) settings.storageStates.forEach(readStorageState);
+  loginSteps(settings);
+  return { tests, total: chosen.length, filtered: chosen.length < all.length };
+}
+
+export function planOf({ tests, total, filtered }: Selection): Pick<TestPlan, 'tests' | 'total' | 'filtered'> {
+  return {
+    tests: tests.map(({ id, name, location: { file, line }, replayed }) => ({ id, name, file, line, replayed })),
+    total,
+    filtered: filtered || undefined,
+  };
+}

@@ -1,0 +1,90 @@
+// One test's steps on one page, from the page load to the tear-down.
+import type { Page } from '../../browser/types.ts';
+import type { Tool } from '../../model/records.ts';
+import { type Failure, failureOf } from '../../model/step-result.ts';
+import { requireLoaded } from '../../runtime/steps/load.ts';
+import { StepRunner } from '../../runtime/steps/runner.ts';
+import { ignore, TIMED_OUT, within } from '../../util/async.ts';
+import { asProofError } from '../../util/errors.ts';
+import type { SuiteTest } from './format.ts';
+import type { TestContext, TestOutcome } from './types.ts';
+
+/** A page that spins gives no picture. */
+const SCREENSHOT_MS = 3_000;
+
+export interface StepsOptions {
+  mutate?: boolean;
+  screenshot: boolean;
+  /** Waits for tools that are still registering, so that the summary knows them. */
+  wholeCatalog: boolean;
+}
+
+/** An eval's case may leave input to the model, and has no `validate` key. */
+function withReplayAdvice({ replayed }: { replayed?: boolean }, failure: Failure | undefined): Failure | undefined {
+  if (!replayed || failure?.code !== 'webmcp_invalid_input') return failure;
+  const [problem] = failure.message.split('\n');
+  return { ...failure, message: `${problem}\nA replay has no model to fill in the input. Give this call a sample.` };
+}
+
+function inPhase(phase: string, failure: Failure | undefined): Failure | undefined {
+  return failure && { ...failure, message: `In ${phase}: ${failure.message}` };
+}
+
+async function open(page: Page, test: SuiteTest, url: string): Promise<Failure | undefined> {
+  try {
+    await requireLoaded(page, (await page.goto(url)).status);
+    return undefined;
+  } catch (error) {
+    return failureOf(asProofError(error), test.url?.locate([]) ?? test.location);
+  }
+}
+
+async function pictureOf(page: Page): Promise<Buffer | undefined> {
+  const picture = await within(SCREENSHOT_MS, page.screenshot()).catch(ignore);
+  return picture === TIMED_OUT ? undefined : picture;
+}
+
+export async function runStepsTest(
+  page: Page,
+  test: SuiteTest,
+  { harness, url, scope, waitMs }: TestContext,
+  options: StepsOptions,
+): Promise<TestOutcome> {
+  const { timeoutMs, redactor, project } = harness.settings;
+  const offered = new Map<string, Tool>();
+  const note = (tools: Tool[] = []): void => {
+    for (const tool of tools) offered.set(tool.name, tool);
+  };
+  const stopNoting = page.events.on((event) => event.type === 'catalog' && note(event.tools));
+  const runner = new StepRunner(page, { scope, baseUrl: url, timeoutMs, waitMs, redactor });
+  const outcome: TestOutcome = {};
+  try {
+    const unopened = await open(page, test, url);
+    note(page.tools());
+    let failure =
+      unopened ??
+      inPhase('set-up', test.setup && (await runner.run(test.setup, 'setup'))) ??
+      withReplayAdvice(test, await runner.run(test.steps)) ??
+      (await runner.finish());
+    // Faults and dialog answers of the test must not meet its tear-down.
+    runner.dispose();
+    if (failure && options.screenshot && page.alive) outcome.picture = await pictureOf(page);
+    if (!failure && options.wholeCatalog && page.tools().length) note(await page.listTools().catch(ignore));
+    if (test.teardown && !unopened && page.alive) {
+      const untidy = inPhase('tear-down', (await runner.run(test.teardown, 'teardown')) ?? (await runner.finish()));
+      if (failure && untidy) failure = { ...failure, others: [...(failure.others ?? []), untidy.message] };
+      failure ??= untidy;
+    }
+    outcome.failure = failure;
+  } finally {
+    runner.dispose();
+    stopNoting();
+  }
+  if (options.mutate && !outcome.failure) {
+    const { mutate } = await import('./mutate/judge.ts');
+    outcome.mutations = mutate(runner.trace, { scope, redactor, tools: offered, refusals: project.config.refusal });
+  }
+  const steps = runner.trace.map(({ result }) => result);
+  const toolsCalled = [...new Set(steps.flatMap(({ call }) => call?.toolName ?? []))];
+  return { ...outcome, steps, toolsOffered: [...offered.keys()], toolsCalled };
+}

@@ -1,0 +1,85 @@
+import colors from 'picocolors';
+import type { RunOf } from '../../../model/run.ts';
+import { exitCodeOf } from '../../../model/step-result.ts';
+import type { ReportCase, RunView } from '../../../model/view.ts';
+import { checkError, ProofError, worstProblem } from '../../../util/errors.ts';
+import { plural, show } from '../../../util/text.ts';
+import { type ReportedTest, skippedScenarios, type TestStatus, testsOf, uncalledTools } from '../result.ts';
+import { failureLabel, failureStory, repeatCommand } from './failure.ts';
+import { mutationsOf, percent } from './mutations.ts';
+import { testTerminal } from './terminal.ts';
+
+type TestRun = RunOf<'test'>;
+
+const firstLine = (text: string): string => text.split('\n', 1)[0] ?? '';
+
+function summaryOf(tests: ReportedTest[]): Record<TestStatus | 'total', number> {
+  const summary = { total: tests.length, passed: 0, failed: 0, error: 0, skipped: 0 };
+  for (const { status } of tests) summary[status]++;
+  return summary;
+}
+
+function testsProblem(tests: ReportedTest[]): ProofError | undefined {
+  const bad = tests.filter(({ failure }) => failure);
+  const lead = `${bad.length.toLocaleString('en-US')} of ${plural(tests.length, 'test')} did not pass.`;
+  return worstProblem(
+    bad.map(
+      ({ name, failure }) =>
+        failure &&
+        new ProofError(failure.code, `${lead} ${show(name)}: ${firstLine(failure.message)}`, exitCodeOf(failure)),
+    ),
+  );
+}
+
+function mutationsProblem(run: TestRun): ProofError | undefined {
+  const least = run.plan.mutate?.minNoticed;
+  const { share } = mutationsOf(testsOf(run));
+  if (!least || (share !== null && share >= least)) return undefined;
+  const fact = share === null ? 'No change could be tried' : `The tests notice ${percent(share)} of the changes`;
+  return checkError('mutations_unnoticed', `${fact}, and --min-noticed asks for ${percent(least)}.`);
+}
+
+function casesOf(test: ReportedTest, { plan }: TestRun): ReportCase[] {
+  const { file, line, name, status, durationMs, failure, reason } = test;
+  const group = test.playwright?.group ?? file;
+  const label = failure && failureLabel(failure);
+  const location = failure?.location ?? { file, line, column: 1, length: 0, excerpt: [] };
+  const message = failure ? `${label ? `${label}: ` : ''}${firstLine(failure.message)}` : reason;
+  const details = failure && failureStory(test, plan, colors.createColors(false));
+  return [
+    { group, name, status, durationMs, message, details, location },
+    ...skippedScenarios(test).map(
+      (scenario): ReportCase => ({
+        group,
+        name: `${name}: ${scenario.name}`,
+        status: 'skipped',
+        durationMs: 0,
+        message: scenario.reason,
+      }),
+    ),
+  ];
+}
+
+export const testView: RunView<'test'> = {
+  data(run) {
+    const tests = testsOf(run);
+    return {
+      tests: tests.map((test) => {
+        const { id, toolsOffered, invoke, screenshot, ...rest } = test;
+        return { ...rest, screenshot: screenshot?.file, repeat: test.failure && repeatCommand(test, run.plan) };
+      }),
+      summary: summaryOf(tests),
+      uncalledTools: uncalledTools(run.results),
+      mutations: run.plan.mutate && mutationsOf(tests),
+    };
+  },
+
+  terminal(run, style) {
+    const problem = mutationsProblem(run);
+    return testTerminal(run, style) + (problem ? `\n\n${style.red('✗')} ${problem.message}` : '');
+  },
+
+  cases: (run) => testsOf(run).flatMap((test) => casesOf(test, run)),
+
+  problem: (run) => testsProblem(testsOf(run)) ?? mutationsProblem(run),
+};

@@ -1,0 +1,186 @@
+import type { Json, JsonObject } from '../util/json.ts';
+
+/** As the browser reports them. A page that gave none has an empty object. */
+export interface Annotations {
+  readOnly?: boolean;
+  untrustedContent?: boolean;
+  consequential?: boolean;
+  debugging?: boolean;
+  autosubmit?: boolean;
+}
+
+/** A place in a page's script, counted from 1. */
+export interface SourcePosition {
+  url: string;
+  line: number;
+  column: number;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  origin: string;
+  frameId: string;
+  inputSchema: JsonObject;
+  annotations: Annotations;
+  kind: 'script' | 'form';
+  backendNodeId?: number;
+  source?: SourcePosition;
+  /** The browser drops these three; we saw them as the page registered the tool. */
+  title?: string;
+  outputSchema?: JsonObject;
+  declaredAnnotations?: JsonObject;
+}
+
+export type DiagnosticCode =
+  | 'insecure_context'
+  | 'blocked_by_policy'
+  | 'frame_not_allowed'
+  | 'origin_agent_cluster'
+  | 'registration_rejected'
+  | 'legacy_api'
+  | 'polyfill_only'
+  | 'form_incomplete'
+  | 'http_error'
+  | 'page_error'
+  | 'too_many_tools';
+
+/** Why a tool that the page tried to offer is invisible to agents. */
+export interface Diagnostic {
+  code: DiagnosticCode;
+  message: string;
+  tool?: string;
+  source?: SourcePosition;
+}
+
+export interface CatalogChange {
+  added: string[];
+  removed: string[];
+  changed: string[];
+}
+
+interface EffectBase {
+  /** Milliseconds since the call began. */
+  atMs: number;
+}
+
+export interface RequestEffect extends EffectBase {
+  kind: 'request';
+  method: string;
+  url: string;
+  /** Null while no answer has come. */
+  status: number | null;
+  write: boolean;
+  /** False where `write` is a guess, as for a plain POST. */
+  certain: boolean;
+  via: 'fetch' | 'xhr' | 'beacon' | 'document' | 'resource';
+  body?: string;
+  /** The URLs that sent this write on with a 307 or 308, first to last. */
+  redirectedFrom?: string[];
+  /** The network error, if the request ended without a whole answer. */
+  failure?: string;
+  /** We held it back: it never left the browser. */
+  held?: true;
+  /** Its stack leads to the call. Without this, it counts because it happened while the call ran. */
+  traced?: true;
+}
+
+export interface SocketEffect extends EffectBase {
+  kind: 'socket';
+  url: string;
+  data: string;
+  write: boolean;
+  certain: boolean;
+  held?: true;
+  traced?: true;
+}
+
+export interface StorageEffect extends EffectBase {
+  kind: 'storage';
+  area: 'local' | 'session' | 'cookie' | 'indexeddb';
+  action: 'set' | 'remove' | 'clear';
+  /** Values are never recorded. */
+  key: string;
+}
+
+export interface NavigationEffect extends EffectBase {
+  kind: 'navigation';
+  url: string;
+  /** A hash or history change. */
+  sameDocument: boolean;
+  target: 'page' | 'frame' | 'popup';
+}
+
+export interface DialogEffect extends EffectBase {
+  kind: 'dialog';
+  type: 'alert' | 'confirm' | 'prompt' | 'beforeunload';
+  message: string;
+  accepted: boolean;
+}
+
+export interface PageErrorEffect extends EffectBase {
+  kind: 'page-error';
+  message: string;
+}
+
+export interface CatalogEffect extends EffectBase, CatalogChange {
+  kind: 'catalog';
+}
+
+export type Effect =
+  RequestEffect | SocketEffect | StorageEffect | NavigationEffect | DialogEffect | PageErrorEffect | CatalogEffect;
+
+export const CALL_STATUSES = [
+  'completed',
+  'pending',
+  'refused',
+  'failed',
+  'canceled',
+  'timed_out',
+  'interrupted',
+  'awaiting_user',
+] as const;
+export type CallStatus = (typeof CALL_STATUSES)[number];
+
+/** What a tool said, and what it did. */
+export interface CallRecord {
+  invocationId: string;
+  toolName: string;
+  frameId: string;
+  origin: string;
+  input: JsonObject;
+  status: CallStatus;
+  /** What the browser gave; null when there was no answer. */
+  output: Json;
+  /** The output with an MCP-style wrapper taken off. */
+  value: Json;
+  error: string | null;
+  /** Until the answer; the wait for late writes is not in it. */
+  durationMs: number;
+  effects: Effect[];
+  /** A write left the page, and either the call or that write ended without an answer. */
+  outcomeUnknown: boolean;
+  /** The class of what the tool threw, such as TypeError. */
+  errorName?: string;
+  /** Where it was thrown. */
+  errorSource?: SourcePosition;
+  /** How the value breaks the tool's `outputSchema`. Such a call is `completed`, but does not pass. */
+  outputErrors?: string[];
+  /** The tool returned something that the browser replaces, so `output` is not what it meant. */
+  returned?: 'undefined' | 'error-object' | 'unserializable';
+  /** The call ended in a new document, whose JSON-LD blocks are the output. */
+  navigated?: true;
+  /** Effects past the limit that were left out. Writes are left out last. */
+  effectsOmitted?: number;
+  /** What could not be checked, such as input against a schema that is itself invalid. */
+  warnings?: string[];
+}
+
+/** Named in every result, since a pass means little without it. */
+export interface BrowserInfo {
+  name: string;
+  version: string;
+  /** `flag`: we turned WebMCP on. `default`: we did not. `attached`: someone else launched the browser. */
+  webmcp: 'flag' | 'default' | 'attached';
+  executablePath?: string;
+}

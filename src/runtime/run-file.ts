@@ -1,0 +1,134 @@
+// A run file is JSON Lines: a header, then one line per result as it ends, then an end. Whenever the process dies,
+// the lines so far are a file that opens.
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, closeSync, createReadStream, ftruncateSync, openSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { unreadable } from '../config/read-text.ts';
+import type { BrowserInfo } from '../model/records.ts';
+import type { Run, RunEnd, RunHeader, RunKind, RunKinds, RunOf } from '../model/run.ts';
+import type { Redactor } from '../semantics/redact.ts';
+import { ProofError, usageError } from '../util/errors.ts';
+import { displayPath, outputFolder, writeError, writeWhole } from '../util/files.ts';
+import { isObject, tryParseJson } from '../util/json.ts';
+import { packageVersion } from '../util/package.ts';
+
+const FORMAT_VERSION = 1;
+const KINDS: readonly string[] = ['test', 'drill', 'eval', 'check'] satisfies RunKind[];
+
+/** Where runs go instead of the project's own folder. `verify` sets it to collect the runs of each gate. */
+export const RUN_DIR_VARIABLE = 'WEBMCP_PROOF_RUN_DIR';
+
+export type RunStart<Kind extends RunKind> = Pick<RunHeader<Kind>, 'kind' | 'command' | 'shard' | 'plan'> &
+  Partial<Pick<RunHeader, 'startedAt'>>;
+
+export class RunWriter<Kind extends RunKind> {
+  readonly file: string;
+  readonly #redactor: Redactor;
+  #browser: BrowserInfo | undefined;
+
+  /** Starts a new run file. Everything written to it passes the redactor. */
+  constructor(projectDir: string, start: RunStart<Kind>, redactor: Redactor) {
+    const startedAt = new Date().toISOString();
+    const id = `${startedAt.replace(/[-:]|\.\d+Z/g, '')}-${start.kind}-${randomBytes(3).toString('hex')}`;
+    const header: RunHeader<Kind> = {
+      formatVersion: FORMAT_VERSION,
+      id,
+      startedAt,
+      version: packageVersion(),
+      ...start,
+    };
+    this.file = join(process.env[RUN_DIR_VARIABLE] || outputFolder(projectDir, 'runs'), `${id}.jsonl`);
+    this.#redactor = redactor;
+    writeWhole(this.file, `${JSON.stringify(redactor.value(header))}\n`);
+  }
+
+  /** Names the browser; only the first call writes. */
+  browser(browser: BrowserInfo | undefined): void {
+    if (!browser || this.#browser) return;
+    this.#browser = browser;
+    this.#append({ browser });
+  }
+
+  result(result: RunKinds[Kind]['result']): void {
+    this.#append({ result });
+  }
+
+  end(stoppedBy?: ProofError): void {
+    const end: RunEnd = { endedAt: new Date().toISOString() };
+    if (stoppedBy) end.stoppedBy = { code: stoppedBy.code, message: stoppedBy.message, exitCode: stoppedBy.exitCode };
+    this.#append({ end });
+  }
+
+  #append(entry: object): void {
+    const line = `${JSON.stringify(this.#redactor.value(entry))}\n`;
+    let size: number | undefined;
+    try {
+      size = statSync(this.file).size;
+      appendFileSync(this.file, line);
+    } catch (error) {
+      if (size !== undefined) cutBack(this.file, size);
+      throw writeError(this.file, error);
+    }
+  }
+}
+
+/** Takes back the part of a line that a full disk let through. */
+function cutBack(file: string, size: number): void {
+  try {
+    const descriptor = openSync(file, 'r+');
+    ftruncateSync(descriptor, size);
+    closeSync(descriptor);
+  } catch {
+    // The reader drops a cut last line anyway.
+  }
+}
+
+function readHeader(file: string, entry: unknown): RunOf<RunKind> {
+  const name = displayPath(file);
+  if (!isObject(entry) || typeof entry.formatVersion !== 'number' || typeof entry.id !== 'string' || !entry.plan) {
+    throw usageError('invalid_run', `${name} is not a run file. Runs are the .jsonl files in .webmcp-proof/runs.`);
+  }
+  if (entry.formatVersion > FORMAT_VERSION || !KINDS.includes(String(entry.kind))) {
+    throw usageError(
+      'invalid_run',
+      `${name} was written by a newer webmcp-proof (${entry.version}). Update to read it.`,
+    );
+  }
+  return { ...(entry as unknown as RunHeader), file, browser: null, results: [], end: null };
+}
+
+/** Not readline: in newer releases of Node.js it also splits at U+2028, which JSON leaves as it is. */
+async function* linesOf(file: string): AsyncIterable<string> {
+  let open = '';
+  for await (const piece of createReadStream(file, 'utf8') as AsyncIterable<string>) {
+    const lines = piece.split('\n');
+    lines[0] = open + lines[0];
+    open = lines.pop() as string;
+    yield* lines;
+  }
+  yield open;
+}
+
+export async function readRun(file: string): Promise<Run> {
+  let run: RunOf<RunKind> | undefined;
+  let [number, brokenLine] = [0, 0];
+  try {
+    for await (const line of linesOf(file)) {
+      number++;
+      if (!line.trim()) continue;
+      // Only the last line can have been cut by a crash.
+      if (brokenLine) {
+        throw usageError('invalid_run', `${displayPath(file)}:${brokenLine} is damaged. Use a copy, or run it again.`);
+      }
+      const entry = tryParseJson(line.trim());
+      if (!run) run = readHeader(file, entry);
+      else if (!isObject(entry)) brokenLine = number;
+      else if (isObject(entry.result)) run.results.push(entry.result as never);
+      else if (isObject(entry.browser)) run.browser = entry.browser as unknown as BrowserInfo;
+      else if (isObject(entry.end)) run.end = entry.end as unknown as RunEnd;
+    }
+  } catch (error) {
+    throw error instanceof ProofError ? error : unreadable(file, error);
+  }
+  return (run ?? readHeader(file, undefined)) as Run;
+}

@@ -1,0 +1,34 @@
+import type { Expect } from '../../../config/steps-expect.ts';
+import { describeMismatch, mismatches, resolvePattern } from '../../../model/match.ts';
+import type { Path } from '../../../model/path.ts';
+import { REDACTED } from '../../../semantics/redact.ts';
+import type { Json } from '../../../util/json.ts';
+import type { Judging, Miss, Observation } from '../types.ts';
+
+/** Judges one or two keys of `expect` from what a step saw. */
+export type Expectation = (expect: Expect, seen: Observation, judging: Judging) => Miss[];
+
+const MOST_MISSES = 20;
+
+/** The ways in which a value misses a pattern, each as a sentence that starts with `lead`. */
+export function compare(
+  lead: string,
+  actual: Json | undefined,
+  pattern: Json,
+  at: Path,
+  { scope, redactor }: Judging,
+): Miss[] {
+  return mismatches(actual, resolvePattern(pattern, scope))
+    .slice(0, MOST_MISSES)
+    .map((found) => {
+      // Before the message cuts a long value short, after which no secret in it could be recognised.
+      const secret = typeof found.actual === 'string' && redactor.isSecretName(String(found.path.at(-1) ?? ''));
+      const shown = secret ? REDACTED : redactor.value(found.actual);
+      return {
+        at: [...at, ...found.patternPath],
+        message: `${lead} ${describeMismatch({ ...found, actual: shown })}`,
+        expected: found.expected,
+        actual: shown,
+      };
+    });
+}

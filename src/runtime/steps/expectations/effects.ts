@@ -1,0 +1,50 @@
+import { describeEffect } from '../../../model/calls.ts';
+import { describePattern, matches, resolvePattern } from '../../../model/match.ts';
+import type { Path } from '../../../model/path.ts';
+import type { Effect } from '../../../model/records.ts';
+import type { Json } from '../../../util/json.ts';
+import { plural } from '../../../util/text.ts';
+import type { Judging, Miss, Observation } from '../types.ts';
+import { compare, type Expectation } from './compare.ts';
+
+const MOST_LISTED = 8;
+
+export function effectsOf({ call, effects }: Observation): Effect[] {
+  return call?.effects ?? effects ?? [];
+}
+
+/** A record that lacks some effects proves nothing about how many there were. */
+export function incomplete({ call, subject }: Observation, key: string): Miss[] {
+  if (!call?.effectsOmitted) return [];
+  const message = `${subject} had ${plural(call.effectsOmitted, 'effect')} more than a record holds, so ${key} cannot be judged.`;
+  return [{ at: ['expect', key], message }];
+}
+
+/** A miss unless `count` fits. `told` says what was counted, and `listed` are the effects that explain it. */
+export function compareCount(
+  { told, count, listed }: { told: string; count: number; listed: Effect[] },
+  pattern: Json,
+  at: Path,
+  { scope, redactor }: Judging,
+): Miss[] {
+  const wanted = resolvePattern(pattern, scope);
+  if (matches(count, wanted)) return [];
+  const expected = describePattern(wanted).replace(/^a number (of )?/, '');
+  const lines = redactor.value(listed.slice(0, MOST_LISTED)).map((effect) => `\n  ${describeEffect(effect)}`);
+  const more = listed.length > MOST_LISTED ? `\n  and ${listed.length - MOST_LISTED} more` : '';
+  return [{ at, message: `${told}, expected ${expected}${lines.join('')}${more}`, expected, actual: count }];
+}
+
+export const effects: Expectation = (expect, seen, judging) =>
+  expect.effects === undefined
+    ? []
+    : [
+        ...incomplete(seen, 'effects'),
+        ...compare(
+          `${seen.subject} had the effects`,
+          effectsOf(seen) as unknown as Json,
+          expect.effects,
+          ['expect', 'effects'],
+          judging,
+        ),
+      ];

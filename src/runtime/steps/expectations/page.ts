@@ -1,0 +1,170 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Locator } from 'playwright-core';
+import type { PageExpect } from '../../../config/steps-expect.ts';
+import { isConstraint } from '../../../model/match.ts';
+import type { Path } from '../../../model/path.ts';
+import { resolveText } from '../../../model/references.ts';
+import { TIMED_OUT, within } from '../../../util/async.ts';
+import { environmentError } from '../../../util/errors.ts';
+import { isObject, type Json } from '../../../util/json.ts';
+import { duration, show } from '../../../util/text.ts';
+import { lastingProblem } from '../elements.ts';
+import type { Miss, StepContext } from '../types.ts';
+import { compare } from './compare.ts';
+
+/** A page sends no event when its text changes, so it is looked at again, ever less often. */
+const PAUSES_MS = [20, 50, 100, 100, 250];
+/** The least time that one look gets, so that a short deadline on a busy machine still sees the page once. */
+const LOOK_MS = 5_000;
+
+/** `innerText` stops at shadow roots, so their text follows the document's. */
+const VISIBLE_TEXT = `(function textsIn(root) {
+  const shown = (node) =>
+    node instanceof Element && getComputedStyle(node).display !== 'contents'
+      ? node.checkVisibility()
+      : shown(node.parentElement ?? node.parentNode.host);
+  const own = root === document ? [document.body].filter(Boolean) : [...root.childNodes];
+  const texts = own.filter(shown).map((node) => (node instanceof Text ? node.data : (node.innerText ?? '')));
+  const inner = [...root.querySelectorAll('*')].flatMap(({ shadowRoot }) => (shadowRoot ? textsIn(shadowRoot) : []));
+  return [...texts, ...inner];
+})(document).join(' ')`;
+
+interface Check {
+  at: Path;
+  selector?: string;
+  look(at: Path): Promise<Miss[]>;
+}
+
+const tidy = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+function checksOf(expect: PageExpect, context: StepContext): Check[] {
+  const { page, scope } = context;
+  const checks: Check[] = [];
+  const whole = (key: string, lead: string, pattern: Json | undefined, read: () => Promise<string>): void => {
+    if (pattern !== undefined)
+      checks.push({ at: [key], look: async (at) => compare(lead, await read(), pattern, at, context) });
+  };
+  const element = (
+    at: Path,
+    written: string,
+    look: (found: Locator, name: string, at: Path) => Promise<Miss[]>,
+  ): void => {
+    const selector = resolveText(written, scope);
+    checks.push({
+      at,
+      selector,
+      look: async (full) => look((await page.playwright()).locator(selector), show(selector), full),
+    });
+  };
+  /** A list is matched against every element, anything else against the only one. */
+  const each = (lead: string, values: Json[], pattern: Json, at: Path): Miss[] => {
+    const ofList = Array.isArray(pattern) || (isObject(pattern) && ('$some' in pattern || '$every' in pattern));
+    const actual = ofList && values.length ? values : values[0];
+    if (ofList || values.length < 2)
+      return compare(lead, actual ?? (Array.isArray(pattern) ? [] : undefined), pattern, at, context);
+    return [
+      {
+        at,
+        message: `${lead} ${show(values)}: ${values.length} elements match. Narrow the selector, or expect a list.`,
+      },
+    ];
+  };
+  const state = (holds: boolean, name: string, is: string, expected: string, at: Path): Miss[] =>
+    holds ? [] : [{ at, message: `${name} ${is}, expected it to be ${expected}`, expected, actual: is }];
+
+  const { url, title, text, value = {}, visible = [], hidden = [], focused } = expect;
+  whole('url', 'The page is at', url, async () => {
+    const fromPath = typeof url === 'string' && resolveText(url, scope).startsWith('/');
+    const ownOrigin = new URL(context.baseUrl).origin;
+    return fromPath && page.url().startsWith(`${ownOrigin}/`) ? page.url().slice(ownOrigin.length) : page.url();
+  });
+  whole('title', 'The title is', title, async () => String(await page.evaluate('document.title')));
+  if (isObject(text) && !isConstraint(text)) {
+    for (const [selector, pattern] of Object.entries<Json>(text)) {
+      element(['text', selector], selector, async (found, name, at) =>
+        each(`${name} shows`, (await found.filter({ visible: true }).allInnerTexts()).map(tidy), pattern, at),
+      );
+    }
+  } else {
+    const pattern = typeof text === 'string' ? { $contains: tidy(text) } : text;
+    whole('text', 'The page shows', pattern, async () => tidy(String(await page.evaluate(VISIBLE_TEXT))));
+  }
+  for (const [selector, pattern] of Object.entries(value)) {
+    element(['value', selector], selector, async (found, name, at) => {
+      const fields = await found.evaluateAll((all: HTMLInputElement[]) =>
+        all.map(({ type, value, checked }) => ({ type, value, checked })),
+      );
+      for (const field of fields) if (field.type === 'password') context.redactor.addSecret(field.value);
+      return each(
+        `${name} holds`,
+        fields.map((field) => (/^(checkbox|radio)$/.test(field.type) ? field.checked : (field.value ?? null))),
+        pattern,
+        at,
+      );
+    });
+  }
+  for (const [index, selector] of visible.entries()) {
+    element(['visible', index], selector, async (found, name, at) => {
+      const shown = await found.filter({ visible: true }).count();
+      return state(shown > 0, name, shown || (await found.count()) ? 'is hidden' : 'is not on the page', 'visible', at);
+    });
+  }
+  for (const [index, selector] of hidden.entries()) {
+    element(['hidden', index], selector, async (found, name, at) =>
+      state(!(await found.filter({ visible: true }).count()), name, 'is visible', 'hidden', at),
+    );
+  }
+  if (focused !== undefined) {
+    element(['focused'], focused, async (found, name, at) => {
+      const states = await found.evaluateAll((all) =>
+        all.map((one) => (one.getRootNode() as Document).activeElement === one),
+      );
+      return state(states.includes(true), name, states.length ? 'is not focused' : 'is not on the page', 'focused', at);
+    });
+  }
+  return checks;
+}
+
+async function lookOnce(checks: Check[], context: StepContext): Promise<Miss[]> {
+  const misses: Miss[] = [];
+  for (const { at, selector = '', look } of checks) {
+    const full = ['expect', 'page', ...at];
+    try {
+      misses.push(...(await look(full)));
+    } catch (error) {
+      const lasting = lastingProblem(error, selector, context);
+      // While a page navigates it cannot be read, which the next look mends.
+      if (lasting && (lasting.exitCode !== 1 || lasting.code === 'page_unresponsive' || !context.page.alive))
+        throw lasting;
+      misses.push({ at: full, message: 'The page could not be read, since it kept loading.' });
+    }
+  }
+  return misses;
+}
+
+/** Looks at the page until everything holds in the same look, or the deadline passes. */
+export async function judgePage(expect: PageExpect, context: StepContext): Promise<Miss[]> {
+  const checks = checksOf(expect, context);
+  // Loading Playwright is our time, not the page's.
+  if (checks.some(({ selector }) => selector !== undefined)) await context.page.playwright();
+  const deadline = Date.now() + context.waitMs;
+  for (let round = 0; ; round++) {
+    if (!context.page.alive) throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
+    const allowed = Math.max(deadline - Date.now(), LOOK_MS);
+    const misses = await within(allowed, lookOnce(checks, context));
+    if (misses === TIMED_OUT) {
+      return [
+        {
+          at: ['expect', 'page'],
+          code: 'step_timed_out',
+          message: `The page did not respond for ${duration(allowed)}.`,
+        },
+      ];
+    }
+    if (!misses.length) return [];
+    if (Date.now() >= deadline) {
+      return misses.map((miss) => ({ ...miss, message: `${miss.message} (after ${duration(context.waitMs)})` }));
+    }
+    await pause(Math.min(PAUSES_MS[round] ?? 250, Math.max(0, deadline - Date.now())));
+  }
+}

@@ -1,0 +1,15 @@
+import { own } from '../../../util/json.ts';
+import { compare, type Expectation } from './compare.ts';
+
+/** The body and headers of a `request` step's answer. */
+export const response: Expectation = ({ body, headers = {} }, seen, judging) => {
+  const lead = `${seen.subject} answered`;
+  return [
+    ...(body === undefined ? [] : compare(lead, seen.response?.body, body, ['expect', 'body'], judging)),
+    ...Object.entries(headers).flatMap(([name, pattern]) => {
+      const value = own(seen.response?.headers ?? {}, name.toLowerCase());
+      const actual = value === undefined ? {} : { [name]: value };
+      return compare(`${lead} with`, actual, { [name]: pattern }, ['expect', 'headers'], judging);
+    }),
+  ];
+};

@@ -1,0 +1,17 @@
+import { writesOf } from '../../../model/calls.ts';
+import { plural } from '../../../util/text.ts';
+import type { Expectation } from './compare.ts';
+import { compareCount, effectsOf, incomplete } from './effects.ts';
+
+export const writes: Expectation = (expect, seen, judging) => {
+  if (expect.writes === undefined) return [];
+  const listed = writesOf(effectsOf(seen));
+  const told = `${seen.subject} made ${plural(listed.length, 'write')}`;
+  const misses = compareCount({ told, count: listed.length, listed }, expect.writes, ['expect', 'writes'], judging);
+  const [miss] = misses;
+  if (miss && expect.writes === 0 && listed.some(({ certain }) => !certain)) {
+    miss.message += '\nIf such a request only reads, list its route under "reads" in the config.';
+  }
+  // A full record leaves writes out last, so their count is whole while it holds anything else.
+  return miss || listed.length < effectsOf(seen).length ? misses : incomplete(seen, 'writes');
+};

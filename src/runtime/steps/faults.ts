@@ -1,0 +1,93 @@
+// Breaks a request between the page and its server. Suites, drills and evals share these faults.
+import type { IncomingResponse, OutgoingRequest, Page, RequestFate, ResponseFate } from '../../browser/types.ts';
+import type { FaultName } from '../../config/steps.ts';
+import { matchesRoute } from '../../model/routes.ts';
+import { deferred, Signal, within } from '../../util/async.ts';
+
+export interface FaultOptions {
+  /** Which requests to break; any write by default. A route without a method fits writes only. */
+  route?: string | ((request: OutgoingRequest) => boolean);
+  /** How many; 1 by default. */
+  times?: number;
+  /** How long `slow-response` holds an answer back, unless `release` comes first. Infinity waits for that. */
+  delayMs?: number;
+}
+
+export interface FaultHit {
+  request: OutgoingRequest;
+  /** What the server really answered. Absent for `lost-request`. */
+  status?: number;
+}
+
+export interface ArmedFault {
+  /** The requests that were broken so far. One that the server never answered has lost no response and is not here. */
+  readonly hits: readonly FaultHit[];
+  /** Emits each hit as it happens. */
+  readonly events: Signal<FaultHit>;
+  /** Whether a request was broken, waiting up to `ms` for the first. */
+  fired(ms?: number): Promise<boolean>;
+  /** Lets go of the answers that `slow-response` holds. */
+  release(): void;
+  /** Releases, and breaks no more requests. */
+  disarm(): void;
+}
+
+const DEFAULT_DELAY_MS = 2_000;
+
+function chooser(route: FaultOptions['route']): (request: OutgoingRequest) => boolean {
+  if (typeof route === 'function') return route;
+  if (route === undefined) return ({ write }) => write;
+  const namesMethod = /^[A-Za-z]+\s/.test(route);
+  return ({ method, url, write }) => (write || namesMethod) && matchesRoute(route, method, url);
+}
+
+/** The server's CORS headers stay, or a page on another origin would see a network error instead of the 502. */
+function badGateway({ headers }: IncomingResponse): ResponseFate {
+  const cors = Object.entries(headers).filter(([name]) => /^access-control-/i.test(name));
+  return { status: 502, body: 'Bad Gateway', headers: { ...Object.fromEntries(cors), 'content-type': 'text/plain' } };
+}
+
+/** Breaks the next fitting request, from now until `disarm`. */
+export async function armFault(
+  page: Pick<Page, 'intercept'>,
+  fault: FaultName,
+  options: FaultOptions = {},
+): Promise<ArmedFault> {
+  const { times = 1, delayMs = DEFAULT_DELAY_MS } = options;
+  const fits = chooser(options.route);
+  const hits: FaultHit[] = [];
+  const events = new Signal<FaultHit>();
+  const released = deferred();
+  let taken = 0;
+
+  const hit = (found: FaultHit): void => {
+    hits.push(found);
+    events.emit(found);
+  };
+  const stop = await page.intercept((request): RequestFate => {
+    if (taken >= times || !fits(request)) return 'send';
+    taken++;
+    if (fault === 'lost-request') {
+      hit({ request });
+      return 'drop';
+    }
+    return async (response) => {
+      hit({ request, status: response.status });
+      if (fault === 'lost-response') return 'drop';
+      if (fault === 'gateway-error') return badGateway(response);
+      await within(delayMs, released.promise);
+      return 'deliver';
+    };
+  });
+
+  return {
+    hits,
+    events,
+    fired: (ms = 0) => events.until(() => hits.length > 0, ms),
+    release: () => released.resolve(),
+    disarm(): void {
+      released.resolve();
+      stop();
+    },
+  };
+}

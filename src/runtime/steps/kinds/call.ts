@@ -1,0 +1,56 @@
+import type { Tool } from '../../../model/records.ts';
+import { resolveReferences, resolveText } from '../../../model/references.ts';
+import { originOf } from '../../../model/routes.ts';
+import { checkError, ProofError, usageError } from '../../../util/errors.ts';
+import { isObject } from '../../../util/json.ts';
+import { listOf, show } from '../../../util/text.ts';
+import { judgeRecorded } from '../judge.ts';
+import type { Miss, RunStep, StartedCall, StepContext } from '../types.ts';
+
+/** Frame ids change with every load, so a file says `top` for the page itself, and names a frame in it by its origin. */
+async function frameOf(name: string, written: string, { page, baseUrl, toolWaitMs }: StepContext): Promise<string> {
+  if (written === 'top') return page.id;
+  const origin = originOf(URL.canParse(written, baseUrl) ? new URL(written, baseUrl).href : written);
+  const placeOf = (tool: Tool): string => (tool.frameId === page.id ? 'top' : tool.origin);
+  const offers = (): Tool[] => page.tools().filter((tool) => tool.name === name && placeOf(tool) === origin);
+  await page.events.until(() => offers().length > 0 || !page.alive, toolWaitMs);
+  const [offer, another] = offers();
+  if (another) throw checkError('webmcp_ambiguous_tool', `Several frames of ${origin} offer "${name}".`);
+  if (offer) return offer.frameId;
+  const places = (await page.listTools({ waitMs: 0 })).filter((tool) => tool.name === name).map(placeOf);
+  const elsewhere = places.length ? ` It is offered by: ${listOf(places)}.` : '';
+  throw checkError('webmcp_tool_not_found', `No frame of ${origin} offers "${name}".${elsewhere}`);
+}
+
+/** The browser's own message names frame ids and a flag, and a file can use neither. */
+function inStepWords(error: unknown, name: string): never {
+  if (!(error instanceof ProofError) || error.code !== 'webmcp_ambiguous_tool') throw error;
+  const advice = 'Choose with "frame: top" for the page itself, or "frame: ORIGIN" for a frame in it.';
+  throw checkError(error.code, `${show(name)} is offered in several frames. ${advice}`);
+}
+
+/** A call that no step came back to must still end well. */
+async function judgeLeftover(started: StartedCall, context: StepContext): Promise<Miss[]> {
+  if (started.judged) return [];
+  const call = await started.call.result({ timeoutMs: started.timeoutMs });
+  return judgeRecorded({}, { call, defaultStatus: 'completed', subject: call.toolName }, context).map((miss) => ({
+    ...miss,
+    message: `${miss.message}\nNo step awaits or cancels this call, so it had to complete by the end.`,
+  }));
+}
+
+export const call: RunStep<'call'> = async (step, context) => {
+  const { page, scope, timeoutMs, redactor } = context;
+  const name = resolveText(step.call, scope);
+  const input = resolveReferences(step.input ?? {}, scope);
+  if (!isObject(input)) throw usageError('webmcp_invalid_input', `input must be an object, not ${show(input, 60)}.`);
+  redactor.learn(input);
+  const frameId = step.frame === undefined ? undefined : await frameOf(name, resolveText(step.frame, scope), context);
+  const options = { frameId, validate: step.validate, timeoutMs, waitMs: context.toolWaitMs };
+  const handle = await page.start(name, input, options).catch((error) => inStepWords(error, name));
+  const started: StartedCall = { call: handle, judged: step.wait !== false, timeoutMs };
+  if (step.as) context.started.set(step.as, started);
+  if (started.judged) return { call: await handle.result({ timeoutMs }), defaultStatus: 'completed' };
+  context.atEnd(() => judgeLeftover(started, context));
+  return { call: handle.record() };
+};

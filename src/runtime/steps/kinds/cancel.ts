@@ -1,0 +1,15 @@
+import { ProofError } from '../../../util/errors.ts';
+import type { RunStep } from '../types.ts';
+import { takeStarted } from './await.ts';
+
+export const cancel: RunStep<'cancel'> = async (step, context) => {
+  const { call } = takeStarted(step.cancel, context);
+  try {
+    await call.cancel();
+  } catch (error) {
+    // It has ended already; its status says how, and is judged like any other.
+    if (!(error instanceof ProofError) || error.code !== 'webmcp_invocation_not_active') throw error;
+  }
+  // A tool that ignores its signal may still write.
+  return { call: await call.result({ timeoutMs: context.timeoutMs }), defaultStatus: 'canceled' };
+};

@@ -1,0 +1,183 @@
+import type { Page } from '../../browser/types.ts';
+import { kindOf, type Step, type StepKind, type StepList } from '../../config/steps.ts';
+import type { Path } from '../../model/path.ts';
+import { referencesIn, type Scope } from '../../model/references.ts';
+import { type Failure, failureOf, type StepResult } from '../../model/step-result.ts';
+import { Redactor } from '../../semantics/redact.ts';
+import { asProofError, checkError, type ProofError } from '../../util/errors.ts';
+import type { Json } from '../../util/json.ts';
+import { DEFAULTS } from '../../util/limits.ts';
+import type { SourceLocation } from '../../util/source.ts';
+import { judgeLive, judgeRecorded } from './judge.ts';
+import { STEP_KINDS } from './kinds.ts';
+import { expectOf, judgesEffects, namesOf, titleOf } from './plan.ts';
+import type { Miss, Observation, RunStep, StartedCall, StepContext } from './types.ts';
+
+/** A harness's `settings` fit here as they are. */
+export interface StepOptions {
+  /** The names that references may use from the start. */
+  scope?: Scope;
+  /** What relative URLs start from; the page's URL by default. */
+  baseUrl?: string;
+  /** Deadline of one call or one wait. */
+  timeoutMs?: number;
+  /** Deadline of one wait, where it differs. */
+  waitMs?: number;
+  redactor?: Redactor;
+}
+
+/** A step that ran, with all that is needed to judge it again. */
+export interface TracedStep {
+  step: Step;
+  seen: Observation;
+  result: StepResult;
+}
+
+type Locate = (path: Path) => SourceLocation;
+
+/** What a step leaves for references: a call's value, or a response's body. */
+export function bindResult(scope: Scope, step: Step, { call, response }: Observation): Scope {
+  const value: Json | undefined = call ? call.value : response?.body;
+  return { ...scope, ...Object.fromEntries(namesOf(step).map((name) => [name, value])) };
+}
+
+function failureOfMisses([first, ...others]: Miss[], locate: Locate): Failure | undefined {
+  if (!first) return undefined;
+  const { at, code = 'expectation_failed', message, ...values } = first;
+  const failure = { ...failureOf(checkError(code, message), locate(at)), ...values };
+  return others.length ? { ...failure, others: others.map((miss) => miss.message) } : failure;
+}
+
+/** The part of a step that an error is about. */
+function placeOf({ code, message }: ProofError, step: Step): Path {
+  if (code === 'webmcp_invalid_input') return ['input'];
+  if (code !== 'reference_missing' && code !== 'invalid_operand') return [];
+  return referencesIn(step).find(({ text }) => message.startsWith(text))?.at ?? [];
+}
+
+/** A call that is not waited for may open its dialog at once, so the answers right after it are put in place first. */
+function inRunningOrder(steps: readonly Step[]): [number, Step][] {
+  const ordered: [number, Step][] = [];
+  for (const entry of steps.entries()) {
+    const last = ordered.at(-1)?.[1];
+    const early = 'dialog' in entry[1] && last && 'call' in last && last.wait === false;
+    ordered.splice(ordered.length - (early ? 1 : 0), 0, entry);
+  }
+  return ordered;
+}
+
+/** Runs lists of steps on one page, with one scope. A failure is returned, never thrown. */
+export class StepRunner {
+  readonly trace: TracedStep[] = [];
+  scope: Scope;
+  readonly #page: Page;
+  readonly #options: StepOptions;
+  readonly #baseUrl: string;
+  readonly #redactor: Redactor;
+  readonly #started = new Map<string, StartedCall>();
+  readonly #endChecks: (() => Promise<Failure | undefined>)[] = [];
+  readonly #disposers: (() => void)[] = [];
+
+  constructor(page: Page, options: StepOptions = {}) {
+    this.#page = page;
+    this.#options = options;
+    this.#baseUrl = options.baseUrl ?? page.url();
+    this.#redactor = options.redactor ?? new Redactor();
+    this.scope = options.scope ?? {};
+  }
+
+  /** Runs the steps up to the first that fails. */
+  async run(list: StepList, phase?: StepResult['phase']): Promise<Failure | undefined> {
+    for (const [index, step] of inRunningOrder(list.steps)) {
+      const failure = await this.#runStep(
+        step,
+        (path) => list.locate([index, ...(path.length ? path : [kindOf(step)])]),
+        phase,
+      );
+      if (failure) return failure;
+    }
+    return undefined;
+  }
+
+  /** Judges what is still open: calls that nobody awaited, faults that never fired, dialogs that never came. */
+  async finish(): Promise<Failure | undefined> {
+    for (const check of this.#endChecks.splice(0)) {
+      const failure = await check();
+      if (failure) return failure;
+    }
+    return undefined;
+  }
+
+  /** Takes faults and dialog answers off the page, and forgets what `finish` would have judged. */
+  dispose(): void {
+    this.#endChecks.length = 0;
+    for (const dispose of this.#disposers.splice(0)) dispose();
+  }
+
+  async #runStep(step: Step, locate: Locate, phase: StepResult['phase']): Promise<Failure | undefined> {
+    const startedAt = performance.now();
+    const title = titleOf(step);
+    const result: StepResult = { title, line: locate([]).line, status: 'passed', durationMs: 0, phase };
+    const traced: TracedStep = { step, seen: { subject: title }, result };
+    this.trace.push(traced);
+    const context = this.#contextFor(traced, locate);
+    const failure = await this.#attempt(traced, locate, async () => {
+      const observed = await (STEP_KINDS[kindOf(step)] as RunStep<StepKind>)(step, context);
+      const { call, effects, response } = observed;
+      traced.seen = { subject: call?.toolName ?? title, ...observed };
+      Object.assign(result, { call, effects, response: response && { status: response.status, body: response.body } });
+      this.scope = context.scope = bindResult(this.scope, step, traced.seen);
+      const misses = judgeRecorded(expectOf(step), traced.seen, context);
+      return misses.length ? misses : judgeLive(expectOf(step), context);
+    });
+    result.durationMs = Math.round(performance.now() - startedAt);
+    return failure;
+  }
+
+  async #attempt(
+    { step, result }: TracedStep,
+    locate: Locate,
+    work: () => Miss[] | Promise<Miss[]>,
+  ): Promise<Failure | undefined> {
+    let failure: Failure | undefined;
+    try {
+      failure = failureOfMisses(await work(), locate);
+    } catch (error) {
+      const problem = asProofError(error);
+      if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
+      failure = failureOf(problem, locate(placeOf(problem, step)));
+    }
+    // Whatever a step made of a page that died under it, pass or fail, says nothing of the site.
+    if (!this.#page.alive && failure?.kind !== 'environment') {
+      const message = 'The page or its browser went away during this step. Run it again.';
+      failure = { kind: 'environment', code: 'page_crashed', message, location: locate([]) };
+    }
+    if (failure) result.status = 'failed';
+    return failure;
+  }
+
+  #contextFor(traced: TracedStep, locate: Locate): StepContext {
+    const { step } = traced;
+    const { timeoutMs, waitMs } = this.#options;
+    const own = 'timeout' in step ? step.timeout : undefined;
+    return {
+      page: this.#page,
+      scope: this.scope,
+      redactor: this.#redactor,
+      baseUrl: this.#baseUrl,
+      timeoutMs: own ?? timeoutMs ?? DEFAULTS.timeoutMs,
+      loadMs: own ?? Math.max(timeoutMs ?? DEFAULTS.timeoutMs, DEFAULTS.waitMs),
+      waitMs: own ?? waitMs ?? timeoutMs ?? DEFAULTS.waitMs,
+      toolWaitMs: Math.max(own ?? 0, waitMs ?? DEFAULTS.waitMs),
+      started: this.#started,
+      act: async (action) => {
+        // A click or a key often starts a write, which must have landed before the next step looks.
+        if (judgesEffects(step) || 'click' in step || 'press' in step) return this.#page.observe(action);
+        await action();
+        return undefined;
+      },
+      atEnd: (check) => void this.#endChecks.push(() => this.#attempt(traced, locate, check)),
+      onDispose: (dispose) => void this.#disposers.push(dispose),
+    };
+  }
+}

@@ -1,0 +1,69 @@
+import type { Call, HttpResponse, Page } from '../../browser/types.ts';
+import type { StepKind, StepOf } from '../../config/steps.ts';
+import type { Path } from '../../model/path.ts';
+import type { CallRecord, Effect } from '../../model/records.ts';
+import type { Scope } from '../../model/references.ts';
+import type { Redactor } from '../../semantics/redact.ts';
+import type { Json } from '../../util/json.ts';
+
+/** What a step saw. Expectations other than `tools` and `page` are judged from this alone. */
+export interface Observation {
+  call?: CallRecord;
+  /** The status that the call must have where `expect` names none. Absent: any. */
+  defaultStatus?: CallRecord['status'];
+  /** Of a step other than a call. */
+  effects?: Effect[];
+  response?: Pick<HttpResponse, 'status'> & Partial<Pick<HttpResponse, 'body' | 'headers'>>;
+  /** Who acted, for messages: a tool's name, or `click #save`. */
+  subject: string;
+}
+
+/** One thing that did not hold. */
+export interface Miss {
+  /** Where in the step it was asked for. */
+  at: Path;
+  message: string;
+  /** `expectation_failed` by default. */
+  code?: string;
+  expected?: string;
+  actual?: Json;
+}
+
+export interface Judging {
+  scope: Scope;
+  redactor: Redactor;
+}
+
+export interface StartedCall {
+  call: Call;
+  /** Whether a step has judged how it went. */
+  judged: boolean;
+  timeoutMs?: number;
+}
+
+export interface StepContext extends Judging {
+  page: Page;
+  /** What relative URLs start from. */
+  baseUrl: string;
+  /** This step's deadline for an answer. */
+  timeoutMs: number;
+  /** Its deadline for a page load, which a short deadline for calls does not cut off. */
+  loadMs: number;
+  /** This step's deadline for an element or a retried expectation. */
+  waitMs: number;
+  /** How long a named tool is awaited. */
+  toolWaitMs: number;
+  /** The calls that have a name. */
+  started: Map<string, StartedCall>;
+  /** Does something to the page, and gives its effects if they were collected. */
+  act(action: () => Promise<unknown>): Promise<Effect[] | undefined>;
+  /** A check for the end of the steps, reported at this step's line. */
+  atEnd(check: () => Miss[] | Promise<Miss[]>): void;
+  /** Undoes what this step installed, whether or not the steps pass. */
+  onDispose(dispose: () => void): void;
+}
+
+export type RunStep<Kind extends StepKind> = (
+  step: StepOf<Kind>,
+  context: StepContext,
+) => Promise<Partial<Observation>>;

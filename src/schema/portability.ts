@@ -1,0 +1,218 @@
+// What model providers refuse in a tool's name and schema, and how to say the same in a way that they take.
+
+import { type Path, valueAt } from '../model/path.ts';
+import { isObject, type Json, type JsonObject, nestsDeeperThan, own, propertiesOf } from '../util/json.ts';
+import { LIMITS } from '../util/limits.ts';
+import { show } from '../util/text.ts';
+
+export const DIALECTS = ['openai', 'anthropic', 'google'] as const;
+/** Ollama and other OpenAI-compatible servers get `openai`. */
+export type Dialect = (typeof DIALECTS)[number];
+
+export interface Adaptation {
+  kind: 'name' | 'root' | 'property-name' | 'items' | 'const' | 'enum' | 'one-of' | 'keywords';
+  /** Where in the input schema; empty for the name and the root. */
+  path: Path;
+  /** What is in the way, such as `an array without items`. */
+  problem: string;
+  /** What is sent instead. */
+  change: string;
+}
+
+export interface AdaptedTool {
+  name: string;
+  inputSchema: JsonObject;
+  adaptations: Adaptation[];
+  /** Turns what a model wrote for the adapted schema into input for the original. */
+  restore(input: JsonObject): JsonObject;
+}
+
+type Note = (kind: Adaptation['kind'], path: Path, problem: string, change: string) => void;
+
+export const LONGEST_NAME = 64;
+const UNIONS = ['anyOf', 'oneOf', 'allOf'];
+const SCHEMA_MAPS = ['properties', '$defs', 'definitions'];
+/** The AI SDK leaves these out of a request to Google, so the model would never learn of them. */
+const UNSENT = /^((exclusiveM|m)(in|ax)imum|multipleOf|maxLength|pattern|(min|max|unique)Items|default|format)$/;
+
+const objectsIn = (list: Json | undefined): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : []);
+const choicesOf = (schema: JsonObject): Json[] | undefined =>
+  Array.isArray(schema.enum) ? schema.enum : schema.const === undefined ? undefined : [schema.const];
+/** How a choice reads among strings. Google refuses an empty one too. */
+const label = (choice: Json): string => (typeof choice === 'string' && choice ? choice : JSON.stringify(choice));
+
+function describeMore(schema: JsonObject, words: string): void {
+  schema.description = typeof schema.description === 'string' ? `${schema.description} (${words})` : words;
+}
+
+/** The schema with all that it refers to or branches into, each once. */
+function alternatives(schema: Json | undefined, root: JsonObject, found = new Set<JsonObject>()): JsonObject[] {
+  if (isObject(schema) && !found.has(schema)) {
+    found.add(schema);
+    if (typeof schema.$ref === 'string') alternatives(valueAt(root, schema.$ref.split('/').slice(1)), root, found);
+    for (const branch of UNIONS.flatMap((key) => objectsIn(schema[key]))) alternatives(branch, root, found);
+  }
+  return [...found];
+}
+
+function adaptName(name: string, dialect: Dialect, note: Note): string {
+  const allowed =
+    dialect === 'google' ? name.replace(/[^\w.:-]/g, '_').replace(/^(?=[^a-z_])/i, '_') : name.replace(/[^\w-]/g, '_');
+  const adapted = allowed.slice(0, LONGEST_NAME);
+  if (adapted === name) return name;
+  const odd = [...name].find((char, at) => allowed[at] !== char);
+  const place = dialect === 'google' && allowed.length > name.length ? 'that starts with' : 'with';
+  const problem = odd ? `a name ${place} ${show(odd)}` : `a name of more than ${LONGEST_NAME} characters`;
+  note('name', [], problem, `sent as ${adapted}`);
+  return adapted;
+}
+
+/** Every provider wants a plain object at the top. */
+function adaptRoot(original: JsonObject, note: Note): JsonObject {
+  const refused = [...UNIONS, '$ref', 'enum', 'const', 'not'].filter((key) => key in original);
+  const schema = Object.fromEntries(Object.entries(original).filter(([key]) => !refused.includes(key)));
+  const properties = new Map<string, Json[]>();
+  for (const [key, child] of alternatives(original, original).flatMap((part) => Object.entries(propertiesOf(part)))) {
+    properties.set(key, [...(properties.get(key) ?? []), child]);
+  }
+  if (refused.length) {
+    note('root', [], `${refused.join(' and ')} at the top of the schema`, 'sent as one object with all properties');
+    const binding = alternatives({ $ref: original.$ref ?? null, allOf: original.allOf ?? null }, original);
+    const always = binding.some((part) => part.anyOf || part.oneOf) ? [original] : [original, ...binding];
+    const required = always.flatMap((part) => (Array.isArray(part.required) ? part.required : []));
+    if (required.length) schema.required = [...new Set(required)];
+  } else if (original.type !== 'object' && Object.keys(original).length) {
+    note('root', [], 'a schema whose type is not "object"', 'sent with that type');
+  }
+  const merged = [...properties].map(([key, all]) => [key, all.length > 1 ? { anyOf: all } : all[0]]);
+  return { ...schema, type: 'object', properties: Object.fromEntries(merged) };
+}
+
+function adaptForGoogle(schema: JsonObject, path: Path, note: Note): void {
+  const options = objectsIn(schema.anyOf ?? schema.oneOf);
+  if (options.length && options.every((option) => option.const !== undefined)) {
+    // How a form lists the options of a select.
+    note('const', path, 'a choice between consts', 'sent as an enum');
+    const titles = options
+      .filter(({ title }) => title)
+      .map((option) => `${label(option.const ?? '')}: ${option.title}`);
+    if (titles.length) describeMore(schema, titles.join(', '));
+    schema.enum ??= options.map((option) => option.const ?? null);
+    delete schema.anyOf;
+    delete schema.oneOf;
+  } else if (schema.oneOf) {
+    note('one-of', path, 'oneOf', 'sent as anyOf');
+    schema.anyOf = schema.oneOf;
+    delete schema.oneOf;
+  }
+  const choices = choicesOf(schema);
+  if (schema.const !== undefined) note('const', path, 'const', 'sent as an enum of one');
+  if (choices?.some((choice) => label(choice) !== choice)) {
+    note('enum', path, 'an enum of values other than non-empty text', 'sent as text and turned back');
+  }
+  if (choices) Object.assign(schema, { type: 'string', enum: choices.map(label) });
+  delete schema.const;
+
+  const unsent = Object.keys(schema).filter((key) => UNSENT.test(key) && schema[key] !== 'date-time');
+  if (!unsent.length) return;
+  note('keywords', path, unsent.join(', '), 'moved into the description');
+  describeMore(schema, unsent.map((key) => `${key}: ${show(schema[key])}`).join(', '));
+  for (const key of unsent) delete schema[key];
+}
+
+function adaptNode(original: Json, path: Path, dialect: Dialect, note: Note): Json {
+  if (Array.isArray(original)) return original.map((item, at) => adaptNode(item, [...path, at], dialect, note));
+  if (!isObject(original)) return original;
+  const schema = { ...original };
+  const isList = [schema.type].flat().includes('array');
+  if (isList && dialect !== 'anthropic' && !isObject(schema.items)) {
+    const tuple = objectsIn(schema.prefixItems ?? schema.items);
+    const any: JsonObject = dialect === 'google' ? { type: 'string' } : {};
+    const change = tuple.length ? 'any of its elements' : dialect === 'google' ? 'text' : 'anything';
+    note('items', path, 'an array without one schema for its items', `sent as a list of ${change}`);
+    schema.items = tuple.length ? { anyOf: tuple } : any;
+  }
+  if (dialect === 'google') adaptForGoogle(schema, path, note);
+  for (const [key, child] of Object.entries(schema)) {
+    if (key === 'items' || UNIONS.includes(key)) schema[key] = adaptNode(child, [...path, key], dialect, note);
+    if (!SCHEMA_MAPS.includes(key) || !isObject(child)) continue;
+    schema[key] = Object.fromEntries(
+      Object.entries(child).map(([name, item]) => [name, adaptNode(item, [...path, key, name], dialect, note)]),
+    );
+  }
+  return schema;
+}
+
+/** Renames the properties that Anthropic refuses, such as a form's `guest[name]`. Returns the way back. */
+function renameProperties(schema: JsonObject, note: Note): Map<string, string> {
+  const properties = propertiesOf(schema);
+  const originals = new Map<string, string>();
+  const entries = Object.entries(properties).map(([key, child]) => {
+    if (/^[\w.-]{1,64}$/.test(key)) return [key, child];
+    const base = key.replace(/[^\w.-]/g, '_').slice(0, LONGEST_NAME - 8) || '_';
+    let name = base;
+    for (let n = 2; Object.hasOwn(properties, name) || originals.has(name); n++) name = `${base}_${n}`;
+    originals.set(name, key);
+    note('property-name', ['properties', key], `the property name ${show(key)}`, `sent as ${name}`);
+    if (Array.isArray(schema.required)) schema.required = schema.required.map((each) => (each === key ? name : each));
+    return [name, child];
+  });
+  schema.properties = Object.fromEntries(entries);
+  return originals;
+}
+
+/** Turns the labels of choices back into their values. */
+function restoreChoices(value: Json, schemas: (Json | undefined)[], root: JsonObject): Json {
+  const parts = schemas.flatMap((schema) => alternatives(schema, root));
+  if (Array.isArray(value)) {
+    const items = parts.flatMap((part) => [part.items, part.prefixItems].flat());
+    return value.map((item) => restoreChoices(item, items, root));
+  }
+  if (isObject(value)) {
+    const at = (key: string): (Json | undefined)[] => parts.map((part) => own(propertiesOf(part), key));
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, restoreChoices(item, at(key), root)]));
+  }
+  const choices = parts.flatMap((part) => choicesOf(part) ?? []);
+  const meant = choices.includes(value) ? undefined : choices.find((choice) => label(choice) === value);
+  return meant === undefined ? value : meant;
+}
+
+/** A tool as one provider takes it. The original is left as it is. */
+export function adaptTool(tool: { name: string; inputSchema: JsonObject }, dialect: Dialect): AdaptedTool {
+  const adaptations: Adaptation[] = [];
+  const note: Note = (kind, path, problem, change) => void adaptations.push({ kind, path, problem, change });
+  const name = adaptName(tool.name, dialect, note);
+  const original = tool.inputSchema;
+  if (nestsDeeperThan(original, LIMITS.nesting)) {
+    note('root', [], `a schema that nests deeper than ${LIMITS.nesting} levels`, 'sent as any object');
+    return { name, inputSchema: { type: 'object', properties: {} }, adaptations, restore: (input) => input };
+  }
+  const inputSchema = adaptNode(adaptRoot(original, note), [], dialect, note) as JsonObject;
+  const originals = dialect === 'anthropic' ? renameProperties(inputSchema, note) : undefined;
+  const restore = (input: JsonObject): JsonObject =>
+    dialect === 'google'
+      ? (restoreChoices(input, [original], original) as JsonObject)
+      : Object.fromEntries(Object.entries(input).map(([key, item]) => [originals?.get(key) ?? key, item]));
+  return { name, inputSchema, adaptations, restore };
+}
+
+export interface PortabilityProblem extends Pick<Adaptation, 'kind' | 'path' | 'problem'> {
+  /** Who refuses it. */
+  dialects: Dialect[];
+}
+
+/**
+ * What in a tool some provider refuses outright. The browser writes a form's schema itself, with `const` for each
+ * option, so a page cannot avoid that kind there.
+ */
+export function portabilityProblems(tool: { name: string; inputSchema: JsonObject }): PortabilityProblem[] {
+  const found = new Map<string, PortabilityProblem>();
+  for (const dialect of DIALECTS) {
+    for (const { kind, path, problem } of adaptTool(tool, dialect).adaptations) {
+      if (kind === 'keywords') continue;
+      const key = JSON.stringify([path, problem]);
+      found.set(key, { kind, path, problem, dialects: [...(found.get(key)?.dialects ?? []), dialect] });
+    }
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,169 @@
+// A picture of the page that passes clicks and keys on.
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Done, Gesture } from '../../session/protocol.ts';
+import { printable, show } from '../../util/text.ts';
+import { acceptDialogs, ask, picture, tell, trouble, useCell } from './connection.ts';
+import { focus, Knob } from './parts.tsx';
+
+const NAMED_KEYS = /^(Enter|Tab|Backspace|Delete|Escape|Home|End|Page(Up|Down)|Arrow\w+)$/;
+const MOST_PASTED = 10_000;
+
+type Point = { x: number; y: number };
+
+function keyGesture(event: KeyboardEvent): Gesture | undefined {
+  const { key, shiftKey, altKey } = event;
+  const command = (event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph');
+  if ([...key].length === 1 && !command) return { type: 'text', text: key };
+  // The other shortcuts stay with the user's own browser.
+  if (!NAMED_KEYS.test(key) && !(command && /^[az]$/.test(key))) return undefined;
+  return {
+    type: 'key',
+    key: [command && 'ControlOrMeta', altKey && 'Alt', shiftKey && 'Shift', key].filter(Boolean).join('+'),
+  };
+}
+
+function pointOf(event: MouseEvent): Point {
+  const { left, top, width, height } = (event.currentTarget as HTMLElement).getBoundingClientRect();
+  const share = (part: number): number => Math.min(1, Math.max(0, part));
+  return { x: share((event.clientX - left) / width), y: share((event.clientY - top) / height) };
+}
+
+/** Moves and scrolls come faster than the page takes them, so those that wait become one. */
+function merging(): (gesture: Gesture) => void {
+  let next: Gesture | undefined;
+  let busy = false;
+  return async (gesture) => {
+    if (next?.type !== 'scroll') next = gesture;
+    else if (gesture.type === 'scroll')
+      next = { ...gesture, right: next.right + gesture.right, down: next.down + gesture.down };
+    while (next && !busy) {
+      const sending = ask({ op: 'gesture', gesture: next });
+      [next, busy] = [undefined, true];
+      await sending.catch(() => {});
+      busy = false;
+    }
+  };
+}
+const drift = merging();
+
+function Options({
+  options,
+  onChoose,
+}: {
+  options: NonNullable<Done['options']>;
+  onChoose(value?: string): void;
+}): VNode {
+  const list = useRef<HTMLSelectElement>(null);
+  useEffect(() => list.current?.focus(), []);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key === 'Enter' || event.key === 'Escape')
+      onChoose(event.key === 'Enter' ? list.current?.value : undefined);
+  };
+  return (
+    <select
+      ref={list}
+      class="options"
+      aria-label="Options of the page's list"
+      size={Math.max(2, Math.min(8, options.length))}
+      onClick={() => onChoose(list.current?.value)}
+      onKeyDown={onKeyDown}
+    >
+      {options.map(({ value, label, selected }, at) => (
+        <option key={at} value={value} selected={selected}>
+          {printable(label)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Live({
+  waiting,
+  large,
+  onLarge,
+}: {
+  waiting?: string;
+  large: boolean;
+  onLarge(large: boolean): void;
+}): VNode {
+  const jpeg = useCell(picture);
+  const [options, setOptions] = useState<Done['options']>();
+  const [ratio, setRatio] = useState(1.6);
+  const [active, setActive] = useState(false);
+  const send = async (gesture: Gesture): Promise<void> => {
+    const { options: met, dismissed } =
+      (await tell({ op: 'gesture', gesture, acceptDialogs: acceptDialogs.value })) ?? {};
+    setOptions(met);
+    if (dismissed) trouble.set(`The page asked ${show(dismissed)}, and got a no. To say yes, tick "Accept dialogs".`);
+  };
+  useEffect(() => void (waiting && drift({ type: 'wake' })), [waiting]);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const gesture = keyGesture(event);
+    if (gesture) event.preventDefault();
+    if (event.key === 'Escape' && !event.shiftKey) focus('.live h2');
+    else if (gesture) void send(event.key === 'Escape' ? { type: 'key', key: 'Escape' } : gesture);
+  };
+  const onWheel = (event: WheelEvent): void => {
+    // Where the inspector itself scrolls, the wheel is the page's only once it has the focus.
+    if (!active && document.documentElement.scrollHeight > innerHeight) return;
+    event.preventDefault();
+    const unit = event.deltaMode ? 30 : 1;
+    drift({ type: 'scroll', ...pointOf(event), right: event.deltaX * unit, down: event.deltaY * unit });
+  };
+  const choose = (value?: string): void => {
+    setOptions(undefined);
+    focus('.screen');
+    if (value !== undefined) void send({ type: 'choose', value });
+  };
+  const hint = active
+    ? 'Keys go to the page. Esc leaves.'
+    : waiting
+      ? `${printable(waiting)} waits for you`
+      : 'Click, scroll and type in it';
+  return (
+    <section class={`live ${waiting ? 'waiting' : ''}`} aria-label="Live view">
+      <div class="pane-head">
+        <h2 tabIndex={-1}>Live view</h2>
+        <span id="live-hint" class={waiting && !active ? 'tag error' : 'hint'}>
+          {hint}
+        </span>
+        <Knob
+          glyph={large ? 'shrink' : 'grow'}
+          label={large ? 'Shrink the live view' : 'Enlarge the live view'}
+          onClick={() => onLarge(!large)}
+        />
+      </div>
+      <div class="stage" style={{ '--ratio': ratio }}>
+        <div
+          class="screen"
+          role="application"
+          aria-label="The page"
+          aria-describedby="live-hint"
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes keys
+          tabIndex={0}
+          onFocus={() => setActive(true)}
+          onMouseEnter={() => drift({ type: 'wake' })}
+          onBlur={() => setActive(false)}
+          onClick={(event) => send({ type: 'click', ...pointOf(event) })}
+          onMouseMove={(event) => active && drift({ type: 'move', ...pointOf(event) })}
+          onPaste={(event) =>
+            send({ type: 'text', text: event.clipboardData?.getData('text').slice(0, MOST_PASTED) ?? '' })
+          }
+          onKeyDown={onKeyDown}
+          onWheel={onWheel}
+        >
+          {jpeg && (
+            <img
+              alt=""
+              draggable={false}
+              src={`data:image/jpeg;base64,${jpeg}`}
+              onLoad={({ currentTarget: image }) => setRatio(image.naturalWidth / image.naturalHeight)}
+            />
+          )}
+        </div>
+        {options && <Options options={options} onChoose={choose} />}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,139 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { canPick, isOpen, type PageState, type Row, type ShownCall } from '../../inspector/messages.ts';
+import type { Wish } from '../../inspector/orders.ts';
+import { plural, printable } from '../../util/text.ts';
+import { Search } from '../report/parts.tsx';
+import { tell } from './connection.ts';
+import { Tick } from './parts.tsx';
+import { LogRow, titleOf } from './row.tsx';
+import { SaveDialog } from './save.tsx';
+import { STATUSES, wordOf } from './status.tsx';
+
+const KINDS = { script: 'script tools', form: 'form tools', catalog: 'catalog changes', page: 'clicks and pages' };
+const STATUS_WORDS = Object.fromEntries(Object.entries(STATUSES).map(([status, { word }]) => [status, word]));
+/** More rows than this are drawn only on request. */
+const PAGE = 200;
+
+const kindOf = (row: Row): string =>
+  row.type === 'call' ? row.call.kind : row.type === 'catalog' ? 'catalog' : 'page';
+
+function Filter(props: {
+  noun: string;
+  options: Record<string, string>;
+  value: string;
+  onChange(value: string): void;
+}): VNode {
+  return (
+    <select
+      aria-label={`Filter by ${props.noun}`}
+      class={props.value ? '' : 'unset'}
+      value={props.value}
+      onChange={(event) => props.onChange(event.currentTarget.value)}
+    >
+      <option value="">any {props.noun}</option>
+      {Object.entries(props.options).map(([value, word]) => (
+        <option key={value} value={value}>
+          {word}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEdit(call: ShownCall): void }): VNode {
+  const [filter, setFilter] = useState({ name: '', status: '', kind: '' });
+  const [opened, setOpened] = useState<Record<number, boolean>>({});
+  const [ids, setIds] = useState<number[]>([]);
+  const [most, setMost] = useState(PAGE);
+  const [saving, setSaving] = useState<Wish['as']>();
+
+  const shown = rows.filter(
+    (row) =>
+      titleOf(row).toLowerCase().includes(filter.name.trim().toLowerCase()) &&
+      (!filter.status || (row.type === 'call' && row.call.status === filter.status)) &&
+      (!filter.kind || kindOf(row) === filter.kind),
+  );
+  const calls = rows.filter((row) => row.type === 'call');
+  const latest = calls.at(-1);
+  const picked = rows.filter(({ id }) => ids.includes(id));
+  const pickable = shown.filter(canPick).map(({ id }) => id);
+  const pick = (some: number[], on: boolean): void =>
+    setIds((all) => [...all.filter((id) => !some.includes(id)), ...(on ? some : [])]);
+  const canSave = picked.some(({ type }) => type === 'call');
+
+  return (
+    <section class="calls" aria-label="Log">
+      <div class="pane-head">
+        <h2>Log</h2>
+        <span class="muted grow">{plural(calls.length, 'call')}</span>
+        <button type="button" class="quiet" onClick={() => tell({ op: 'clear' })}>
+          Clear
+        </button>
+      </div>
+      <div class="filters">
+        <Search
+          label="Filter by name"
+          placeholder="Name"
+          value={filter.name}
+          onChange={(name) => setFilter({ ...filter, name })}
+        />
+        <Filter
+          noun="status"
+          options={STATUS_WORDS}
+          value={filter.status}
+          onChange={(status) => setFilter({ ...filter, status })}
+        />
+        <Filter noun="kind" options={KINDS} value={filter.kind} onChange={(kind) => setFilter({ ...filter, kind })} />
+      </div>
+      <div class="scroll">
+        <ol>
+          {shown
+            .slice(-most)
+            .toReversed()
+            .map((row) => (
+              <LogRow
+                key={row.id}
+                {...{ row, onEdit }}
+                open={opened[row.id] ?? (row === latest || (row.type === 'call' && isOpen(row.call.status)))}
+                picked={ids.includes(row.id)}
+                onOpen={(open) => setOpened({ ...opened, [row.id]: open })}
+                onPick={(on) => pick([row.id], on)}
+              />
+            ))}
+        </ol>
+        {shown.length > most && (
+          <button type="button" class="quiet more" onClick={() => setMost(most + PAGE)}>
+            Show older rows
+          </button>
+        )}
+        {calls.length > 0 && !shown.length && <p class="empty">No row fits the filters.</p>}
+        {!calls.length && (
+          <p class="empty">
+            <b>No calls yet</b>
+            Run a tool to see what it answers and what it does. Then pick calls here, and save them as a test.
+          </p>
+        )}
+      </div>
+      <p class="unseen" role="status">
+        {latest && printable(`${latest.call.toolName} ${wordOf(latest.call)}`)}
+      </p>
+      <div class="pane-foot">
+        <Tick
+          checked={pickable.length > 0 && pickable.every((id) => ids.includes(id))}
+          onChange={(on) => pick(on ? pickable : ids, on)}
+        >
+          Pick all
+        </Tick>
+        <span class="muted grow clip">{picked.length > 0 && `${picked.length} picked`}</span>
+        <button type="button" class="button" disabled={!canSave} onClick={() => setSaving('routine')}>
+          Save as routine
+        </button>
+        <button type="button" class="primary" disabled={!canSave} onClick={() => setSaving('test')}>
+          Save as test
+        </button>
+      </div>
+      {saving && <SaveDialog as={saving} {...{ page, rows, picked }} onClose={() => setSaving(undefined)} />}
+    </section>
+  );
+}

@@ -1,0 +1,144 @@
+// One row of the log.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { canPick, isOpen, type Row, type ShownCall } from '../../inspector/messages.ts';
+import { duration, oneLine, plural, printable, show } from '../../util/text.ts';
+import { Effects } from '../report/call.tsx';
+import { Field, Icon, Value } from '../report/parts.tsx';
+import { acceptDialogs, tell } from './connection.ts';
+import { arrowKeys, Glyph, revealed, visible } from './parts.tsx';
+import { CallMark, toneOf, wordOf } from './status.tsx';
+
+const GLYPHS = { deed: 'pointer', frame: 'pointer', navigation: 'arrow', catalog: 'catalog' } as const;
+const onArrow = arrowKeys('.row-head');
+
+/** A call's name, or any other row in words. */
+export function titleOf(row: Row): string {
+  if (row.type === 'call') return row.call.toolName;
+  if (row.type === 'frame') return 'input in a frame, which no test can repeat';
+  if (row.type === 'navigation') return `page went to ${row.url}`;
+  if (row.type === 'catalog') return row.text;
+  const { deed } = row;
+  if ('fill' in deed) return `fill ${deed.fill} with ${deed.value === undefined ? 'a secret' : show(deed.value, 60)}`;
+  if ('press' in deed) return `press ${deed.press}${deed.on ? ` on ${deed.on}` : ''}`;
+  return 'click' in deed ? `click ${deed.click}` : 'goto' in deed ? `go to ${deed.goto}` : 'reload';
+}
+
+function Details({ id, call, onEdit }: { id: number; call: ShownCall; onEdit(call: ShownCall): void }): VNode {
+  const { status, input, value, error, schemaErrors, notes, effects } = call;
+  const sent = status !== 'not_sent';
+  const [busy, setBusy] = useState(false);
+  // A double click must not write twice.
+  const act = async ({ detail: clicks }: MouseEvent): Promise<void> => {
+    if (busy || clicks > 1) return;
+    setBusy(true);
+    await tell(
+      isOpen(status) ? { op: 'cancel', row: id } : { op: 'again', row: id, acceptDialogs: acceptDialogs.value },
+    );
+    setBusy(false);
+  };
+  return (
+    <div class="row-body stack">
+      <dl class="record">
+        <Field name="Input">
+          <Value value={visible(input)} />
+        </Field>
+        {value !== undefined && (
+          <Field name="Output">
+            <Value value={visible(value)} />
+          </Field>
+        )}
+        {error && <Field name="Error">{<p class="problem">{printable(error)}</p>}</Field>}
+        {schemaErrors.length > 0 && (
+          <Field name="Schema">{<p class="problem">{printable(schemaErrors.join('\n'))}</p>}</Field>
+        )}
+        {sent && status !== 'pending' && (
+          <Effects
+            effects={effects.map((effect) => ({
+              ...effect,
+              text: printable(effect.text),
+              body: effect.body && printable(effect.body),
+            }))}
+          />
+        )}
+      </dl>
+      {notes.map((note) => (
+        <p key={note} class="note error">
+          {printable(note)}
+        </p>
+      ))}
+      <div class="actions">
+        <button type="button" class="button" aria-disabled={busy} onClick={act}>
+          {isOpen(status) ? 'Cancel' : !sent && schemaErrors.length ? 'Send it anyway' : 'Run again'}
+        </button>
+        <button type="button" class="button" onClick={() => onEdit(call)}>
+          Edit input
+        </button>
+      </div>
+    </div>
+  );
+}
+
+interface Props {
+  row: Row;
+  open: boolean;
+  picked: boolean;
+  onOpen(open: boolean): void;
+  onPick(picked: boolean): void;
+  onEdit(call: ShownCall): void;
+}
+
+export function LogRow({ row, open, picked, onOpen, onPick, onEdit }: Props): VNode {
+  const title = revealed(oneLine(titleOf(row)));
+  const clock = row.at ? new Date(row.at).toTimeString().slice(0, 8) : 'earlier';
+  const box = canPick(row) ? (
+    <input
+      type="checkbox"
+      aria-label={`Pick ${title}`}
+      checked={picked}
+      onChange={(event) => onPick(event.currentTarget.checked)}
+    />
+  ) : (
+    <span />
+  );
+  if (row.type !== 'call') {
+    return (
+      <li class={`row event ${picked ? 'picked' : ''}`}>
+        {box}
+        <div class="row-line">
+          <Glyph name={GLYPHS[row.type]} />
+          <span class="grow clip" title={title}>
+            {title}
+          </span>
+          <span class="time">{clock}</span>
+        </div>
+      </li>
+    );
+  }
+  const { call } = row;
+  const onKeyDown = (event: KeyboardEvent): void =>
+    event.key === 'x' && canPick(row) ? onPick(!picked) : onArrow(event);
+  const timed = !isOpen(call.status) && call.status !== 'not_sent';
+  return (
+    <li class={`row ${picked ? 'picked' : ''}`}>
+      {box}
+      <button
+        type="button"
+        class="row-line row-head"
+        aria-expanded={open}
+        title={clock}
+        onClick={() => onOpen(!open)}
+        onKeyDown={onKeyDown}
+      >
+        <CallMark call={call} />
+        <code>{title}</code>
+        <span class="grow clip muted">{Object.keys(call.input).length > 0 && !open && oneLine(show(call.input))}</span>
+        {call.writes > 0 && <span class="tag error">{plural(call.writes, 'write')}</span>}
+        {toneOf(call) !== 'passed' && <span class={`tag ${toneOf(call)}`}>{wordOf(call)}</span>}
+        {timed && <span class="time">{duration(call.durationMs)}</span>}
+        <Icon name="chevron" />
+      </button>
+      {open && <Details id={row.id} call={call} onEdit={onEdit} />}
+    </li>
+  );
+}

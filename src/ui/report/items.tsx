@@ -1,0 +1,67 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Item } from '../../report/html/data.ts';
+import { duration } from '../../util/text.ts';
+import { Scenario } from './drill.tsx';
+import { EvalCase } from './eval-case.tsx';
+import { ItemHead } from './item-head.tsx';
+import { Guarded } from './parts.tsx';
+import { Test } from './test.tsx';
+
+const PAGE = 100;
+const ids = new Map<Item, number>();
+const idOf = (item: Item): number => ids.get(item) ?? ids.set(item, ids.size).size - 1;
+
+/** A log is read from its end. */
+const toEnd = (element: HTMLElement | null): void => element?.scrollTo(0, element.scrollHeight);
+
+function Row({ item, opened }: { item: Item; opened: boolean }): VNode {
+  const [open, setOpen] = useState(opened);
+  const { body, durationMs } = item;
+  return (
+    <>
+      <ItemHead item={item} open={body && open} onToggle={() => setOpen(!open)}>
+        <span class="time">{durationMs ? duration(durationMs) : ''}</span>
+      </ItemHead>
+      {body && open && (
+        <div class="item-body">
+          <Guarded>
+            {body.kind === 'test' && <Test test={body} />}
+            {body.kind === 'scenario' && <Scenario scenario={body.scenario} />}
+            {body.kind === 'text' && (
+              <pre class="log" ref={toEnd}>
+                {body.text}
+              </pre>
+            )}
+          </Guarded>
+        </div>
+      )}
+    </>
+  );
+}
+
+/** A list that draws a page at a time. The first `opened` items start open. */
+export function Items({ items, words, opened = 0 }: { items: Item[]; words: string[]; opened?: number }): VNode {
+  const [shown, setShown] = useState(PAGE);
+  const rest = items.length - shown;
+  return (
+    <ul class="items">
+      {items.slice(0, shown).map((item, at) => (
+        <li key={idOf(item)} class={`item ${item.status}`}>
+          {item.body?.kind === 'eval' ? (
+            <EvalCase item={item} body={item.body} words={words} opened={at < opened} />
+          ) : (
+            <Row item={item} opened={at < opened} />
+          )}
+        </li>
+      ))}
+      {rest > 0 && (
+        <li>
+          <button type="button" class="more" onClick={() => setShown(shown + 5 * PAGE)}>
+            Show more ({rest.toLocaleString('en-US')} left)
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}
