@@ -15,6 +15,7 @@ const ROWS = [
   ['draft'],
   ['features'],
   ['report'],
+  ['api'],
   ['session', 'library'],
   ['inspector'],
   ['cli', 'mcp', 'playwright', 'ui', 'index.ts'],
