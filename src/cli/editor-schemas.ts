@@ -1,10 +1,10 @@
 // The JSON Schemas that the build writes to dist/schemas, for completion and checking in editors.
 import { z } from 'zod';
+import { contractSchema } from '../config/contract.ts';
 import { configSchema } from '../config/project/schema.ts';
-import { contractSchema } from '../features/contract/format.ts';
 import { drillFileSchema } from '../features/drill/format.ts';
 import { evalsSchema } from '../features/eval/format/schema.ts';
-import { routineSchema } from '../features/routine/format.ts';
+import { routineSchema } from '../features/routine/index.ts';
 import { suiteSchema } from '../features/suite/format.ts';
 
 const FORMATS = {

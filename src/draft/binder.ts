@@ -1,7 +1,5 @@
 // Turns recorded input into what a routine holds: inputs, keys, references, and as few literals as can be.
 
-import { withReferences } from '../features/routine/draft/given.ts';
-import { type Drafting, Sources } from '../features/routine/draft/sources.ts';
 import { KEY_FORMS, type KeyForm } from '../features/routine/format.ts';
 import { newKey } from '../features/routine/secrets.ts';
 import { decoded, looksLikeId } from '../features/routine/shapes.ts';
@@ -11,6 +9,8 @@ import { checkAgainstSchema } from '../schema/validate.ts';
 import { REDACTED, type Redactor } from '../semantics/redact.ts';
 import { usageError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject, own, stableJson } from '../util/json.ts';
+import { withReferences } from './given.ts';
+import { type Drafting, Sources } from './sources.ts';
 import { fieldOf, looksPersonal, spelling, takeName } from './values.ts';
 
 export const KEY_NAME = /^(client[_-]?)?(request|idempotency|idempotence|dedupe?)[_-]?(id|key|token)$|^nonce$/i;

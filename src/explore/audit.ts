@@ -1,8 +1,10 @@
 // What the rules judge: everything that was seen on one page.
 import type { Write } from '../model/calls.ts';
 import type { CallRecord, Diagnostic, Tool } from '../model/records.ts';
-import type { ProofError } from '../util/errors.ts';
-import type { JsonObject } from '../util/json.ts';
+import { checkError, type ProofError, personError } from '../util/errors.ts';
+import type { Json, JsonObject } from '../util/json.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { listOf } from '../util/text.ts';
 import type { Probe } from './inputs/probes.ts';
 
 /** A crash, as against an error that the tool threw on purpose. */
@@ -57,4 +59,27 @@ export interface Audit {
   /** What kept some tool from being probed to the end. */
   problem?: ProofError;
   maxOutputChars: number;
+}
+
+/** The characters that a model reads. Pictures and sound do not reach it as text. */
+export function outputChars(output: Json): number {
+  return JSON.stringify(output, function (this: { type?: unknown }, key, value: unknown) {
+    return key === 'data' && (this.type === 'image' || this.type === 'audio') ? '' : value;
+  }).length;
+}
+
+/** Why an audit that ran to its end has not checked what was asked for. */
+export function auditProblem({ subjects, handicap, problem }: Audit, wanted: string[] = []): ProofError | undefined {
+  if (problem) return problem;
+  const names = [...new Set(subjects.map(({ tool }) => tool.name))];
+  if (!names.length && handicap) {
+    return personError(
+      'load_writes_held',
+      `No tools appeared, and the page's own ${handicap} was held back as it loaded. If that only reads, list it under "reads" in the config; otherwise pass --allow-load-writes.`,
+    );
+  }
+  const missing = wanted.find((name) => !names.includes(name));
+  if (missing === undefined) return undefined;
+  const offered = names.length ? ` The page offers: ${listOf(names)}` : '';
+  return checkError('webmcp_tool_not_found', `No tool "${missing}".${didYouMean(missing, names)}${offered}`);
 }

@@ -1,8 +1,7 @@
-import { parseOriginMap } from '../features/contract/origins.ts';
-import { parseRoutineText, readRoutine } from '../features/routine/file.ts';
-import { runRoutineWith } from '../features/routine/run.ts';
-import type { RoutineResult, RunRequest } from '../features/routine/types.ts';
+import type { RoutineResult, RunRequest } from '../features/routine/index.ts';
+import { parseRoutineText, readRoutine, runRoutineWith } from '../features/routine/index.ts';
 import { Harness } from '../runtime/harness.ts';
+import { parseOriginMap } from '../runtime/origins.ts';
 import { loadSettings } from '../runtime/settings.ts';
 import { interruptedError } from '../util/errors.ts';
 import type { SiteOptions } from './types.ts';

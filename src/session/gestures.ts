@@ -1,12 +1,13 @@
 // Does what a person did on a picture of the page, and says which step of a suite would repeat it.
 import type { Page as PlaywrightPage } from 'playwright-core';
 import type { Page } from '../browser/types.ts';
+import type { UserAction } from '../model/user-action.ts';
 import type { Redactor } from '../semantics/redact.ts';
 import { ignore, TIMED_OUT, within } from '../util/async.ts';
 import { checkError, messageOf, ProofError } from '../util/errors.ts';
 import { DEFAULTS } from '../util/limits.ts';
 import { describeElement, elementAt, type Met } from './element-at.ts';
-import type { Done, Gesture, Operations, UserAction } from './protocol.ts';
+import type { Done, Gesture, Operations } from './protocol.ts';
 
 type Point = { x: number; y: number };
 type Target = Met & { selector: string };

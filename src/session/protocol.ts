@@ -1,6 +1,7 @@
 // What a command may ask of a page, whether that page is in this process or in a session's.
 
 import type { BrowserInfo, CallRecord, CatalogChange, Diagnostic, Effect, Tool } from '../model/records.ts';
+import type { UserAction } from '../model/user-action.ts';
 import type { Overrides } from '../runtime/settings.ts';
 import { type ExitCode, ProofError } from '../util/errors.ts';
 import type { Json, JsonObject } from '../util/json.ts';
@@ -71,10 +72,6 @@ export type Gesture =
   | { type: 'choose'; value: string }
   /** Does nothing but get ready, since the first gesture takes a moment. */
   | { type: 'wake' };
-
-/** A gesture as a suite's step. A `fill` without a value typed a secret. */
-export type UserAction =
-  { click: string } | { press: string; on?: string } | { fill: string; value?: string | boolean };
 
 export interface Done {
   /** The page's, before the gesture. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { buildContract } from '../../src/features/contract/build.ts';
-import { readContract, writeContract } from '../../src/features/contract/format.ts';
+import { readContract, writeContract } from '../../src/config/contract.ts';
+import { buildContract } from '../../src/schema/contract.ts';
 import { project } from '../support/project.ts';
 
 const ORIGIN = 'http://127.0.0.1:4100';

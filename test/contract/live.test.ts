@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareContract } from '../../src/features/contract/compare.ts';
-import { parseOriginMap } from '../../src/features/contract/origins.ts';
 import { saveContract } from '../../src/features/contract/save.ts';
+import { parseOriginMap } from '../../src/runtime/origins.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';

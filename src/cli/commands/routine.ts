@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { ToolPath } from '../../features/routine/draft.ts';
+import type { ToolPath } from '../../features/routine/index.ts';
 import { type Define, examples } from '../command.ts';
 import { MAP_FLAG, wholeNumber } from '../flags.ts';
 import type { ReviewFlags } from './routine/review.ts';

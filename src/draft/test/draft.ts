@@ -1,11 +1,12 @@
 // Drafts one test from calls and clicks that a person has made. It needs no browser and writes no file.
-import { storedUrl, withoutSecrets } from '../../features/contract/origins.ts';
+
 import { writesOf } from '../../model/calls.ts';
 import type { CallRecord, Tool } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
+import type { UserAction } from '../../model/user-action.ts';
+import { storedUrl, withoutSecrets } from '../../runtime/origins.ts';
 import { checkAgainstSchema } from '../../schema/validate.ts';
 import type { Redactor } from '../../semantics/redact.ts';
-import type { UserAction } from '../../session/protocol.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { listOf } from '../../util/text.ts';
 import { literal } from '../pattern.ts';

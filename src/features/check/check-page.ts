@@ -1,10 +1,8 @@
-import type { Audit } from '../../explore/audit.ts';
+import { type Audit, auditProblem } from '../../explore/audit.ts';
 import { type AuditOptions, auditPage } from '../../explore/explore.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { parseTarget } from '../../runtime/target.ts';
-import { asProofError, checkError, EXIT, type ProofError, personError } from '../../util/errors.ts';
-import { didYouMean } from '../../util/suggest.ts';
-import { listOf } from '../../util/text.ts';
+import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
 import { findingsOf } from './findings.ts';
 import type { CheckResult, RuleName } from './result.ts';
 
@@ -13,22 +11,6 @@ export interface CheckOptions extends AuditOptions {
   /** For the commands that reproduce findings; see FindingContext. */
   flags?: string[];
   checkFlags?: string[];
-}
-
-/** Why an audit that ran to its end has not checked what was asked for. */
-export function auditProblem({ subjects, handicap, problem }: Audit, wanted: string[] = []): ProofError | undefined {
-  if (problem) return problem;
-  const names = [...new Set(subjects.map(({ tool }) => tool.name))];
-  if (!names.length && handicap) {
-    return personError(
-      'load_writes_held',
-      `No tools appeared, and the page's own ${handicap} was held back as it loaded. If that only reads, list it under "reads" in the config; otherwise pass --allow-load-writes.`,
-    );
-  }
-  const missing = wanted.find((name) => !names.includes(name));
-  if (missing === undefined) return undefined;
-  const offered = names.length ? ` The page offers: ${listOf(names)}` : '';
-  return checkError('webmcp_tool_not_found', `No tool "${missing}".${didYouMean(missing, names)}${offered}`);
 }
 
 const stored = ({ code, message, exitCode }: ProofError): CheckResult['problem'] => ({ code, message, exitCode });

@@ -1,14 +1,15 @@
 // Compares a contract with the live site, or with another file.
 
+import { parseContract, readContract } from '../../config/contract.ts';
 import { readDocument } from '../../config/read-document.ts';
+import { BASE, type Contract } from '../../model/contract.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { currentUrl, isAbsolute, isBare, mapOrigin, type OriginMap } from '../../runtime/origins.ts';
+import { buildContract } from '../../schema/contract.ts';
+import type { Change } from '../../schema/diff/changes.ts';
 import { usageError } from '../../util/errors.ts';
-import { buildContract } from './build.ts';
-import type { Change } from './changes.ts';
 import { diffContracts } from './diff.ts';
-import { BASE, type Contract, parseContract, readContract } from './format.ts';
-import { currentUrl, isAbsolute, isBare, mapOrigin, type OriginMap } from './origins.ts';
 import { readCatalogs, setupOf } from './visit.ts';
 
 export interface Comparison {

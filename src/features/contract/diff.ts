@@ -1,8 +1,8 @@
+import type { Contract, ContractTool } from '../../model/contract.ts';
+import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
+import { type Change, rankOf } from '../../schema/diff/changes.ts';
+import { diffTool, toolChange } from '../../schema/diff/tool.ts';
 import { compareText, sameJson, stableJson } from '../../util/json.ts';
-import { type Change, rankOf } from './changes.ts';
-import { diffTool, toolChange } from './diff-tool.ts';
-import type { Contract, ContractTool } from './format.ts';
-import { mapOrigin, type OriginMap } from './origins.ts';
 
 function byName(tools: ContractTool[]): Map<string, ContractTool[]> {
   const groups = new Map<string, ContractTool[]>();

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { parseContractPages, writeContract } from '../../config/contract.ts';
 import { readDocument } from '../../config/read-document.ts';
+import type { Contract, ContractPage } from '../../model/contract.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { baseOrigin, storedUrl, withoutSecrets } from '../../runtime/origins.ts';
+import { buildContract } from '../../schema/contract.ts';
 import { checkError, usageError } from '../../util/errors.ts';
-import { buildContract } from './build.ts';
-import { type Contract, type ContractPage, parseContractPages, writeContract } from './format.ts';
-import { baseOrigin, storedUrl, withoutSecrets } from './origins.ts';
 import { readCatalogs, setupOf, type Visit } from './visit.ts';
 
 export interface SaveOptions {

@@ -1,9 +1,9 @@
 // Writes TypeScript types for the tools of a contract. Page text only ever stands in strings and comments.
 
+import type { Contract, ToolContract } from '../../model/contract.ts';
 import { Source } from '../../schema/diff/source.ts';
 import { isObject, type Json, type JsonObject, own } from '../../util/json.ts';
 import { indent, printable } from '../../util/text.ts';
-import type { Contract, ToolContract } from './format.ts';
 
 const PLAIN: Record<string, string> = {
   string: 'string',

@@ -1,16 +1,17 @@
 // Reads the catalogs of a contract's pages from the live site.
-import type { Page } from '../../browser/types.ts';
+
 import type { Document } from '../../config/document.ts';
 import { type StepList, steps, stepsAt } from '../../config/steps.ts';
 import { validate } from '../../config/validate.ts';
+import type { ContractPage } from '../../model/contract.ts';
 import type { Diagnostic, Tool } from '../../model/records.ts';
+import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { requireLoaded } from '../../runtime/steps/load.ts';
 import { checkLogin } from '../../runtime/steps/login.ts';
 import { checkSteps, settleFor } from '../../runtime/steps/plan.ts';
 import { runSetup } from '../../runtime/steps/run.ts';
-import { ignore, inParallel } from '../../util/async.ts';
-import type { ContractPage } from './format.ts';
+import { inParallel } from '../../util/async.ts';
 
 export interface Visit {
   page: ContractPage;
@@ -36,15 +37,6 @@ export function setupOf(document: Document, page: ContractPage, index: number): 
   const list = stepsAt(document, path, validate(document, steps, path));
   checkSteps(list);
   return list;
-}
-
-/** The catalog once the named tools are there, or once the wait for them is over. */
-export async function catalogWith(page: Page, names: readonly string[], waitMs?: number): Promise<Tool[]> {
-  const offered = new Set((await page.listTools({ waitMs })).map(({ name }) => name));
-  const late = [...new Set(names)].filter((name) => !offered.has(name));
-  if (!late.length) return page.tools();
-  await Promise.all(late.map((name) => page.findTool(name, { waitMs }).catch(ignore)));
-  return page.listTools({ waitMs: 0 });
 }
 
 async function readCatalog(harness: Harness, visit: Visit, waitMs?: number): Promise<Catalog> {

@@ -1,20 +1,19 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import type { FormatName } from '../../cli/editor-schemas.ts';
+import { CONTRACT_VERSION } from '../../config/contract.ts';
+import type { Audit } from '../../explore/audit.ts';
+import { auditProblem } from '../../explore/audit.ts';
 import { type AuditOptions, auditPage } from '../../explore/explore.ts';
 import { isLoopback, originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { isUnderBase, storedUrl, withoutSecrets } from '../../runtime/origins.ts';
 import { parseTarget } from '../../runtime/target.ts';
+import { buildContract } from '../../schema/contract.ts';
 import { checkError } from '../../util/errors.ts';
 import { displayPath, isTaken, pathFrom, writeWhole } from '../../util/files.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { packageFile } from '../../util/package.ts';
 import { commandLine, listOf, plural } from '../../util/text.ts';
-import { auditProblem } from '../check/check-page.ts';
-import { findingsOf } from '../check/findings.ts';
-import { buildContract } from '../contract/build.ts';
-import { CONTRACT_VERSION } from '../contract/format.ts';
-import { isUnderBase, storedUrl, withoutSecrets } from '../contract/origins.ts';
 import { draftDrills, mayWrite } from './drills.ts';
 import { draftEvals } from './evals.ts';
 import { draftTests } from './suite.ts';
@@ -32,6 +31,13 @@ interface Draft {
   file: string;
   holds: string;
   content: string;
+}
+
+type FormatName = 'config' | 'contract' | 'suite' | 'evals';
+
+export interface InitOptions extends AuditOptions {
+  /** How many errors `check` would report for the page. */
+  countErrors(audit: Audit, url: string): number;
 }
 
 const INSTALLED = 'node_modules/webmcp-proof';
@@ -86,7 +92,7 @@ function put(dir: string, { file, holds, content }: Draft): InitResult['files'][
 }
 
 /** Looks at a page with writes held back, and writes the files of a project that tests it. It overwrites nothing. */
-export async function init(harness: Harness, written: string | undefined, options: AuditOptions): Promise<InitResult> {
+export async function init(harness: Harness, written: string | undefined, options: InitOptions): Promise<InitResult> {
   const { project, redactor, storageStates, headers } = harness.settings;
   const { dir, source } = project;
   const url = await harness.resolveUrl(written);
@@ -170,14 +176,7 @@ export async function init(harness: Harness, written: string | undefined, option
     files.some((each) => each.status === 'written' && resolve(each.file) === join(dir, file));
   const drilled = audit.subjects.filter(mayWrite).map(({ tool }) => tool.name);
   const untested = drafted.untested.filter((name) => !drilled.includes(name));
-  const findings = findingsOf(audit, {
-    written: written ?? '/',
-    url,
-    config: project.config.check,
-    flags: [],
-    checkFlags: [],
-  });
-  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const errors = options.countErrors(audit, url);
   const todo = [
     errors > 0 && `Mend the ${plural(errors, 'error')} that "webmcp-proof check" finds.`,
     isNew(FILES.suite) && `${FILES.suite}: check the expected values; they are what the tools answered just now.`,

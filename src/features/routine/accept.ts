@@ -2,14 +2,14 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
+import { serialize } from '../../config/contract.ts';
 import { readDocument } from '../../config/read-document.ts';
 import { readText } from '../../config/read-text.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import type { OriginMap } from '../../runtime/origins.ts';
 import { checkError } from '../../util/errors.ts';
 import { displayPath, writeWhole } from '../../util/files.ts';
 import { isObject, type JsonObject, sameJson, tryParseJson } from '../../util/json.ts';
-import { serialize } from '../contract/format.ts';
-import type { OriginMap } from '../contract/origins.ts';
 import { changesOf, type Drift } from './drift.ts';
 import { parseRoutineText } from './file.ts';
 import { contractOf, nameOf, type Routine } from './format.ts';

@@ -3,12 +3,12 @@
 import { matches } from '../../model/match.ts';
 import type { Tool } from '../../model/records.ts';
 import { referencesIn, type Scope } from '../../model/references.ts';
+import { mapOrigin } from '../../runtime/origins.ts';
 import { checkAgainstSchema } from '../../schema/validate.ts';
 import { messageOf, ProofError, usageError } from '../../util/errors.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import { show } from '../../util/text.ts';
-import { mapOrigin } from '../contract/origins.ts';
 import { Account } from './account.ts';
 import type { Consent, Proposal } from './consent.ts';
 import { factsAt } from './facts.ts';

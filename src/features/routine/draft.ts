@@ -1,19 +1,19 @@
 // Drafts a routine from recorded calls. It needs no browser and writes no file.
 import { randomBytes } from 'node:crypto';
 import { Binder, KEY_NAME } from '../../draft/binder.ts';
+import { Given } from '../../draft/given.ts';
 import { fieldOf, partsOf, spelling, takeName, wordsOf } from '../../draft/values.ts';
 import { formatPath, type Path, parsePath, valueAt } from '../../model/path.ts';
 import type { Tool } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
+import { storedUrl, withoutSecrets } from '../../runtime/origins.ts';
+import { toolContract } from '../../schema/contract.ts';
 import { Redactor } from '../../semantics/redact.ts';
 import { usageError } from '../../util/errors.ts';
 import { isObject, type Json, sameJson } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
-import { toolContract } from '../contract/build.ts';
-import { storedUrl, withoutSecrets } from '../contract/origins.ts';
 import { accountIn } from './account.ts';
 import { draftShow, draftStatus, mayWriteUnseen, notesOnWrites, type ToolPath } from './draft/checkpoints.ts';
-import { Given } from './draft/given.ts';
 import { type KeptCall, keptCalls, type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
 import { type CallStep, isCheckpoint, nameOf, RESERVED_NAMES, type Routine, type RoutineTool } from './format.ts';
 import { fingerprintOf } from './secrets.ts';

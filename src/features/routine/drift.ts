@@ -1,13 +1,13 @@
 // Compares a routine's tools with those that the page offers today.
 
+import type { ToolContract } from '../../model/contract.ts';
 import type { Tool } from '../../model/records.ts';
+import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
+import { toolContract } from '../../schema/contract.ts';
+import type { Change } from '../../schema/diff/changes.ts';
+import { diffTool, toolChange } from '../../schema/diff/tool.ts';
 import { sameJson } from '../../util/json.ts';
 import { listOf, oneLine } from '../../util/text.ts';
-import { toolContract } from '../contract/build.ts';
-import type { Change } from '../contract/changes.ts';
-import { diffTool, toolChange } from '../contract/diff-tool.ts';
-import type { ToolContract } from '../contract/format.ts';
-import { mapOrigin, type OriginMap } from '../contract/origins.ts';
 import type { RoutineTool } from './format.ts';
 import { blocked, type Stop } from './stop.ts';
 

@@ -1,5 +1,6 @@
 // Reads and writes routines, and checks what their schema cannot.
 
+import { serialize } from '../../config/contract.ts';
 import { type Document, errorAt } from '../../config/document.ts';
 import { readDocument } from '../../config/read-document.ts';
 import { validate } from '../../config/validate.ts';
@@ -8,7 +9,6 @@ import { referencesIn } from '../../model/references.ts';
 import { ProofError } from '../../util/errors.ts';
 import { writeWhole } from '../../util/files.ts';
 import { didYouMean } from '../../util/suggest.ts';
-import { serialize } from '../contract/format.ts';
 import {
   type CallStep,
   contractOf,

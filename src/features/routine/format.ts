@@ -1,10 +1,11 @@
 // A routine: a way of working on a site, with what was true of its tools when a person reviewed it.
 import { z } from 'zod';
+import { toolContractKeys } from '../../config/contract.ts';
 import { fileHeader, flag, jsonObject, oneOrMany, pattern, text } from '../../config/fields.ts';
 import { referenceName } from '../../config/steps.ts';
 import { branch } from '../../config/steps-expect.ts';
+import type { ToolContract } from '../../model/contract.ts';
 import { isObject } from '../../util/json.ts';
-import { type ToolContract, toolContractKeys } from '../contract/format.ts';
 
 export const ROUTINE_VERSION = 1;
 export const INPUT_TYPES = ['string', 'number', 'boolean', 'json'] as const;

@@ -2,7 +2,9 @@
 import type { Page } from '../../browser/types.ts';
 import type { CallRecord, Effect } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
+import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { baseOrigin } from '../../runtime/origins.ts';
 import { readRun } from '../../runtime/run-file.ts';
 import { requireLoaded } from '../../runtime/steps/load.ts';
 import { ignore } from '../../util/async.ts';
@@ -10,8 +12,6 @@ import { usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { listOf } from '../../util/text.ts';
-import { baseOrigin } from '../contract/origins.ts';
-import { catalogWith } from '../contract/visit.ts';
 import type { TrialResult } from '../eval/result.ts';
 import { type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
 

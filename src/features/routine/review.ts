@@ -1,11 +1,11 @@
 // Tells a routine in plain sentences, for the person who decides whether to keep it.
 
+import { BASE } from '../../model/contract.ts';
 import { describePattern } from '../../model/match.ts';
 import { formatPath } from '../../model/path.ts';
 import { type Reference, referencesIn } from '../../model/references.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { plural, show } from '../../util/text.ts';
-import { BASE } from '../contract/format.ts';
 import { TOKEN_SECONDS } from './consent.ts';
 import {
   type CallStep,

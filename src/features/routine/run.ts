@@ -2,11 +2,11 @@
 
 import { referencesIn } from '../../model/references.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { type OriginMap, storedUrl } from '../../runtime/origins.ts';
 import { usageError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { plural } from '../../util/text.ts';
-import { type OriginMap, storedUrl } from '../contract/origins.ts';
 import { forgetDrifts, noteDrifts } from './accept.ts';
 import { loginOf } from './account.ts';
 import { Attempt, requireValid } from './attempt.ts';

@@ -2,11 +2,11 @@
 
 import type { Write } from '../../model/calls.ts';
 import { isLoopback, matchesRoute } from '../../model/routes.ts';
+import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
 import { type Message, MUTATION, payloadOf } from '../../semantics/request-body.ts';
 import { usageError } from '../../util/errors.ts';
 import { compareText, type Json, type JsonObject, own, stableJson } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
-import { mapOrigin, type OriginMap } from '../contract/origins.ts';
 import type { WriteShape } from './format.ts';
 
 export const SOCKET = 'SOCKET';

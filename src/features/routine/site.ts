@@ -1,10 +1,10 @@
 // Finds where a routine's site is today.
 import { resolve } from 'node:path';
+import { BASE } from '../../model/contract.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { currentUrl, isAbsolute, isBare, mapOrigin, type OriginMap, storedUrl } from '../../runtime/origins.ts';
 import { usageError } from '../../util/errors.ts';
-import { BASE } from '../contract/format.ts';
-import { currentUrl, isAbsolute, isBare, mapOrigin, type OriginMap, storedUrl } from '../contract/origins.ts';
 import type { Site } from './shapes.ts';
 import { blocked } from './stop.ts';
 

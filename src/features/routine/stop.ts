@@ -1,4 +1,4 @@
-import type { Change } from '../contract/changes.ts';
+import type { Change } from '../../schema/diff/changes.ts';
 import type { BlockReason, Ending } from './types.ts';
 
 /** Thrown to end a run with a status. It is no error: the caller gets it as the result. */

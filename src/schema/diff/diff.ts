@@ -1,11 +1,11 @@
 // A change is only called safe when every shape of the old schema is shown to lie within a shape of the new one.
 
-import { here, rankOf, type SchemaChange } from '../../features/contract/changes.ts';
 import { type Json, type JsonObject, nestsDeeperThan, sameJson, stableJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { listOf, show } from '../../util/text.ts';
 import { schemaProblems } from '../validate.ts';
 import { canonicalSchema } from './canonical.ts';
+import { here, rankOf, type SchemaChange } from './changes.ts';
 import { accepts, compareLimits, rangesAreApart, wholeNumbersOf } from './limits.ts';
 import { compareElements, compareFields } from './members.ts';
 import { compareNotes } from './notes.ts';

@@ -1,10 +1,10 @@
 // The rules of a shape that need no look at its fields or elements.
 
-import { here, type SchemaChange } from '../../features/contract/changes.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { stableJson } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
 import { checkAgainstSchema } from '../validate.ts';
+import { here, type SchemaChange } from './changes.ts';
 import { keyword, type Shape, type Type, typeOf } from './shape.ts';
 
 interface Bound {

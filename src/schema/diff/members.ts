@@ -1,7 +1,7 @@
 // The fields of objects and the elements of lists.
 
-import { here, type SchemaChange } from '../../features/contract/changes.ts';
 import { isObject, type Json } from '../../util/json.ts';
+import { here, type SchemaChange } from './changes.ts';
 import { declaredOf, fieldOf, keyword, requiredOf, type Shape } from './shape.ts';
 
 /** Compares the schemas that hold for one member, before and after. */

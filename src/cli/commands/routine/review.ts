@@ -1,17 +1,25 @@
-import { parseOriginMap } from '../../../features/contract/origins.ts';
-import { acceptDrifts, forgetDrifts, liveDrifts, noteDrifts, notedDrifts } from '../../../features/routine/accept.ts';
-import { changesOf, type Drift, describeChanges } from '../../../features/routine/drift.ts';
-import { readRoutine } from '../../../features/routine/file.ts';
-import type { Routine } from '../../../features/routine/format.ts';
-import { journalFolder } from '../../../features/routine/progress.ts';
-import { reviewRoutine } from '../../../features/routine/review.ts';
+import type { Routine } from '../../../features/routine/index.ts';
+import {
+  acceptDrifts,
+  changesOf,
+  type Drift,
+  describeChanges,
+  forgetDrifts,
+  journalFolder,
+  liveDrifts,
+  noteDrifts,
+  notedDrifts,
+  readRoutine,
+  reviewRoutine,
+  reviewText,
+} from '../../../features/routine/index.ts';
+import { parseOriginMap } from '../../../runtime/origins.ts';
 import { personError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 import { commandLine, oneLine, plural } from '../../../util/text.ts';
 import type { Outcome } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { askYes, canPrompt } from './prompts.ts';
-import { reviewText } from './text.ts';
 
 export interface ReviewFlags {
   accept?: boolean;

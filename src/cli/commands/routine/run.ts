@@ -1,7 +1,13 @@
-import { parseOriginMap } from '../../../features/contract/origins.ts';
-import { readRoutine } from '../../../features/routine/file.ts';
-import { runRoutineWith } from '../../../features/routine/run.ts';
-import type { RoutineResult, RunRequest } from '../../../features/routine/types.ts';
+import type { RoutineResult, RunRequest } from '../../../features/routine/index.ts';
+import {
+  choiceText,
+  confirmationText,
+  optionText,
+  readRoutine,
+  runRoutineWith,
+  stepText,
+} from '../../../features/routine/index.ts';
+import { parseOriginMap } from '../../../runtime/origins.ts';
 import { REDACTED } from '../../../semantics/redact.ts';
 import { EXIT, type ExitCode, ProofError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
@@ -9,7 +15,6 @@ import { commandLine, listOf, oneLine, truncate } from '../../../util/text.ts';
 import type { Outcome } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import { askWhich, askYes, canPrompt } from './prompts.ts';
-import { choiceText, confirmationText, optionText, stepText } from './text.ts';
 
 export interface RunFlags {
   input?: Record<string, string>;

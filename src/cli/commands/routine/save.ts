@@ -1,6 +1,11 @@
-import { draftRoutine, type Recording, type ToolPath } from '../../../features/routine/draft.ts';
-import { writeRoutine } from '../../../features/routine/file.ts';
-import { reviewRoutine } from '../../../features/routine/review.ts';
+import {
+  draftRoutine,
+  type Recording,
+  reviewRoutine,
+  reviewText,
+  type ToolPath,
+  writeRoutine,
+} from '../../../features/routine/index.ts';
 import type { Settings } from '../../../runtime/settings.ts';
 import { askSession } from '../../../session/client.ts';
 import { HistoryRedactor } from '../../../session/hidden.ts';
@@ -11,7 +16,6 @@ import { oneLine, plural } from '../../../util/text.ts';
 import { sessionName } from '../../calling.ts';
 import type { Outcome } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { reviewText } from './text.ts';
 
 export interface SaveFlags {
   input?: Record<string, string>;

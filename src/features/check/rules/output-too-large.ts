@@ -1,16 +1,9 @@
-import type { Json } from '../../../util/json.ts';
+import { outputChars } from '../../../explore/audit.ts';
 import { plural } from '../../../util/text.ts';
 import { eachTool, type Rule } from '../rule.ts';
 
 /** From this many times the limit on, it is an error. */
 export const FAR_TOO_LARGE = 4;
-
-/** The characters that a model reads. Pictures and sound do not reach it as text. */
-export function outputChars(output: Json): number {
-  return JSON.stringify(output, function (this: { type?: unknown }, key, value: unknown) {
-    return key === 'data' && (this.type === 'image' || this.type === 'audio') ? '' : value;
-  }).length;
-}
 
 export const outputTooLarge: Rule = {
   summary: "A tool's result is far too large for a model.",

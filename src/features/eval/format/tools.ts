@@ -1,11 +1,11 @@
 // The tools of a local eval: webmcp-evals' schema.json, or a contract.
 import { z } from 'zod';
+import { parseContract } from '../../../config/contract.ts';
 import { type Document, errorAt } from '../../../config/document.ts';
 import { jsonObject, text } from '../../../config/fields.ts';
 import { readDocument } from '../../../config/read-document.ts';
 import { validate } from '../../../config/validate.ts';
 import { isObject, type JsonObject } from '../../../util/json.ts';
-import { parseContract } from '../../contract/format.ts';
 
 /** A tool as a model is offered it, from a file or from a page. */
 export interface OfferedTool {

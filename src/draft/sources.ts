@@ -1,11 +1,11 @@
 // Finds the earlier result that a recorded value came from, and writes the way to it.
 
-import { areRelated, fieldOf, isCommon, partsOf, spelling, takeName, wordsOf } from '../../../draft/values.ts';
-import { matches } from '../../../model/match.ts';
-import { formatPath, type Path, valueAt } from '../../../model/path.ts';
-import { isObject, type Json, type JsonObject, own, stableJson } from '../../../util/json.ts';
-import type { PickStep, RoutineStep } from '../format.ts';
+import type { PickStep, RoutineStep } from '../features/routine/format.ts';
+import { matches } from '../model/match.ts';
+import { formatPath, type Path, valueAt } from '../model/path.ts';
+import { isObject, type Json, type JsonObject, own, stableJson } from '../util/json.ts';
 import type { Given } from './given.ts';
+import { areRelated, fieldOf, isCommon, partsOf, spelling, takeName, wordsOf } from './values.ts';
 
 const keyOf = (value: Json): string => (typeof value === 'object' ? stableJson(value) : spelling(value));
 const depthOf = (path: Path): number => path.filter((key) => typeof key === 'number').length;

@@ -1,16 +1,15 @@
 // A contract: the tools that a site offers, page by page. Its `tools` list is also a tools file for local evals.
+
 import { z } from 'zod';
-import { type Document, errorAt } from '../../config/document.ts';
-import { fileHeader, flag, jsonObject, text } from '../../config/fields.ts';
-import { readDocument } from '../../config/read-document.ts';
-import { validate } from '../../config/validate.ts';
-import { writeWhole } from '../../util/files.ts';
-import type { JsonObject } from '../../util/json.ts';
+import { BASE, type Contract, type ContractPage } from '../model/contract.ts';
+import { writeWhole } from '../util/files.ts';
+import type { JsonObject } from '../util/json.ts';
+import { type Document, errorAt } from './document.ts';
+import { fileHeader, flag, jsonObject, text } from './fields.ts';
+import { readDocument } from './read-document.ts';
+import { validate } from './validate.ts';
 
 export const CONTRACT_VERSION = 1;
-
-/** Stands in a file for the origin of the base URL, whatever that is today. */
-export const BASE = 'base';
 
 const origin = text.refine(
   (value) => value === BASE || value === 'null' || URL.canParse(value),
@@ -28,36 +27,6 @@ export const toolContractKeys = {
   inputSchema: jsonObject.nullish().transform((schema): JsonObject => schema ?? {}),
   outputSchema: jsonObject.nullish().transform((schema) => schema ?? undefined),
 };
-
-export interface ToolContract {
-  name: string;
-  origin: string;
-  kind: 'script' | 'form';
-  title?: string;
-  description: string;
-  annotations: Record<string, boolean>;
-  inputSchema: JsonObject;
-  outputSchema?: JsonObject;
-}
-
-/** A page, or a state of one that set-up steps reach. */
-export interface ContractPage {
-  name: string;
-  /** Absolute, or a path under the base URL. */
-  url: string;
-  /** As written, so that saving again changes nothing. */
-  setup?: JsonObject[];
-}
-
-export interface ContractTool extends ToolContract {
-  /** The pages that offer it in this form; absent when all do. */
-  pages?: string[];
-}
-
-export interface Contract {
-  pages: ContractPage[];
-  tools: ContractTool[];
-}
 
 const page = z
   .strictObject({
@@ -108,7 +77,7 @@ export function parseContractPages(document: Document): ContractPage[] {
 /** JSON for a name that ends in .json, YAML for any other, as `readDocument` expects. */
 export async function serialize(file: string, value: object): Promise<string> {
   if (/\.jsonc?$/i.test(file)) return `${JSON.stringify(value, null, 2)}\n`;
-  return (await import('../../config/write-yaml.ts')).yamlText(value);
+  return (await import('./write-yaml.ts')).yamlText(value);
 }
 
 export async function writeContract(file: string, { pages, tools }: Contract): Promise<void> {

@@ -1,8 +1,8 @@
-import { diffSchemas } from '../../schema/diff/diff.ts';
-import { changedWords } from '../../schema/diff/notes.ts';
+import type { ToolContract } from '../../model/contract.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { type Change, type ChangeKind, here, LEVELS, rankOf, type SchemaChange } from './changes.ts';
-import type { ToolContract } from './format.ts';
+import { diffSchemas } from './diff.ts';
+import { changedWords } from './notes.ts';
 
 const pathText = (path: string[]): string => path.join('.').replace(/\.(?=\[\d*\])/g, '');
 

@@ -1,10 +1,10 @@
 // The recorded values that become a routine's inputs.
 
-import { referenceName } from '../../../config/steps.ts';
-import { areRelated, fieldOf, isCommon, partsOf, spelling, takeName } from '../../../draft/values.ts';
-import { usageError } from '../../../util/errors.ts';
-import { isObject, type Json, type JsonObject, sameJson, tryParseJson } from '../../../util/json.ts';
-import type { InputType } from '../format.ts';
+import { referenceName } from '../config/steps.ts';
+import type { InputType } from '../features/routine/format.ts';
+import { usageError } from '../util/errors.ts';
+import { isObject, type Json, type JsonObject, sameJson, tryParseJson } from '../util/json.ts';
+import { areRelated, fieldOf, isCommon, partsOf, spelling, takeName } from './values.ts';
 
 const typeOf = (value: Json): InputType => (typeof value === 'object' ? 'json' : (typeof value as InputType));
 const quoted = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');

@@ -1,8 +1,8 @@
-import { originOf } from '../../model/routes.ts';
-import type { Settings } from '../../runtime/settings.ts';
-import { REDACTED, type Redactor } from '../../semantics/redact.ts';
-import { usageError } from '../../util/errors.ts';
-import { BASE } from './format.ts';
+import { BASE } from '../model/contract.ts';
+import { originOf } from '../model/routes.ts';
+import { REDACTED, type Redactor } from '../semantics/redact.ts';
+import { usageError } from '../util/errors.ts';
+import type { Settings } from './settings.ts';
 
 /** What the origins in a file stand for today. */
 export type OriginMap = ReadonlyMap<string, string>;
@@ -74,7 +74,7 @@ export async function baseOrigin(
 export async function isUnderBase(url: string, { project: { config }, url: given }: Settings): Promise<boolean> {
   let base = given ?? config.baseUrl;
   if (given === undefined && config.servers?.length) {
-    const { servers, fill } = await (await import('../../runtime/servers.ts')).planServers(config.servers);
+    const { servers, fill } = await (await import('./servers.ts')).planServers(config.servers);
     base = base === undefined ? servers[0]?.url : fill(base);
   }
   return base !== undefined && originOf(base) === originOf(url);

@@ -1,7 +1,7 @@
-import type { Tool } from '../../model/records.ts';
-import { canonicalSchema } from '../../schema/diff/canonical.ts';
-import { compareText, stableJson } from '../../util/json.ts';
-import { BASE, type Contract, type ContractPage, type ToolContract } from './format.ts';
+import { BASE, type Contract, type ContractPage, type ToolContract } from '../model/contract.ts';
+import type { Tool } from '../model/records.ts';
+import { compareText, stableJson } from '../util/json.ts';
+import { canonicalSchema } from './diff/canonical.ts';
 
 /** What stays the same about a tool from one visit to the next. `base` is the origin to store as "base". */
 export function toolContract(tool: Tool, base?: string): ToolContract {

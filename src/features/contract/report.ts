@@ -1,0 +1,29 @@
+import type { Harness } from '../../runtime/harness.ts';
+import type { Change, Level } from '../../schema/diff/changes.ts';
+import { checkError, type ProofError, personError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { type CompareOptions, type Comparison, compareContract } from './compare.ts';
+import { findUsers, type ToolUser } from './users.ts';
+
+export interface ContractReport extends Comparison {
+  changes: (Change & { touches: ToolUser[] })[];
+  counts: Record<Level, number>;
+}
+
+/** Every change since the contract, with the project's suites, evals and routines that use the changed tool. */
+export async function reportChanges(harness: Harness, file: string, options: CompareOptions): Promise<ContractReport> {
+  const { project, redactor } = harness.settings;
+  const found = await compareContract(harness, file, options);
+  const users = await findUsers(project.dir, [...new Set(found.changes.map(({ tool }) => tool))]);
+  const changes = found.changes.map((change) => ({ ...change, touches: users.get(change.tool) ?? [] }));
+  const count = (level: Level): number => changes.filter((change) => change.level === level).length;
+  const counts = { breaking: count('breaking'), review: count('review'), safe: count('safe') };
+  return redactor.value({ ...found, changes, counts });
+}
+
+export function contractProblem({ counts }: ContractReport, file: string): ProofError | undefined {
+  const tally = `${counts.breaking} breaking, ${counts.review} to review, ${counts.safe} safe.`;
+  const message = `${tally} If that is meant, save ${displayPath(file)} again with "contract save".`;
+  if (counts.breaking) return checkError('contract_broken', message);
+  return counts.review ? personError('contract_needs_review', message) : undefined;
+}

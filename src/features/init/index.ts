@@ -1,0 +1,3 @@
+export { type InitResult, init } from './init.ts';
+export { yamlFile } from './templates.ts';
+export { initText } from './view.ts';
