@@ -24,13 +24,18 @@ function launchError(executable: string, said: string): ProofError {
   );
 }
 
-export function infoOf(product: string, { cdp, webmcp }: BrowserOptions, executablePath?: string): BrowserInfo {
+export function infoOf(
+  product: string,
+  { cdp, webmcp, legacyApi }: BrowserOptions,
+  executablePath?: string,
+): BrowserInfo {
   const [name = product, version = ''] = product.split('/');
   return {
     name: name === 'HeadlessChrome' ? 'Chrome headless shell' : name,
     version,
     webmcp: cdp ? 'attached' : webmcp === false ? 'default' : 'flag',
     executablePath,
+    ...(legacyApi && { legacyApi }),
   };
 }
 

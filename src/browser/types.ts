@@ -22,6 +22,8 @@ export interface BrowserOptions {
   cdp?: string;
   /** False launches without the WebMCP flag. */
   webmcp?: boolean;
+  /** Forwards `navigator.modelContext` to the native API in every page. */
+  legacyApi?: boolean;
 }
 
 export interface Browser {
@@ -60,6 +62,8 @@ export interface PageOptions {
   timeoutMs?: number;
   /** Learns the cookies, authorization headers and password fields that the page meets. */
   redactor?: Redactor;
+  /** True forwards `navigator.modelContext`; false removes it where the browser still has it. The browser's by default. */
+  legacyApi?: boolean;
 }
 
 export interface FindOptions {

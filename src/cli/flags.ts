@@ -10,6 +10,7 @@ export interface GlobalFlags {
   cdp?: string;
   headed?: boolean;
   webmcp: boolean;
+  legacyApi?: boolean;
   storageState?: string;
   header?: string[];
   allowWrites?: boolean;
@@ -59,6 +60,7 @@ export function addGlobalFlags(program: Command): void {
     .option('--header <name: value>', "a header for the site's own origin; repeatable", header)
     .option('--allow-writes', 'let drills and evals write to a host other than loopback')
     .option('--fail-on-skip', 'exit 1 if anything was skipped')
+    .option('--legacy-api', 'forward the removed navigator.modelContext to the native API')
     .option('--executable-path <file>', 'the browser to launch')
     .option('--browser-arg <arg>', 'an extra launch argument; repeatable', repeatable)
     .option('--cdp <url>', 'attach to a running browser')
@@ -78,6 +80,7 @@ export function overridesOf(flags: GlobalFlags): Overrides {
     cdp: flags.cdp,
     headed: flags.headed,
     webmcp: flags.webmcp ? undefined : false,
+    legacyApi: flags.legacyApi,
     storageState: flags.storageState,
     headers: Object.fromEntries(headers),
     allowWrites: flags.allowWrites,

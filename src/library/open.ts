@@ -25,6 +25,7 @@ const SITE_OPTIONS = {
   browserArgs: TEXTS,
   cdp: TEXT,
   headed: FLAG,
+  legacyApi: FLAG,
 } satisfies Record<keyof SiteOptions, unknown>;
 
 function toolPage(page: Page, harness: Harness): ToolPage {

@@ -63,4 +63,6 @@ export interface SiteOptions {
   browserArgs?: string[];
   cdp?: string;
   headed?: boolean;
+  /** Forwards the removed `navigator.modelContext` to the native API. */
+  legacyApi?: boolean;
 }

@@ -86,7 +86,7 @@ export function describeEffect(effect: Effect): string {
   }
 }
 
-export function describeBrowser({ name, version, webmcp }: BrowserInfo): string {
+export function describeBrowser({ name, version, webmcp, legacyApi }: BrowserInfo): string {
   const how = { flag: 'WebMCP on by flag', default: 'no WebMCP flag', attached: 'attached, WebMCP as it was launched' };
-  return `${name} ${version}, ${how[webmcp]}`;
+  return `${name} ${version}, ${how[webmcp]}${legacyApi ? ', navigator.modelContext forwarded by --legacy-api' : ''}`;
 }

@@ -26,10 +26,14 @@ export interface Tool {
   kind: 'script' | 'form';
   backendNodeId?: number;
   source?: SourcePosition;
-  /** The browser drops these three; we saw them as the page registered the tool. */
+  /** The browser drops these; we saw them as the page registered the tool. */
   title?: string;
   outputSchema?: JsonObject;
   declaredAnnotations?: JsonObject;
+  /** The other origins that may see and call it, sorted. */
+  exposedTo?: string[];
+  /** It was registered on `navigator.modelContext`. */
+  legacyApi?: true;
 }
 
 export type DiagnosticCode =
@@ -51,6 +55,8 @@ export interface Diagnostic {
   message: string;
   tool?: string;
   source?: SourcePosition;
+  /** The tools that it concerns, where there are several and their names are known. */
+  tools?: string[];
 }
 
 export interface CatalogChange {
@@ -183,4 +189,6 @@ export interface BrowserInfo {
   /** `flag`: we turned WebMCP on. `default`: we did not. `attached`: someone else launched the browser. */
   webmcp: 'flag' | 'default' | 'attached';
   executablePath?: string;
+  /** `navigator.modelContext` was forwarded to the native API, which no visitor's browser does. */
+  legacyApi?: true;
 }

@@ -36,9 +36,9 @@ function learnSecrets(redactor: Redactor, { storageState, httpCredentials, extra
 
 /** Of our config, only what judges calls applies. Log-in, headers and servers are Playwright's. */
 export async function watchPage(loan: Loan, use: Use, { project, timeoutMs, redactor }: Settings): Promise<Watch> {
-  const { reads, writes, ignore, refusal: refusals } = project.config;
+  const { reads, writes, ignore, refusal: refusals, legacyApi } = project.config;
   const origin = use.baseURL ? originOf(use.baseURL) : '';
-  const options = { origin, routes: { reads, writes, ignore }, refusals, timeoutMs, redactor };
+  const options = { origin, routes: { reads, writes, ignore }, refusals, timeoutMs, redactor, legacyApi };
   learnSecrets(redactor, use);
   const adopted = await adoptPage(loan, options);
   const offered = new Set<string>();

@@ -15,6 +15,7 @@ export interface Overrides {
   cdp?: string;
   headed?: boolean;
   webmcp?: boolean;
+  legacyApi?: boolean;
   storageState?: string;
   headers?: Record<string, string>;
   allowWrites?: boolean;
@@ -80,6 +81,7 @@ export async function loadSettings(overrides: Overrides, redactor = new Redactor
       cdp: overrides.cdp ?? config.browser?.cdp,
       headed: overrides.headed ?? config.browser?.headed,
       webmcp: overrides.webmcp ?? config.browser?.webmcp,
+      legacyApi: overrides.legacyApi ?? config.legacyApi,
     },
     storageStates: overrides.storageState
       ? [resolve(overrides.storageState)]

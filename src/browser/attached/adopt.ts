@@ -25,7 +25,7 @@ async function watch(connection: Connection, loan: Loan, options: PageOptions): 
   ]);
   await session.detach();
   const { targetId, browserContextId: contextId = '' } = targetInfo;
-  const info = { ...infoOf(product, {}), webmcp };
+  const info = { ...infoOf(product, { legacyApi: options.legacyApi }), webmcp };
   const tab = new AttachedTab({ root: connection.root, contextId, info, args }, options, loan, targetId);
   new Chromium(connection, info, args, undefined).watch(contextId, tab);
   await tab.open();

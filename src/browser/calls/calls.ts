@@ -1,10 +1,10 @@
 import type { Tool } from '../../model/records.ts';
 import { deferred, ignore, TIMED_OUT, within } from '../../util/async.ts';
-import { checkError } from '../../util/errors.ts';
+import { checkError, environmentError, type ProofError } from '../../util/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../util/json.ts';
 import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import { listOf } from '../../util/text.ts';
-import type { EventOf, Session } from '../cdp/connection.ts';
+import { type EventOf, ProtocolError, type Session } from '../cdp/connection.ts';
 import type { FrameEvent } from '../page/frames.ts';
 import { findTool } from '../page/lookup.ts';
 import type { Parts } from '../page/parts.ts';
@@ -17,14 +17,24 @@ import { checkInput } from './schemas.ts';
 
 /** The browser answers for a tool that navigated once the new document is parsed, or never. */
 const LATE_ANSWER_MS = 2_000;
+/** How long after a refused call the browser may take to tell that the tool has gone. */
+const REMOVAL_MS = 200;
+const TOOL_GONE = /not found|No frame|went away|does not belong/i;
+
+interface Starting {
+  /** The id that the browser has promised. */
+  id?: string;
+  /** Without a reason, the call has started. */
+  settle(refusal?: string): void;
+}
 
 /** Starts calls, and brings each what the browser, the probe and the frames say about it. */
 export class Calls {
   readonly #parts: Parts;
   /** Calls without an answer, oldest first. */
   readonly #open = new Set<Invocation>();
-  /** Those of them that the browser has not yet given an id. */
-  readonly #starting = new Map<Invocation, () => void>();
+  /** Those of them that the browser has not yet started. */
+  readonly #starting = new Map<Invocation, Starting>();
   /** The fields that earlier calls have filled in each form. */
   readonly #filled = new WeakMap<Tool, string[]>();
 
@@ -56,6 +66,7 @@ export class Calls {
   watch({ session }: Target): void {
     session.on('WebMCP.toolInvoked', (event) => this.#onInvoked(event, session));
     session.on('WebMCP.toolResponded', (event, chars) => {
+      for (const [call, { id }] of this.#starting) if (id === event.invocationId) this.#begin(call, id);
       const call = this.#find(({ id }) => id === event.invocationId);
       call?.end(answerOf(event, chars, call.seen));
     });
@@ -82,12 +93,24 @@ export class Calls {
         return started;
       }
       parts.assertAlive();
-      if (attempt === 2 || !/not found|No frame/i.test(started)) {
-        const code = /not found|No frame/i.test(started) ? 'webmcp_tool_not_found' : 'webmcp_failed';
-        throw checkError(code, `The browser did not start ${name}: ${started}.`);
+      const isListed = (): boolean => parts.catalog.named(name).includes(tool);
+      const removed = await parts.until(parts.catalog.changed, () => !isListed(), REMOVAL_MS);
+      // Refusals are worded differently in each version. One for a tool that is still listed is the browser's fault.
+      if (!removed && !(TOOL_GONE.test(started) && attempt < 2)) throw this.#refusedError(name, started);
+      if (attempt === 2) {
+        const message = `The page removed ${name} each time that it was about to be called. Register it once, not on every render.`;
+        throw checkError('webmcp_tool_not_found', message);
       }
-      await parts.until(parts.catalog.changed, () => !parts.catalog.named(name).includes(tool), 200);
     }
+  }
+
+  #refusedError(name: string, reason: string): ProofError {
+    const { name: browser, version } = this.#parts.host.info;
+    return environmentError(
+      'webmcp_unsupported',
+      `${browser} ${version} lists ${name} but refused to call it: ${reason}. ` +
+        'Update webmcp-proof, or choose another browser with --executable-path.',
+    );
   }
 
   #find(fits: (call: Invocation) => boolean): Invocation | undefined {
@@ -122,18 +145,23 @@ export class Calls {
     call.span.exclusive = true;
     const started = deferred<string | undefined>();
     this.#open.add(call);
-    this.#starting.set(call, () => started.resolve(undefined));
-    const params = { frameId: tool.frameId, toolName: tool.name, toolId: catalog.idOf(tool), input };
+    const starting: Starting = { settle: started.resolve };
+    this.#starting.set(call, starting);
+    // A browser that gives tools an id refuses a call that has both the id and the name.
+    const toolId = catalog.idOf(tool);
+    const params = { frameId: tool.frameId, input, ...(toolId ? { toolId } : { toolName: tool.name }) };
     session.request('WebMCP.invokeTool', params, ({ result, error }) => {
-      if (error) started.resolve(error.message);
-      else this.#begin(call, (result as { invocationId: string }).invocationId);
+      if (error) return started.resolve(new ProtocolError(error).message);
+      starting.id = (result as { invocationId: string }).invocationId;
+      // That an id is stale shows only in the event that follows.
+      if (!toolId) this.#begin(call, starting.id);
     });
     const timeoutMs = options.timeoutMs ?? this.#parts.options.timeoutMs ?? DEFAULTS.timeoutMs;
     const refusal = await within(Math.max(timeoutMs, DEFAULTS.waitMs), started.promise);
     if (refusal === undefined) return call;
     if (refusal === TIMED_OUT) {
       // It is still on its way, and may run once the page is free again.
-      this.#begin(call, `unstarted-${call.span.epoch}`);
+      this.#begin(call, starting.id ?? `unstarted-${call.span.epoch}`);
       call.stop(noAnswer('timed_out', 'A script keeps the page busy, so the call could not start.'));
       return call;
     }
@@ -146,7 +174,7 @@ export class Calls {
   #begin(call: Invocation, id: string): void {
     if (call.id) return;
     call.id = id;
-    this.#starting.get(call)?.();
+    this.#starting.get(call)?.settle();
     this.#starting.delete(call);
     const { events } = this.#parts;
     events.emit({ type: 'call', call: call.record() });
@@ -164,7 +192,12 @@ export class Calls {
     const { catalog } = this.#parts;
     const fits = (tool: Tool): boolean =>
       tool.frameId === frameId && (toolName ? tool.name === toolName : catalog.idOf(tool) === toolId);
-    let call = [...this.#starting.keys()].find(({ tool }) => fits(tool));
+    let [call] = [...this.#starting].find(([{ tool }, { id }]) => (id ? id === invocationId : fits(tool))) ?? [];
+    if (call && !toolName && !catalog.tools().includes(call.tool)) {
+      this.#starting.get(call)?.settle('Tool not found');
+      this.#starting.delete(call);
+      return;
+    }
     if (!call) {
       // The page, or another client, has made this one.
       const tool = catalog.tools().find(fits);

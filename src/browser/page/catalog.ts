@@ -25,7 +25,7 @@ export class Catalog {
   overflowed = false;
   readonly #frames: Frames;
   readonly #byFrame = new Map<string, FrameTools>();
-  /** Browsers after 156 give each tool an id, and want it back. */
+  /** Chromium 159 and later give each tool an id, and want it back. */
   readonly #ids = new WeakMap<Tool, string>();
   #size = 0;
   #sorted: Tool[] | undefined;
@@ -53,7 +53,7 @@ export class Catalog {
       this.#touch();
     });
     session.on('WebMCP.toolsRemoved', ({ tools }) => {
-      for (const { frameId, name } of tools) if (this.#byFrame.get(frameId)?.tools.delete(name)) this.#size--;
+      for (const tool of tools) this.#remove(tool);
       this.#touch();
     });
     await session.send('WebMCP.enable').catch((error: ProtocolError) => {
@@ -104,6 +104,13 @@ export class Catalog {
     };
     tools.set(name, tool);
     if (seen.toolId) this.#ids.set(tool, seen.toolId);
+  }
+
+  #remove({ frameId, name, toolId }: Protocol.WebMCP.RemovedTool): void {
+    const { tools } = this.#of(frameId);
+    // The name may belong to a newer registration by now.
+    const tool = toolId ? [...tools.values()].find((each) => this.idOf(each) === toolId) : tools.get(name);
+    if (tool && tools.delete(tool.name)) this.#size--;
   }
 
   #purge(frameId: string): void {

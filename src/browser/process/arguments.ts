@@ -21,7 +21,12 @@ const QUIET = [
   '--disable-popup-blocking',
   '--disable-prompt-on-repost',
   '--disable-search-engine-choice-screen',
+  // It crashes Chrome for Testing on Windows.
+  '--disable-stack-profiler',
   '--disable-sync',
+  // Without these two, the browser can start itself again on Windows and lose our pipe.
+  '--do-not-de-elevate',
+  '--edge-skip-compat-layer-relaunch',
   '--enable-unsafe-swiftshader',
   '--force-color-profile=srgb',
   '--metrics-recording-only',
@@ -38,7 +43,9 @@ const FEATURES_OFF = [
   'MediaRouter',
   'NetworkTimeServiceQuerying',
   'OptimizationHints',
+  'TcpPortRandomizationWin',
   'Translate',
+  'msForceBrowserSignIn',
 ];
 
 /** The last `--enable-features` wins and would turn WebMCP off in silence, so all lists become one. */
@@ -48,14 +55,18 @@ export function mergeList(flag: string, ours: readonly string[], given: readonly
 }
 
 export function launchArguments({ args = [], headed, webmcp = true }: BrowserOptions, profile: string): string[] {
+  const enabled = mergeList('--enable-features', webmcp ? ['WebMCP'] : [], args);
+  // Disabling wins over enabling, so a feature that the user asks for leaves our list.
+  const wanted = enabled.join().split(/[=,:<]/);
+  const disabled = FEATURES_OFF.filter((feature) => !wanted.includes(feature));
   return [
     ...QUIET,
     ...(headed ? [] : ['--headless', '--hide-scrollbars', '--mute-audio']),
     // Chromium will not start as root with its sandbox; everyone else keeps it.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...args.filter((arg) => !/^--(enable|disable)-features=/.test(arg)),
-    ...mergeList('--enable-features', webmcp ? ['WebMCP'] : [], args),
-    ...mergeList('--disable-features', FEATURES_OFF, args),
+    ...enabled,
+    ...mergeList('--disable-features', disabled, args),
     `--user-data-dir=${profile}`,
     '--remote-debugging-pipe',
     '--no-startup-window',

@@ -33,8 +33,8 @@ function words(flags: Record<string, string | number | boolean | undefined>): st
 }
 
 /** What decides how the site behaves. Headers are left out, since they hold secrets. */
-const siteFlags = ({ config, storageState, timeout }: GlobalFlags): string[] =>
-  words({ config, 'storage-state': storageState, timeout });
+const siteFlags = ({ config, storageState, timeout, legacyApi }: GlobalFlags): string[] =>
+  words({ config, 'storage-state': storageState, timeout, 'legacy-api': legacyApi });
 
 function pagesOf(named: string[], { project: { config } }: Settings): string[] {
   const urls = named.length ? named : config.check?.urls;

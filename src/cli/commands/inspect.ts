@@ -35,6 +35,7 @@ function runSuite({ flags, signal }: Context, file: string, base: string | undef
   const words = Object.entries({ ...given, ...dashed }).flatMap(([name, values]) =>
     [values ?? []].flat().map((value) => `--${name}=${value}`),
   );
+  if (flags.legacyApi) words.push('--legacy-api');
   const line = [packageFile('dist/cli.js'), 'test', file, ...words, ...(flags.webmcp ? [] : ['--no-webmcp'])];
   const env = { ...process.env, NO_COLOR: '1', FORCE_COLOR: undefined };
   return new Promise((resolve) =>

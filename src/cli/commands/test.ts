@@ -41,6 +41,7 @@ function siteFlags({ flags }: Context, { url, isolation, wait }: TestFlags): str
     ),
     ...(flags.browserArg ?? []).map((arg) => `--browser-arg=${arg}`),
     ...(flags.allowWrites ? ['--allow-writes'] : []),
+    ...(flags.legacyApi ? ['--legacy-api'] : []),
     ...(flags.webmcp ? [] : ['--no-webmcp']),
   ];
 }

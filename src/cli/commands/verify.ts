@@ -29,7 +29,9 @@ async function run(context: Context, _: [], flags: { repeat?: boolean; quiet?: b
       import('../../features/evidence/view/terminal.ts'),
       import('../../features/evidence/view/words.ts'),
     ]);
-  const lost = context.argv.filter((word) => /^--(cdp|headed|no-webmcp|storage-state|allow-writes)\b/.test(word));
+  const lost = context.argv.filter((word) =>
+    /^--(cdp|headed|no-webmcp|legacy-api|storage-state|allow-writes)\b/.test(word),
+  );
   if (lost.length) context.progress(`Gates do not get ${lost.join(', ')}. Put such flags into a gate's own line.`);
   const evidence = await verify({
     settings,

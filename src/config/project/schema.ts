@@ -38,6 +38,7 @@ export const configSchema = z.strictObject({
       webmcp: flag.optional().describe('false launches without the WebMCP flag'),
     })
     .optional(),
+  legacyApi: flag.optional().describe('Forward the removed navigator.modelContext to the native API'),
   timeout: milliseconds.min(1).optional().describe('Deadline of one call or one wait'),
   storageState: oneOrMany(text).optional().describe('Log-in state; a list gives each worker its own'),
   headers: z.record(z.string(), word).optional().describe("Sent to the site's own origin only"),

@@ -65,7 +65,12 @@ const schema = z.object({
   test_harness: z.enum(HARNESSES),
   tests: counts,
   browsers: z.array(
-    z.object({ name: z.string(), version: z.string(), webmcp: z.enum(['flag', 'default', 'attached']) }),
+    z.object({
+      name: z.string(),
+      version: z.string(),
+      webmcp: z.enum(['flag', 'default', 'attached']),
+      legacyApi: z.literal(true).optional(),
+    }),
   ),
   models: z.array(
     z.object({

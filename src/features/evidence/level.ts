@@ -104,7 +104,18 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
       ) ?? 'none',
     tests: countTests(distinctTests(gates.map(({ tests }) => tests))),
     browsers: unique(
-      allRuns.flatMap(({ browser: it }) => (it ? [{ name: it.name, version: it.version, webmcp: it.webmcp }] : [])),
+      allRuns.flatMap(({ browser: it }) =>
+        it
+          ? [
+              {
+                name: it.name,
+                version: it.version,
+                webmcp: it.webmcp,
+                ...(it.legacyApi && { legacyApi: it.legacyApi }),
+              },
+            ]
+          : [],
+      ),
     ),
     models: unique(
       evalsOf(allRuns).flatMap((run) =>

@@ -40,6 +40,8 @@ function ofBrowsers({ browsers, webmcp_capability, tools }: Findings): (string |
     webmcp_capability === 'not_tested' && 'No gate showed a tool being discovered and called through native WebMCP.',
     how.includes('flag') && "WebMCP was turned on by a launch flag; that it is on in visitors' browsers is not shown.",
     how.includes('attached') && 'A browser was attached, so its flags, profile and extensions are not known.',
+    browsers.some(({ legacyApi }) => legacyApi) &&
+      "Runs with --legacy-api do not count towards E3: a visitor's browser does not forward navigator.modelContext.",
     uncalled.length > 0 && `No gate that passed called: ${namesOf(uncalled)}.`,
   ];
 }

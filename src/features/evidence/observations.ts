@@ -63,12 +63,14 @@ export function ranOnPage(result: Run['results'][number]): boolean {
 }
 
 export function toolsReached(run: Run): string[] {
+  // No visitor's browser forwards the old API.
+  if (run.browser?.legacyApi) return [];
   return callsOf(run, 'passed').flatMap(({ status, toolName }) => (REACHED.includes(status) ? [toolName] : []));
 }
 
 /** The tools that a real model found and used on the live page, in a passed trial. */
 export function toolsUsedBy(model: PlannedModel, run: RunOf<'eval'>, declared: readonly string[]): string[] {
-  if (!run.browser || !isLive(run) || trustOf(model, declared) === 'unknown') return [];
+  if (!run.browser || run.browser.legacyApi || !isLive(run) || trustOf(model, declared) === 'unknown') return [];
   return run.results
     .flatMap((trial) => (trial.model === model.name && trial.verdict === 'passed' ? trial.steps : []))
     .flatMap(({ calls, toolsVisible }) =>
