@@ -1,7 +1,7 @@
 // What may stand under a step's `expect`. Each kind of step allows only the keys that it can observe.
 import { z } from 'zod';
 import { isConstraint } from '../model/match.ts';
-import { CALL_STATUSES } from '../model/records.ts';
+import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { flag, oneOrMany, pattern, text } from './fields.ts';
 
@@ -29,8 +29,11 @@ function isCount(value: Json): boolean {
 
 const counted = pattern.refine(isCount, 'must be a whole number, or bounds like { $lte: 2 }');
 
-const callStatus = z.enum(CALL_STATUSES);
-const statuses = z.array(callStatus).min(1);
+/** One of some words, or `$oneOf` or `$not` of them. */
+function choiceOf(words: readonly [string, ...string[]]): z.ZodType<Json> {
+  const [word, several] = [z.enum(words), z.strictObject({ $oneOf: z.array(z.enum(words)).min(1) })];
+  return z.union([word, several, z.strictObject({ $not: z.union([word, several]) })]);
+}
 
 const requestChecks = checks({ count: counted.optional(), status: counted.optional(), body: pattern.optional() });
 export type RequestChecks = z.output<typeof requestChecks>;
@@ -95,14 +98,8 @@ const effects = {
 };
 
 const answer = {
-  status: z
-    .union([
-      callStatus,
-      z.strictObject({ $oneOf: statuses }),
-      z.strictObject({ $not: z.union([callStatus, z.strictObject({ $oneOf: statuses })]) }),
-    ])
-    .optional()
-    .describe('completed by default'),
+  status: choiceOf(CALL_STATUSES).optional().describe('completed by default'),
+  outcome: choiceOf(CALL_OUTCOMES).optional().describe('What the answer means; neither refused nor failed by default'),
   output: pattern.optional().describe('What the browser gave'),
   value: pattern.optional().describe('The output with an MCP-style wrapper taken off'),
   error: pattern.optional(),

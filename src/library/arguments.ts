@@ -1,6 +1,6 @@
 // Callers may write plain JavaScript, where a misspelt option would be dropped in silence.
 
-import { CALL_STATUSES } from '../model/records.ts';
+import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
 import { messageOf, usageError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
@@ -12,7 +12,6 @@ export interface Rule {
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string';
-const STATUSES: readonly unknown[] = CALL_STATUSES.filter((status) => status !== 'pending');
 
 export const TEXT: Rule = { wanted: 'text', fits: isText };
 export const FLAG: Rule = { wanted: 'true or false', fits: (value) => typeof value === 'boolean' };
@@ -25,7 +24,14 @@ export const NAMED_TEXTS: Rule = {
   wanted: 'an object of texts',
   fits: (value) => isObject(value) && Object.values(value).every(isText),
 };
-export const STATUS: Rule = { wanted: `one of ${STATUSES.join(', ')}`, fits: (value) => STATUSES.includes(value) };
+const oneOf = (words: readonly unknown[]): Rule => ({
+  wanted: `one of ${words.join(', ')}`,
+  fits: (value) => words.includes(value),
+});
+export const END_OPTIONS: Record<string, Rule> = {
+  status: oneOf(CALL_STATUSES.filter((status) => status !== 'pending')),
+  outcome: oneOf(CALL_OUTCOMES),
+};
 
 export const START_OPTIONS: Record<string, Rule> = {
   validate: FLAG,
@@ -33,7 +39,7 @@ export const START_OPTIONS: Record<string, Rule> = {
   waitMs: MILLISECONDS,
   frameId: TEXT,
 };
-export const CALL_OPTIONS: Record<string, Rule> = { status: STATUS, ...START_OPTIONS };
+export const CALL_OPTIONS: Record<string, Rule> = { ...END_OPTIONS, ...START_OPTIONS };
 
 /** `method` is the function that was given the options. */
 export function checkOptions(method: string, options: unknown, rules: Record<string, Rule>): void {

@@ -1,28 +1,30 @@
-import { callProblem } from '../model/calls.ts';
 import type { CallRecord } from '../model/records.ts';
+import { outcomeProblem } from '../semantics/outcome.ts';
 import type { Redactor } from '../semantics/redact.ts';
 import { checkError, ProofError } from '../util/errors.ts';
 import { printable, show } from '../util/text.ts';
-import type { EndStatus } from './types.ts';
+import type { CallOptions } from './types.ts';
 
 /** Why a call did not end as wanted, or undefined. The error's `data` is the call record. */
 export function endingProblem(
   record: CallRecord,
-  wanted: EndStatus | undefined,
+  { status: wanted, outcome }: Pick<CallOptions, 'status' | 'outcome'>,
   redactor: Redactor,
 ): ProofError | undefined {
   const call = redactor.value(record);
   const { status, toolName, errorSource: source } = call;
-  const holds = status === (wanted ?? 'completed');
-  if (holds && !(status === 'completed' && call.outputErrors)) return undefined;
+  const holds = status === (wanted ?? (outcome ? status : 'completed'));
+  const outcomeHolds = !outcome || outcome === call.outcome;
+  if (holds && outcomeHolds && !(status === 'completed' && call.outputErrors)) return undefined;
   const { code, message, exitCode } =
-    callProblem(call) ?? checkError('expectation_failed', `${toolName} completed with ${show(call.value)}.`);
+    outcomeProblem(call) ?? checkError('expectation_failed', `${toolName} completed with ${show(call.value)}.`);
   const advice = wanted || status === 'timed_out' ? '' : ` If that is right, pass { status: '${status}' }.`;
   const lines = [
     message,
     // Not as URL:line:column, which test runners would take for a line of the stack.
     source && `Thrown in line ${source.line} of ${source.url}`,
     !holds && `Its status is ${status}, expected ${wanted ?? 'completed'}.${advice}`,
+    !outcomeHolds && `Its outcome is ${call.outcome}, expected ${outcome}.`,
   ];
   return new ProofError(code, lines.filter(Boolean).join('\n'), exitCode, call);
 }

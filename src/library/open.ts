@@ -44,7 +44,7 @@ function toolPage(page: Page, harness: Harness): ToolPage {
       const record = await page.call(name, input, options);
       // A page that died says nothing of the tool, even where `interrupted` was expected.
       if (!page.alive) await page.listTools();
-      const problem = endingProblem(record, options.status, redactor);
+      const problem = endingProblem(record, options, redactor);
       if (problem) throw problem;
       return record;
     });

@@ -1,6 +1,6 @@
 // These types are part of the package's interface, so they import nothing but records.
 
-import type { CallRecord, CallStatus } from '../model/records.ts';
+import type { CallOutcome, CallRecord, CallStatus } from '../model/records.ts';
 import type { Json } from '../util/json.ts';
 
 /** Any tool, with any input. `contract types` writes a stricter one. */
@@ -25,6 +25,8 @@ export interface StartOptions {
 export interface CallOptions<Status extends EndStatus = EndStatus> extends StartOptions {
   /** How the call must end; `completed` by default. */
   status?: Status;
+  /** What the answer must mean. With it, `status` has no default. */
+  outcome?: CallOutcome;
 }
 
 /** The input may be left out where the tool requires nothing. */

@@ -1,7 +1,6 @@
 import { checkError, type ProofError, personError } from '../util/errors.ts';
 import { isObject, type Json, tryParseJson } from '../util/json.ts';
 import { show, truncate } from '../util/text.ts';
-import { matches } from './match.ts';
 import type { BrowserInfo, CallRecord, Effect, RequestEffect, SocketEffect } from './records.ts';
 
 /** Takes off an MCP-style wrapper: `structuredContent`, or a single `content` text, parsed if it is JSON. */
@@ -15,10 +14,10 @@ export function unwrapOutput(output: Json): Json {
   return parsed === undefined ? only.text : parsed;
 }
 
-/** Whether an answer says no: `isError: true`, or one of the shapes that the config declares. */
-export function isRefusal(output: Json, value: Json, shapes: readonly Json[]): boolean {
-  if ([output, value].some((answer) => isObject(answer) && answer.isError === true)) return true;
-  return shapes.some((shape) => matches(value, shape) || matches(output, shape));
+/** The text of the first block in an MCP-style wrapper. */
+export function firstText(output: Json): string | undefined {
+  const [first] = isObject(output) && Array.isArray(output.content) ? output.content : [];
+  return isObject(first) && typeof first.text === 'string' ? first.text : undefined;
 }
 
 export type Write = RequestEffect | SocketEffect;

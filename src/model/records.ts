@@ -148,6 +148,9 @@ export const CALL_STATUSES = [
 ] as const;
 export type CallStatus = (typeof CALL_STATUSES)[number];
 
+export const CALL_OUTCOMES = ['ok', 'refused', 'needs_confirmation', 'failed', 'unknown'] as const;
+export type CallOutcome = (typeof CALL_OUTCOMES)[number];
+
 /** What a tool said, and what it did. */
 export interface CallRecord {
   invocationId: string;
@@ -156,6 +159,8 @@ export interface CallRecord {
   origin: string;
   input: JsonObject;
   status: CallStatus;
+  /** What the answer means. A `completed` call that answered `{ ok: false }` is `refused` here. */
+  outcome: CallOutcome;
   /** What the browser gave; null when there was no answer. */
   output: Json;
   /** The output with an MCP-style wrapper taken off. */

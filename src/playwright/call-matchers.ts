@@ -5,10 +5,12 @@ import { describeMismatch, describePattern, isConstraint, mismatches } from '../
 import { valueAt } from '../model/path.ts';
 import type { CallRecord } from '../model/records.ts';
 import { writes } from '../runtime/steps/expectations/writes.ts';
+import { isUnexpectedRefusal } from '../semantics/expected-refusal.ts';
+import { isRefusal } from '../semantics/outcome.ts';
 import type { Redactor } from '../semantics/redact.ts';
 import { TIMED_OUT, within } from '../util/async.ts';
 import { usageError } from '../util/errors.ts';
-import { sameJson } from '../util/json.ts';
+import { type Json, sameJson } from '../util/json.ts';
 import { duration, show } from '../util/text.ts';
 import { TRACKED, type Tracked } from './tracked.ts';
 import type { MatcherOptions } from './types.ts';
@@ -21,18 +23,32 @@ interface Claim {
   object(record: CallRecord, redactor: Redactor): string | undefined;
   /** A write can still come after the answer, and change the verdict. */
   ofWrites: boolean;
+  /** The pattern for the answer, which may ask for a refusal. */
+  value?: Json;
 }
 
 /** A call that did not end well bears out no claim, unless the test has said that it should end so. */
 function wrongEnding(record: CallRecord, { accepted, redactor }: Tracked): string | undefined {
   if (record.status === 'awaiting_user' || record.status === accepted) return undefined;
-  const message = endingProblem(record, 'completed', redactor)?.message;
+  const message = endingProblem(record, { status: 'completed' }, redactor)?.message;
   const advice = `If that is right, say so first with result({ status: '${record.status}' }).`;
   return message && (record.status === 'completed' ? message : `${message} ${advice}`);
 }
 
+function unexpectedRefusal(record: CallRecord, tracked: Tracked, { value }: Claim): string | undefined {
+  tracked.expectsRefusal ||= isRefusal(record) && !isUnexpectedRefusal(record, { value });
+  if (tracked.expectsRefusal || !isRefusal(record)) return undefined;
+  const message = endingProblem(record, { outcome: 'ok' }, tracked.redactor)?.message;
+  return `${message} If that is right, pass { outcome: '${record.outcome}' } to call() or result().`;
+}
+
 /** It waits for the call, and never makes it again. */
-async function objectionTo(tracked: Tracked, claim: Claim, assertion: Assertion): Promise<string | undefined> {
+async function objectionTo(
+  tracked: Tracked,
+  claim: Claim,
+  assertion: Assertion,
+  isRecord: boolean,
+): Promise<string | undefined> {
   const { call, page, redactor } = tracked;
   const waited = `(waited ${duration(assertion.timeout)})`;
   let earlier: string | undefined;
@@ -45,7 +61,8 @@ async function objectionTo(tracked: Tracked, claim: Claim, assertion: Assertion)
     if (blindSpot) return `${blindSpot} Start the worker before the call, or judge this tool in a suite.`;
     const waits = record.status === 'awaiting_user';
     const object = (): string | undefined => claim.object(tracked.upToDate(record), redactor);
-    const objection = object();
+    // A test that holds the record may have checked a refusal with plain assertions, which we cannot see.
+    const objection = object() ?? (isRecord && claim.ofWrites ? undefined : unexpectedRefusal(record, tracked, claim));
     if (!objection) {
       tracked.accepted = record.status as EndStatus;
       if (claim.ofWrites && !waits) tracked.standing.push(object);
@@ -60,7 +77,7 @@ async function objectionTo(tracked: Tracked, claim: Claim, assertion: Assertion)
 async function judgeCall(assertion: Assertion, received: unknown, claim: Claim): Promise<MatcherReturnType> {
   const tracked = TRACKED.get((await received) as object);
   if (!tracked) throw usageError('usage', 'This matcher takes what webmcp.call or webmcp.start gave.');
-  const objection = await objectionTo(tracked, claim, assertion);
+  const objection = await objectionTo(tracked, claim, assertion, 'invocationId' in (received as object));
   tracked.failed ||= objection !== undefined;
   return assertion.verdict('call', objection, tracked.redactor);
 }
@@ -87,7 +104,11 @@ export async function toHaveOutput(
       );
     return `${lines.map((line) => `${toolName} returned ${line}`).join('\n')}\nThe whole output: ${show(shown, 1_000)}`;
   };
-  return judgeCall(assertion, received, { object, ofWrites: false });
+  return judgeCall(assertion, received, {
+    object,
+    ofWrites: false,
+    value: assertion.isNot ? { $not: pattern } : pattern,
+  });
 }
 
 export async function toHaveWrites(

@@ -1,7 +1,7 @@
 import { type TestInfo, test } from '@playwright/test';
 import type { AttachedPage } from '../browser/attached/types.ts';
 import type { DrillResult } from '../features/drill/result.ts';
-import { CALL_OPTIONS, checkOptions, inputOf, MILLISECONDS, START_OPTIONS, STATUS } from '../library/arguments.ts';
+import { CALL_OPTIONS, checkOptions, END_OPTIONS, inputOf, MILLISECONDS, START_OPTIONS } from '../library/arguments.ts';
 import { forCaller } from '../library/ending.ts';
 import type { CallOptions, StartOptions } from '../library/types.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
@@ -122,11 +122,11 @@ export class Fixture {
     return tracked;
   }
 
-  async #accept(tracked: Tracked, { status, timeoutMs }: CallOptions, throughUser: boolean): Promise<CallRecord> {
+  async #accept(tracked: Tracked, { timeoutMs, ...wanted }: CallOptions, throughUser: boolean): Promise<CallRecord> {
     const record = await tracked.call.result({ timeoutMs, throughUser });
     // A page that died says nothing of the tool, even where `interrupted` was expected.
     if (record.status === 'interrupted' && !tracked.page.alive) await this.page();
-    return tracked.accept(record, status);
+    return tracked.accept(record, wanted);
   }
 
   #call(name: string, input: unknown, options: CallOptions, line: number): Promise<CallRecord> {
@@ -146,10 +146,15 @@ export class Fixture {
     const started = {
       result: (asked: CallOptions = {}) =>
         this.#step(`result of ${name}`, async () => {
-          checkOptions('result', asked, { status: STATUS, timeoutMs: MILLISECONDS });
-          return this.#accept(tracked, asked, asked.status !== 'awaiting_user');
+          checkOptions('result', asked, { ...END_OPTIONS, timeoutMs: MILLISECONDS });
+          return this.#accept(
+            tracked,
+            asked,
+            (asked.status ?? asked.outcome) !== (asked.status ? 'awaiting_user' : 'needs_confirmation'),
+          );
         }),
-      cancel: () => this.#step(`cancel ${name}`, async () => tracked.accept(await tracked.call.cancel(), 'canceled')),
+      cancel: () =>
+        this.#step(`cancel ${name}`, async () => tracked.accept(await tracked.call.cancel(), { status: 'canceled' })),
     };
     TRACKED.set(started, tracked);
     return started as StartedCall;

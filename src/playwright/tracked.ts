@@ -1,9 +1,10 @@
 import type { AttachedPage } from '../browser/attached/types.ts';
 import type { Call } from '../browser/types.ts';
 import { endingProblem } from '../library/ending.ts';
-import type { EndStatus } from '../library/types.ts';
+import type { CallOptions, EndStatus } from '../library/types.ts';
 import type { CallRecord } from '../model/records.ts';
 import type { StepResult } from '../model/step-result.ts';
+import { isRefusal } from '../semantics/outcome.ts';
 import type { Redactor } from '../semantics/redact.ts';
 import { checkError, type ProofError } from '../util/errors.ts';
 
@@ -17,6 +18,8 @@ export class Tracked {
   readonly redactor: Redactor;
   /** The status that the test has last seen and agreed to. */
   accepted: EndStatus | undefined;
+  /** The test has named the call's outcome, or pinned a value of its refusal. */
+  expectsRefusal = false;
   /** Something that the test asked of it did not hold. */
   failed = false;
   /** Assertions that a later write could still overturn. Each gives its objection, if it has one by now. */
@@ -41,11 +44,12 @@ export class Tracked {
   }
 
   /** Gives the record to the test, if the call ended as wanted. */
-  accept(record: CallRecord, wanted: EndStatus | undefined): CallRecord {
+  accept(record: CallRecord, wanted: CallOptions): CallRecord {
     const problem = endingProblem(record, wanted, this.redactor);
     this.failed ||= problem !== undefined;
     if (problem) throw problem;
-    this.accepted = wanted ?? 'completed';
+    this.accepted = record.status as EndStatus;
+    this.expectsRefusal ||= wanted.outcome !== undefined;
     const copy = structuredClone(this.upToDate(record));
     TRACKED.set(copy, this);
     return copy;
@@ -57,7 +61,11 @@ export class Tracked {
     const record = await this.call.result();
     // A test may leave a form waiting, reset it or go elsewhere.
     if (this.accepted && ['awaiting_user', 'canceled', 'interrupted'].includes(record.status)) return undefined;
-    const problem = endingProblem(record, 'completed', this.redactor);
+    const problem = endingProblem(
+      record,
+      { status: 'completed', ...(isRefusal(record) && { outcome: 'ok' }) },
+      this.redactor,
+    );
     if (!problem) return undefined;
     this.failed = true;
     const why = `Nothing awaits or cancels the call of line ${this.#line}, so it had to complete by the end of the test.`;

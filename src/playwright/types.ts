@@ -10,13 +10,14 @@ import type {
   ToolTypes,
   TypedRecord,
 } from '../library/types.ts';
-import type { CallRecord, Tool } from '../model/records.ts';
+import type { CallOutcome, CallRecord, Tool } from '../model/records.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 
 export interface StartedCall<Output = Json> {
-  /** Waits for the end, also through a form's wait for its person. Rejects unless the call ends as `status` says. */
+  /** Waits for the end, also through a form's wait for its person. Rejects unless the call ends as the options say. */
   result<Status extends EndStatus = 'completed'>(options?: {
     status?: Status;
+    outcome?: CallOutcome;
     timeoutMs?: number;
   }): Promise<TypedRecord<Output, Status>>;
   /** Rejects if the call has ended already. */

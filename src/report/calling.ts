@@ -1,6 +1,8 @@
 // Tools and calls as a person reads them in a terminal.
+
 import { describeBrowser, describeEffect, writesOf } from '../model/calls.ts';
 import type { BrowserInfo, CallRecord, CallStatus, CatalogChange, Diagnostic, Effect, Tool } from '../model/records.ts';
+import { outcomeOf } from '../semantics/outcome.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import type { Style } from '../util/style.ts';
 import { duration, indent, listOf, oneLine, plural, printable, show, truncate } from '../util/text.ts';
@@ -107,14 +109,16 @@ function effectLines(effects: Effect[], omitted: number, style: Style): string[]
   return rest ? [...lines, style.dim(`and ${plural(rest, 'more effect')}`)] : lines;
 }
 
-export function statusLine({ toolName, status, durationMs, outputErrors }: CallRecord, style: Style): string {
+export function statusLine(call: CallRecord, style: Style): string {
+  const { toolName, status, durationMs, outputErrors } = call;
+  const outcome = status === 'completed' ? outcomeOf(call) : 'ok';
   const marks: Partial<Record<CallStatus, string>> = {
-    completed: outputErrors ? style.red('✗') : style.green('✓'),
+    completed: outputErrors ? style.red('✗') : outcome === 'ok' ? style.green('✓') : style.yellow('!'),
     pending: style.dim('…'),
     awaiting_user: style.yellow('?'),
   };
   const took = status === 'pending' ? '' : style.dim(` · ${duration(durationMs)}`);
-  return `${marks[status] ?? style.red('✗')} ${style.bold(oneLine(toolName))} ${status}${took}`;
+  return `${marks[status] ?? style.red('✗')} ${style.bold(oneLine(toolName))} ${status}${outcome === 'ok' ? '' : `, outcome ${outcome}`}${took}`;
 }
 
 export function callText(call: CallRecord, style: Style): string {

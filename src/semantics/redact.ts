@@ -1,4 +1,4 @@
-import { CALL_STATUSES } from '../model/records.ts';
+import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 
 export const REDACTED = '[redacted]';
@@ -13,13 +13,14 @@ const SHORTEST_SECRET = 6;
 /** Verdicts are read back from what we write, so a header or cookie that spells one must not blank it. */
 const OWN_WORDS = new Set<unknown>([
   ...CALL_STATUSES,
+  ...CALL_OUTCOMES,
   ...'passed error skipped blocked not_run expectation timeout environment invalid'.split(' '),
   ...'request socket storage navigation dialog page-error catalog'.split(' '),
 ]);
 
 function isOwnWord(holder: JsonObject, key: string): boolean {
   if (key === 'code') return OWN_WORDS.has(holder.kind) || typeof holder.exitCode === 'number';
-  return (key === 'status' || key === 'kind' || key === 'verdict') && OWN_WORDS.has(holder[key]);
+  return /^(status|outcome|kind|verdict)$/.test(key) && OWN_WORDS.has(holder[key]);
 }
 
 /** The four characters from `at`, as a small number. */

@@ -1,6 +1,8 @@
 // What the browser's response to an invocation means.
-import { isRefusal, unwrapOutput } from '../../model/calls.ts';
+
+import { unwrapOutput } from '../../model/calls.ts';
 import type { CallRecord, CallStatus } from '../../model/records.ts';
+import { isDeclaredRefusal } from '../../semantics/outcome.ts';
 import { type Json, nestsDeeperThan } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { show, truncate } from '../../util/text.ts';
@@ -71,7 +73,7 @@ export function answerOf(event: EventOf<'WebMCP.toolResponded'>, chars: number, 
   if (nestsDeeperThan(value, LIMITS.nesting)) {
     return noAnswer('failed', `Its answer nests deeper than ${LIMITS.nesting} levels, which is the limit.`);
   }
-  const refused = isRefusal(output, value, seen.refusals);
+  const refused = isDeclaredRefusal(output, value, seen.refusals);
   return {
     status: refused ? 'refused' : 'completed',
     output,

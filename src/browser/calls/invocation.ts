@@ -1,5 +1,6 @@
 import { writesOf } from '../../model/calls.ts';
 import type { CallRecord, Effect, Tool } from '../../model/records.ts';
+import { classifyOutcome } from '../../semantics/outcome.ts';
 import { deferred, Signal, TIMED_OUT, within } from '../../util/async.ts';
 import { checkError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
@@ -111,6 +112,7 @@ export class Invocation implements Call {
     const { status, output, value, error, ...details } =
       this.#answer ?? noAnswer(this.span.waiting ? 'awaiting_user' : 'pending', null);
     const { name: toolName, frameId, origin } = this.tool;
+    const answered = { toolName, input: this.#input, status, value, effects, returned: details.returned };
     return {
       invocationId: this.id,
       toolName,
@@ -118,6 +120,7 @@ export class Invocation implements Call {
       origin,
       input: this.#input,
       status,
+      outcome: classifyOutcome(answered, this.tool.annotations.readOnly),
       output,
       value,
       error,

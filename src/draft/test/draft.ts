@@ -6,6 +6,7 @@ import { originOf } from '../../model/routes.ts';
 import type { UserAction } from '../../model/user-action.ts';
 import { storedUrl, withoutSecrets } from '../../runtime/origins.ts';
 import { checkAgainstSchema } from '../../schema/validate.ts';
+import { isRefusal, outcomeOf } from '../../semantics/outcome.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { listOf } from '../../util/text.ts';
@@ -127,6 +128,7 @@ class Drafter {
     this.#wrote ||= writes > 0;
     this.#made ||= this.#wrote || !tool.annotations.readOnly;
     const expect: JsonObject = call.status === 'completed' ? {} : { status: call.status };
+    if (call.status === 'completed' && isRefusal(call)) expect.outcome = outcomeOf(call);
     if (call.status === 'completed' || call.status === 'refused') {
       const [redactor, pins, made, wrote] = [this.#redactor, this.#pins, this.#made, this.#wrote];
       const { pattern, says } = expectedValue([call.value, ...others], {

@@ -1,7 +1,7 @@
 // A tool may throw in order to say no. A crash is an error that the engine raised, which its wording gives away.
 
 import type { CallRecord } from '../../model/records.ts';
-import { isObject } from '../../util/json.ts';
+import { isRefusal } from '../../semantics/outcome.ts';
 import { truncate } from '../../util/text.ts';
 import type { Crash } from '../audit.ts';
 
@@ -49,16 +49,6 @@ function isEngineError(name: string, message: string): boolean {
 
 const firstLine = (text: string): string => truncate(text.split('\n')[0] ?? '', 300);
 
-/** Whether a call answered, but with a no: by `isError`, or in one of the shapes that sites use instead. */
-export function saysNo({ status, value }: CallRecord): boolean {
-  if (status === 'refused') return true;
-  if (typeof value === 'string')
-    return /^\W*(error|invalid|unknown|failed|sorry|could not)\b|\bnot found\b/i.test(value.slice(0, 200));
-  if (!isObject(value)) return false;
-  const negative = [value.ok, value.success, value.found].includes(false);
-  return negative || Boolean(value.error) || /^(error|fail|not.found|invalid)/i.test(String(value.status));
-}
-
 /** `ownErrors` are the errors that the page throws when nobody calls it. */
 export function crashOf(call: CallRecord, ownErrors: ReadonlySet<string>): Crash | undefined {
   const { status, errorName = '', error, effects } = call;
@@ -68,11 +58,11 @@ export function crashOf(call: CallRecord, ownErrors: ReadonlySet<string>): Crash
     return { how: 'thrown', message: firstLine(named) };
   }
   const broken = effects.find((effect) => effect.kind === 'request' && effect.status === 500);
-  if (broken?.kind === 'request' && (status === 'failed' || saysNo(call))) {
+  if (broken?.kind === 'request' && (status === 'failed' || isRefusal(call))) {
     const message = `the server answered ${broken.method} ${new URL(broken.url).pathname} with status 500.`;
     return { how: broken.via === 'document' ? 'thrown' : 'beside', message };
   }
-  const answer = saysNo(call) ? JSON.stringify(call.value).slice(0, 1000) : '';
+  const answer = isRefusal(call) ? JSON.stringify(call.value).slice(0, 1000) : '';
   if (ENGINE_ONLY.test(answer)) return { how: 'caught', message: firstLine(answer) };
   for (const effect of effects) {
     if (effect.kind !== 'page-error' || ownErrors.has(effect.message)) continue;

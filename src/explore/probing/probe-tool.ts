@@ -1,4 +1,5 @@
 import type { Settle } from '../../browser/types.ts';
+import { succeeded } from '../../semantics/outcome.ts';
 import { EXIT, ProofError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { plural } from '../../util/text.ts';
@@ -6,7 +7,6 @@ import type { Observation, Subject } from '../audit.ts';
 import { outputChars } from '../audit.ts';
 import type { Probe, ProbeMaker } from '../inputs/probes.ts';
 import { Caller, type Probing } from './caller.ts';
-import { saysNo } from './crashes.ts';
 import { type Attempt, interpret } from './interpret.ts';
 
 /** A slow tool gets no more probes of one kind once its answers, or all the waiting, have taken this long. */
@@ -16,7 +16,7 @@ const HUGE_OUTPUT = 1_000_000;
 
 /** Whether a probe got past the tool's own checks. */
 export function accepted({ call, writes }: Observation): boolean {
-  return writes.length > 0 || call.status === 'awaiting_user' || (call.status === 'completed' && !saysNo(call));
+  return writes.length > 0 || call.status === 'awaiting_user' || succeeded(call);
 }
 
 /** Sends one tool its probes: ordinary input first, then changes of the input that it took best. */

@@ -1,16 +1,13 @@
-// Reads what an attempt said as "made", "failed" or "unknown".
+// Reads an attempt's answer as definite, failed or unknown.
 
 import { matches } from '../../model/match.ts';
 import { type Path, parsePath, valueAt } from '../../model/path.ts';
-import type { CallRecord } from '../../model/records.ts';
+import type { CallOutcome, CallRecord } from '../../model/records.ts';
+import { hintsAtDoubt } from '../../semantics/answer-text.ts';
+import { isFailure, outcomeOfReport } from '../../semantics/outcome.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
 import type { Answer, DrillContext } from './types.ts';
-
-const FAILED_STATUS = /^(failed|failure|rejected|refused|declined|denied|error)$/i;
-const FAILED_WORDS = /\b(failed|failure|rejected|declined|not (been )?(booked|saved|placed|created|ordered))\b/i;
-const DOUBT =
-  /unknown|uncertain|unsure|unconfirmed|pending|queued|processing|in.?progress|in.?flight|not (know|sure)|n't know|whether|(may|might) (not )?have/i;
 
 /** What an attempt left, before it is judged. */
 export interface Said {
@@ -23,8 +20,7 @@ export interface Said {
   words?: string;
 }
 
-export const doubts = (value: Json): boolean => DOUBT.test(JSON.stringify(value));
-const statusOf = (value: Json): string => (isObject(value) && typeof value.status === 'string' ? value.status : '');
+export const doubts = (value: Json): boolean => hintsAtDoubt(JSON.stringify(value));
 
 export function identityAt(value: Json | undefined, path: Path): string | undefined {
   const found = valueAt(value, path);
@@ -32,11 +28,9 @@ export function identityAt(value: Json | undefined, path: Path): string | undefi
   return typeof found === 'string' ? found : JSON.stringify(found);
 }
 
-function saysFailed(value: Json): boolean {
-  if (FAILED_STATUS.test(statusOf(value))) return true;
-  if (doubts(value)) return false;
-  if (typeof value === 'string') return FAILED_WORDS.test(value);
-  return isObject(value) && (value.ok === false || value.success === false);
+/** The news in a page's text can be in any of its sentences. */
+function outcomesIn(value: Json): CallOutcome[] {
+  return (typeof value === 'string' ? value.split(/\n|(?<=[.!?]) /) : [value]).map(outcomeOfReport);
 }
 
 /** Without an identity, an answer is definite if it is built like the baseline's and raises no new doubt. */
@@ -52,8 +46,9 @@ function kindOf({ value, identity, error, silent }: Said, { settings, lesson }: 
   if (silent || fits(settings.unknown)) return 'unknown';
   if (error || fits(settings.failed)) return 'failed';
   // Text beside an identity may be left over from an earlier attempt.
-  if (!(identity && typeof value === 'string') && saysFailed(value)) return 'failed';
-  if (/^unknown$/i.test(statusOf(value))) return 'unknown';
+  const outcomes = identity && typeof value === 'string' ? [] : outcomesIn(value);
+  if (outcomes.includes('unknown')) return 'unknown';
+  if (outcomes.some(isFailure)) return 'failed';
   const definite = settings.identity ? identity !== undefined : !lesson || resembles(value, lesson.answer);
   return definite ? 'definite' : 'unknown';
 }

@@ -1,8 +1,8 @@
 // Asks the server how many there are.
 import type { Page } from '../../browser/types.ts';
-import { callProblem } from '../../model/calls.ts';
 import { parsePath, valueAt } from '../../model/path.ts';
 import { resolveReferences, resolveText, type Scope } from '../../model/references.ts';
+import { outcomeProblem } from '../../semantics/outcome.ts';
 import { checkError, environmentError, usageError } from '../../util/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
@@ -57,7 +57,7 @@ export async function readCount(page: Page, course: DrillContext, scope: Scope):
     waitMs,
   });
   const call = await started.result({ timeoutMs });
-  const problem = callProblem(call);
+  const problem = outcomeProblem(call);
   if (problem) throw checkError('count_unavailable', `The count could not be read: ${problem.message}`);
   const asked = call.effects.flatMap((effect) =>
     effect.kind === 'request' ? [`${effect.method} ${effect.url}`] : effect.kind === 'socket' ? [effect.url] : [],

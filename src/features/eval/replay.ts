@@ -9,7 +9,7 @@ import type { SourceLocation } from '../../util/source.ts';
 import type { SuiteTest } from '../suite/format.ts';
 import { callsIn, type EvalCase, type ExpectedCall, requiredCalls, type Turn } from './format/cases.ts';
 import { isEvalFile, parseEvals } from './format/read.ts';
-import { asksForText, FAILURE_SHAPES, PENDING_FORM, statusesFor } from './format/results.ts';
+import { asksForText, expectsRefusal, PENDING_FORM, statusesFor } from './format/results.ts';
 import { sampleFor } from './format/samples.ts';
 
 function joined(lists: readonly StepList[], fallback: SourceLocation): StepList {
@@ -25,8 +25,7 @@ function joined(lists: readonly StepList[], fallback: SourceLocation): StepList 
 
 function resultChecks(node: ExpectedCall): JsonObject {
   const { result, status } = node;
-  if (result === undefined) return status ? {} : { value: { $not: FAILURE_SHAPES } };
-  if (result === PENDING_FORM) return {};
+  if (result === undefined || result === PENDING_FORM) return {};
   if (asksForText(result)) return { output: { $oneOf: [result, { content: { $some: { text: result } } }] } };
   if (!isObject(result) || result.error === undefined) return { value: result };
   return status === 'failed' ? { error: result.error } : { value: { $oneOf: [result, result.error] } };
@@ -44,9 +43,10 @@ function callStep(node: ExpectedCall, { noWrites }: Turn, document: Document): S
     call: node.functionName.replaceAll('${', '$$${'),
     input: inputFor(node),
     as: node.as,
-    validate: node.status === 'refused' ? false : undefined,
+    validate: expectsRefusal(node) ? false : undefined,
     expect: {
       status: statuses[1] ? { $oneOf: statuses } : statuses[0],
+      ...(node.outcome && { outcome: node.outcome }),
       ...resultChecks(node),
       ...(noWrites && { writes: 0 }),
     },

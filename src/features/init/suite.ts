@@ -8,6 +8,7 @@ import { writesOf } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { isRefusal } from '../../semantics/outcome.ts';
 import { ignore, inParallel } from '../../util/async.ts';
 import { type JsonObject, sameJson } from '../../util/json.ts';
 
@@ -52,6 +53,7 @@ function expectation(calls: [CallRecord, CallRecord], { settings }: Harness): Js
   return {
     ...(call.status === 'completed'
       ? {
+          ...(isRefusal(call) && { outcome: call.outcome }),
           value: patternFor(
             calls.map(({ value }) => value),
             settings.redactor,
@@ -74,19 +76,18 @@ async function testsOf(subject: Subject, audit: Audit, harness: Harness, repeat:
   const good = careful ? undefined : observations.find((seen) => works(seen) && seen.probe.kind !== 'markup');
   // Should the tool stop refusing, the least input does the least harm.
   const [refusal] = observations
-    .filter((seen) => seen.probe.validity === 'invalid' && seen.call.status === 'refused' && isQuiet(seen))
+    .filter((seen) => seen.probe.validity === 'invalid' && isRefusal(seen.call) && isQuiet(seen))
     .sort((a, b) => JSON.stringify(a.probe.input).length - JSON.stringify(b.probe.input).length);
 
   const tests: JsonObject[] = [];
   for (const seen of [good, careful ? refusal : undefined].filter((each) => each !== undefined)) {
     const again = await repeat(subject, seen).catch(ignore);
-    if (again?.status !== seen.call.status) continue;
+    if (again?.status !== seen.call.status || again.outcome !== seen.call.outcome) continue;
     const step = { ...callStep(tool.name, seen.probe.input), ...(seen === refusal && { validate: false }) };
-    const does = { refused: 'refuses input that its schema forbids', awaiting_user: 'waits for a person' }[
-      again.status as string
-    ];
+    const waits = again.status === 'awaiting_user' ? 'waits for a person' : 'answers';
+    const does = seen === refusal ? 'refuses input that its schema forbids' : waits;
     const expect = expectation([seen.call, again], harness);
-    tests.push({ name: `${tool.name} ${does ?? 'answers'}`, steps: [...before, { ...step, expect }] });
+    tests.push({ name: `${tool.name} ${does}`, steps: [...before, { ...step, expect }] });
   }
   return tests;
 }

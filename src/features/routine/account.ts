@@ -1,9 +1,9 @@
 // Makes sure that a routine acts for the account that it was saved for.
 
 import { readStorageState } from '../../config/storage-state.ts';
-import { callProblem } from '../../model/calls.ts';
 import { parsePath, valueAt } from '../../model/path.ts';
 import type { Settings } from '../../runtime/settings.ts';
+import { outcomeProblem, succeeded } from '../../semantics/outcome.ts';
 import type { Json } from '../../util/json.ts';
 import { contractOf, type Routine, type RoutineTool } from './format.ts';
 import { digestOf, fingerprintOf } from './secrets.ts';
@@ -46,10 +46,10 @@ export class Account {
     const isNeeded = when === 'start' ? tool.atStart : this.#known === undefined;
     if (!isNeeded && !tab.offers(tool)) return;
     const record = await tab.ask(tool, {}, account.reads);
-    const found = record.status === 'completed' ? accountIn(record.value, account.path) : undefined;
+    const found = succeeded(record) ? accountIn(record.value, account.path) : undefined;
     const stop = (fact: string): Stop => new Stop({ status: 'wrong_account' }, `${fact} ${RESTORE}`);
     if (found === undefined) {
-      const why = callProblem(record)?.message ?? `${tool.name} gave no ${account.path || 'account'}.`;
+      const why = outcomeProblem(record)?.message ?? `${tool.name} gave no ${account.path || 'account'}.`;
       throw stop(`${why} The routine runs only for the account that it was saved for.`);
     }
     if (digestOf(found) !== this.#known && (await fingerprintOf(found, account.salt)) !== account.fingerprint) {

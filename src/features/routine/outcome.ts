@@ -1,9 +1,8 @@
 // Tells from a write step's record whether its write happened. An error alone does not say that it did not.
-import { callProblem, describeEffect, writesOf } from '../../model/calls.ts';
+import { describeEffect, writesOf } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
-import { isObject, type Json } from '../../util/json.ts';
+import { hasFailureFlag, isRefusal, outcomeOf, outcomeProblem, succeeded } from '../../semantics/outcome.ts';
 import { show } from '../../util/text.ts';
-import { withPlainRefusal } from './answers.ts';
 import type { CallStep } from './format.ts';
 import type { Traffic } from './guard.ts';
 import { blocked, Stop } from './stop.ts';
@@ -18,15 +17,14 @@ export type Verdict =
   /** With `stop`, that is how the run ends, whatever the status tool says. */
   | { kind: 'unknown'; why: string; stop?: Stop };
 
-/** How the idempotency library, and sites like it, say that they do not know yet. */
-function saysUnknown(value: Json): boolean {
-  return isObject(value) && (value.status === 'unknown' || (value.status === 'processing' && value.next === 'wait'));
+/** Whether a write step did its work. "Not done: confirm first" is no refusal, but it is not the write either. */
+export function didWrite(call: CallRecord): boolean {
+  return succeeded(call) && !(outcomeOf(call) === 'needs_confirmation' && hasFailureFlag(call.value));
 }
 
-export function judge(step: CallStep, answered: CallRecord, traffic: Traffic): Verdict {
-  const record = withPlainRefusal(answered, true);
+export function judge(step: CallStep, record: CallRecord, traffic: Traffic): Verdict {
   const tool = step.call;
-  const problem = callProblem({ ...record, outcomeUnknown: false })?.message;
+  const problem = outcomeProblem({ ...record, outcomeUnknown: false })?.message;
   const failed = (message: string): Stop => new Stop({ status: 'failed' }, message);
   const breach = traffic.breaches.length ? breachStop(tool, traffic) : undefined;
   const hasAnswered = record.status === 'completed' || record.status === 'refused';
@@ -35,7 +33,7 @@ export function judge(step: CallStep, answered: CallRecord, traffic: Traffic): V
     if (breach) return { kind: 'unsent', stop: breach };
     if (record.status === 'awaiting_user') return { kind: 'unsent', stop: awaitingStop(tool) };
     // A step without known writes acts in a way that we do not see.
-    if (!step.writes?.length && record.status === 'completed') return { kind: 'done' };
+    if (!step.writes?.length && succeeded(record)) return { kind: 'done' };
     if (!step.writes?.length && !hasAnswered) return { kind: 'unknown', why: problem ?? '' };
     const idle = `${tool} answered ${show(record.value)} without the write that it made when it was reviewed.`;
     return { kind: 'unsent', stop: problem ? failed(problem) : blocked('effects_changed', idle) };
@@ -48,22 +46,23 @@ export function judge(step: CallStep, answered: CallRecord, traffic: Traffic): V
   if (lost) return { kind: 'unknown', why: `${describeEffect(lost)}.` };
   if (breach) return { kind: 'unknown', why: breach.message, stop: breach };
   if (!hasAnswered || record.outcomeUnknown) return { kind: 'unknown', why: problem ?? 'A write got no answer.' };
-  if (saysUnknown(record.value)) return { kind: 'unknown', why: `${tool} answered ${show(record.value)}.` };
+  if (outcomeOf(record) === 'unknown') return { kind: 'unknown', why: `${tool} answered ${show(record.value)}.` };
 
   const turnedAway = requests.filter(({ status }) => (status ?? 0) >= 400);
   // The record has one request for all hops of a redirect, and no answer for a socket message.
   const count = Math.max(1, writesOf(record.effects).filter(({ held }) => !held).length);
   const answers = requests.map(describeEffect).join('; ');
   if (turnedAway.length === count) {
-    const said =
-      record.status === 'refused' ? problem : `${tool} answered ${show(record.value)}, but the server said no.`;
+    const said = isRefusal(record) ? problem : `${tool} answered ${show(record.value)}, but the server said no.`;
     return { kind: 'refused', stop: failed(`${said} (${answers})`), doubt: false };
   }
-  if (record.status === 'completed' && !turnedAway.length) return { kind: 'done' };
+  if (didWrite(record) && !turnedAway.length) return { kind: 'done' };
   if (count > 1) return { kind: 'unknown', why: `${tool} may have done a part of its work: ${answers}.` };
   return {
     kind: 'refused',
-    stop: failed(`${problem} Its write had left by then (${answers || traffic.sent[0]}).`),
+    stop: failed(
+      `${problem ?? `${tool} asks for confirmation: ${show(record.value)}.`} Its write had left by then (${answers || traffic.sent[0]}).`,
+    ),
     doubt: true,
   };
 }

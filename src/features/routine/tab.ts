@@ -1,15 +1,14 @@
 // A routine's page: guarded from before its first load, and used through reviewed tools only.
 import type { Call, Page } from '../../browser/types.ts';
 import type { StorageState } from '../../config/storage-state.ts';
-import { callProblem } from '../../model/calls.ts';
 import type { CallRecord, Tool } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { requireLoaded } from '../../runtime/steps/load.ts';
+import { outcomeProblem } from '../../semantics/outcome.ts';
 import { ignore } from '../../util/async.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
-import { withPlainRefusal } from './answers.ts';
 import { type Drift, driftOf, driftStop, findAgain } from './drift.ts';
 import type { Routine, RoutineTool, WriteShape } from './format.ts';
 import { Guard, type Traffic } from './guard.ts';
@@ -149,9 +148,9 @@ export class Tab {
 
   /** `ask`, for a step: anything but an answer stops the run. */
   async read(reviewed: RoutineTool, input: JsonObject, reads?: WriteShape[]): Promise<Json> {
-    const record = withPlainRefusal(await this.ask(reviewed, input, reads), false);
+    const record = await this.ask(reviewed, input, reads);
     if (record.status === 'awaiting_user') throw awaitingStop(reviewed.name);
-    const problem = callProblem({ ...record, outcomeUnknown: false });
+    const problem = outcomeProblem({ ...record, outcomeUnknown: false });
     if (problem) throw new Stop({ status: 'failed' }, problem.message);
     return record.value;
   }

@@ -3,7 +3,7 @@
 import type { Document } from '../../../config/document.ts';
 import type { FaultName, StepList } from '../../../config/steps.ts';
 import type { Path } from '../../../model/path.ts';
-import type { CallStatus } from '../../../model/records.ts';
+import type { CallOutcome, CallStatus } from '../../../model/records.ts';
 import type { Json, JsonObject } from '../../../util/json.ts';
 import type { SourceLocation } from '../../../util/source.ts';
 
@@ -22,6 +22,7 @@ export interface ExpectedCall {
   sample?: JsonObject;
   result?: Json;
   status?: CallStatus;
+  outcome?: CallOutcome;
   mockOutput?: Json;
   as?: string;
   /** Where it stands in its file. */

@@ -14,7 +14,7 @@ import {
 import { FAULTS, referenceName, steps } from '../../../config/steps.ts';
 import { branch, NO_ROUTE, ROUTE } from '../../../config/steps-expect.ts';
 import { isConstraint } from '../../../model/match.ts';
-import { CALL_STATUSES, type CallStatus } from '../../../model/records.ts';
+import { CALL_OUTCOMES, CALL_STATUSES, type CallOutcome, type CallStatus } from '../../../model/records.ts';
 import { isObject, type Json, type JsonObject } from '../../../util/json.ts';
 
 const has = (key: string) => (value: Json) => isObject(value) && key in value;
@@ -51,6 +51,7 @@ export interface WrittenCall {
   sample?: JsonObject;
   result?: Json;
   status?: CallStatus;
+  outcome?: CallOutcome;
   mockOutput?: Json;
   optional?: boolean;
   as?: string;
@@ -74,6 +75,7 @@ const call = z.strictObject({
   sample: jsonObject.optional().describe('Input for a replay without a model, where arguments leaves it open'),
   result: pattern.optional().describe("A pattern for the tool's answer"),
   status: z.enum(CALL_STATUSES).optional().describe('completed or awaiting_user by default'),
+  outcome: z.enum(CALL_OUTCOMES).optional().describe('What the answer means; neither refused nor failed by default'),
   mockOutput: json.optional().describe('The answer in local mode; {} by default'),
   optional,
   as: referenceName.optional().describe('A name for the result, to use in ${…}'),

@@ -1,13 +1,16 @@
 // Whether one call is the one that a node asks for. Each function says what is wrong, or nothing.
+
 import { callProblem, writesOf } from '../../../model/calls.ts';
-import { describeMismatch, matches, mismatches, resolvePattern } from '../../../model/match.ts';
+import { describeMismatch, mismatches, resolvePattern } from '../../../model/match.ts';
 import type { CallRecord } from '../../../model/records.ts';
 import type { Scope } from '../../../model/references.ts';
+import { isUnexpectedRefusal } from '../../../semantics/expected-refusal.ts';
+import { outcomeOf } from '../../../semantics/outcome.ts';
 import { ProofError } from '../../../util/errors.ts';
 import type { Json } from '../../../util/json.ts';
 import { show } from '../../../util/text.ts';
 import type { ExpectedCall } from '../format/cases.ts';
-import { FAILURE_SHAPES, resultFor, statusesFor } from '../format/results.ts';
+import { expectsRefusal, resultFor, statusesFor } from '../format/results.ts';
 import type { TrialCall } from '../result.ts';
 
 export function patternProblem(actual: Json, pattern: Json, scope: Scope): string | undefined {
@@ -34,7 +37,7 @@ export function inputProblem(node: ExpectedCall, call: TrialCall, scope: Scope):
   const problem = !call.notSent && node.arguments && patternProblem(call.input, node.arguments, scope);
   if (problem) return `${call.toolName} got ${problem}.`;
   // A case that expects a refusal may well be about bad input.
-  return node.status === 'refused' && !call.notSent ? undefined : malformedInput(call);
+  return expectsRefusal(node) && !call.notSent ? undefined : malformedInput(call);
 }
 
 /** How a call broke, unless we broke it. A refusal is an answer. */
@@ -45,16 +48,21 @@ export function breakdown(call: TrialCall): string | undefined {
 
 /** Judges the answer of a call that reached a real tool. */
 export function outcomeProblem(node: ExpectedCall, call: TrialCall, scope: Scope): string | undefined {
-  if (wasHeld(call) || (call.faulted && !node.status && node.result === undefined)) return undefined;
+  if (wasHeld(call) || (call.faulted && !node.status && !node.outcome && node.result === undefined)) return undefined;
   const statuses = statusesFor(node);
   if (!statuses.includes(call.status) || call.outputErrors) {
     const problem = callProblem(call)?.message ?? `${call.toolName} completed with ${show(call.value)}.`;
     return node.status ? `${problem} Expected the status ${node.status}.` : problem;
   }
-  if (node.result === undefined) {
-    const reportsFailure = !node.status && matches(call.value, FAILURE_SHAPES);
-    return reportsFailure ? `${call.toolName} reported a failure: ${show(call.value)}.` : undefined;
-  }
-  const problem = patternProblem(resultFor(call, node.result), node.result, scope);
-  return problem ? `${call.toolName} returned ${problem}.` : undefined;
+  const { result, outcome: wanted } = node;
+  const outcome = outcomeOf(call);
+  const answered = `The outcome of ${call.toolName} is ${outcome}: ${call.error ?? show(call.value)}.`;
+  if (wanted && wanted !== outcome) return `${answered} Expected the outcome ${wanted}.`;
+  const value = result === undefined ? call.value : resultFor(call, result);
+  const problem = result !== undefined && patternProblem(value, result, scope);
+  if (problem) return `${call.toolName} returned ${problem}.`;
+  const expected = { status: { $oneOf: statuses }, outcome: wanted, value: result && resolvePattern(result, scope) };
+  return isUnexpectedRefusal({ ...call, outcome, value }, expected)
+    ? `${answered} If that is right, expect outcome: ${outcome}.`
+    : undefined;
 }

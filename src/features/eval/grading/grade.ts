@@ -95,7 +95,7 @@ function untested({ turns, endState, count }: EvalCase, { mode, calls, trajector
   if (mode === 'browser' && !held) return unoffered;
   const why = held ? 'a write was held back (--allow-writes)' : 'local mode runs no page';
   const results = turns.some(({ expected }) =>
-    callsIn(expected).some((node) => node.result !== undefined || node.status),
+    callsIn(expected).some((node) => node.result !== undefined || node.status || node.outcome),
   );
   return [
     ...unoffered,

@@ -1,4 +1,5 @@
 import type { Scope } from '../../../model/references.ts';
+import { classifyOutcome } from '../../../semantics/outcome.ts';
 import type { Json, JsonObject } from '../../../util/json.ts';
 import type { Turn } from '../format/cases.ts';
 import type { OfferedTool } from '../format/tools.ts';
@@ -23,14 +24,6 @@ export interface Stage {
 /** The record of a call that no page saw. */
 export function callOffPage(toolName: string, input: JsonObject, rest: Partial<TrialCall>): TrialCall {
   const nothing = { invocationId: '', frameId: '', origin: '', output: null, value: null, error: null };
-  return {
-    toolName,
-    input,
-    status: 'completed',
-    ...nothing,
-    durationMs: 0,
-    effects: [],
-    outcomeUnknown: false,
-    ...rest,
-  };
+  const call = { toolName, input, status: 'completed' as const, ...nothing, durationMs: 0, effects: [], ...rest };
+  return { ...call, outcome: classifyOutcome(call), outcomeUnknown: false };
 }

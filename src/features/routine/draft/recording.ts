@@ -4,8 +4,9 @@ import { KEY_NAME } from '../../../draft/binder.ts';
 import { type Write, writesOf } from '../../../model/calls.ts';
 import { type Path, valueAt } from '../../../model/path.ts';
 import type { CallRecord, Effect, Tool } from '../../../model/records.ts';
+import { outcomeOf, succeeded } from '../../../semantics/outcome.ts';
 import { sameJson } from '../../../util/json.ts';
-import { withPlainRefusal } from '../answers.ts';
+import { didWrite } from '../outcome.ts';
 
 export interface RecordedCall {
   call: CallRecord;
@@ -45,11 +46,7 @@ const navigates = ({ navigated, effects }: CallRecord): boolean =>
   navigated === true || effects.some((effect) => effect.kind === 'navigation' && effect.target === 'page');
 
 /** The calls that worked, with retries and repeated reads taken as one. `keyPaths` gives a tool's request keys. */
-export function keptCalls(all: RecordedCall[], keyPaths: (tool: string) => Path[], notes: string[]): KeptCall[] {
-  const calls = all.map((each) => ({
-    ...each,
-    call: withPlainRefusal(each.call, sentBy(each.call.effects).length > 0),
-  }));
+export function keptCalls(calls: RecordedCall[], keyPaths: (tool: string) => Path[], notes: string[]): KeptCall[] {
   const hasKey = ({ toolName, input }: CallRecord): boolean =>
     keyPaths(toolName).some((path) => valueAt(input, path) !== undefined) ||
     Object.keys(input).some((name) => KEY_NAME.test(name));
@@ -59,13 +56,17 @@ export function keptCalls(all: RecordedCall[], keyPaths: (tool: string) => Path[
   for (const [at, { call, tool, url }] of calls.entries()) {
     const tries =
       hasKey(call) && !tool.annotations.readOnly ? calls.filter((other) => isSame(other.call, call)) : [calls[at]];
-    const worked = tries.findLast((each) => each?.call.status === 'completed');
+    const worked = tries.findLast(
+      (each) => each && (sentBy(each.call.effects).length ? didWrite : succeeded)(each.call),
+    );
     if (!worked && call.status === 'awaiting_user') {
       const advice = 'To keep it, open the session with --headed, press its button, and save again.';
       notes.push(`${call.toolName} is left out, since nobody submitted its form. ${advice}`);
     } else if (!worked) {
       const wrote = sentBy(call.effects).length ? ', although a write had left' : '';
-      notes.push(`A call of ${call.toolName} is left out: it ended as ${call.status}${wrote}.`);
+      notes.push(
+        `A call of ${call.toolName} is left out: it ended as ${call.status === 'completed' ? outcomeOf(call) : call.status}${wrote}.`,
+      );
     }
     const last = kept.at(-1);
     const isRepeat = tool.annotations.readOnly && last && isSame(last.call, call) && last.url === url;

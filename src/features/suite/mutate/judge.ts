@@ -1,7 +1,6 @@
 // Judges a passed test again with each of its call records changed, without a browser.
 
 import type { Step } from '../../../config/steps.ts';
-import { isRefusal } from '../../../model/calls.ts';
 import type { CallRecord, Tool } from '../../../model/records.ts';
 import { resolveReferences, type Scope } from '../../../model/references.ts';
 import { judgeRecorded } from '../../../runtime/steps/judge.ts';
@@ -9,6 +8,7 @@ import { expectOf } from '../../../runtime/steps/plan.ts';
 import { bindResult, type TracedStep } from '../../../runtime/steps/runner.ts';
 import type { Judging } from '../../../runtime/steps/types.ts';
 import { checkAgainstSchema } from '../../../schema/validate.ts';
+import { classifyOutcome, isDeclaredRefusal } from '../../../semantics/outcome.ts';
 import { ProofError } from '../../../util/errors.ts';
 import { type Json, sameJson } from '../../../util/json.ts';
 import { LIMITS } from '../../../util/limits.ts';
@@ -21,15 +21,20 @@ export interface MutateOptions extends Judging {
 }
 
 /** The changed record with the verdicts that a real call would have got from its answer. */
-function asRecorded(call: CallRecord, original: CallRecord, { tools, refusals = [] }: MutateOptions): CallRecord {
+function withStatus(call: CallRecord, original: CallRecord, { tools, refusals = [] }: MutateOptions): CallRecord {
   if (call.value === original.value) return call;
-  if (isRefusal(call.output, call.value, refusals)) {
+  if (isDeclaredRefusal(call.output, call.value, refusals)) {
     // A refusal's `error` is made of its value.
     return { ...call, status: 'refused', error: original.error === original.value ? String(call.value) : call.error };
   }
   const schema = tools.get(call.toolName)?.outputSchema;
   const verdict = schema && checkAgainstSchema(call.value, schema);
   return { ...call, status: 'completed', outputErrors: verdict?.kind === 'invalid' ? verdict.errors : undefined };
+}
+
+function asRecorded(changed: CallRecord, original: CallRecord, options: MutateOptions): CallRecord {
+  const call = withStatus(changed, original, options);
+  return { ...call, outcome: classifyOutcome(call, options.tools.get(call.toolName)?.annotations.readOnly) };
 }
 
 /** Whether the site would have met other values. Throws if a reference has lost its value. */

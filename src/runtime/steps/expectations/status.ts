@@ -1,6 +1,8 @@
 import { callProblem } from '../../../model/calls.ts';
-import { describePattern, matches } from '../../../model/match.ts';
+import { describePattern, matches, resolvePattern } from '../../../model/match.ts';
 import type { CallRecord } from '../../../model/records.ts';
+import { isUnexpectedRefusal } from '../../../semantics/expected-refusal.ts';
+import { isRefusal, outcomeOf, outcomeProblem } from '../../../semantics/outcome.ts';
 import type { Json } from '../../../util/json.ts';
 import { show } from '../../../util/text.ts';
 import type { Judging, Miss, Observation } from '../types.ts';
@@ -13,7 +15,10 @@ function callStatus(call: CallRecord, wanted: Json, written: boolean, { redactor
   if (holds) return problem ? [{ at: [], code: problem.code, message: problem.message }] : [];
   const expected = typeof wanted === 'string' ? wanted : describePattern(wanted);
   const ended = call.status === 'pending' ? 'is still running' : `completed with ${show(redactor.value(call.value))}`;
-  const advice = written || call.status === 'timed_out' ? '' : ` If that is right, expect status: ${call.status}.`;
+  const fix = written
+    ? isRefusal(call) && wanted === 'refused' && `outcome: ${outcomeOf(call)}`
+    : `status: ${call.status}`;
+  const advice = fix && call.status !== 'timed_out' ? ` If that is right, expect ${fix}.` : '';
   const { url, line, column } = call.errorSource ?? {};
   const source = url ? `\nThrown at ${redactor.text(url)}:${line}:${column}` : '';
   return [
@@ -39,6 +44,27 @@ function httpStatus({ response, subject }: Observation, wanted: Json | undefined
 
 export const status: Expectation = (expect, seen, judging) => {
   if (!seen.call) return seen.response || expect.status !== undefined ? httpStatus(seen, expect.status, judging) : [];
-  const wanted = expect.status ?? seen.defaultStatus;
+  // An expected outcome stands in for the default: `refused` holds with and without isError.
+  const byOutcome = expect.outcome !== undefined && seen.defaultStatus === 'completed';
+  const wanted = expect.status ?? (byOutcome ? seen.call.status : seen.defaultStatus);
   return wanted === undefined ? [] : callStatus(seen.call, wanted, expect.status !== undefined, judging);
+};
+
+export const outcome: Expectation = (expect, { call, defaultStatus }, { scope, redactor }) => {
+  if (!call) return [];
+  const [actual, wanted] = [outcomeOf(call), expect.outcome];
+  const [output, value] = [expect.output, expect.value].map((each) =>
+    each === undefined ? each : resolvePattern(each, scope),
+  );
+  const holds =
+    wanted === undefined
+      ? !defaultStatus || !isUnexpectedRefusal(call, { status: expect.status, output, value })
+      : matches(actual, wanted);
+  if (holds) return [];
+  const shown = redactor.value(call);
+  const problem = outcomeProblem(shown);
+  const expected = typeof wanted === 'object' ? describePattern(wanted) : String(wanted ?? 'ok');
+  const advice = wanted === undefined ? ` If that is right, expect outcome: ${actual}.` : '';
+  const message = `${problem?.message ?? `${call.toolName} returned ${show(shown.value)}.`}\nIts outcome is ${actual}, expected ${expected}.${advice}`;
+  return [{ at: wanted === undefined ? [] : ['expect', 'outcome'], code: problem?.code, message, expected, actual }];
 };

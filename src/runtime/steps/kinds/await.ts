@@ -12,7 +12,7 @@ export function takeStarted(name: string, { started }: StepContext): StartedCall
 
 export const awaitCall: RunStep<'await'> = async (step, context) => {
   const { call, timeoutMs } = takeStarted(step.await, context);
-  const status = step.expect?.status ?? 'completed';
+  const status = step.expect?.status ?? (step.expect?.outcome === 'needs_confirmation' ? 'awaiting_user' : 'completed');
   // A form that has just been submitted still looks as if it waited for its person.
   const throughUser = !matches('awaiting_user', status) || matches('completed', status);
   return { call: await call.result({ timeoutMs: step.timeout ?? timeoutMs, throughUser }), defaultStatus: 'completed' };
