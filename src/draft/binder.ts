@@ -2,11 +2,12 @@
 
 import { KEY_FORMS, type KeyForm } from '../features/routine/format.ts';
 import { newKey } from '../features/routine/secrets.ts';
-import { decoded, looksLikeId } from '../features/routine/shapes.ts';
+import { decoded } from '../features/routine/shapes.ts';
 import { formatPath, type Path, valueAt } from '../model/path.ts';
 import type { Tool } from '../model/records.ts';
 import { checkAgainstSchema } from '../schema/validate.ts';
 import { REDACTED, type Redactor } from '../semantics/redact.ts';
+import { looksLikeId } from '../semantics/request-fingerprint.ts';
 import { usageError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject, own, stableJson } from '../util/json.ts';
 import { withReferences } from './given.ts';

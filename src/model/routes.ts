@@ -1,20 +1,23 @@
 /**
  * Whether a request fits a route such as `POST /api/search`, `/api/*` or `https://stats.example/**`.
  * `*` stands for anything within one path segment and `**` for anything at all. The query counts only if the
- * route has one, and a route without an origin fits every origin.
+ * route has one, and a route without an origin fits every origin. `POST /graphql#GetCart` fits only that operation.
  */
-export function matchesRoute(route: string, method: string, url: string): boolean {
-  const [, wanted, place = ''] = /^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(route.trim()) ?? [];
+export function matchesRoute(route: string, method: string, url: string, operation = ''): boolean {
+  const [, wanted, place = '', name] = /^(?:([A-Za-z]+)\s+)?([^#]*)(?:#(.*))?$/s.exec(route.trim()) ?? [];
+  const isNamed = (each: string): boolean => each !== '' && new RegExp(`^${globSource(name ?? '')}$`).test(each);
+  if (name !== undefined && !operation.split(',').some(isNamed)) return false;
   if ((wanted && wanted.toUpperCase() !== method.toUpperCase()) || !URL.canParse(url)) return false;
   const { protocol, host, pathname, search } = new URL(url);
   const origin = place.startsWith('/') ? '' : `${protocol}//${host}`;
-  const source = decoded(place.replace(/\/$/, ''))
-    .split(/(\*+)/)
-    .map((part) =>
-      part.startsWith('*') ? (part === '*' ? '[^/]*' : '.*') : part.replace(/[.+?^${}()|[\]\\]/g, '\\$&'),
-    )
-    .join('');
+  const source = globSource(decoded(place.replace(/\/$/, '')));
   return new RegExp(`^${source}/?$`).test(decoded(origin + pathname + (place.includes('?') ? search : '')));
+}
+
+function globSource(glob: string): string {
+  return glob.replace(/\*+|[.+?^${}()|[\]\\]/g, (part) =>
+    part === '*' ? '[^/]*' : part[0] === '*' ? '.*' : `\\${part}`,
+  );
 }
 
 /** `/café` and `/caf%C3%A9` are one path. An escaped slash stays escaped. */

@@ -1,75 +1,85 @@
-// What a write says, as far as its query and body can be read.
-import { isObject, type Json, tryParseJson } from '../util/json.ts';
+// Parses request bodies and socket messages. Records keep no content type, so the format is told from the text.
+import { type Json, type JsonObject, nestsDeeperThan, tryParseJson } from '../util/json.ts';
 
-/** A write on its way out, or in a call record. */
+/** A request or a socket message, on its way out or in a call record. */
 export interface Message {
-  /** An HTTP method, or SOCKET. */
   method: string;
   url: string;
   body?: string;
+  /** With names in lower case. */
+  headers?: Record<string, string>;
 }
 
-export interface Payload {
-  /** By path, a few levels deep. A name that comes several times, as in a batch, has its values joined. */
-  values: Map<string, string>;
-  /** The names at the top, and those of GraphQL variables. */
-  names: string[];
-  /** False if there is a body whose form we do not know. */
-  readable: boolean;
+export type Body =
+  | { format: 'json'; value: JsonObject | Json[] }
+  /** The lines that are JSON; the `[event, ...arguments]` of each Socket.IO event. */
+  | { format: 'ndjson' | 'socket.io'; value: Json[] }
+  /** A repeated name has a list. An empty body is a form without fields. */
+  | { format: 'form' | 'multipart'; value: JsonObject }
+  | { format: 'text'; value: string };
+
+export interface Field {
+  /** The nearest key: `id` for `items[0].id`, `tags` for `tags[1]`. */
+  name: string;
+  path: (string | number)[];
+  value: string;
+  place: 'query' | 'body';
 }
 
-/** Stands among the values for the root fields of a GraphQL mutation. */
+const MAX_DEPTH = 64;
+
+function parseStructure(text: string): JsonObject | Json[] | undefined {
+  const json = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
+  return json && typeof json === 'object' && !nestsDeeperThan(json, MAX_DEPTH) ? json : undefined;
+}
+
+function groupByName(entries: Iterable<[string, string]>): JsonObject {
+  const groups = new Map<string, string[]>();
+  for (const [name, value] of entries) groups.get(name)?.push(value) ?? groups.set(name, [value]);
+  return Object.fromEntries([...groups].map(([name, values]) => [name, values.length > 1 ? values : values.join()]));
+}
+
+function multipartEntries(text: string): [string, string][] {
+  const [boundary = ''] = text.split('\r\n', 1);
+  return text.split(`\r\n${boundary}`).flatMap((part): [string, string][] => {
+    const end = part.indexOf('\r\n\r\n');
+    const name = /^content-disposition: form-data; name="([^"]*)"/im.exec(part.slice(0, Math.max(0, end)))?.[1];
+    return name === undefined ? [] : [[name, part.slice(end + 4)]];
+  });
+}
+
+/** Never throws: what cannot be parsed, such as JSON that was cut off, is `text`. */
+export function parseBody(text = ''): Body {
+  const json = parseStructure(text);
+  if (json) return { format: 'json', value: json };
+  if (/^--.*\r\n/.test(text)) return { format: 'multipart', value: groupByName(multipartEntries(text)) };
+  // A packet is a type, a namespace, an acknowledgement id and the event. Long polling joins several.
+  const events = text.split('\x1e').map((packet) => /^\d+(?:-?\/[^,]*,\d*|-\d*)?(\[.*)$/s.exec(packet)?.[1] ?? '');
+  const packets = events.map(parseStructure);
+  if (packets.every((packet) => packet !== undefined)) return { format: 'socket.io', value: packets };
+  const lines = text.startsWith('{') ? text.split('\n').map(parseStructure) : [];
+  if (lines[0]) return { format: 'ndjson', value: lines.filter((line) => line !== undefined) };
+  const pairs = text ? text.replace(/&$/, '').split('&') : [];
+  if (!pairs.every((pair) => /^[^\s=]+=\S*$/.test(pair))) return { format: 'text', value: text };
+  return { format: 'form', value: groupByName(new URLSearchParams(text)) };
+}
+
+export const queryOf = (url: string): JsonObject => groupByName(URL.parse(url)?.searchParams ?? []);
+
+function* leaves(value: Json, place: Field['place'], path: Field['path'] = []): Generator<Field> {
+  if (typeof value !== 'object' || value === null) {
+    yield { name: String(path.findLast((key) => typeof key === 'string') ?? ''), path, value: String(value), place };
+    return;
+  }
+  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    yield* leaves(child, place, [...path, key]);
+  }
+}
+
+/** Every scalar in the query and the body, at any depth. A `text` body is one field without a name. */
+export function fieldsOf({ url, body }: Pick<Message, 'url' | 'body'>): Field[] {
+  return [...leaves(queryOf(url), 'query'), ...leaves(parseBody(body).value, 'body')];
+}
+
+/** The name under which a routine stores the root fields of a GraphQL mutation. */
 export const MUTATION = 'mutation';
-const DEEPEST = 4;
-
-function rootFields(query: string): string[] {
-  const bare = query.replace(/"""[\s\S]*?"""|"(?:[^"\\]|\\.)*"|#.*/g, '');
-  const fields: string[] = [];
-  let [braces, brackets, inMutation] = [0, 0, false];
-  for (const [token] of bare.matchAll(/[{}()]|@?\w+(\s*:)?/g)) {
-    if (token === '(' || token === ')') brackets += token === '(' ? 1 : -1;
-    else if (brackets) continue;
-    else if (token === '{') braces++;
-    else if (token === '}') inMutation = --braces > 0 && inMutation;
-    else if (!braces && token === 'mutation') inMutation = true;
-    else if (inMutation && braces === 1 && /^\w+$/.test(token)) fields.push(token);
-  }
-  return fields;
-}
-
-function* jsonEntries(value: Json, path: string[] = []): Generator<[string, string]> {
-  if (path.length) yield [path.join('.'), typeof value === 'string' ? value : JSON.stringify(value)];
-  if (!isObject(value) || path.length >= DEEPEST) return;
-  for (const [name, child] of Object.entries(value)) yield* jsonEntries(child, [...path, name]);
-}
-
-function bodyEntries(body: string): [string, string][] | undefined {
-  // Socket.IO puts a packet number before its JSON.
-  const json = tryParseJson(body.replace(/^\d+(?=\[)/, ''));
-  if (typeof json === 'object' && json !== null) {
-    return [json].flat().flatMap((part, at): [string, string][] => {
-      if (!isObject(part)) return at === 0 && typeof part === 'string' ? [['event', part]] : [];
-      const fields = typeof part.query === 'string' ? rootFields(part.query) : [];
-      return [...jsonEntries(part), ...fields.map((field): [string, string] => [MUTATION, field])];
-    });
-  }
-  if (body.startsWith('--')) {
-    const parts = body.matchAll(
-      /^content-disposition: form-data; name="([^"]*)".*\r\n(?:.+\r\n)*\r\n([\s\S]*?)\r\n--/gim,
-    );
-    return [...parts].map(([, name = '', value = '']) => [name, value]);
-  }
-  return /^([^\s=&]+=[^\s&]*(&|$))*$/.test(body) ? [...new URLSearchParams(body)] : undefined;
-}
-
-export function payloadOf({ url, body = '' }: Message): Payload {
-  const inBody = bodyEntries(body);
-  const values = new Map<string, string>();
-  for (const [name, value] of [...new URL(url).searchParams, ...(inBody ?? [])]) {
-    values.set(name, values.has(name) ? `${values.get(name)},${value}` : value);
-  }
-  const isNested = (name: string): boolean =>
-    name.includes('.') && values.has(name.slice(0, name.lastIndexOf('.'))) && !/^variables\.[^.]+$/.test(name);
-  const names = [...values.keys()].filter((name) => name !== MUTATION && !isNested(name));
-  return { values, names, readable: inBody !== undefined };
-}

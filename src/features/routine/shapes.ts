@@ -3,16 +3,18 @@
 import type { Write } from '../../model/calls.ts';
 import { isLoopback, matchesRoute } from '../../model/routes.ts';
 import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
-import { type Message, MUTATION, payloadOf } from '../../semantics/request-body.ts';
+import { mutationFields } from '../../semantics/graphql.ts';
+import { type Message, MUTATION, parseBody } from '../../semantics/request-body.ts';
+import { looksLikeId } from '../../semantics/request-fingerprint.ts';
+import { isOperationName, OPERATION_FIELDS } from '../../semantics/request-operations.ts';
 import { usageError } from '../../util/errors.ts';
-import { compareText, type Json, type JsonObject, own, stableJson } from '../../util/json.ts';
+import { compareText, isObject, type Json, type JsonObject, own, stableJson } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
 import type { WriteShape } from './format.ts';
 
 export const SOCKET = 'SOCKET';
 
-/** Fields that tell operations apart where one route serves many. */
-const OPERATION = /^(_?action|_?method|op|operation|operationName|command|cmd|intent|event|type)$/;
+const MAX_DEPTH = 4;
 
 export interface Site {
   /** Of the start page. Routes without an origin lie there. */
@@ -48,9 +50,35 @@ function isSameSegment(word: string, given: Json | undefined): boolean {
   return isSameValue(spaced(word), typeof given === 'string' ? spaced(given) : given);
 }
 
-/** Has a digit, and is neither a version nor a word with a number at its end, like oauth2. */
-export const looksLikeId = (word: string): boolean =>
-  (/\d/.test(word) && !/^(v\d+([.a-z]\w*)?|[a-z]{4,}\d)$/.test(word)) || /@/.test(word) || /^[A-Za-z]{20,}$/.test(word);
+function* entriesOf(value: Json, path: string[] = []): Generator<[string, string]> {
+  if (path.length) yield [path.join('.'), typeof value === 'string' ? value : JSON.stringify(value)];
+  if (!isObject(value) || path.length >= MAX_DEPTH) return;
+  for (const [name, child] of Object.entries(value)) yield* entriesOf(child, [...path, name]);
+}
+
+function bodyEntries(text: string | undefined): [string, string][] | undefined {
+  const { format, value } = parseBody(text);
+  if (format === 'text' || format === 'ndjson') return undefined;
+  if (format === 'form' || format === 'multipart')
+    return Object.entries(value).map(([name, item]) => [name, String(item)]);
+  return (format === 'socket.io' ? value.flat() : [value].flat()).flatMap((part, at): [string, string][] => {
+    if (!isObject(part)) return at === 0 && typeof part === 'string' ? [['event', part]] : [];
+    return [...entriesOf(part), ...mutationFields(part.query).map((field): [string, string] => [MUTATION, field])];
+  });
+}
+
+/** A message's values and field names, spelled as routine files store them. A batch has its values joined. */
+function payloadOf({ url, body }: Message): { values: Map<string, string>; names: string[]; readable: boolean } {
+  const inBody = bodyEntries(body);
+  const values = new Map<string, string>();
+  for (const [name, value] of [...new URL(url).searchParams, ...(inBody ?? [])]) {
+    values.set(name, values.has(name) ? `${values.get(name)},${value}` : value);
+  }
+  const isNested = (name: string): boolean =>
+    name.includes('.') && values.has(name.slice(0, name.lastIndexOf('.'))) && !/^variables\.[^.]+$/.test(name);
+  const names = [...values.keys()].filter((name) => name !== MUTATION && !isNested(name));
+  return { values, names, readable: inBody !== undefined };
+}
 
 /** A write's route with nothing in it that belongs to one run. */
 export function routeOf({ method, url }: Message, origin: string, input: JsonObject = {}, ids?: Set<string>): string {
@@ -80,11 +108,7 @@ function shapeOf(message: Message, origin: string, input: JsonObject, known: Kno
   const entries = [...values].sort(([a], [b]) => compareText(a, b));
   const fixed = entries.filter(
     ([name, value]) =>
-      name === MUTATION ||
-      (OPERATION.test(name) &&
-        /^[A-Za-z][\w./:,-]{0,60}$/.test(value) &&
-        !/\d{3}/.test(value) &&
-        !known.data.has(value)),
+      name === MUTATION || (OPERATION_FIELDS.includes(name) && isOperationName(value) && !known.data.has(value)),
   );
   const passes = entries.filter(([name, value]) => isSameValue(value, own(input, lastName(name))));
   return {
