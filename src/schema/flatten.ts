@@ -1,21 +1,13 @@
-import { valueAt } from '../model/path.ts';
+import type { Path } from '../model/path.ts';
 import { isObject, type Json, type JsonObject, own, propertiesOf, sameJson } from '../util/json.ts';
+import { normalizePart, resolveRef } from './resolve.ts';
 import { listAt } from './walk.ts';
 
 /** Picks one of `count` branches. */
 export type Choose = (count: number) => number;
 
-/** How many references and branches one schema may open, since they can form a circle. */
-const MOST_PARTS = 64;
-
-export function resolveRef(ref: string, root: JsonObject): Json | undefined {
-  if (!/^#(\/|$)/.test(ref)) return undefined;
-  const keys = ref.split('/').slice(1);
-  return keys.reduce<Json | undefined>((value, written) => {
-    const key = new URLSearchParams(`k=${written.replaceAll('+', '%2B')}`).get('k') ?? '';
-    return valueAt(value, [Array.isArray(value) ? Number(key) : key.replaceAll('~1', '/').replaceAll('~0', '~')]);
-  }, root);
-}
+/** How many references and branches one schema may open, since they can form a cycle. */
+const MAX_PARTS = 64;
 
 function combine(keyword: string, a: Json, b: Json): Json {
   if (typeof a === 'number' && typeof b === 'number' && /^(exclusive)?m(in|ax)/i.test(keyword)) {
@@ -38,10 +30,20 @@ function combine(keyword: string, a: Json, b: Json): Json {
 export function flatten(schema: Json | undefined, root: JsonObject, choose: Choose = () => 0): JsonObject {
   const merged = new Map<string, Json>();
   const parts = [schema];
-  for (let at = 0; at < Math.min(parts.length, MOST_PARTS); at++) {
+  for (let at = 0; at < Math.min(parts.length, MAX_PARTS); at++) {
     const part = parts[at];
     if (!isObject(part)) continue;
-    const { $ref, allOf, anyOf, oneOf, if: condition, then, else: otherwise, ...rest } = part;
+    const {
+      $ref,
+      allOf,
+      anyOf,
+      oneOf,
+      if: condition,
+      then,
+      else: otherwise,
+      $defs,
+      ...rest
+    } = normalizePart(part, root);
     if (typeof $ref === 'string') parts.push(resolveRef($ref, root));
     parts.push(...listAt(allOf));
     for (const branches of [listAt(anyOf), listAt(oneOf)].filter((list) => list.length)) {
@@ -80,7 +82,6 @@ export function typeOf(schema: JsonObject): string {
 
 /** The schema of a list's element at this place. */
 export function itemSchema(schema: JsonObject, at: number): Json | undefined {
-  if (Array.isArray(schema.items)) return schema.items[at] ?? schema.additionalItems;
   return listAt(schema.prefixItems)[at] ?? schema.items;
 }
 
@@ -88,3 +89,17 @@ export function itemSchema(schema: JsonObject, at: number): Json | undefined {
 export function propertySchema(schema: JsonObject, name: string): Json | undefined {
   return own(propertiesOf(schema), name) ?? schema.additionalProperties;
 }
+
+/** The flat schema of the value at a path; undefined if the schema declares none there. */
+export function schemaAt(root: JsonObject, path: Path): JsonObject | undefined {
+  let schema = flatten(root, root);
+  for (const key of path) {
+    const inner = typeof key === 'number' ? itemSchema(schema, key) : own(propertiesOf(schema), key);
+    if (inner === undefined) return undefined;
+    schema = flatten(inner, root);
+  }
+  return schema;
+}
+
+/** The names of a tool's parameters. */
+export const parametersOf = (root: JsonObject): string[] => Object.keys(propertiesOf(flatten(root, root)));

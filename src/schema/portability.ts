@@ -1,9 +1,10 @@
 // What model providers refuse in a tool's name and schema, and how to say the same in a way that they take.
 
-import { type Path, valueAt } from '../model/path.ts';
+import type { Path } from '../model/path.ts';
 import { isObject, type Json, type JsonObject, nestsDeeperThan, own, propertiesOf } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { show } from '../util/text.ts';
+import { normalize, resolveRef } from './resolve.ts';
 
 export const DIALECTS = ['openai', 'anthropic', 'google'] as const;
 /** Ollama and other OpenAI-compatible servers get `openai`. */
@@ -31,7 +32,7 @@ type Note = (kind: Adaptation['kind'], path: Path, problem: string, change: stri
 
 export const LONGEST_NAME = 64;
 const UNIONS = ['anyOf', 'oneOf', 'allOf'];
-const SCHEMA_MAPS = ['properties', '$defs', 'definitions'];
+const SCHEMA_MAPS = ['properties', '$defs'];
 /** The AI SDK leaves these out of a request to Google, so the model would never learn of them. */
 const UNSENT = /^((exclusiveM|m)(in|ax)imum|multipleOf|maxLength|pattern|(min|max|unique)Items|default|format)$/;
 
@@ -49,7 +50,7 @@ function describeMore(schema: JsonObject, words: string): void {
 function alternatives(schema: Json | undefined, root: JsonObject, found = new Set<JsonObject>()): JsonObject[] {
   if (isObject(schema) && !found.has(schema)) {
     found.add(schema);
-    if (typeof schema.$ref === 'string') alternatives(valueAt(root, schema.$ref.split('/').slice(1)), root, found);
+    if (typeof schema.$ref === 'string') alternatives(resolveRef(schema.$ref, root), root, found);
     for (const branch of UNIONS.flatMap((key) => objectsIn(schema[key]))) alternatives(branch, root, found);
   }
   return [...found];
@@ -68,16 +69,17 @@ function adaptName(name: string, dialect: Dialect, note: Note): string {
 }
 
 /** Every provider wants a plain object at the top. */
-function adaptRoot(original: JsonObject, note: Note): JsonObject {
+function adaptRoot(root: JsonObject, note: Note): JsonObject {
+  const original = normalize(root);
   const refused = [...UNIONS, '$ref', 'enum', 'const', 'not'].filter((key) => key in original);
   const schema = Object.fromEntries(Object.entries(original).filter(([key]) => !refused.includes(key)));
   const properties = new Map<string, Json[]>();
-  for (const [key, child] of alternatives(original, original).flatMap((part) => Object.entries(propertiesOf(part)))) {
+  for (const [key, child] of alternatives(original, root).flatMap((part) => Object.entries(propertiesOf(part)))) {
     properties.set(key, [...(properties.get(key) ?? []), child]);
   }
   if (refused.length) {
     note('root', [], `${refused.join(' and ')} at the top of the schema`, 'sent as one object with all properties');
-    const binding = alternatives({ $ref: original.$ref ?? null, allOf: original.allOf ?? null }, original);
+    const binding = alternatives({ $ref: original.$ref ?? null, allOf: original.allOf ?? null }, root);
     const always = binding.some((part) => part.anyOf || part.oneOf) ? [original] : [original, ...binding];
     const required = always.flatMap((part) => (Array.isArray(part.required) ? part.required : []));
     if (required.length) schema.required = [...new Set(required)];
@@ -126,7 +128,7 @@ function adaptNode(original: Json, path: Path, dialect: Dialect, note: Note): Js
   const schema = { ...original };
   const isList = [schema.type].flat().includes('array');
   if (isList && dialect !== 'anthropic' && !isObject(schema.items)) {
-    const tuple = objectsIn(schema.prefixItems ?? schema.items);
+    const tuple = objectsIn(schema.prefixItems);
     const any: JsonObject = dialect === 'google' ? { type: 'string' } : {};
     const change = tuple.length ? 'any of its elements' : dialect === 'google' ? 'text' : 'anything';
     note('items', path, 'an array without one schema for its items', `sent as a list of ${change}`);
@@ -182,7 +184,8 @@ export function adaptTool(tool: { name: string; inputSchema: JsonObject }, diale
   const adaptations: Adaptation[] = [];
   const note: Note = (kind, path, problem, change) => void adaptations.push({ kind, path, problem, change });
   const name = adaptName(tool.name, dialect, note);
-  const original = tool.inputSchema;
+  // The input itself is never null.
+  const { nullable, ...original } = tool.inputSchema;
   if (nestsDeeperThan(original, LIMITS.nesting)) {
     note('root', [], `a schema that nests deeper than ${LIMITS.nesting} levels`, 'sent as any object');
     return { name, inputSchema: { type: 'object', properties: {} }, adaptations, restore: (input) => input };
@@ -191,7 +194,7 @@ export function adaptTool(tool: { name: string; inputSchema: JsonObject }, diale
   const originals = dialect === 'anthropic' ? renameProperties(inputSchema, note) : undefined;
   const restore = (input: JsonObject): JsonObject =>
     dialect === 'google'
-      ? (restoreChoices(input, [original], original) as JsonObject)
+      ? (restoreChoices(input, [normalize(original)], original) as JsonObject)
       : Object.fromEntries(Object.entries(input).map(([key, item]) => [originals?.get(key) ?? key, item]));
   return { name, inputSchema, adaptations, restore };
 }

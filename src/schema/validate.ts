@@ -9,11 +9,13 @@ import { LIMITS } from '../util/limits.ts';
 import { testRegex } from '../util/regex.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { show } from '../util/text.ts';
+import { normalize, pointerPath, resolveRef } from './resolve.ts';
+import { mapSubschemas } from './subschemas.ts';
 
 export type SchemaVerdict =
   | { kind: 'valid' }
   | { kind: 'invalid'; errors: string[] }
-  /** The schema itself is broken, so the value was not checked. */
+  /** Some or all of the schema cannot be applied, and the value breaks nothing that can. */
   | { kind: 'unchecked'; reason: string };
 
 function guardedRegExp(pattern: string): { test(text: string): boolean; toString(): string } {
@@ -43,48 +45,78 @@ const OPTIONS: Options = {
 let draft7: Ajv | undefined;
 let draft2020: Ajv | undefined;
 
-function withFormats(ajv: Ajv): Ajv {
-  formats.default(ajv);
-  return ajv;
+function engine(): Ajv {
+  draft2020 ??= formats.default(new Ajv2020(OPTIONS));
+  return draft2020;
 }
 
-function engineFor(schema: JsonObject, text: string): Ajv {
-  const old = typeof schema.$schema === 'string' ? /draft-0[467]/.test(schema.$schema) : text.includes('"items":[');
-  if (!old) {
-    draft2020 ??= withFormats(new Ajv2020(OPTIONS));
-    return draft2020;
+/** The validator of a normalized schema, or why there is none. */
+function tryCompile(schema: JsonObject): ValidateFunction | string {
+  try {
+    return engine().compile(schema);
+  } catch (error) {
+    return messageOf(error).replace(/ from id .*/, '');
   }
-  draft7 ??= withFormats(new Ajv(OPTIONS));
-  return draft7;
 }
 
-const compiled = new Map<string, ValidateFunction | string>();
+/** These reject more when a subschema accepts more, so they go once anything has been left out. */
+const NOT_MONOTONIC = /^(not|if|then|else|maxContains|unevaluated(Items|Properties))$/;
 
-/** The validator, or why there is none. */
-function compile(schema: JsonObject): ValidateFunction | string {
-  if (nestsDeeperThan(schema, LIMITS.nesting)) return `it nests deeper than ${LIMITS.nesting} levels`;
+/** The schema without the keywords that do not compile. It accepts at least what the whole was meant to. */
+function applicablePart(root: JsonObject): JsonObject {
+  const tried = new Map<string, boolean>();
+  const compiles = (rule: JsonObject): boolean => {
+    const text = JSON.stringify(rule);
+    if (!tried.has(text)) tried.set(text, typeof tryCompile(rule) !== 'string');
+    return tried.get(text) === true;
+  };
+  const visit = (schema: JsonObject): JsonObject => {
+    const broken = Object.entries(mapSubschemas(schema, () => true))
+      .filter(([key, value]) =>
+        key === '$ref'
+          ? resolveRef(String(value), root) === undefined
+          : engine().getKeyword(key) && !compiles({ [key]: value }),
+      )
+      .map(([key]) => key);
+    // These two apply to whatever their neighbours do not cover.
+    if (broken.some((key) => /^(p|patternP)roperties$/.test(key))) broken.push('additionalProperties');
+    if (broken.includes('prefixItems')) broken.push('items');
+    const kept = Object.entries(mapSubschemas(schema, visit)).filter(
+      ([key]) => !broken.includes(key) && !NOT_MONOTONIC.test(key),
+    );
+    const { oneOf, ...rest } = Object.fromEntries(kept);
+    return oneOf ? { anyOf: oneOf, ...rest } : rest;
+  };
+  return visit(normalize(root));
+}
+
+interface Compiled {
+  validate?: ValidateFunction;
+  /** Why it is missing, or covers only a part of the schema. */
+  problem?: string;
+}
+
+const cache = new Map<string, Compiled>();
+
+function compile(schema: JsonObject): Compiled {
+  if (nestsDeeperThan(schema, LIMITS.nesting)) return { problem: `it nests deeper than ${LIMITS.nesting} levels` };
   const text = JSON.stringify(schema);
-  let result = compiled.get(text);
-  if (result === undefined) {
-    // `$async` would make the validator answer with a promise, which reads as "valid".
-    const { $schema, $async, ...rest } = schema;
-    try {
-      // Without an id, `$ref: "#"` has nothing to point at.
-      result = engineFor(schema, text).compile({ $id: 'https://schema.invalid/tool', ...rest });
-    } catch (error) {
-      result = messageOf(error);
-    }
-    if (compiled.size >= LIMITS.toolsPerPage) compiled.clear();
-    compiled.set(text, result);
+  let compiled = cache.get(text);
+  if (!compiled) {
+    const whole = tryCompile(normalize(schema));
+    const usable = typeof whole === 'string' ? tryCompile(applicablePart(schema)) : whole;
+    compiled = {
+      ...(typeof usable !== 'string' && { validate: usable }),
+      ...(typeof whole === 'string' && { problem: whole }),
+    };
+    if (cache.size >= LIMITS.toolsPerPage) cache.clear();
+    cache.set(text, compiled);
   }
-  return result;
+  return compiled;
 }
 
 function explain(error: ErrorObject, root: Json, subject: string): string {
-  const path = error.instancePath
-    .split('/')
-    .slice(1)
-    .map((key) => (/^\d+$/.test(key) ? Number(key) : key.replaceAll('~1', '/').replaceAll('~0', '~')));
+  const path = pointerPath(error.instancePath, root);
   const where = formatPath(path) || subject;
   const params = error.params as Record<string, Json>;
   const got = `(got ${show(valueAt(root, path), 60)})`;
@@ -112,26 +144,34 @@ function explainAll(errors: ErrorObject[], root: Json, subject: string): string[
   return [...new Set((kept.length ? kept : errors).slice(0, 10).map((error) => explain(error, root, subject)))];
 }
 
-/** Checks a value against a page's schema, draft-07 or 2020-12. It never changes the value. */
+/** Checks a value against a page's schema, in any dialect. It never changes the value. */
 export function checkAgainstSchema(value: Json, schema: JsonObject, subject = 'the value'): SchemaVerdict {
-  const validate = compile(schema);
-  if (typeof validate === 'string') return { kind: 'unchecked', reason: validate };
+  const { validate, problem } = compile(schema);
   try {
-    if (validate(value)) return { kind: 'valid' };
+    if (validate && !validate(value))
+      return { kind: 'invalid', errors: explainAll(validate.errors ?? [], value, subject) };
   } catch (error) {
     // A pattern that backtracks without end has not accepted the value.
     if (error instanceof ProofError) return { kind: 'invalid', errors: [error.message.replace(/\. Rewrite.*/, '')] };
     return { kind: 'unchecked', reason: messageOf(error) };
   }
-  return { kind: 'invalid', errors: explainAll(validate.errors ?? [], value, subject) };
+  return problem === undefined ? { kind: 'valid' } : { kind: 'unchecked', reason: problem };
 }
 
-/** Why a schema is not valid JSON Schema; empty when it is. */
+/** The warning for a value that could not be checked in full. `what` is "input" or "output". */
+export const uncheckedWarning = (what: string, reason: string): string =>
+  `The ${what} was not checked against all of its schema: ${reason}.`;
+
+/** Why a schema is not valid JSON Schema of its own draft; empty when it is. */
 export function schemaProblems(schema: JsonObject): string[] {
-  const validate = compile(schema);
-  if (nestsDeeperThan(schema, LIMITS.nesting)) return [String(validate)];
-  const { $schema, ...rest } = schema;
-  const engine = engineFor(schema, JSON.stringify(schema));
-  if (engine.validateSchema(rest) !== true) return explainAll(engine.errors ?? [], rest, 'the schema').slice(0, 3);
-  return typeof validate === 'string' ? [validate] : [];
+  const { problem } = compile(schema);
+  if (!nestsDeeperThan(schema, LIMITS.nesting)) {
+    const { $schema, ...rest } = schema;
+    const isOld =
+      typeof $schema === 'string' ? /draft-0[467]/.test($schema) : JSON.stringify(rest).includes('"items":[');
+    if (isOld) draft7 ??= formats.default(new Ajv(OPTIONS));
+    const meta = (isOld && draft7) || engine();
+    if (meta.validateSchema(rest) !== true) return explainAll(meta.errors ?? [], rest, 'the schema').slice(0, 3);
+  }
+  return problem === undefined ? [] : [problem];
 }

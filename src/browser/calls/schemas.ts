@@ -18,9 +18,10 @@ export async function checkInput(tool: Tool, input: JsonObject): Promise<string[
   if (!isObject(input) || nestsDeeperThan(input, LIMITS.nesting)) {
     throw usageError('webmcp_invalid_input', `The input must be an object of at most ${LIMITS.nesting} levels.`);
   }
-  const verdict = (validator ?? (await loadValidator())).checkAgainstSchema(input, tool.inputSchema, 'the input');
+  const { checkAgainstSchema, uncheckedWarning } = validator ?? (await loadValidator());
+  const verdict = checkAgainstSchema(input, tool.inputSchema, 'the input');
   if (verdict.kind === 'valid') return [];
-  if (verdict.kind === 'unchecked') return [`The input was not checked, as its schema is broken: ${verdict.reason}.`];
+  if (verdict.kind === 'unchecked') return [uncheckedWarning('input', verdict.reason)];
   throw usageError(
     'webmcp_invalid_input',
     `The input breaks the schema of ${tool.name}, so the tool was not called: ${verdict.errors.join('; ')}.\n` +
@@ -36,11 +37,9 @@ export async function checkOutput(
   text: string | undefined,
   warnings: string[],
 ): Promise<string[] | undefined> {
-  const { checkAgainstSchema } = await loadValidator();
+  const { checkAgainstSchema, uncheckedWarning } = await loadValidator();
   const verdict = checkAgainstSchema(value, outputSchema, 'the output');
-  if (verdict.kind === 'unchecked') {
-    warnings.push(`The output was not checked, as its schema is broken: ${verdict.reason}.`);
-  }
+  if (verdict.kind === 'unchecked') warnings.push(uncheckedWarning('output', verdict.reason));
   if (verdict.kind !== 'invalid') return undefined;
   // The schema may describe the wrapper itself, or a string such as "42" that the browser has parsed.
   const describesWrapper = isObject(outputSchema.properties) && 'content' in outputSchema.properties;

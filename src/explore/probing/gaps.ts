@@ -12,7 +12,7 @@ export function gapsIn(observations: Observation[], pageOrigin: string): string[
   );
   if (excused?.excuse) gaps.push(excused.excuse);
   if (first.probe.validity === 'unchecked')
-    gaps.push('Its schema cannot be applied, so no input is known to be valid or invalid.');
+    gaps.push('Its schema cannot be applied in full, so no input is known to be valid.');
   if (observations.some(({ call }) => call.status === 'awaiting_user')) {
     gaps.push('Its form waits for a person, so what it does once submitted was not seen.');
   } else if (observations.some(({ writes, probe }) => writes.length && probe.validity !== 'invalid')) {

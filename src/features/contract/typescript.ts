@@ -1,7 +1,7 @@
 // Writes TypeScript types for the tools of a contract. Page text only ever stands in strings and comments.
 
 import type { Contract, ToolContract } from '../../model/contract.ts';
-import { Source } from '../../schema/diff/source.ts';
+import { normalize, resolveRef } from '../../schema/resolve.ts';
 import { isObject, type Json, type JsonObject, own } from '../../util/json.ts';
 import { indent, printable } from '../../util/text.ts';
 
@@ -53,14 +53,14 @@ function intersection(all: Type[]): Type {
 
 /** Turns one schema into a type. What a `$ref` points at becomes a named type, since it may refer to itself. */
 class Writer {
-  readonly #source: Source;
+  readonly #root: JsonObject;
   readonly #aliases: string[];
   readonly #names = new Map<string, string>();
-  /** References under way with no object or list in between: TypeScript refuses such a circle. */
+  /** References under way with no object or list in between: TypeScript refuses such a cycle. */
   #direct: string[] = [];
 
   constructor(schema: JsonObject, aliases: string[]) {
-    this.#source = new Source(schema);
+    this.#root = schema;
     this.#aliases = aliases;
   }
 
@@ -70,17 +70,21 @@ class Writer {
     if (Array.isArray(options)) return union(options.map((value) => ({ text: literal(value) })));
     const branches = (key: string): Type[] | undefined =>
       Array.isArray(schema[key]) ? schema[key].map((branch) => this.type(branch)) : undefined;
-    const type = intersection([
+    return intersection([
       typeof schema.$ref === 'string' ? this.#reference(schema.$ref) : UNKNOWN,
       this.#ownType(schema),
       ...(branches('allOf') ?? []),
       ...['anyOf', 'oneOf'].map((key) => union(branches(key) ?? [UNKNOWN])),
     ]);
-    return schema.nullable === true ? union([type, { text: 'null' }]) : type;
   }
 
   #ownType(schema: JsonObject): Type {
-    const implied = 'properties' in schema || 'required' in schema ? 'object' : 'items' in schema ? 'array' : '';
+    const implied =
+      'properties' in schema || 'required' in schema
+        ? 'object'
+        : 'items' in schema || 'prefixItems' in schema
+          ? 'array'
+          : '';
     return union(
       [schema.type ?? implied].flat().map((name) => {
         if (name === 'object') return { text: this.#object(schema) };
@@ -111,9 +115,7 @@ class Writer {
     return `{ [name: string]: ${patternProperties ? 'unknown' : this.#member(rest)} }`;
   }
 
-  #list({ items, prefixItems, additionalItems, minItems }: JsonObject): string {
-    const first = Array.isArray(items) ? items : prefixItems;
-    const rest = Array.isArray(items) ? additionalItems : items;
+  #list({ prefixItems: first, items: rest, minItems }: JsonObject): string {
     if (!Array.isArray(first)) return `Array<${this.#member(rest)}>`;
     const least = typeof minItems === 'number' ? minItems : 0;
     const elements = first.map((each, at) => (at < least ? this.#member(each) : `(${this.#member(each)})?`));
@@ -121,7 +123,7 @@ class Writer {
   }
 
   #reference(ref: string): Type {
-    const target = this.#source.resolve(ref);
+    const target = resolveRef(ref, this.#root);
     if (target === undefined || this.#direct.includes(ref) || this.#names.size > 500) return UNKNOWN;
     const known = this.#names.get(ref);
     if (known) return { text: known };
@@ -140,7 +142,7 @@ class Writer {
 export function contractTypes({ tools }: Contract): string {
   const aliases: string[] = [];
   const typeOf = (schema: JsonObject | undefined): Type =>
-    schema ? new Writer(schema, aliases).type(schema) : UNKNOWN;
+    schema ? new Writer(schema, aliases).type(normalize(schema)) : UNKNOWN;
   const versions = new Map<string, ToolContract[]>();
   for (const tool of tools) versions.set(tool.name, [...(versions.get(tool.name) ?? []), tool]);
   const entries = [...versions].map(([name, all]) => {

@@ -1,5 +1,5 @@
-import { valueAt } from '../../model/path.ts';
 import { referencesIn, resolveReferences, resolveText, type Scope } from '../../model/references.ts';
+import { schemaAt } from '../../schema/flatten.ts';
 import { usageError } from '../../util/errors.ts';
 import { type Json, type JsonObject, own, tryParseJson } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
@@ -53,7 +53,7 @@ export function resolveLink(written: string, scope: Scope): string {
 /** Fills in a step's input. One tool may give an id as a number and the next take it as text, or the reverse. */
 export function resolveInput(written: JsonObject, schema: JsonObject, scope: Scope): JsonObject {
   const entries = Object.entries(resolveReferences(written, scope) as JsonObject).map(([name, value]) => {
-    const type = value === written[name] ? undefined : valueAt(schema, ['properties', name, 'type']);
+    const type = value === written[name] ? undefined : schemaAt(schema, [name])?.type;
     if (type === 'string' && typeof value === 'number') return [name, String(value)];
     const isNumber = (type === 'number' || type === 'integer') && typeof value === 'string';
     return [name, isNumber && String(asType(value, 'number')) === value ? Number(value) : value];

@@ -177,11 +177,12 @@ export function diffSchemas(before: JsonObject, after: JsonObject, only?: Type):
   if ([before, after].some((schema) => nestsDeeperThan(schema, LIMITS.nesting))) {
     return sameJson(before, after) ? [] : [tooComplex()];
   }
-  const [old, now] = [new Source(canonicalSchema(before)), new Source(canonicalSchema(after))];
-  if (sameJson(old.root, now.root)) return [];
+  const [oldRoot, newRoot] = [canonicalSchema(before), canonicalSchema(after)];
+  if (sameJson(oldRoot, newRoot)) return [];
+  const [old, now] = [new Source(oldRoot), new Source(newRoot)];
   const changes = new Comparison(old, now).compare([old.root], [now.root], only);
   if (worstOf(changes) > 0) return changes;
-  if (old.hasHiddenParts || now.hasHiddenParts) {
+  if (old.hasUnresolvedRefs || now.hasUnresolvedRefs) {
     return [here('undecidable', 'changed, and uses references that cannot be followed'), ...changes];
   }
   const [problem] = schemaProblems(after);

@@ -109,7 +109,7 @@ export function wholeNumbersOf(shape: Shape): number[] | undefined {
 }
 
 const VALUE_RULE =
-  /^(m(in|ax)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|pattern|format|uniqueItems|required|(additionalP|patternP|p)roperties|(additionalI|prefixI|i)tems)$/;
+  /^(m(in|ax)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|pattern|format|uniqueItems|required|(additionalP|patternP|p)roperties|(prefixI|i)tems)$/;
 
 /** Whether a shape takes one given value, its opaque rules aside. Undefined if that cannot be told. */
 export function accepts(shape: Shape, value: Json): boolean | undefined {
@@ -120,7 +120,7 @@ export function accepts(shape: Shape, value: Json): boolean | undefined {
     .filter((rules) => Object.keys(rules).length);
   if (!allOf.length) return true;
   if (JSON.stringify(allOf).includes('"$ref":')) return undefined;
-  const { kind } = checkAgainstSchema(value, { $schema: shape.source.isOldDialect ? 'draft-07' : '2020-12', allOf });
+  const { kind } = checkAgainstSchema(value, { allOf });
   return kind === 'unchecked' ? undefined : kind === 'valid';
 }
 

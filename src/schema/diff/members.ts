@@ -1,6 +1,7 @@
 // The fields of objects and the elements of lists.
 
 import { isObject, type Json } from '../../util/json.ts';
+import { listAt } from '../walk.ts';
 import { here, type SchemaChange } from './changes.ts';
 import { declaredOf, fieldOf, keyword, requiredOf, type Shape } from './shape.ts';
 
@@ -51,11 +52,8 @@ export function compareFields(old: Shape, now: Shape, compare: CompareMember): S
 }
 
 /** For each part, the schemas of the first elements and that of the rest. */
-function tuplesOf({ parts, source }: Shape): { first: Json[]; rest: Json }[] {
-  return parts.map(({ items = true, prefixItems, additionalItems = true }) => {
-    if (Array.isArray(items)) return { first: items, rest: additionalItems };
-    return { first: Array.isArray(prefixItems) && !source.isOldDialect ? prefixItems : [], rest: items };
-  });
+function tuplesOf({ parts }: Shape): { first: Json[]; rest: Json }[] {
+  return parts.map(({ prefixItems, items = true }) => ({ first: listAt(prefixItems), rest: items }));
 }
 
 export function compareElements(old: Shape, now: Shape, compare: CompareMember): SchemaChange[] {

@@ -20,8 +20,8 @@ const OPAQUE: { names: string[]; type?: Type }[] = [
 
 const NO_NOTES = new Set([
   ...OPAQUE.flatMap(({ names }) => names),
-  ...['type', 'nullable', 'enum', 'const', 'allOf', 'anyOf', 'oneOf'],
-  ...['$ref', '$defs', 'definitions', '$schema', '$id', '$anchor', '$comment'],
+  ...['type', 'enum', 'const', 'allOf', 'anyOf', 'oneOf'],
+  ...['$ref', '$defs', '$comment'],
 ]);
 
 function opaqueRules({ parts, source }: Shape, names: string[]): string[] {

@@ -32,8 +32,8 @@ export function keyword({ parts }: Pick<Shape, 'parts'>, name: string): Json[] {
   return parts.map((part) => own(part, name)).filter((value) => value !== undefined);
 }
 
-function allows({ type: written, nullable }: JsonObject, type: Type): boolean {
-  if (written === undefined || (type === 'null' && nullable === true)) return true;
+function allows({ type: written }: JsonObject, type: Type): boolean {
+  if (written === undefined) return true;
   return [written].flat().some((name) => name === type || (name === 'integer' && type === 'number'));
 }
 

@@ -107,7 +107,7 @@ export function makeValue(name: string, written: Json | undefined, recipe: Recip
   const type = depth === 0 ? 'object' : schema.enum ? 'choice' : typeOf(schema);
   if (type === 'object') return makeObject(schema, recipe, depth, skip);
   if (type !== 'array') return makeScalar(name, schema, recipe, skip || (recipe.shuffle ? recipe.random(0, 2) : 0));
-  const usual = Math.max(depth < FULL_DEPTH ? 1 : 0, listAt(schema.prefixItems ?? schema.items).length);
+  const usual = Math.max(depth < FULL_DEPTH ? 1 : 0, listAt(schema.prefixItems).length);
   const length = Math.max(numberAt(schema.minItems) ?? 0, Math.min(usual, numberAt(schema.maxItems) ?? usual));
   return makeList(name, schema, recipe, length, depth);
 }

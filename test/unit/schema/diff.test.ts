@@ -145,9 +145,9 @@ describe('$ref', () => {
     expect(kinds(negated(string), negated(number))).toEqual(['review undecidable a']);
   });
 
-  test('to an anchor is never called safe', () => {
+  test('to an anchor is followed', () => {
     const anchored = (type) => object({ a: { $ref: '#zip' } }, { $defs: { zip: { $anchor: 'zip', type } } });
-    expect(kinds(anchored('string'), anchored('number'))).toEqual(['review undecidable']);
+    expect(kinds(anchored('string'), anchored('number'))).toEqual(['breaking type_narrowed a']);
   });
 
   test('among many definitions that all use each other finds the change', () => {

@@ -51,7 +51,7 @@ test.each([
   { $ref: 'https://shop.test/elsewhere.json' },
   { pattern: '(' },
   Array.from({ length: 500 }).reduce((inner) => ({ not: inner }), {}),
-])('a broken schema checks nothing, and says so (%#)', (schema) => {
+])('a schema that cannot be applied says so (%#)', (schema) => {
   expect(checkAgainstSchema('a', schema).kind).toBe('unchecked');
   expect(schemaProblems(schema)).not.toEqual([]);
 });

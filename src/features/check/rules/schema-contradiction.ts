@@ -1,4 +1,5 @@
 import { flatten, typeOf } from '../../../schema/flatten.ts';
+import { standalone } from '../../../schema/resolve.ts';
 import { rangeOf } from '../../../schema/sample/numbers.ts';
 import { checkAgainstSchema } from '../../../schema/validate.ts';
 import { listAt, nameOf, numberAt, requiredOf, type SchemaNode, schemaNodes } from '../../../schema/walk.ts';
@@ -57,17 +58,21 @@ function misfits(node: SchemaNode, label: string, values: Json[], schema: JsonOb
   });
 }
 
-function impossibleChoices(node: SchemaNode): string[] {
-  const { enum: choices, const: only, ...rest } = node.schema;
-  if (only !== undefined) return misfits(node, 'The const', [only], choices ? { ...rest, enum: choices } : rest);
+function impossibleChoices(node: SchemaNode, root: JsonObject): string[] {
+  const { enum: choices, const: only } = node.schema;
+  if (choices === undefined && only === undefined) return [];
+  const schema = standalone(node.schema, root);
+  if (only !== undefined) return misfits(node, 'The const', [only], schema);
   // OpenAPI's way to say "or null" puts null among the choices without touching the type.
   const listed = listAt(choices).filter((choice) => choice !== null);
-  return misfits(node, 'A choice', listed, rest);
+  return misfits(node, 'A choice', listed, schema);
 }
 
 /** Null and "" are how many generators write "no default". */
-const wrongDefault = (node: SchemaNode, { default: value } = node.schema): string[] =>
-  value === undefined || value === null || value === '' ? [] : misfits(node, 'The default', [value], node.schema);
+const wrongDefault = (node: SchemaNode, root: JsonObject, { default: value } = node.schema): string[] =>
+  value === undefined || value === null || value === ''
+    ? []
+    : misfits(node, 'The default', [value], standalone(node.schema, root));
 
 function idleKeywords(node: SchemaNode): string[] {
   const { type } = node.schema;
@@ -88,12 +93,12 @@ export const schemaContradiction: Rule = {
     const shown = nodes.flatMap((node) => [
       ...emptyRanges(node, root),
       ...unknownRequired(node, root),
-      ...impossibleChoices(node),
-      ...wrongDefault(node),
+      ...impossibleChoices(node, root),
+      ...wrongDefault(node, root),
     ]);
     if (shown.length) return oneIssue(shown);
     const lesser = nodes.flatMap((node) => [
-      ...misfits(node, 'An example', listAt(node.schema.examples), node.schema),
+      ...misfits(node, 'An example', listAt(node.schema.examples), standalone(node.schema, root)),
       ...idleKeywords(node),
     ]);
     return oneIssue(lesser, { severity: 'warning' });

@@ -11,13 +11,13 @@ const KEYWORDS = `type properties required description title default enum const 
   anyOf oneOf allOf not if then else examples example nullable definitions dependencies deprecated`.split(/\s+/);
 const SHORT_FORMS = new Map(Object.entries({ min: 'minimum', max: 'maximum', regex: 'pattern', desc: 'description' }));
 /** What our validator cannot take, although JSON Schema allows it. */
-const OUR_LIMITS = /^"nullable" |^NOT SUPPORTED|^can't resolve reference (?!#)|^it nests deeper/;
+const OUR_LIMITS = /^can't resolve reference (?!#)|^it nests deeper/;
 
 function brokenParts(schema: JsonObject): string[] {
   const draft4 = textAt(schema.$schema).includes('draft-04');
   const problems = schemaProblems(schema)
     .filter((problem) => !OUR_LIMITS.test(problem) && !(draft4 && /exclusiveM/.test(problem)))
-    .map((problem) => `The input schema is not valid JSON Schema: ${problem.replace(/ from id .*/, '')}.`);
+    .map((problem) => `The input schema is not valid JSON Schema: ${problem}.`);
   if (problems.length || schema.type === undefined || [schema.type].flat().includes('object')) return problems;
   return [`The input schema has the type ${show(schema.type)}, but a tool's input is always an object.`];
 }
