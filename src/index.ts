@@ -1,7 +1,7 @@
 // The package root. What is exported here never breaks, so it is little.
 
-export type { Choice, Confirmation, RoutineResult } from './features/routine/index.ts';
 export { open, type ToolPage } from './library/open.ts';
 export { type RoutineOptions, runRoutine } from './library/routine.ts';
 export type { CallRecord, Effect, Tool } from './model/records.ts';
+export type { Choice, Confirmation, RoutineResult } from './model/routine-run.ts';
 export { ProofError } from './util/errors.ts';

@@ -1,5 +1,5 @@
-import type { RoutineResult, RunRequest } from '../features/routine/index.ts';
 import { parseRoutineText, readRoutine, runRoutineWith } from '../features/routine/index.ts';
+import type { RoutineResult, RunRequest } from '../model/routine-run.ts';
 import { Harness } from '../runtime/harness.ts';
 import { parseOriginMap } from '../runtime/origins.ts';
 import { loadSettings } from '../runtime/settings.ts';

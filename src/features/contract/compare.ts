@@ -2,12 +2,12 @@
 
 import { parseContract, readContract } from '../../config/contract.ts';
 import { readDocument } from '../../config/read-document.ts';
+import type { Change } from '../../model/changes.ts';
 import { BASE, type Contract } from '../../model/contract.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { currentUrl, isAbsolute, isBare, mapOrigin, type OriginMap } from '../../runtime/origins.ts';
 import { buildContract } from '../../schema/contract.ts';
-import type { Change } from '../../schema/diff/changes.ts';
 import { usageError } from '../../util/errors.ts';
 import { diffContracts } from './diff.ts';
 import { readCatalogs, setupOf } from './visit.ts';

@@ -1,6 +1,7 @@
+import type { Change } from '../../model/changes.ts';
 import type { Contract, ContractTool } from '../../model/contract.ts';
 import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
-import { type Change, rankOf } from '../../schema/diff/changes.ts';
+import { rankOf } from '../../schema/diff/changes.ts';
 import { diffTool, toolChange } from '../../schema/diff/tool.ts';
 import { compareText, sameJson, stableJson } from '../../util/json.ts';
 

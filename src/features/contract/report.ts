@@ -1,5 +1,5 @@
+import type { Change, Level } from '../../model/changes.ts';
 import type { Harness } from '../../runtime/harness.ts';
-import type { Change, Level } from '../../schema/diff/changes.ts';
 import { checkError, type ProofError, personError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { type CompareOptions, type Comparison, compareContract } from './compare.ts';

@@ -3,6 +3,7 @@
 import { matches } from '../../model/match.ts';
 import type { Tool } from '../../model/records.ts';
 import { referencesIn, type Scope } from '../../model/references.ts';
+import type { RunRequest, StepReport } from '../../model/routine-run.ts';
 import { mapOrigin } from '../../runtime/origins.ts';
 import { checkAgainstSchema } from '../../schema/validate.ts';
 import { messageOf, ProofError, usageError } from '../../util/errors.ts';
@@ -21,7 +22,6 @@ import type { Progress } from './progress.ts';
 import { SOCKET } from './shapes.ts';
 import { blocked, Stop } from './stop.ts';
 import { PERSON_MS, Tab, type TabOptions } from './tab.ts';
-import type { RunRequest, StepReport } from './types.ts';
 
 export interface AttemptOptions extends TabOptions {
   request: RunRequest;

@@ -1,12 +1,12 @@
 // Gets a person's agreement to one write: from a token, or from the `confirm` callback.
 import { randomBytes } from 'node:crypto';
+import type { Confirmation, RunRequest, Shown } from '../../model/routine-run.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import { boundPart, changesBetween } from './facts.ts';
 import type { CallStep } from './format.ts';
 import type { Journal, Offer, RunState } from './journal.ts';
 import { digestOf } from './secrets.ts';
 import { Stop } from './stop.ts';
-import type { Confirmation, RunRequest, Shown } from './types.ts';
 
 export const TOKEN_SECONDS = 900;
 const MOST_OFFERS = 20;

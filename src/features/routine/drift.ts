@@ -1,10 +1,10 @@
 // Compares a routine's tools with those that the page offers today.
 
+import type { Change } from '../../model/changes.ts';
 import type { ToolContract } from '../../model/contract.ts';
 import type { Tool } from '../../model/records.ts';
 import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
 import { toolContract } from '../../schema/contract.ts';
-import type { Change } from '../../schema/diff/changes.ts';
 import { diffTool, toolChange } from '../../schema/diff/tool.ts';
 import { sameJson } from '../../util/json.ts';
 import { listOf, oneLine } from '../../util/text.ts';

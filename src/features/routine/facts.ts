@@ -2,10 +2,10 @@
 
 import { formatPath, type Path, parsePath, valueAt } from '../../model/path.ts';
 import type { Scope } from '../../model/references.ts';
+import type { FactChange, Shown } from '../../model/routine-run.ts';
 import { isObject, type Json, type JsonObject, own, sameJson } from '../../util/json.ts';
 import { type CallStep, type Routine, readsBefore, shownAt } from './format.ts';
 import { blocked } from './stop.ts';
-import type { FactChange, Shown } from './types.ts';
 
 function replaced(value: Json | undefined, [key, ...rest]: Path, by: Json): Json {
   if (key === undefined) return by;

@@ -6,5 +6,4 @@ export { type Routine, routineSchema } from './format.ts';
 export { journalFolder } from './progress.ts';
 export { reviewRoutine } from './review.ts';
 export { runRoutineWith } from './run.ts';
-export type { Choice, Confirmation, RoutineResult, RunRequest } from './types.ts';
 export { choiceText, confirmationText, optionText, reviewText, stepText } from './view.ts';

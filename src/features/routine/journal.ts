@@ -15,12 +15,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import type { Shown } from '../../model/routine-run.ts';
 import { environmentError, systemCode } from '../../util/errors.ts';
 import { writeError } from '../../util/files.ts';
 import { makePrivate } from '../../util/home.ts';
 import { isObject, tryParseJson } from '../../util/json.ts';
 import { Stop } from './stop.ts';
-import type { Shown } from './types.ts';
 
 const FORMAT_VERSION = 1;
 const KEPT_MS = 30 * 24 * 3_600_000;

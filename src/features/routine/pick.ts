@@ -3,12 +3,12 @@
 import { describePattern, matches, resolvePattern } from '../../model/match.ts';
 import { type Path, parsePath, valueAt } from '../../model/path.ts';
 import { referencesIn, type Scope } from '../../model/references.ts';
+import type { Choice, RunRequest } from '../../model/routine-run.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { plural, show } from '../../util/text.ts';
 import type { PickStep, Routine } from './format.ts';
 import { digestOf } from './secrets.ts';
 import { blocked, Stop } from './stop.ts';
-import type { Choice, RunRequest } from './types.ts';
 
 const ID_NAME = /(^|_)id$|[a-z]I[dD]$|^(sku|slug|code|name)$/;
 

@@ -1,6 +1,7 @@
 // Runs a routine. The command line and the library both come through here.
 
 import { referencesIn } from '../../model/references.ts';
+import type { Ending, RoutineResult, RunRequest, StepReport } from '../../model/routine-run.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { type OriginMap, storedUrl } from '../../runtime/origins.ts';
 import { usageError } from '../../util/errors.ts';
@@ -18,7 +19,6 @@ import { journalFolder, Progress } from './progress.ts';
 import { digestOf } from './secrets.ts';
 import { findSite } from './site.ts';
 import { Stop } from './stop.ts';
-import type { Ending, RoutineResult, RunRequest, StepReport } from './types.ts';
 
 export interface RunOptions extends RunRequest {
   origins?: OriginMap;

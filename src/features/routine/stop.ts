@@ -1,5 +1,5 @@
-import type { Change } from '../../schema/diff/changes.ts';
-import type { BlockReason, Ending } from './types.ts';
+import type { Change } from '../../model/changes.ts';
+import type { BlockReason, Ending } from '../../model/routine-run.ts';
 
 /** Thrown to end a run with a status. It is no error: the caller gets it as the result. */
 export class Stop extends Error {

@@ -1,10 +1,10 @@
 // How routines look on a terminal. Everything that comes from a page passes `oneLine` here.
 
+import type { Choice, Confirmation, StepReport } from '../../model/routine-run.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import type { Style } from '../../util/style.ts';
 import { oneLine, show } from '../../util/text.ts';
 import type { Review } from './review.ts';
-import type { Choice, Confirmation, StepReport } from './types.ts';
 
 /** Text that could be taken for a number, or for nothing, keeps its quotes. A fact is never cut short. */
 function plain(value: Json | undefined): string {

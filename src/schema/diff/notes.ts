@@ -1,8 +1,9 @@
 // What a shape says besides the rules that we can compare: words for the caller, and rules that we can only tell apart.
 
+import type { ChangeKind } from '../../model/changes.ts';
 import { compareText, type Json, stableJson } from '../../util/json.ts';
 import { truncate } from '../../util/text.ts';
-import { type ChangeKind, here, type SchemaChange } from './changes.ts';
+import { here, type SchemaChange } from './changes.ts';
 import { isValueRule } from './limits.ts';
 import { EXCLUSIVE, keyword, type Shape, type Type } from './shape.ts';
 

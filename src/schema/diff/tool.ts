@@ -1,6 +1,7 @@
+import { type Change, type ChangeKind, LEVELS } from '../../model/changes.ts';
 import type { ToolContract } from '../../model/contract.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { type Change, type ChangeKind, here, LEVELS, rankOf, type SchemaChange } from './changes.ts';
+import { here, rankOf, type SchemaChange } from './changes.ts';
 import { diffSchemas } from './diff.ts';
 import { changedWords } from './notes.ts';
 

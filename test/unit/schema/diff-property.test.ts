@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LEVELS } from '../../../src/schema/diff/changes.ts';
+import { LEVELS } from '../../../src/model/changes.ts';
 import { diffSchemas } from '../../../src/schema/diff/diff.ts';
 
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 600);

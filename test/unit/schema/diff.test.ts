@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { LEVELS } from '../../../src/schema/diff/changes.ts';
+import { LEVELS } from '../../../src/model/changes.ts';
 import { diffSchemas } from '../../../src/schema/diff/diff.ts';
 
 const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });

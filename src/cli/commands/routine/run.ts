@@ -1,4 +1,3 @@
-import type { RoutineResult, RunRequest } from '../../../features/routine/index.ts';
 import {
   choiceText,
   confirmationText,
@@ -7,6 +6,7 @@ import {
   runRoutineWith,
   stepText,
 } from '../../../features/routine/index.ts';
+import type { RoutineResult, RunRequest } from '../../../model/routine-run.ts';
 import { parseOriginMap } from '../../../runtime/origins.ts';
 import { REDACTED } from '../../../semantics/redact.ts';
 import { EXIT, type ExitCode, ProofError } from '../../../util/errors.ts';

@@ -1,7 +1,7 @@
 // What a run of a routine tells its caller. These types are part of the package's interface.
 
-import type { Change } from '../../schema/diff/changes.ts';
-import type { Json, JsonObject } from '../../util/json.ts';
+import type { Json, JsonObject } from '../util/json.ts';
+import type { Change } from './changes.ts';
 
 /** What a person agrees to. */
 export interface Shown {
