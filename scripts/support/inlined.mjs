@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-const INLINED = /^(ajv|ajv-formats|commander|fastest-levenshtein|jsonc-parser|picocolors|tinyglobby|yaml|zod)(\/|$)/;
+const INLINED =
+  /^(@exodus|ajv|ajv-formats|commander|fastest-levenshtein|jsonc-parser|picocolors|tinyglobby|yaml|zod)(\/|$)/;
 
 /** Build options that inline those packages, and leave every other to Node.js. */
 export const inlining = {

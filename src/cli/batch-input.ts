@@ -1,3 +1,4 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-browser.js';
 import { tooLarge } from '../config/read-text.ts';
 import type { Invoke } from '../session/protocol.ts';
 import { usageError } from '../util/errors.ts';
@@ -12,17 +13,12 @@ const NAME_KEYS = ['tool', 'toolName', 'call', 'name'];
 const INPUT_KEYS = ['params', 'input', 'arguments'];
 const KEYS = [...NAME_KEYS, ...INPUT_KEYS, 'frame', 'frameId', 'timeout', 'validate', 'id'];
 
-function encodingOf([first, second]: Buffer): string {
-  if (first === 0xfe || first === 0) return 'utf-16be';
-  return first === 0xff || second === 0 ? 'utf-16le' : 'utf-8';
-}
-
 /** Each line as soon as it has come, so that a program can read an answer before it sends the next call. */
 export async function* standardInputLines(): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
   let begun = '';
   for await (const piece of process.stdin as AsyncIterable<Buffer>) {
-    decoder ??= new TextDecoder(encodingOf(piece));
+    decoder ??= new TextDecoder(getBOMEncoding(piece) ?? 'utf-8');
     const lines = (begun + decoder.decode(piece, { stream: true })).split('\n');
     begun = lines.pop() ?? '';
     yield* lines;

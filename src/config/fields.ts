@@ -18,7 +18,7 @@ export const pattern: z.ZodType<Json> = json.superRefine((value, context) => {
 
 const WORDS: Record<string, boolean> = { yes: true, on: true, true: true, no: false, off: false, false: false };
 
-/** A boolean. Where only a boolean can stand, YAML's `yes`, `no`, `on` and `off` are not ambiguous. */
+/** A boolean. Where only a boolean is allowed, YAML's `yes`, `no`, `on` and `off` are not ambiguous. */
 export const flag = z.preprocess(
   (value) =>
     typeof value === 'string' && Object.hasOwn(WORDS, value.toLowerCase()) ? WORDS[value.toLowerCase()] : value,

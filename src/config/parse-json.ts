@@ -65,7 +65,7 @@ export function parseJsonDocument(text: string, name: string): Document {
     const entries = new Map<string, Json>();
     for (const property of children) {
       const [key, value] = property.children as [Node, Node];
-      if (entries.has(key.value)) throw errorAt(at(spanOf(key)), `The key "${key.value}" stands twice. Keep one.`);
+      if (entries.has(key.value)) throw errorAt(at(spanOf(key)), `Duplicate key "${key.value}". Keep one.`);
       entries.set(key.value, read(value));
     }
     return Object.fromEntries(entries);

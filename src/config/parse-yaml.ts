@@ -61,7 +61,8 @@ export function parseYamlDocument(text: string, name: string): Document {
       throw usageError('invalid_file', `The aliases of ${name} expand to more than ${LIMITS.fileValues} values.`);
     }
     if (isAlias(node)) {
-      if (!targets.get(node)) throw refuse(`No anchor &${node.source} stands before this. If it is text, quote it.`);
+      if (!targets.get(node))
+        throw refuse(`No anchor &${node.source} is defined before this alias. If it is text, quote it.`);
       return read(targets.get(node), depth);
     }
     if (isSeq(node)) return node.items.map((item) => read(item, depth + 1));
@@ -80,7 +81,7 @@ export function parseYamlDocument(text: string, name: string): Document {
       if (!isScalar(pair.key))
         throw refuse('A key must be plain text. If this is a value, put it in quotes.', pair.key);
       const [key, value] = [keyOf(pair), read(pair.value, depth + 1)];
-      if (entries.has(key)) throw refuse(`The key "${key}" stands twice. Keep one.`, pair.key);
+      if (entries.has(key)) throw refuse(`Duplicate key "${key}". Keep one.`, pair.key);
       if (key !== '<<') entries.set(key, value);
       for (const base of key === '<<' ? [value].flat().reverse() : []) {
         if (!isObject(base)) throw refuse('<< merges an object, like "<<: *defaults".', pair.key);

@@ -1,28 +1,19 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-browser.js';
 import { messageOf, systemCode, usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import { LIMITS } from '../util/limits.ts';
 
-function encodingOf(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return 'utf-8';
-}
-
-/** Text as editors and shells save it: UTF-8 or UTF-16, with or without a BOM, with any line ending. */
+/** Text as editors and shells save it: UTF-8, or UTF-16 with a byte-order mark, with any line ending. */
 export function decodeText(bytes: Uint8Array, name: string): string {
+  const invalid = (what: string): Error => usageError('invalid_file', `${name} ${what}. Save it as UTF-8.`);
   let text: string;
   try {
-    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
   } catch {
-    const line = new TextDecoder().decode(bytes).split('\ufffd')[0]?.split('\n').length;
-    throw usageError(
-      'invalid_file',
-      `${name}:${line} is neither UTF-8 nor UTF-16, and other encodings cannot be told apart. Save it as UTF-8.`,
-    );
+    throw invalid('is in an encoding other than UTF-8 or UTF-16');
   }
-  if (text.includes('\0')) throw usageError('invalid_file', `${name} is not a text file. Save it as UTF-8.`);
+  if (text.includes('\0')) throw invalid('is a binary file, or UTF-16 without a byte-order mark');
   return text.replace(/^\ufeff+/, '').replace(/\r\r\n|\r\n?/g, '\n');
 }
 

@@ -33,8 +33,8 @@ describe('text', () => {
           const saved = bom + clean.replaceAll('\n', ending);
           for (const bytes of [
             Buffer.from(saved),
-            Buffer.from(saved, 'utf16le'),
-            Buffer.from(saved, 'utf16le').swap16(),
+            Buffer.from(`\ufeff${saved}`, 'utf16le'),
+            Buffer.from(`\ufeff${saved}`, 'utf16le').swap16(),
           ]) {
             expect(decodeText(bytes, 'a')).toBe(clean);
           }
@@ -50,8 +50,9 @@ describe('text', () => {
       binary: Buffer.from([80, 75, 0, 0]),
       big: 'x'.repeat(2 ** 20 + 1),
     });
-    expect(refusal(() => readText(path('latin')))).toMatch(/latin:2 is neither UTF-8 nor UTF-16/);
-    expect(refusal(() => readText(path('binary')))).toContain('is not a text file');
+    expect(refusal(() => readText(path('latin')))).toMatch(/latin is in an encoding other than UTF-8 or UTF-16/);
+    expect(refusal(() => readText(path('binary')))).toContain('is a binary file');
+    expect(refusal(() => decodeText(Buffer.from('a: 1', 'utf16le'), 'a'))).toContain('without a byte-order mark');
     expect(refusal(() => readText(path('big'), 2 ** 20))).toContain('larger than the limit of 1 MiB');
     expect(refusal(() => readText(path('none')))).toContain('There is no file');
     expect(refusal(() => readText(dir))).toContain('is a folder');
@@ -69,7 +70,7 @@ describe('JSON', () => {
     ["{\n  'a': 1 }", 'a.json:2:3: This is not JSON. Keys and text need straight double quotes'],
     ['{ "a": 1 "b": 2 }', '1:10: A comma is missing'],
     ['{ "a": "C:\\Users" }', 'A backslash in text must be doubled'],
-    ['{ "a": 1, "a": 2 }', '1:11: The key "a" stands twice'],
+    ['{ "a": 1, "a": 2 }', '1:11: Duplicate key "a"'],
     ['{} {}', 'more follows'],
     ['[12345678901234567890]', 'too many digits'],
     ['[NaN]', 'JSON has no NaN'],
@@ -111,7 +112,7 @@ describe('YAML', () => {
     ['# nothing', 'a.yaml is empty'],
     ['a:\n\tb: 1', '2:1: YAML cannot be indented with tabs'],
     ['a: 1\n---\nb: 2', 'A second YAML document'],
-    ['a: 1\na: 2', '2:1: The key "a" stands twice'],
+    ['a: 1\na: 2', '2:1: Duplicate key "a"'],
     ['a: { id: ${found.id} }', 'put a reference in quotes'],
     ['a:\u00a01\nb: 2', '1:1: This line has a no-break space'],
     ['zip: 01234', 'could be the number 1234 or text'],
