@@ -1,4 +1,4 @@
-import { getBOMEncoding } from '@exodus/bytes/encoding-browser.js';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { tooLarge } from '../config/read-text.ts';
 import type { Invoke } from '../session/protocol.ts';
 import { usageError } from '../util/errors.ts';

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { getBOMEncoding } from '@exodus/bytes/encoding-browser.js';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { messageOf, systemCode, usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import { LIMITS } from '../util/limits.ts';
