@@ -1,12 +1,12 @@
-import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { get as httpGet } from 'node:http';
 import { get as httpsGet } from 'node:https';
-import { delimiter, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { ServerConfig } from '../config/project/schema.ts';
 import { Signal } from '../util/async.ts';
 import { environmentError, interruptedError, type ProofError, usageError } from '../util/errors.ts';
-import { endWithUs, OWN_GROUP, stopTree } from '../util/processes.ts';
+import { endWithUs, stopTree } from '../util/processes.ts';
+import { spawnShell } from '../util/shell.ts';
 import { duration, indent } from '../util/text.ts';
 import { freePort, isListening, portOf } from './ports.ts';
 
@@ -89,10 +89,7 @@ export async function startServer(
   const cwd = resolve(dir, server.cwd ?? '.');
   if (!existsSync(cwd)) throw usageError('invalid_config', `The folder ${cwd} of ${label} does not exist.`);
 
-  const pathKey = Object.keys(process.env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
-  const path = [join(cwd, 'node_modules', '.bin'), process.env[pathKey]].join(delimiter);
-  const env = { ...process.env, [pathKey]: path, ...server.env };
-  const child = spawn(server.command, { cwd, env, shell: true, detached: OWN_GROUP, windowsHide: true });
+  const child = spawnShell(server.command, { cwd, env: { ...process.env, ...server.env } });
   const release = endWithUs(child);
   const news = new Signal();
   let [log, ending] = ['', ''];

@@ -4,7 +4,10 @@ import type { Socket } from 'node:net';
 import { ignore, within } from './async.ts';
 import { systemCode } from './errors.ts';
 
-/** Spawn with `detached: OWN_GROUP`, so that `killTree` reaches the child's children and Ctrl-C reaches only us. */
+/**
+ * Spawn with `detached: OWN_GROUP`, so that `killTree` reaches the child's children and Ctrl-C reaches only us.
+ * Windows has no process groups, and opens a console window for a detached child.
+ */
 export const OWN_GROUP: boolean = process.platform !== 'win32';
 
 export function killTree(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
@@ -40,7 +43,7 @@ const runExitTasks = (): void => {
   for (const task of [...exitTasks].reverse()) task();
 };
 
-/** A synchronous last resort, run if the process exits first. Returns the function that withdraws it. */
+/** A synchronous last resort, run if the process exits first. Returns the function that unregisters it. */
 export function onExit(task: () => void): () => void {
   if (!exitTasks.size) process.on('exit', runExitTasks);
   exitTasks.add(task);
@@ -52,12 +55,12 @@ export function onExit(task: () => void): () => void {
 
 /**
  * Ends a child's tree when this process ends, even by SIGKILL: a small shell holds a pipe from us, and acts when
- * the pipe closes. Returns the function that withdraws this, for when the child has been stopped.
+ * the pipe closes. Returns the function that cancels this, for when the child has been stopped.
  */
 export function endWithUs({ pid }: ChildProcess): () => void {
   if (pid === undefined) return ignore;
-  const withdraw = onExit(() => killTree(pid));
-  if (!OWN_GROUP) return withdraw;
+  const unregister = onExit(() => killTree(pid));
+  if (!OWN_GROUP) return unregister;
   const watcher = spawn('/bin/sh', ['-c', `read line; kill -9 -${pid}`], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -65,7 +68,7 @@ export function endWithUs({ pid }: ChildProcess): () => void {
   watcher.on('error', ignore).unref();
   (watcher.stdin as Socket).on('error', ignore).unref();
   return () => {
-    withdraw();
+    unregister();
     watcher.kill('SIGKILL');
   };
 }

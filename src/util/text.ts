@@ -43,7 +43,21 @@ export function listOf(names: readonly string[], most = 20): string {
   return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
-/** A command line that a person can paste into a POSIX shell or PowerShell. */
-export function commandLine(words: readonly string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
+function quotePosix(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Double quotes mean the same in cmd and PowerShell 7, unless one would expand the word. Then it is for PowerShell. */
+function quoteWindows(word: string): string {
+  if (/^[\w+=:./\\-]+$/.test(word)) return word;
+  const expands = /[`%\n“-„]|\$[^"\s]|\\("|$)/.test(word);
+  return expands ? `'${word.replace(/['‘-‛]/g, '$&$&')}'` : `"${word.replaceAll('"', '""')}"`;
+}
+
+/** A command line to paste into the user's shell. Git Bash, which sets MSYSTEM, is a POSIX shell on Windows. */
+export function commandLine(
+  words: readonly string[],
+  platform: NodeJS.Platform = process.env.MSYSTEM ? 'linux' : process.platform,
+): string {
+  return words.map(platform === 'win32' ? quoteWindows : quotePosix).join(' ');
 }

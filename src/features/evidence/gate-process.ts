@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process';
-import { delimiter, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { deferred, TIMED_OUT, within } from '../../util/async.ts';
-import { endWithUs, OWN_GROUP, stopTree } from '../../util/processes.ts';
+import { endWithUs, stopTree } from '../../util/processes.ts';
+import { spawnShell } from '../../util/shell.ts';
 
 export interface ProcessOptions {
   cwd: string;
@@ -40,13 +39,9 @@ function inLines(stream: Readable, onOutput: (lines: string) => void): () => voi
 
 /** Runs a command line to its end, and leaves none of its processes behind. */
 export async function runProcess(command: string, options: ProcessOptions): Promise<Ending> {
-  const { cwd, timeoutMs, signal, onOutput } = options;
+  const { cwd, env, timeoutMs, signal, onOutput } = options;
   if (signal.aborted) return { exitCode: null, cut: { by: 'interrupt' } };
-  const pathKey = Object.keys(options.env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
-  const env = { ...options.env, [pathKey]: [join(cwd, 'node_modules', '.bin'), options.env[pathKey]].join(delimiter) };
-  // Otherwise a script of several lines would pass whenever its last line does.
-  const script = OWN_GROUP && command.trim().includes('\n') ? `set -e\n${command}` : command;
-  const child = spawn(script, { cwd, env, shell: true, detached: OWN_GROUP, windowsHide: true, stdio: 'pipe' });
+  const child = spawnShell(command, { cwd, env, failFast: true });
   const release = endWithUs(child);
   child.stdin.on('error', () => {}).end();
   const flushes = [child.stdout, child.stderr].map((stream) => inLines(stream, onOutput));
