@@ -195,3 +195,12 @@ describe('without gates', () => {
     expect(error).toContain('webmcp-proof.config.yaml:3:7: Two gates are named "a"');
   });
 });
+
+test('a checkout of another owner is exit 3 with the fix, and no evidence without a commit', async () => {
+  const { verify, path } = repository([{ name: 'tests', run: PASS }]);
+  const env = { GIT_TEST_ASSUME_DIFFERENT_OWNER: '1', GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
+  const { code, error } = await verify([], { env });
+  expect(code).toBe(3);
+  expect(error).toMatch(/another user owns it.*git config --global --add safe.directory \//);
+  expect(existsSync(path('evidence/latest/verification.json'))).toBe(false);
+});

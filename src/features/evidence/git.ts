@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { environmentError } from '../../util/errors.ts';
+import { commandLine } from '../../util/text.ts';
 import { sha256 } from './format.ts';
 
 /** Inside a git hook these name the hook's repository, and would turn a command for another one against it. */
@@ -35,6 +36,17 @@ export class Repository {
   /** The repository around a folder, or in git's words why there is none. */
   static around(dir: string): Repository | string {
     const { output, error } = tryGit(dir, ['rev-parse', '--show-toplevel', '--show-prefix']);
+    // Not "no repository": evidence would then be recorded without its commit.
+    const [, foreign] =
+      /^(?:detected dubious ownership in repository at|unsafe repository) \(?'(.*)'/.exec(error) ?? [];
+    if (foreign) {
+      const trust = commandLine(['git', 'config', '--global', '--add', 'safe.directory', foreign]);
+      throw environmentError(
+        'no_repository',
+        `Git refuses the repository ${foreign}, because another user owns it. This is usual in a CI container. ` +
+          `If you trust it, run: ${trust}`,
+      );
+    }
     const [root, prefix = ''] = output?.split('\n') ?? [];
     return root ? new Repository(root, prefix) : error.replace(/ \(or any.*/, '');
   }
