@@ -194,6 +194,8 @@ export interface BrowserInfo {
   /** `flag`: we turned WebMCP on. `default`: we did not. `attached`: someone else launched the browser. */
   webmcp: 'flag' | 'default' | 'attached';
   executablePath?: string;
+  /** Where the set-up fell short: a browser that did not start, or log-in state that was not restored. */
+  warnings?: string[];
   /** `navigator.modelContext` was forwarded to the native API, which no visitor's browser does. */
   legacyApi?: true;
 }

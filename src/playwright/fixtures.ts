@@ -10,7 +10,7 @@ import { loadSettings, type Settings } from '../runtime/settings.ts';
 import { ignore } from '../util/async.ts';
 import { Evidence } from './evidence.ts';
 import { Fixture } from './fixture.ts';
-import { launchChanges } from './launch.ts';
+import { launchOverrides } from './launch.ts';
 import type { WebMcp } from './types.ts';
 import { type Watch, watchPage } from './watch.ts';
 
@@ -46,7 +46,7 @@ export const fixtures: Fixtures<
   playwright: async ({ playwright, browserName, channel, launchOptions, _webmcpSettings }, use) => {
     if (browserName === 'chromium') {
       const theirs = { ...launchOptions, channel };
-      Object.assign(launchOptions, await launchChanges(playwright.chromium, theirs, _webmcpSettings.browser));
+      Object.assign(launchOptions, launchOverrides(theirs, _webmcpSettings.browser));
     }
     await use(playwright);
   },

@@ -1,12 +1,12 @@
 import { chromium } from 'playwright-core';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { findBrowser } from '../../src/browser/process/find.ts';
+import { findBrowsers } from '../../src/browser/process/find.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
 import { inspect, placeOf, shop } from './support.ts';
 
 const browser = await chromium.launch({
-  executablePath: findBrowser(undefined, false),
+  executablePath: findBrowsers(undefined, false)[0],
   args: [process.env.WEBMCP_PROOF_BROWSER_ARGS],
 });
 afterAll(() => browser.close());

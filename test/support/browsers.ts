@@ -1,12 +1,12 @@
 import { describe, onTestFinished } from 'vitest';
-import { findBrowser } from '../../src/browser/process/find.ts';
+import { findBrowsers } from '../../src/browser/process/find.ts';
 import { sharedHarness } from './harness.ts';
 
 /** The headless shell and the full browser, or whichever one this machine has. With neither, this throws. */
 export function browserBinaries() {
   const found = [false, true].flatMap((headed) => {
     try {
-      return findBrowser(undefined, headed);
+      return findBrowsers(undefined, headed)[0];
     } catch (error) {
       if (!headed) throw error;
       return [];

@@ -1,12 +1,28 @@
-import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { environmentError } from '../../util/errors.ts';
 
-const SHELLS = ['chromium-headless-shell', 'chrome-headless-shell'];
-const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome-unstable', 'google-chrome-beta', 'google-chrome'];
+/** The machine to search. A parameter, so that every system's locations are tested on any one. */
+export interface Machine {
+  platform: NodeJS.Platform;
+  env: NodeJS.ProcessEnv;
+  home: string;
+  /** The folder that holds /usr, /opt and /Applications. */
+  root: string;
+}
 
-function isProgram(file: string): boolean {
+const thisMachine = (): Machine => ({ platform: process.platform, env: process.env, home: homedir(), root: '/' });
+
+const SHELLS = ['chromium-headless-shell', 'chrome-headless-shell'];
+const CHROMES = ['google-chrome-unstable', 'google-chrome-beta', 'google-chrome', 'google-chrome-stable'];
+const BROWSERS = ['chromium', 'chromium-browser', ...CHROMES];
+const INSTALL_COMMANDS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: 'brew install --cask google-chrome',
+  win32: 'winget install Google.Chrome',
+};
+
+function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
     return statSync(file).isFile();
@@ -15,75 +31,94 @@ function isProgram(file: string): boolean {
   }
 }
 
-function onPath(names: readonly string[]): string[] {
-  const ending = process.platform === 'win32' ? '.exe' : '';
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name.replace(/(\.exe)?$/, ending))));
+/** A path stands for itself, and a bare name for its place in each folder of PATH. */
+function locate(name: string, { platform, env }: Machine): string[] {
+  if (/[\\/]/.test(name)) return [resolve(name)];
+  const [delimiter, file] = platform === 'win32' ? [';', name.replace(/(\.exe)?$/i, '.exe')] : [':', name];
+  return (env.PATH ?? '').split(delimiter).flatMap((folder) => (folder ? join(folder, file) : []));
 }
 
-function usualPlaces(headed: boolean): string[] {
-  if (process.platform === 'darwin') {
-    const apps = ['Google Chrome Canary', 'Google Chrome Dev', 'Google Chrome Beta', 'Chromium', 'Google Chrome'];
-    const roots = ['/Applications', join(homedir(), 'Applications')];
-    return apps.flatMap((app) => roots.map((root) => join(root, `${app}.app`, 'Contents', 'MacOS', app)));
+function installed(headed: boolean, { platform, env, home, root }: Machine): { chrome: string[]; edge: string[] } {
+  if (platform === 'darwin') {
+    const app = (name: string): string[] =>
+      [root, home].map((folder) => join(folder, 'Applications', `${name}.app`, 'Contents', 'MacOS', name));
+    const chromes = ['Google Chrome Canary', 'Google Chrome Dev', 'Google Chrome Beta', 'Chromium', 'Google Chrome'];
+    return { chrome: chromes.flatMap(app), edge: app('Microsoft Edge') };
   }
-  if (process.platform === 'win32') {
-    const apps = ['Google/Chrome SxS', 'Google/Chrome Dev', 'Google/Chrome Beta', 'Chromium', 'Google/Chrome'];
-    const roots = ['LOCALAPPDATA', 'PROGRAMFILES', 'PROGRAMFILES(X86)'].flatMap((name) => process.env[name] ?? []);
-    return apps.flatMap((app) => roots.map((root) => join(root, app, 'Application', 'chrome.exe')));
+  if (platform === 'win32') {
+    const roots = ['LOCALAPPDATA', 'PROGRAMFILES', 'PROGRAMFILES(X86)'].flatMap((name) => env[name] ?? []);
+    const app = (name: string, file: string): string[] => roots.map((each) => join(each, name, 'Application', file));
+    const chromes = ['Google/Chrome SxS', 'Google/Chrome Dev', 'Google/Chrome Beta', 'Chromium', 'Google/Chrome'];
+    return { chrome: chromes.flatMap((name) => app(name, 'chrome.exe')), edge: app('Microsoft/Edge', 'msedge.exe') };
   }
-  const shells = headed ? [] : ['/usr/bin/chromium-headless-shell'];
-  return [...shells, '/usr/bin/chromium', '/opt/google/chrome/chrome', '/snap/bin/chromium'];
+  const shells = headed ? [] : ['usr/bin/chromium-headless-shell'];
+  const chromes = [...shells, 'usr/bin/chromium', 'opt/google/chrome/chrome', 'snap/bin/chromium'];
+  return { chrome: chromes.map((file) => join(root, file)), edge: [join(root, 'opt/microsoft/msedge/msedge')] };
 }
 
-function entriesOf(folder: string): string[] {
+/** The entries of a folder whose names start with `prefix`, highest version first. */
+function versionsIn(folder: string, prefix = ''): string[] {
   try {
-    return readdirSync(folder).sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
+    const names = readdirSync(folder).filter((name) => name.startsWith(prefix));
+    return names.sort((a, b) => b.localeCompare(a, 'en', { numeric: true })).map((name) => join(folder, name));
   } catch {
     return [];
   }
 }
 
-/** What `playwright install chromium` has left in its cache, newest first. */
-function playwrightBuilds(headed: boolean): string[] {
+/** What Playwright and Puppeteer have downloaded. */
+function downloaded(headed: boolean, { platform, env, home }: Machine): string[] {
   const caches: Partial<Record<NodeJS.Platform, string>> = {
-    darwin: join(homedir(), 'Library', 'Caches'),
-    win32: process.env.LOCALAPPDATA,
+    darwin: join(home, 'Library', 'Caches'),
+    win32: env.LOCALAPPDATA,
   };
-  const cache = caches[process.platform] ?? process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
-  const root = process.env.PLAYWRIGHT_BROWSERS_PATH ?? join(cache, 'ms-playwright');
+  const cache = caches[platform] ?? (env.XDG_CACHE_HOME || join(home, '.cache'));
+  const playwright = env.PLAYWRIGHT_BROWSERS_PATH || join(cache, 'ms-playwright');
+  const puppeteer = env.PUPPETEER_CACHE_DIR || join(home, '.cache', 'puppeteer');
+  const builds = [
+    ...(headed ? [] : versionsIn(playwright, 'chromium_headless_shell-')),
+    ...versionsIn(playwright, 'chromium-'),
+    ...(headed ? [] : versionsIn(join(puppeteer, 'chrome-headless-shell'))),
+    ...versionsIn(join(puppeteer, 'chrome')),
+  ];
   const mac = 'Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing';
-  const programs = ['chrome-headless-shell', 'chrome-headless-shell.exe', 'chrome', 'chrome.exe', mac];
-  return (headed ? ['chromium-'] : ['chromium_headless_shell-', 'chromium-'])
-    .flatMap((prefix) => entriesOf(root).filter((build) => build.startsWith(prefix)))
-    .flatMap((build) => entriesOf(join(root, build)).map((folder) => join(root, build, folder)))
-    .flatMap((folder) => programs.map((program) => join(folder, program)));
+  const files = ['chrome-headless-shell', 'chrome-headless-shell.exe', 'headless_shell', 'chrome', 'chrome.exe', mac];
+  return builds.flatMap((build) => versionsIn(build)).flatMap((folder) => files.map((file) => join(folder, file)));
 }
 
-function installHint(): string {
-  const commands: Partial<Record<NodeJS.Platform, string>> = {
-    darwin: 'brew install --cask google-chrome',
-    win32: 'winget install Google.Chrome',
-  };
-  return commands[process.platform] ?? 'sudo apt-get install chromium chromium-headless-shell';
-}
-
-/** The named browser, or the best one here. The headless shell comes first: its contexts cost a fifth. */
-export function findBrowser(named: string | undefined, headed: boolean): string {
+/**
+ * The named browser, or every browser on the machine, best first. The headless shell comes before the full browser,
+ * since its contexts cost a fifth.
+ */
+export function findBrowsers(
+  named: string | undefined,
+  headed: boolean,
+  machine: Machine = thisMachine(),
+): [string, ...string[]] {
+  const all = (names: string[]): string[] => names.flatMap((name) => locate(name, machine));
   if (named) {
-    const found = (/[\\/]/.test(named) ? [resolve(named)] : onPath([named])).find(isProgram);
-    if (found) return found;
+    const found = all([named]).find(isExecutable);
+    if (found) return [found];
     throw environmentError(
       'browser_not_found',
       `There is no browser at "${named}". Check --executable-path, WEBMCP_PROOF_BROWSER and the config.`,
     );
   }
-  const found =
-    [...onPath(headed ? BROWSERS : [...SHELLS, ...BROWSERS]), ...usualPlaces(headed)].find(isProgram) ??
-    playwrightBuilds(headed).find(isProgram);
-  if (found) return found;
+  const { CHROME_BIN } = machine.env;
+  const { chrome, edge } = installed(headed, machine);
+  const files = [
+    ...all([...(CHROME_BIN ? [CHROME_BIN] : []), ...(headed ? [] : SHELLS), ...BROWSERS]),
+    ...chrome,
+    ...downloaded(headed, machine),
+    ...all(['microsoft-edge']),
+    ...edge,
+  ].filter(isExecutable);
+  const targets = files.map((file) => realpathSync(file));
+  const [first, ...others] = files.filter((_, at) => targets.indexOf(targets[at] as string) === at);
+  if (first) return [first, ...others];
+  const install = INSTALL_COMMANDS[machine.platform] ?? 'npx playwright-core install --with-deps chromium';
   throw environmentError(
     'browser_not_found',
-    `No Chromium or Chrome was found. Install one (${installHint()}), or name yours with --executable-path.`,
+    `No Chromium, Chrome or Edge was found. Install one (${install}), or name yours with --executable-path.`,
   );
 }

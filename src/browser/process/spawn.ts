@@ -13,9 +13,9 @@ import { launchArguments } from './arguments.ts';
 
 export interface BrowserProcess {
   transport: Transport;
-  /** The end of what it wrote to stderr, once it has ended. */
-  lastWords(): Promise<string>;
-  /** Ends it, and removes its profile. */
+  /** The start and the end of its stderr, once it has exited. A crash names its cause first, then dumps its stack. */
+  stderr(): Promise<string>;
+  /** Kills it and removes its profile. */
   stop(): Promise<void>;
 }
 
@@ -54,22 +54,25 @@ export function spawnBrowser(executable: string, options: BrowserOptions): Brows
   const profile = newProfile();
   const child = spawn(executable, launchArguments(options, profile), {
     detached: OWN_GROUP,
+    // The headless shell is a console program, for which Windows would open a window when a session starts it.
+    windowsHide: !options.headed,
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
   });
-  const ended = deferred();
-  let said = '';
+  const exited = deferred();
+  let output = '';
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-    said = (said + text).slice(-4_000);
+    output += text;
+    if (output.length > 8_000) output = output.slice(0, 4_000) + output.slice(-4_000);
   });
-  child.on('close', () => ended.resolve());
+  child.on('close', () => exited.resolve());
   child.on('error', (error) => {
-    said += error.message;
-    ended.resolve();
+    output += error.message;
+    exited.resolve();
   });
   const kill = (): void => {
     if (child.pid !== undefined) killTree(child.pid);
   };
-  const withdraw = onExit(() => {
+  const unregister = onExit(() => {
     kill();
     removeProfile(profile);
   });
@@ -77,13 +80,13 @@ export function spawnBrowser(executable: string, options: BrowserOptions): Brows
 
   return {
     transport: pipeTransport(child.stdio[3] as Writable, child.stdio[4] as Readable),
-    lastWords: () => within(1_000, ended.promise).then(() => said),
+    stderr: () => within(1_000, exited.promise).then(() => output),
     async stop(): Promise<void> {
       // The profile is thrown away, so there is nothing that an orderly shutdown would save.
       kill();
-      await within(5_000, ended.promise);
+      await within(5_000, exited.promise);
       removeProfile(profile);
-      withdraw();
+      unregister();
     },
   };
 }

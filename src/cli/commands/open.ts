@@ -26,7 +26,10 @@ export const define: Define = (program, act) => {
         const line = await (await import('../../session/start.ts')).startSession(sessionName(context), flags.idle);
         const overrides = overridesOf(context.flags);
         const opening = line.ask({ op: 'open', url, cwd: process.cwd(), overrides, waitMs: flags.wait });
-        return openedOutcome(context, await unlessInterrupted(context, opening));
+        const reply = await unlessInterrupted(context, opening);
+        // The session's process has no stderr of its own.
+        for (const warning of reply.data?.browser?.warnings ?? []) context.progress(`Warning: ${warning}`);
+        return openedOutcome(context, reply);
       }),
     );
 };
