@@ -239,7 +239,7 @@ export interface Page {
   /** Sends a JPEG whenever the picture changes, until the returned function is called. */
   screencast(onFrame: (jpeg: Buffer) => void): Promise<() => void>;
   /** All cookies of the context, and the top document's localStorage. */
-  storageState(): Promise<StorageState>;
+  storageState(options?: { indexedDB?: boolean }): Promise<StorageState>;
   /** Clears cookies, storage and service workers and restores the given state, so that the tab can be used again. */
   reset(): Promise<void>;
   close(): Promise<void>;

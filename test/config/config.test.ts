@@ -59,7 +59,7 @@ describe('storage state', () => {
   const cookie = { name: 'id', value: 'cookie-secret', domain: 'shop.test', path: '/', expires: -1, sameSite: 'Lax' };
 
   test("Playwright's format is read, with keys that it may add", () => {
-    expect(read({ cookies: [{ ...cookie, partitionKey: 'x' }] })).toEqual({ cookies: [cookie], origins: [] });
+    expect(read({ cookies: [{ ...cookie, size: 3 }] })).toEqual({ cookies: [cookie], origins: [] });
   });
 
   test.each([
@@ -68,7 +68,7 @@ describe('storage state', () => {
     [{ cookies: [{ ...cookie, domain: undefined }] }, 'needs a domain'],
     [{ cookies: [{ ...cookie, sameSite: 'lax' }] }, 'sameSite must be "Strict" or'],
     [{ cookies: { id: 'cookie-secret' } }, 'cookies must be a list'],
-    [{ origins: [{ origin: 'http://shop.test', indexedDB: [{}] }] }, 'cannot be restored'],
+    [{ origins: [{ origin: 'http://shop.test', indexedDB: [{}] }] }, 'name is missing'],
     [`${JSON.stringify({ cookies: [cookie] })}}`, 'more follows'],
   ])('a wrong one is refused without showing a cookie (%#)', (content, message) => {
     const error = thrown(() => read(content));

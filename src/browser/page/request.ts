@@ -69,6 +69,8 @@ async function send(parts: Parts, url: URL, request: HttpRequest, signal: AbortS
   const stored = parseCookies(lines, { decodeValues: false }).map(({ maxAge, expires, sameSite, ...cookie }) => ({
     ...cookie,
     url: url.href,
+    ...(cookie.partitioned &&
+      url.origin === options.origin && { partitionKey: { topLevelSite: url.origin, hasCrossSiteAncestor: false } }),
     expires: maxAge === undefined ? expires && Math.max(1, expires.getTime() / 1000) : Date.now() / 1000 + maxAge,
     sameSite: (['Strict', 'Lax', 'None'] as const).find((word) => word.toLowerCase() === sameSite?.toLowerCase()),
   }));

@@ -15,11 +15,24 @@ function learnStored(redactor: Redactor, name: string, value: string, httpOnly =
   } catch {}
 }
 
+/** An IndexedDB record. Playwright encodes an object's entries as `{k, v}`, or as neighbours in a list. */
+function learnRecord(redactor: Redactor, value: unknown): void {
+  if (typeof value !== 'object' || !value) return;
+  const entries = Object.entries(value);
+  const inPairs = Array.isArray(value) ? value[0] === 'o' : /^(k|key|keyEncoded)$/.test(entries[0]?.[0] ?? '');
+  for (const [at, [key, member]] of entries.entries()) {
+    if (typeof member === 'string') redactor.learn([{ [key]: member }, inPairs && { [member]: entries[at + 1]?.[1] }]);
+    else learnRecord(redactor, member);
+  }
+}
+
 export function learnState(redactor: Redactor, { cookies, origins }: StorageState): void {
   for (const { name, value, httpOnly } of cookies) learnStored(redactor, name, value, httpOnly);
   for (const { name, value } of origins.flatMap(({ localStorage }) => localStorage)) {
     if (redactor.isSecretName(name) || /sess|auth/i.test(name)) redactor.addSecret(value);
   }
+  const stores = origins.flatMap(({ indexedDB = [] }) => indexedDB).flatMap((database) => database.stores);
+  for (const { records } of stores) learnRecord(redactor, records);
 }
 
 export function learnHeaders(redactor: Redactor, headers: Record<string, string>): void {

@@ -235,8 +235,8 @@ export class Tab implements api.Page {
     return this.#guard(() => screencast(this.#parts, onFrame));
   }
 
-  storageState(): Promise<StorageState> {
-    return this.#answer(() => readState(this.#parts));
+  storageState(options?: { indexedDB?: boolean }): Promise<StorageState> {
+    return this.#answer(() => readState(this.#parts, options));
   }
 
   reset(): Promise<void> {

@@ -9,7 +9,7 @@ export const define: Define = (program, act) => {
   program
     .command('login')
     .summary('log in by hand, and save the storage state')
-    .description('Open a window in which you log in, then save its cookies and localStorage for --storage-state.')
+    .description('Open a window in which you log in, then save its cookies and storage for --storage-state.')
     .argument('[url]', "the log-in page (default: the config's base URL)")
     .requiredOption('-o, --output <file>', 'where to save the state')
     .addHelpText('after', examples('login https://staging.shop.example/ -o auth/kim.json'))
@@ -28,14 +28,20 @@ export const define: Define = (program, act) => {
           );
           if (outcome)
             throw personError('login_unfinished', `${outcome} Nothing was saved; run it again in a terminal.`);
-          return page.storageState();
+          return page.storageState({ indexedDB: true });
         });
         const { cookies, origins } = state;
         if (!cookies.length && !origins.length) {
-          throw checkError('login_empty', 'The site has stored no cookie and no localStorage, so nothing was saved.');
+          throw checkError(
+            'login_empty',
+            'The site has stored no cookie, localStorage or IndexedDB, so nothing was saved.',
+          );
         }
         writeWhole(output, `${JSON.stringify({ formatVersion: 1, ...state }, null, 2)}\n`, 0o600);
-        const saved = `Saved ${plural(cookies.length, 'cookie')}${origins.length ? ' and localStorage' : ''} to ${oneLine(output)}.`;
+        const areas = [origins[0]?.localStorage.length && 'localStorage', origins[0]?.indexedDB && 'IndexedDB'].filter(
+          Boolean,
+        );
+        const saved = `Saved ${plural(cookies.length, 'cookie')}${areas.map((area) => ` and ${area}`).join('')} to ${oneLine(output)}.`;
         return {
           data: { file: output, cookies: cookies.length, origins: origins.length },
           text: () => `${context.style.green('✓')} ${saved} Whoever has this file is logged in: keep it out of git.`,
