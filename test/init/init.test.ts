@@ -63,7 +63,10 @@ test('in an empty folder it writes files that pass, can fail, and point at schem
     expect(read(file)).not.toContain('abcdef123456');
   }
   const commands = parse(read('.github/workflows/webmcp-proof.yml')).jobs.tools.steps.flatMap(({ run }) => run ?? []);
-  expect(commands.filter((line) => !line.startsWith('node_modules/.bin/webmcp-proof '))).toEqual(['npm ci']);
+  expect(commands.filter((line) => !line.startsWith('node_modules/.bin/webmcp-proof '))).toEqual([
+    'npm ci',
+    'npm run build --if-present',
+  ]);
 
   shop.routes['/api/delivery'] = { days: 5 };
   expect((await json(['test', '--grep', 'delivery'])).code).toBe(1);

@@ -8,6 +8,7 @@ import { readDocument } from '../../config/read-document.ts';
 import { type ProofError, usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
+import { packageManagerOf } from '../../util/package-manager.ts';
 import { commandLine, indent } from '../../util/text.ts';
 
 /** In the order of the gates: what is quick and cheap comes first. */
@@ -19,7 +20,6 @@ const USUAL_SCRIPTS = [
   { name: /^(test:)?(e2e|browser)$/ },
   { name: /^build$/, static: true },
 ];
-const LOCK_FILES = { pnpm: 'pnpm-lock.yaml', yarn: 'yarn.lock', bun: 'bun.lock' };
 /** npm's placeholder, and scripts that never end or that would start `verify` again. */
 const UNFIT = /no test specified|--watch(All)?(\s|$)|webmcp-proof verify/;
 
@@ -31,7 +31,7 @@ async function scriptsIn(dir: string): Promise<JsonObject> {
 
 async function proposeGates(dir: string): Promise<GateConfig[]> {
   const scripts = Object.entries(await scriptsIn(dir)).filter(([, line]) => !UNFIT.test(String(line)));
-  const [manager = 'npm'] = Object.entries(LOCK_FILES).find(([, file]) => existsSync(join(dir, file))) ?? [];
+  const manager = packageManagerOf(dir);
   const fitting = USUAL_SCRIPTS.flatMap((usual) =>
     scripts.filter(([name]) => usual.name.test(name)).map(([name, line]) => ({ name, line, usual })),
   );

@@ -13,7 +13,8 @@ import { checkError } from '../../util/errors.ts';
 import { displayPath, isTaken, pathFrom, writeWhole } from '../../util/files.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { packageFile } from '../../util/package.ts';
-import { commandLine, listOf, plural } from '../../util/text.ts';
+import { packageManagerOf } from '../../util/package-manager.ts';
+import { listOf, plural } from '../../util/text.ts';
 import { draftDrills, mayWrite } from './drills.ts';
 import { draftEvals } from './evals.ts';
 import { draftTests } from './suite.ts';
@@ -133,10 +134,7 @@ export async function init(harness: Harness, written: string | undefined, option
     formatVersion: CONTRACT_VERSION,
     ...contract,
   };
-  const configFlag =
-    source && !/^webmcp-proof\.config\./.test(relative(dir, source.file))
-      ? ` ${commandLine(['--config', relative(dir, source.file)])}`
-      : '';
+  const ci = workflow(packageManagerOf(dir), source && relative(dir, source.file));
   drafts.push(
     {
       file: FILES.contract,
@@ -168,7 +166,7 @@ export async function init(harness: Harness, written: string | undefined, option
       ["These prompts name their tools, which makes them too easy. Put them in your users' words."],
       { ...at, cases },
     ),
-    { file: FILES.workflow, holds: 'test, contract diff and check on each push', content: workflow(configFlag) },
+    { file: FILES.workflow, holds: 'test, contract diff and check on each push', content: ci },
   );
   const files = [...drafts, ...schemas.copies.values()].map((draft) => put(dir, draft));
 

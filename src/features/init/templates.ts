@@ -1,5 +1,7 @@
-import { Document, isMap, isScalar, isSeq, visit } from 'yaml';
+import { Document, isMap, isScalar, isSeq, stringify, visit } from 'yaml';
 import type { JsonObject } from '../../util/json.ts';
+import type { PackageManager } from '../../util/package-manager.ts';
+import { commandLine } from '../../util/text.ts';
 
 export const FILES = {
   config: 'webmcp-proof.config.yaml',
@@ -12,7 +14,7 @@ export const FILES = {
 
 const FLOW_KEYS = /^(input|params|arguments|value|present|page)$/;
 
-/** YAML as a person would write it: short values on one line, and a blank line between tests. */
+/** Readable YAML: short values on one line, and a blank line between tests. */
 export function yamlFile(schema: string, about: string[], content: JsonObject): string {
   const document = new Document({ formatVersion: 1, ...content }, { aliasDuplicateObjects: false });
   visit(document, {
@@ -29,7 +31,7 @@ export function yamlFile(schema: string, about: string[], content: JsonObject): 
 }
 
 export const CONFIG_ADVICE = `
-# To have the site started for each run, as CI needs, put this in the place of baseUrl:
+# To have the site started for each run, as CI needs, replace baseUrl with:
 # servers:
 #   - command: npm start
 #     url: http://127.0.0.1:\${PORT}/
@@ -41,12 +43,23 @@ export const CONFIG_ADVICE = `
 # eval: { models: openai:gpt-5-mini, runs: 5, minPassRate: 0.8 }
 `;
 
-/** The bin that the project has installed. `npx` would fetch whatever bears that name if there were none. */
+/** The bin that the project has installed. `npx` would fetch any package of that name if there were none. */
 const BIN = 'node_modules/.bin/webmcp-proof';
 
-export const workflow = (
-  configFlag: string,
-): string => `# Needs webmcp-proof among the devDependencies, and a config that starts or reaches the site.
+const INSTALL: Record<PackageManager, string> = {
+  npm: 'npm ci',
+  pnpm: 'corepack enable && pnpm install --frozen-lockfile',
+  yarn: 'corepack enable && yarn install --frozen-lockfile',
+  bun: 'npm install --global bun && bun install --frozen-lockfile',
+};
+
+/** `configFile` is the project's config, from its folder. */
+export function workflow(manager: PackageManager, configFile: string = FILES.config): string {
+  const config = configFile.startsWith('webmcp-proof.config.') ? [] : ['--config', configFile.replaceAll('\\', '/')];
+  const run = (line: string): string =>
+    stringify(commandLine([BIN, ...line.split(' '), ...config], 'linux'), { lineWidth: 0 }).trimEnd();
+  const ifReady = `if: \${{ !cancelled() && steps.doctor.outcome == 'success' }}`;
+  return `# Needs webmcp-proof among the devDependencies, and a config that starts or reaches the site.
 name: webmcp-proof
 on: [push, pull_request]
 permissions:
@@ -54,22 +67,31 @@ permissions:
 jobs:
   tools:
     runs-on: ubuntu-latest
+    timeout-minutes: 20
+    env:
+      # The runner's Chromium has no usable sandbox, and its Chrome has.
+      WEBMCP_PROOF_BROWSER: google-chrome
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v7
         with:
           node-version: 24
-      - run: npm ci
-      # Says so if the runner's Chrome has no WebMCP; WEBMCP_PROOF_BROWSER names another.
-      - run: ${BIN} doctor${configFlag}
-      - run: ${BIN} test --reporter junit --output-dir reports${configFlag}
-      - run: ${BIN} contract diff ${FILES.contract}${configFlag}
-        if: \${{ !cancelled() }}
-      - run: ${BIN} check --reporter sarif --output-dir reports${configFlag}
-        if: \${{ !cancelled() }}
-      - uses: actions/upload-artifact@v4
-        if: \${{ !cancelled() }}
+      - run: ${INSTALL[manager]}
+      - run: npm run build --if-present
+      # Starts the browser and calls a sample tool.
+      - run: ${run('doctor')}
+        id: doctor
+      - run: ${run('test --reporter junit --output-dir reports')}
+      - run: ${run(`contract diff ${FILES.contract}`)}
+        ${ifReady}
+      - run: ${run('check --reporter sarif --output-dir reports')}
+        ${ifReady}
+      - uses: actions/upload-artifact@v7
+        ${ifReady}
         with:
           name: webmcp-proof
           path: reports
 `;
+}
