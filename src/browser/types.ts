@@ -102,6 +102,8 @@ export interface OutgoingRequest {
   body: Buffer | undefined;
   write: boolean;
   certain: boolean;
+  /** The config's `ignore` keeps it out of call records. */
+  ignored?: boolean;
   /** A page load or a form post. */
   navigation: boolean;
 }
@@ -123,6 +125,7 @@ export type ResponseFate = 'deliver' | 'drop' | { status: number; body?: string;
 export type RequestFate =
   'send' | 'hold' | 'drop' | ((response: IncomingResponse) => ResponseFate | Promise<ResponseFate>);
 
+export type RequestFilter = (request: OutgoingRequest) => Promise<boolean>;
 export type Interceptor = (request: OutgoingRequest) => RequestFate | Promise<RequestFate>;
 
 /** Lets messages to a socket pass: at most `times`, and only those that hold `contains`. `*` is one path segment. */
@@ -187,6 +190,8 @@ export interface Page {
   /** False once the page has crashed or been closed. */
   readonly alive: boolean;
   url(): string;
+  /** The HTTP status of the top document, if it has one. */
+  status(): number | null;
   title(): Promise<string>;
   /** Resolves when the document is ready, with its HTTP status. Throws `site_unreachable` (exit 3). */
   goto(url: string): Promise<{ status: number | null }>;
@@ -220,8 +225,8 @@ export interface Page {
   intercept(interceptor: Interceptor): Promise<() => void>;
   /** Holds back messages to every socket, except those that the rule lets pass. */
   holdSockets(rule: SocketRule): Promise<void>;
-  /** Holds back every write, socket messages too, until the returned function is called. */
-  holdWrites(): Promise<() => Promise<void>>;
+  /** Blocks the requests that `filter` picks, before any interceptor sees them. It replaces the last filter. */
+  holdRequests(filter: RequestFilter): Promise<void>;
   /**
    * Answers dialogs until the returned function is called. Where no handler gives an answer, `confirm` and `prompt`
    * are dismissed and the others accepted. The newest handler is asked first.

@@ -1,6 +1,7 @@
 import type { Page } from '../browser/types.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
 import { Harness } from '../runtime/harness.ts';
+import { requireLoaded } from '../runtime/load.ts';
 import { loadSettings } from '../runtime/settings.ts';
 import { Redactor } from '../semantics/redact.ts';
 import { usageError } from '../util/errors.ts';
@@ -28,7 +29,7 @@ const SITE_OPTIONS = {
   legacyApi: FLAG,
 } satisfies Record<keyof SiteOptions, unknown>;
 
-function toolPage(page: Page, harness: Harness): ToolPage {
+function toolPage(page: Page, harness: Harness, url: string): ToolPage {
   const { redactor } = harness.settings;
   let closing: Promise<void> | undefined;
   const whileOpen = <T>(work: () => Promise<T>): Promise<T> =>
@@ -41,6 +42,8 @@ function toolPage(page: Page, harness: Harness): ToolPage {
       checkOptions('call', options, CALL_OPTIONS);
       const input = inputOf(name, given);
       redactor.learn(input);
+      await requireLoaded(page, 'not-ready');
+      await harness.checkLogin(url);
       const record = await page.call(name, input, options);
       // A page that died says nothing of the tool, even where `interrupted` was expected.
       if (!page.alive) await page.listTools();
@@ -78,8 +81,10 @@ export function open<Tools extends ToolTypes<Tools> = AnyTools>(
     checkOptions('open', options, SITE_OPTIONS);
     const harness = new Harness(await loadSettings(options, redactor));
     try {
-      const page = await harness.openPage(await harness.resolveUrl(url?.toString()));
-      return toolPage(page, harness) as unknown as ToolPage<Tools>;
+      const resolved = await harness.resolveUrl(url?.toString());
+      // Like `list`, it opens any page. `call` is what fails.
+      const page = await harness.openPage(resolved, { checkLogin: false, rejectStatus: 'none' });
+      return toolPage(page, harness, resolved) as unknown as ToolPage<Tools>;
     } catch (error) {
       await harness.close();
       throw error;

@@ -8,7 +8,8 @@ import { type Drill, type DrillKey, drillSchema } from '../features/drill/format
 import { checkDrill, planOf } from '../features/drill/plan.ts';
 import { type DrillPlan, type DrillResult, storyOf } from '../features/drill/result.ts';
 import { runDrill } from '../features/drill/run.ts';
-import { isLoopback, originOf } from '../model/routes.ts';
+import { originOf } from '../model/routes.ts';
+import { loopbackPolicy } from '../runtime/write-policy.ts';
 import { checkError, interruptedError, usageError } from '../util/errors.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { SourceLocation } from '../util/source.ts';
@@ -76,8 +77,8 @@ export async function drillBeside(
   const { url: written, allowWrites, ...settings } = given;
   const drill = drillOf(settings, place);
   const url = urlOf(written, watch);
-  const mayWrite = (to: string): boolean => allowWrites === true || isLoopback(to);
-  if (!mayWrite(url)) {
+  const writes = loopbackPolicy(url, allowWrites === true);
+  if (writes === 'block') {
     const message = `A drill really books, and ${originOf(url)} is not this machine. Set allowWrites: true if it may do so there.`;
     throw usageError('writes_not_allowed', message);
   }
@@ -109,7 +110,7 @@ export async function drillBeside(
   begun(drilled);
   const { timeoutMs, redactor } = options;
   const onResult = (result: DrillResult): void => void drilled.scenarios.push(result);
-  const scenarios = await runDrill(drill, { url, timeoutMs, redactor, signal, mayWrite, newPage, onResult });
+  const scenarios = await runDrill(drill, { url, timeoutMs, redactor, signal, writes, newPage, onResult });
   judge(scenarios);
   return structuredClone(scenarios);
 }

@@ -5,6 +5,7 @@ import { CALL_OPTIONS, checkOptions, END_OPTIONS, inputOf, MILLISECONDS, START_O
 import { forCaller } from '../library/ending.ts';
 import type { CallOptions, StartOptions } from '../library/types.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
+import { requireLoaded } from '../runtime/load.ts';
 import { ignore, takingTurns } from '../util/async.ts';
 import { checkError, type ProofError, usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
@@ -117,6 +118,7 @@ export class Fixture {
     const input = inputOf(name, given);
     redactor.learn(input);
     const page = await this.#opened();
+    await requireLoaded(page, 'not-ready');
     const tracked = new Tracked(page, await page.start(name, input, options), redactor, line);
     this.calls.push(tracked);
     return tracked;

@@ -1,20 +1,16 @@
 import { launchBrowser } from '../browser/launch.ts';
-import type { Browser, Page, PageOptions } from '../browser/types.ts';
+import type { Browser, Page } from '../browser/types.ts';
 import type { StorageState } from '../config/storage-state.ts';
 import type { BrowserInfo } from '../model/records.ts';
-import { isLoopback, originOf } from '../model/routes.ts';
+import { originOf } from '../model/routes.ts';
 import { ignore } from '../util/async.ts';
-import { interruptedError, usageError } from '../util/errors.ts';
+import { asProofError, interruptedError, usageError } from '../util/errors.ts';
+import { loadPage } from './load.ts';
+import { type Account, type OpenOptions, recordingOptions } from './page-options.ts';
 import type { Settings } from './settings.ts';
 import type { StaticServer } from './static-server.ts';
 import { parseTarget } from './target.ts';
-
-export interface OpenOptions extends Partial<Omit<PageOptions, 'storageState'>> {
-  /** Picks this worker's entry of the config's storage states. */
-  worker?: number;
-  /** A file or a state that takes the place of the configured one; null for none. */
-  storageState?: string | StorageState | null;
-}
+import { applyWritePolicy, loopbackPolicy, type WritePolicy } from './write-policy.ts';
 
 /**
  * Everything that a run needs around its pages: the config's servers, served folders and the browser. Each starts on
@@ -30,6 +26,7 @@ export class Harness {
   #closed = false;
   readonly #served = new Map<string, Promise<StaticServer>>();
   readonly #states = new Map<string, StorageState>();
+  readonly #loginChecks = new Map<string, Promise<void>>();
   readonly #stops: (() => Promise<void>)[] = [];
 
   constructor(settings: Settings, signal?: AbortSignal) {
@@ -75,39 +72,60 @@ export class Harness {
     return browser;
   }
 
-  /** A blank page in a fresh context, set up for the site at `url` (as `resolveUrl` gave it). */
-  async newPage(url: string, { worker = 0, storageState, ...options }: OpenOptions = {}): Promise<Page> {
-    const { headers, project, redactor, storageStates, timeoutMs } = this.settings;
-    const file = storageState === undefined ? storageStates[worker % storageStates.length] : storageState;
-    const state = typeof file === 'string' ? await this.#readState(file) : (file ?? undefined);
-    const { reads, writes, ignore: ignored, refusal } = project.config;
-    return (await this.browser()).newPage({
-      origin: originOf(url),
-      headers,
-      storageState: state,
-      routes: { reads, writes, ignore: ignored },
-      refusals: refusal,
-      timeoutMs,
-      redactor,
-      ...options,
-    });
+  /** A blank page in a fresh context for the site at `url`: logged in, with that checked and `writes` applied. */
+  async newPage(url: string, options: OpenOptions = {}): Promise<Page> {
+    if (options.checkLogin !== false) await this.checkLogin(url, options);
+    const storageState = await this.#storageState(options);
+    const given = { ...recordingOptions(this.settings), origin: originOf(url), headers: this.settings.headers };
+    const page = await (await this.browser()).newPage({ ...given, ...options, storageState });
+    if (!options.allowLoadWrites) await applyWritePolicy(page, options.writes ?? 'allow', options);
+    return page;
   }
 
-  /** `newPage`, then `goto`. */
-  async openPage(url: string, options?: OpenOptions): Promise<Page> {
+  /** `newPage`, loaded with `url`. */
+  openPage(url: string, options: OpenOptions = {}): Promise<Page> {
+    return this.openPageWith(url, options, (page) => page);
+  }
+
+  /** `openPage` for a caller that listens to the page from before its load. Gives what `attach` gave. */
+  async openPageWith<T>(url: string, options: OpenOptions, attach: (page: Page) => T | Promise<T>): Promise<T> {
     const page = await this.newPage(url, options);
     try {
-      await page.goto(url);
-      return page;
+      const attached = await attach(page);
+      await loadPage(page, url, options.rejectStatus);
+      if (options.allowLoadWrites) {
+        await page.listTools({ waitMs: options.waitMs });
+        await applyWritePolicy(page, options.writes ?? 'allow', options);
+      }
+      return attached;
     } catch (error) {
       await page.close();
       throw error;
     }
   }
 
-  /** Whether a command that really writes may do so at this URL. */
-  mayWrite(url: string): boolean {
-    return this.settings.allowWrites || isLoopback(url);
+  /** Runs the config's `loginCheck` once for each site and account, under the write policy of the page that asks. */
+  async checkLogin(url: string, options: OpenOptions = {}): Promise<void> {
+    if (!this.settings.project.config.loginCheck || options.storageState !== undefined) return;
+    const key = `${originOf(url)} ${(options.worker ?? 0) % (this.settings.storageStates.length || 1)}`;
+    const check = this.#loginChecks.get(key) ?? this.#runLoginCheck(url, options);
+    this.#loginChecks.set(key, check);
+    // A crash or a restarting server must not fail every later page.
+    check.catch(() => this.#loginChecks.delete(key));
+    return check;
+  }
+
+  /** Runs the check again, after a tool was missing. It throws only `not_logged_in`. */
+  async recheckLogin(url: string, options: OpenOptions): Promise<void> {
+    if (!this.settings.project.config.loginCheck) return;
+    await this.#runLoginCheck(url, options).catch((error) => {
+      if (asProofError(error).code === 'not_logged_in') throw error;
+    });
+  }
+
+  /** The policy for a page at `url` of a command that really writes. */
+  writePolicy(url: string): WritePolicy {
+    return loopbackPolicy(url, this.settings.allowWrites);
   }
 
   async close(): Promise<void> {
@@ -122,7 +140,28 @@ export class Harness {
     await (await this.#browser?.catch(ignore))?.close();
   }
 
-  async #readState(file: string): Promise<StorageState> {
+  /** It starts at the base URL if the page is on that site. */
+  async #runLoginCheck(url: string, options: OpenOptions): Promise<void> {
+    const base = await this.#baseUrl();
+    const start = base && originOf(base) === originOf(url) ? base : url;
+    const { worker, storageState, writes, except, allowLoadWrites, waitMs } = options;
+    const shared = { worker, storageState, writes, except, allowLoadWrites, waitMs };
+    const { runLoginCheck } = await import('./login.ts');
+    await runLoginCheck(this.settings, start, (own) =>
+      this.openPage(start, { ...shared, ...own, checkLogin: false, rejectStatus: 'none' }),
+    );
+  }
+
+  /** Like `startSite`, but it starts no server for a page that is elsewhere. */
+  async #baseUrl(): Promise<string | undefined> {
+    const { url, project } = this.settings;
+    return url === undefined && project.config.servers?.length ? this.#site : this.startSite();
+  }
+
+  async #storageState({ worker = 0, storageState }: Account): Promise<StorageState | undefined> {
+    const files = this.settings.storageStates;
+    const file = storageState === undefined ? files[worker % files.length] : storageState;
+    if (typeof file !== 'string') return file ?? undefined;
     const state = this.#states.get(file) ?? (await import('../config/storage-state.ts')).readStorageState(file);
     this.#states.set(file, state);
     return state;

@@ -4,6 +4,7 @@ import { catalogChange } from '../model/catalog.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
 import { originOf } from '../model/routes.ts';
 import { Harness } from '../runtime/harness.ts';
+import { requireLoaded } from '../runtime/load.ts';
 import { loadSettings, type Settings } from '../runtime/settings.ts';
 import { parseTarget } from '../runtime/target.ts';
 import { Redactor } from '../semantics/redact.ts';
@@ -188,7 +189,7 @@ export class Desk implements Line {
   }
 
   async #replacePage(harness: Harness, url: string): Promise<void> {
-    const [old, page] = [this.#page, await harness.newPage(url)];
+    const [old, page] = [this.#page, await harness.newPage(url, { checkLogin: false })];
     this.#page = page;
     this.#origin = originOf(url);
     await Promise.all([old?.close(), this.#pictures.show(page)]);
@@ -224,7 +225,15 @@ export class Desk implements Line {
   async #invoke({ tool: name, input, detach, acceptDialogs, ...options }: Invoke): Promise<CallRecord> {
     const { page } = this;
     this.#redactor.learn(input);
-    const tool = await page.findTool(name, options);
+    await requireLoaded(page, 'not-ready');
+    // In a kept-open session a person may be about to log in, so there the check only explains a missing tool.
+    if (!this.#tellsChanges) await this.#harness?.checkLogin(this.#start.startUrl);
+    const tool = await page.findTool(name, options).catch(async (error: unknown) => {
+      if (this.#tellsChanges && asProofError(error).code === 'webmcp_tool_not_found') {
+        await this.#harness?.recheckLogin(this.#start.startUrl, { storageState: await page.storageState() });
+      }
+      throw error;
+    });
     const url = page.url();
     return acceptingDialogs(page, acceptDialogs, async () => {
       const call = await page.start(name, input, options);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { writesOf } from '../../src/model/calls.ts';
+import { applyWritePolicy } from '../../src/runtime/write-policy.ts';
 import { onEachBrowser } from '../support/browsers.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
@@ -70,10 +71,10 @@ onEachBrowser(({ open, blank }) => {
   test.each(['before', 'after'])('holds every write back when asked %s the page loads', async (when) => {
     const web = await everyChannel();
     const page = await blank(web.url);
-    if (when === 'before') await page.holdWrites();
+    if (when === 'before') await applyWritePolicy(page, 'block');
     await page.goto(web.url);
     await page.findTool('fetch', { waitMs: 60_000 });
-    if (when === 'after') await page.holdWrites();
+    if (when === 'after') await applyWritePolicy(page, 'block');
     for (const [name, writes] of Object.entries(await callAll(page)))
       expect(writes, name).toMatchObject([{ held: true }]);
     await page.reload();

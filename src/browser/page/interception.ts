@@ -1,12 +1,20 @@
 import type { Protocol } from 'devtools-protocol';
 import { originOf } from '../../model/routes.ts';
-import { isSafeMethod, type Outgoing, type Verdict } from '../../semantics/request-class.ts';
+import type { Outgoing, Verdict } from '../../semantics/request-class.ts';
 import type { EventOf, Session } from '../cdp/connection.ts';
 import { bodyOf, type Exchange, type Network } from '../effects/network.ts';
-import type { IncomingResponse, Interceptor, OutgoingRequest, PageOptions, RequestFate } from '../types.ts';
+import type {
+  IncomingResponse,
+  Interceptor,
+  OutgoingRequest,
+  PageOptions,
+  RequestFate,
+  RequestFilter,
+} from '../types.ts';
 import type { Target } from './target.ts';
 
 type Paused = EventOf<'Fetch.requestPaused'>;
+type Classify = (request: Outgoing, routes?: PageOptions['routes']) => Verdict | 'ignored';
 type Responder = Exclude<RequestFate, string>;
 
 const lowerCased = (pairs: [string, string][]): Record<string, string> =>
@@ -17,30 +25,27 @@ const entriesOf = (headers: Record<string, string>): Protocol.Fetch.HeaderEntry[
 const pauseAt = (session: Session, urlPattern: string): Promise<unknown> =>
   session.attempt('Fetch.enable', { patterns: [{ urlPattern }] });
 
-/** Holds back what may write. Telemetry is not judged as a write, but that is a guess, so it stays here too. */
-export const holdingWrites: Interceptor = ({ method, write, certain }) =>
-  write || (!certain && !isSafeMethod(method)) ? 'hold' : 'send';
-
 /** Pauses requests, to add the site's headers and to let interceptors decide. It is off while nobody needs it. */
 export class Interception {
   /** Every document is an empty page, which lets us enter an origin without its server knowing. */
   blank = false;
   readonly #options: PageOptions;
   readonly #network: Network;
-  readonly #classify: (request: Outgoing) => Verdict | 'ignored';
+  readonly #classify: Classify;
   readonly #sessions = new Set<Session>();
   readonly #responders = new Map<string, { respond: Responder; exchange: Exchange | undefined }>();
   #interceptors: Interceptor[] = [];
+  #isBlocked: RequestFilter | undefined;
   #pausesAll = false;
 
-  constructor(options: PageOptions, network: Network, classify: (request: Outgoing) => Verdict | 'ignored') {
+  constructor(options: PageOptions, network: Network, classify: Classify) {
     this.#options = options;
     this.#network = network;
     this.#classify = classify;
   }
 
   get active(): boolean {
-    return this.#interceptors.length > 0;
+    return this.#interceptors.length > 0 || this.#isBlocked !== undefined;
   }
 
   async watch(target: Target): Promise<void> {
@@ -69,6 +74,11 @@ export class Interception {
     };
   }
 
+  hold(filter: RequestFilter): Promise<void> {
+    this.#isBlocked = filter;
+    return this.pauseAll();
+  }
+
   clear(): void {
     this.#interceptors = [];
   }
@@ -80,19 +90,28 @@ export class Interception {
     await Promise.all([...this.#sessions].map((session) => pauseAt(session, '*')));
   }
 
+  /** An ignored request never counts as a write, but ignoring it does not make it a certain read. */
+  #classOf(message: Outgoing): Verdict & Pick<OutgoingRequest, 'ignored'> {
+    const verdict = this.#classify(message);
+    if (verdict !== 'ignored') return verdict;
+    const { write, certain } = this.#classify(message, { ...this.#options.routes, ignore: [] }) as Verdict;
+    return { write: false, certain: certain && !write, ignored: true };
+  }
+
   async #fateOf({ request, resourceType }: Paused): Promise<RequestFate> {
     const { method, url } = request;
     if (!this.active || !/^https?:/.test(url)) return 'send';
     const body = bodyOf(request);
-    const verdict = this.#classify({ method, url, body: body?.toString(), beacon: resourceType === 'Ping' });
+    const message = { method, url, body: body?.toString(), beacon: resourceType === 'Ping' };
     const outgoing: OutgoingRequest = {
       method,
       url,
       headers: lowerCased(Object.entries(request.headers)),
       body,
       navigation: resourceType === 'Document',
-      ...(verdict === 'ignored' ? { write: false, certain: true } : verdict),
+      ...this.#classOf(message),
     };
+    if (await this.#isBlocked?.(outgoing)) return 'hold';
     for (const interceptor of this.#interceptors) {
       const fate = await interceptor(outgoing);
       if (fate !== 'send') return fate;

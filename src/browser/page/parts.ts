@@ -50,7 +50,8 @@ export class Parts {
     const { frames, probes, timeline } = this;
     const rules = options.routes ?? {};
     const ownOrigins = (): string[] => [options.origin, frames.top.origin];
-    const classify = (request: Outgoing): Verdict | 'ignored' => classifyRequest(request, rules, ownOrigins);
+    const classify = (request: Outgoing, routes = rules): Verdict | 'ignored' =>
+      classifyRequest(request, routes, ownOrigins);
     this.network = new Network(timeline, classify);
     this.interception = new Interception(options, this.network, classify);
     this.settler = new Settler(frames, probes, this.network, timeline);

@@ -13,7 +13,6 @@ import { thrownText } from '../effects/stack.ts';
 import type * as api from '../types.ts';
 import type { Support } from './diagnostics.ts';
 import type { DialogHandler } from './dialogs.ts';
-import { holdingWrites } from './interception.ts';
 import { findTool, listTools } from './lookup.ts';
 import { goto, reload } from './navigate.ts';
 import { type Host, Parts } from './parts.ts';
@@ -117,6 +116,10 @@ export class Tab implements api.Page {
     return this.#parts.frames.top.url;
   }
 
+  status(): number | null {
+    return this.#parts.frames.top.status;
+  }
+
   async title(): Promise<string> {
     return String((await this.evaluate('document.title').catch(ignore)) ?? '');
   }
@@ -195,12 +198,8 @@ export class Tab implements api.Page {
     return this.#guard(() => this.#parts.probes.holdSockets(rule));
   }
 
-  async holdWrites(): Promise<() => Promise<void>> {
-    const [stop] = await Promise.all([this.intercept(holdingWrites), this.holdSockets({})]);
-    return async () => {
-      stop();
-      await this.#parts.probes.holdSockets(null);
-    };
+  holdRequests(filter: api.RequestFilter): Promise<void> {
+    return this.#guard(() => this.#parts.interception.hold(filter));
   }
 
   onDialog(handler: DialogHandler): () => void {
@@ -240,7 +239,7 @@ export class Tab implements api.Page {
   }
 
   reset(): Promise<void> {
-    const { host, interception, dialogs, probes, timeline } = this.#parts;
+    const { host, interception, dialogs, timeline } = this.#parts;
     this.#calls.interruptAll('The page was reset before the tool answered.');
     return this.#guard(async () => {
       await Promise.all(this.#popups().map(({ id }) => host.root.attempt('Target.closeTarget', { targetId: id })));
@@ -249,7 +248,6 @@ export class Tab implements api.Page {
       this.#origins.clear();
       interception.clear();
       dialogs.clear();
-      await probes.holdSockets(null);
       await restoreState(this.#parts);
       timeline.forget();
     });

@@ -11,15 +11,13 @@ const names = (text: string, earlier: string[] = []): string[] => [...earlier, .
 
 async function drill(context: Context, [written, tool]: [string, string?], flags: Flags): Promise<Outcome> {
   const { reporter, outputDir, settings: file, ...given } = flags;
-  const [{ drillFromFlags }, { runDrill }, { planOf }, { optionsFor }, { RunWriter }, { checkLogin }] =
-    await Promise.all([
-      import('../drill-flags.ts'),
-      import('../../features/drill/run.ts'),
-      import('../../features/drill/plan.ts'),
-      import('../../features/drill/harness.ts'),
-      import('../../runtime/run-file.ts'),
-      import('../../runtime/steps/login.ts'),
-    ]);
+  const [{ drillFromFlags }, { runDrill }, { planOf }, { optionsFor }, { RunWriter }] = await Promise.all([
+    import('../drill-flags.ts'),
+    import('../../features/drill/run.ts'),
+    import('../../features/drill/plan.ts'),
+    import('../../features/drill/harness.ts'),
+    import('../../runtime/run-file.ts'),
+  ]);
   const planned = await drillFromFlags({ ...given, tool }, file);
   const settings = await context.settings();
 
@@ -34,7 +32,6 @@ async function drill(context: Context, [written, tool]: [string, string?], flags
     const progress = new Progress(plan.scenarios.length, 'scenario');
     let stoppedBy: ProofError | undefined;
     try {
-      if (harness.mayWrite(url)) await checkLogin(harness, url);
       await runDrill(planned, {
         ...optionsFor(harness, url),
         onResult(result) {

@@ -16,7 +16,10 @@ export const define: Define = (program, act) => {
     .action(
       act(async (context, [written]: [string | undefined], { output }: { output: string }) => {
         const state = await context.withHarness(await context.settings({ headed: true }), async (harness) => {
-          const page = await harness.openPage(await harness.resolveUrl(written), { storageState: null });
+          const page = await harness.openPage(await harness.resolveUrl(written), {
+            storageState: null,
+            rejectStatus: 'none',
+          });
           context.progress('Log in in the browser window, then press Enter here.');
           const outcome = await unlessInterrupted(
             context,

@@ -1,7 +1,6 @@
-import type { OutgoingRequest, Page, RequestFate } from '../../browser/types.ts';
-
+import type { OutgoingRequest, Page } from '../../browser/types.ts';
 import type { Effect, RequestEffect, Tool } from '../../model/records.ts';
-import { matchesRoute, originOf } from '../../model/routes.ts';
+import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import type { Secrets } from './secrets.ts';
 
@@ -19,14 +18,14 @@ const MOST_IDLE_EFFECTS = 5_000;
 /** The same tool on another visit, where frames have other ids. */
 export const isSameTool = (a: Tool, b: Tool): boolean => a.name === b.name && a.origin === b.origin;
 
-/** A page of the site in a fresh context, from which no write gets out. */
+/** A page of the site in a fresh context, with every write blocked. */
 export class Stage {
   readonly page: Page;
   /** What the page did before its first probe. */
   readonly idle: Effect[] = [];
   calls = 0;
   probed = false;
-  /** A write of a tool was held back here, so the page may be in a state that no visitor meets. */
+  /** A write of a tool was blocked here, so the page may be in a state that no visitor meets. */
   upset = false;
   readonly #site: Site;
 
@@ -40,33 +39,18 @@ export class Stage {
     page.onDialog(({ type }) => (type === 'confirm' ? { accept: true } : undefined));
   }
 
-  static async open(site: Site): Promise<Stage> {
-    const stage = new Stage(site, await site.harness.newPage(site.url));
-    try {
-      if (!site.allowLoadWrites) await stage.#hold();
-      await stage.page.goto(site.url);
-      if (site.allowLoadWrites) {
-        await stage.page.listTools({ waitMs: site.waitMs });
-        await stage.#hold();
-      }
-      return stage;
-    } catch (error) {
-      await stage.page.close();
-      throw error;
-    }
-  }
-
-  async #hold(): Promise<void> {
-    await this.page.holdWrites();
-    await this.page.intercept((request) => this.#fateOf(request));
-  }
-
-  /** The config's ignored routes are not counted as writes, but probes have no business reaching them either. */
-  #fateOf({ method, url, headers }: OutgoingRequest): RequestFate {
-    this.#site.secrets.sawHeaders(headers);
-    const { reads = [], ignore = [] } = this.#site.harness.settings.project.config;
-    const listed = (routes: string[]): boolean => routes.some((route) => matchesRoute(route, method, url));
-    return listed(ignore) && !listed(reads) && !/^(GET|HEAD|OPTIONS)$/.test(method) ? 'hold' : 'send';
+  static open(site: Site): Promise<Stage> {
+    const { harness, url, secrets, allowLoadWrites, waitMs } = site;
+    const learnHeaders = ({ headers }: OutgoingRequest): 'send' => {
+      secrets.sawHeaders(headers);
+      return 'send';
+    };
+    // Any other error page is reported as a finding.
+    const options = { writes: 'block', rejectStatus: 'not-ready', allowLoadWrites, waitMs } as const;
+    return harness.openPageWith(url, { ...options, onBlocked: learnHeaders }, async (page) => {
+      await page.intercept(learnHeaders);
+      return new Stage(site, page);
+    });
   }
 
   /** The tool as this page has it, once it is there. */

@@ -7,10 +7,9 @@ import type { ContractPage } from '../../model/contract.ts';
 import type { Diagnostic, Tool } from '../../model/records.ts';
 import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
-import { requireLoaded } from '../../runtime/steps/load.ts';
-import { checkLogin } from '../../runtime/steps/login.ts';
 import { checkSteps, settleFor } from '../../runtime/steps/plan.ts';
 import { runSetup } from '../../runtime/steps/run.ts';
+import { stepOptions } from '../../runtime/steps/runner.ts';
 import { inParallel } from '../../util/async.ts';
 
 export interface Visit {
@@ -41,11 +40,9 @@ export function setupOf(document: Document, page: ContractPage, index: number): 
 
 async function readCatalog(harness: Harness, visit: Visit, waitMs?: number): Promise<Catalog> {
   const { url, setup, awaited = [] } = visit;
-  const { timeoutMs, redactor } = harness.settings;
-  const page = await harness.newPage(url, { settle: settleFor(setup?.steps ?? []) });
+  const page = await harness.openPage(url, { settle: settleFor(setup?.steps ?? []) });
   try {
-    await requireLoaded(page, (await page.goto(url)).status);
-    if (setup) await runSetup(page, setup, { timeoutMs, redactor, baseUrl: url });
+    if (setup) await runSetup(page, setup, stepOptions(harness.settings, url));
     const tools = await catalogWith(page, awaited, waitMs);
     return { page: visit.page, tools, diagnostics: tools.length ? [] : await page.diagnostics() };
   } finally {
@@ -55,7 +52,6 @@ async function readCatalog(harness: Harness, visit: Visit, waitMs?: number): Pro
 
 /** Each page gets a fresh context. Set-up steps may change the server, so with any of them pages take turns. */
 export async function readCatalogs(harness: Harness, visits: Visit[], waitMs?: number): Promise<Catalog[]> {
-  if (visits[0]) await checkLogin(harness, visits[0].url);
   const catalogs: Catalog[] = [];
   await inParallel(visits, visits.some(({ setup }) => setup) ? 1 : PAGES_AT_ONCE, async (visit, _, index) => {
     catalogs[index] = await readCatalog(harness, visit, waitMs);

@@ -17,7 +17,7 @@ export interface Examination {
 }
 
 async function examinePage(harness: Harness, url: string, found: Examination): Promise<void> {
-  const page = await harness.openPage(url);
+  const page = await harness.openPage(url, { rejectStatus: 'not-ready' });
   const tools = (await page.listTools()).map(({ name }) => name);
   const diagnostics = await page.diagnostics();
   await page.close();

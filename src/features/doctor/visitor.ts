@@ -82,7 +82,7 @@ export async function visit(
   const browser = { ...settings.browser, webmcp: false, args: withoutWebMcp(settings.browser.args ?? []) };
   const visitor = new Harness({ ...settings, browser }, signal);
   try {
-    const page = await visitor.openPage(url);
+    const page = await visitor.openPage(url, { checkLogin: false, rejectStatus: 'none' });
     // A script may add the token late, so the page gets its time even if the API is not there yet.
     await page.settled();
     const { api } = await page.support();

@@ -23,7 +23,7 @@ export interface SeenWrite {
 /** Sits between one page and its server: it notes each watched write, and lets one interceptor at a time break it. */
 export class RequestRecorder {
   readonly writes: SeenWrite[] = [];
-  /** Writes that were held back because their host may not be written to. */
+  /** Writes that were blocked because their host may not be written to. */
   readonly forbidden: OutgoingRequest[] = [];
   /** Emits when a write leaves, and when its fate is decided. */
   readonly changed = new Signal();
@@ -33,13 +33,11 @@ export class RequestRecorder {
   offline = false;
   readonly #timeline: Timeline;
   readonly #key: string;
-  readonly #mayWrite: (url: string) => boolean;
   #fault: Interceptor | undefined;
 
-  constructor(timeline: Timeline, key: string, mayWrite: (url: string) => boolean) {
+  constructor(timeline: Timeline, key: string) {
     this.#timeline = timeline;
     this.#key = key;
-    this.#mayWrite = mayWrite;
   }
 
   /** Like a page's, for watched writes only. */
@@ -52,12 +50,7 @@ export class RequestRecorder {
 
   /** The page's interceptor. */
   readonly decide: Interceptor = async (request): Promise<RequestFate> => {
-    const watched = this.watches(request);
-    if ((watched || request.write) && !this.#mayWrite(request.url)) {
-      this.forbidden.push(request);
-      return 'hold';
-    }
-    if (!watched) return this.offline ? 'drop' : 'send';
+    if (!this.watches(request)) return this.offline ? 'drop' : 'send';
     const write: SeenWrite = { request };
     this.#timeline.add('request', this.#describe(request));
     this.writes.push(write);

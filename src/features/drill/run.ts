@@ -60,7 +60,7 @@ async function runScenario(
  */
 export async function runDrill(drill: Drill, options: DrillOptions): Promise<DrillResult[]> {
   const { url, signal } = options;
-  if (!options.mayWrite(url)) {
+  if (options.writes === 'block') {
     const message = `A drill really books, and ${originOf(url)} is not this machine. Pass --allow-writes if it may do so there.`;
     throw usageError('writes_not_allowed', message);
   }

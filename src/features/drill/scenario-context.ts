@@ -2,18 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '../../browser/types.ts';
 import type { FaultName, StepList } from '../../config/steps.ts';
+import { parsePath } from '../../model/path.ts';
 import { referencesIn, resolveReferences, type Scope } from '../../model/references.ts';
+import { type Count, readCount } from '../../runtime/count.ts';
+import { loadPage } from '../../runtime/load.ts';
 import { type ArmedFault, armFault, type FaultOptions } from '../../runtime/steps/faults.ts';
-import { requireLoaded } from '../../runtime/steps/load.ts';
 import { runSetup } from '../../runtime/steps/run.ts';
 import type { StepOptions } from '../../runtime/steps/runner.ts';
+import { applyWritePolicy } from '../../runtime/write-policy.ts';
 import { ignore } from '../../util/async.ts';
 import { ProofError } from '../../util/errors.ts';
 import { type JsonObject, tryParseJson } from '../../util/json.ts';
 import { plural, show } from '../../util/text.ts';
 import { identityAt } from './answer.ts';
 import { callTool, type Pending, pressButton, readPage, shownIdentities } from './attempts.ts';
-import { type Count, readCount } from './count.ts';
 import { type StepsKey, stepsOf } from './plan.ts';
 import { type Reply, RequestRecorder } from './request-recorder.ts';
 import type { Timeline } from './timeline.ts';
@@ -58,17 +60,21 @@ export class ScenarioContext {
     this.page = page;
     this.timeline = timeline;
     this.key = key;
-    this.wire = new RequestRecorder(timeline, key, course.options.mayWrite);
+    this.wire = new RequestRecorder(timeline, key);
     this.scope = { ...course.options.scope, key };
     this.#home = course.options.url;
   }
 
   async open(): Promise<void> {
-    const { page, course } = this;
+    const { page, course, wire } = this;
     // Before the page loads, so that a service worker is covered from its start.
-    await page.intercept(this.wire.decide);
+    await applyWritePolicy(page, course.options.writes, {
+      isWrite: (request) => wire.watches(request),
+      onBlocked: (request) => (request.write || wire.watches(request)) && wire.forbidden.push(request),
+    });
+    await page.intercept(wire.decide);
     page.onDialog(({ type }) => (type === 'confirm' ? { accept: true } : undefined));
-    await requireLoaded(page, (await page.goto(this.#home)).status);
+    await loadPage(page, this.#home);
     await this.#run('setup', course.around?.setup);
     await this.#run('setup', stepsOf(this.course, 'setup'));
     this.#home = page.url();
@@ -138,13 +144,21 @@ export class ScenarioContext {
   async reopen(url = this.#home): Promise<void> {
     this.timeline.add('action', 'open the page again');
     this.#writesAtHome = this.wire.writes.length;
-    await requireLoaded(this.page, (await this.page.goto(url)).status);
+    await loadPage(this.page, url);
   }
 
   async count(): Promise<Count> {
     const { countTool } = this.course.settings;
     if (countTool) await this.comeBack(countTool);
-    return readCount(this.page, this.course, this.scope);
+    return this.countHere();
+  }
+
+  /** Counts without leaving the page that is shown. */
+  async countHere(): Promise<Count> {
+    const { countUrl: url, countTool: tool, countParams: input, countPath = '' } = this.course.settings;
+    const keys = { url: 'countUrl', tool: 'countTool', path: 'countPath' } as const;
+    const nameOf = (key: keyof typeof keys): string => this.course.nameOf(keys[key]);
+    return readCount(this.page, { url, tool, input, path: parsePath(countPath), nameOf }, this.stepOptions());
   }
 
   /** Gives queued commits their time: as declared, and at least twice what the baseline's needed. */

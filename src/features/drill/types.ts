@@ -1,6 +1,7 @@
 import type { OutgoingRequest, Page } from '../../browser/types.ts';
 import type { Path } from '../../model/path.ts';
 import type { StepOptions } from '../../runtime/steps/runner.ts';
+import type { WritePolicy } from '../../runtime/write-policy.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import type { Drill } from './format.ts';
 import type { DrillResult } from './result.ts';
@@ -14,8 +15,7 @@ export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {
    * `otherAccount`. The drill closes it.
    */
   newPage(otherAccount?: string): Promise<Page>;
-  /** Writes to any other URL are held back. */
-  mayWrite(url: string): boolean;
+  writes: WritePolicy;
   /** Hears each scenario as it ends. */
   onResult?(result: DrillResult): void;
   signal?: AbortSignal;

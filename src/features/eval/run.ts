@@ -42,14 +42,10 @@ async function startPages(cases: EvalCase[], { file }: EvalFile, harness: Harnes
 }
 
 async function browserStages(harness: Harness, urls: Map<EvalCase, string>): Promise<ScheduleOptions['openStage']> {
-  const [{ BrowserStage }, { checkLogin }] = await Promise.all([
-    import('./stages/browser.ts'),
-    import('../../runtime/steps/login.ts'),
-    harness.browser(),
-  ]);
+  const [{ BrowserStage }] = await Promise.all([import('./stages/browser.ts'), harness.browser()]);
   const [first] = urls.values();
   for (let worker = 0; first && worker < Math.max(1, harness.settings.storageStates.length); worker++) {
-    await checkLogin(harness, first, { worker });
+    await harness.checkLogin(first, { worker, writes: harness.writePolicy(first) });
   }
   return ({ evalCase }, worker) => BrowserStage.open(evalCase, harness, urls.get(evalCase) as string, worker);
 }
@@ -122,7 +118,7 @@ async function prepare(
 
   const urls = mode === 'browser' ? await startPages(cases, evals, harness) : new Map<EvalCase, string>();
   const subjects = planCases(cases, mode, (each) =>
-    harness.mayWrite(urls.get(each) as string) ? undefined : needsWrites(each),
+    harness.writePolicy(urls.get(each) as string) === 'block' ? needsWrites(each) : undefined,
   );
   const plan: EvalPlan = {
     mode,

@@ -182,7 +182,7 @@ export class Attempt {
 
     let [verdict, value]: [Verdict | undefined, Json] = [undefined, null];
     try {
-      const record = await this.#tab.call(tool, input, { ...step, isAgreed: true }, traffic);
+      const record = await this.#tab.call(tool, input, step, traffic);
       [verdict, value] = [judge(step, record, traffic), record.value];
     } catch (error) {
       const wouldBeSeen = step.writes?.length && step.writes.every(({ route }) => !route.startsWith(SOCKET));

@@ -4,9 +4,9 @@ import type { CallRecord, Effect } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { loadPage } from '../../runtime/load.ts';
 import { baseOrigin } from '../../runtime/origins.ts';
 import { readRun } from '../../runtime/run-file.ts';
-import { requireLoaded } from '../../runtime/steps/load.ts';
 import { ignore } from '../../util/async.ts';
 import { usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
@@ -86,10 +86,9 @@ export async function recordingOfTrial(harness: Harness, choice: TrialChoice): P
   const startUrl = await harness.resolveUrl(written);
   const sent = found.steps.flatMap(({ calls }) => calls).filter((call) => !call.notSent);
   const calls = sent.map((call) => moved(call, sent[0]?.origin ?? '', originOf(startUrl)));
-  const page = await harness.newPage(startUrl);
+  const page = await harness.newPage(startUrl, { writes: 'block' });
   try {
-    await page.holdWrites();
-    const startEffects = await page.observe(async () => requireLoaded(page, (await page.goto(startUrl)).status));
+    const startEffects = await page.observe(() => loadPage(page, startUrl));
     const startTools = await catalogWith(
       page,
       calls.slice(0, 1).map(({ toolName }) => toolName),

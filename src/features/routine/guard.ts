@@ -1,7 +1,9 @@
 // Stands between a routine's page and the network: no write leaves unless the running step was reviewed with it.
+
 import type { Call, OutgoingRequest, Page, SocketPass } from '../../browser/types.ts';
 import { type Write, writesOf } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
+import { applyWritePolicy } from '../../runtime/write-policy.ts';
 import { type Message, MUTATION } from '../../semantics/request-body.ts';
 import { ignore, within } from '../../util/async.ts';
 import type { JsonObject } from '../../util/json.ts';
@@ -25,8 +27,6 @@ export interface Pass {
   writes: readonly WriteShape[];
   /** Requests as often as the page likes. */
   reads: readonly WriteShape[];
-  /** A person has agreed to this call. */
-  isAgreed?: boolean;
   /** A form leaves no mark on the stacks of its writes. */
   isForm?: boolean;
 }
@@ -47,9 +47,20 @@ interface Window extends Pass, Traffic {
   call?: Promise<Call>;
 }
 
+const messageOf = ({ method, url, body }: OutgoingRequest): Message => ({ method, url, body: body?.toString() });
+
+function fits(shape: WriteShape, message: Message, site: Site, input: JsonObject): boolean {
+  return fitsRoute(shape, message, site, input) && !differenceFrom(shape, message, input);
+}
+
 const MOST_BREACHES = 10;
 const BARRIER_MS = 1_000;
 const NOTHING: Pass = { input: {}, writes: [], reads: [] };
+
+/** Picks the writes that the page made while loading when the routine was saved. */
+export function isLoadWrite(onLoad: readonly WriteShape[], site: Site): (request: OutgoingRequest) => boolean {
+  return (request) => onLoad.some((shape) => fits(shape, messageOf(request), site, {}));
+}
 
 export class Guard {
   /** Every write that was held back. */
@@ -73,9 +84,8 @@ export class Guard {
   }
 
   /** Call it before the first page load. It stays on until the page is closed. */
-  async install(): Promise<void> {
-    await this.#page.intercept(async (request) => ((await this.#mayLeave(request)) ? 'send' : 'hold'));
-    await this.#page.holdSockets({});
+  install(): Promise<void> {
+    return applyWritePolicy(this.#page, 'block', { except: (request) => this.#mayLeave(request) });
   }
 
   /** Set once the page has tried a step's write while that step was not running. It could take the real one's place. */
@@ -148,7 +158,7 @@ export class Guard {
   }
 
   #fits(shape: WriteShape, message: Message, { input }: Pass): boolean {
-    return fitsRoute(shape, message, this.#site, input) && !differenceFrom(shape, message, input);
+    return fits(shape, message, this.#site, input);
   }
 
   /** Why a write may not leave, in words that go on from "it". If it may, it is counted. */
@@ -191,12 +201,14 @@ export class Guard {
     this.#blame(window, writesOf(effects).filter(isOwn));
   }
 
-  async #mayLeave({ method, url, body, write, certain }: OutgoingRequest): Promise<boolean> {
-    const message = { method, url, body: body?.toString() };
+  async #mayLeave(request: OutgoingRequest): Promise<boolean> {
+    // A routine really runs, and a route that the config ignores was never recorded for review.
+    if (request.ignored) return true;
+    const message = messageOf(request);
     const window = this.#window;
-    if (!write) {
-      // That a POST is telemetry is only a guess, so it leaves only along with a write that was agreed to.
-      if (certain || method !== 'POST' || (window?.isAgreed && !window.breaches.length)) return true;
+    const reviewed = window ? [...window.writes, ...window.reads] : [];
+    // What looks like telemetry is no breach, but it leaves only if it was reviewed.
+    if (!request.write && !reviewed.some((shape) => this.#fits(shape, message, window ?? NOTHING))) {
       this.#noteHeld(this.#label(message));
       return false;
     }

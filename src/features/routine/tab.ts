@@ -5,13 +5,13 @@ import type { CallRecord, Tool } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
-import { requireLoaded } from '../../runtime/steps/load.ts';
+import { loadPage } from '../../runtime/load.ts';
 import { outcomeProblem } from '../../semantics/outcome.ts';
 import { ignore } from '../../util/async.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { type Drift, driftOf, driftStop, findAgain } from './drift.ts';
 import type { Routine, RoutineTool, WriteShape } from './format.ts';
-import { Guard, type Traffic } from './guard.ts';
+import { Guard, isLoadWrite, type Traffic } from './guard.ts';
 import type { FoundSite } from './site.ts';
 import { blocked, Stop } from './stop.ts';
 
@@ -22,7 +22,7 @@ export interface TabOptions {
   routine: Routine;
   harness: Harness;
   site: FoundSite;
-  /** Gets every write that is held back. */
+  /** Gets every write that is blocked. */
   held: string[];
   /** Told of changed tools before they stop the run. */
   onDrift(drifts: Drift[]): void;
@@ -56,8 +56,10 @@ export class Tab {
 
   /** Opens the start page in a fresh context, with `state` in place of the configured log-in if it is given. */
   static async open(options: TabOptions, state?: StorageState): Promise<Tab> {
-    const { harness, site } = options;
-    const tab = new Tab(await harness.newPage(site.url, { settle: 'all', storageState: state }), options);
+    const { harness, site, routine } = options;
+    const except = isLoadWrite(routine.onLoad ?? [], site);
+    const page = await harness.newPage(site.url, { settle: 'all', storageState: state, writes: 'block', except });
+    const tab = new Tab(page, options);
     try {
       await tab.#guard.install();
       await tab.goto(site.url);
@@ -72,7 +74,7 @@ export class Tab {
     const { page } = this;
     const loadsWrite = Boolean(this.#options.routine.onLoad?.length);
     await this.#guard.whileLoading(async () => {
-      const load = async (): Promise<void> => requireLoaded(page, (await page.goto(url)).status);
+      const load = (): Promise<void> => loadPage(page, url);
       await (loadsWrite ? page.observe(load) : load());
       await page.listTools();
     });
@@ -116,25 +118,20 @@ export class Tab {
   call(
     { name, frameId, kind }: Tool,
     input: JsonObject,
-    shapes: { reads?: WriteShape[]; writes?: WriteShape[]; isAgreed?: boolean },
+    shapes: { reads?: WriteShape[]; writes?: WriteShape[] },
     traffic: Traffic,
   ): Promise<CallRecord> {
     const { headed, cdp } = this.#options.harness.settings.browser;
-    const { reads = [], writes = [], isAgreed } = shapes;
+    const { reads = [], writes = [] } = shapes;
     const start = (): Promise<Call> => this.page.start(name, input, { frameId, waitMs: 0 });
-    return this.#guard.during(
-      { input, reads, writes, isAgreed, isForm: kind === 'form' },
-      traffic,
-      start,
-      async (call) => {
-        let record = await call.result();
-        if (record.status === 'awaiting_user' && (headed || cdp)) {
-          record = await call.result({ throughUser: true, timeoutMs: PERSON_MS });
-        }
-        if (record.status === 'awaiting_user') await call.cancel().catch(ignore);
-        return record;
-      },
-    );
+    return this.#guard.during({ input, reads, writes, isForm: kind === 'form' }, traffic, start, async (call) => {
+      let record = await call.result();
+      if (record.status === 'awaiting_user' && (headed || cdp)) {
+        record = await call.result({ throughUser: true, timeoutMs: PERSON_MS });
+      }
+      if (record.status === 'awaiting_user') await call.cancel().catch(ignore);
+      return record;
+    });
   }
 
   /** Calls a tool that may not write, and gives its record whatever its status. */

@@ -6,8 +6,8 @@ import { readDocument } from '../../config/read-document.ts';
 import { readStorageState } from '../../config/storage-state.ts';
 import { resolveReferences, resolveText, type Scope } from '../../model/references.ts';
 import { inShard, type Shard } from '../../model/run.ts';
+import { loginSteps } from '../../runtime/login.ts';
 import type { Settings } from '../../runtime/settings.ts';
-import { loginSteps } from '../../runtime/steps/login.ts';
 import { checkReferences, checkSteps } from '../../runtime/steps/plan.ts';
 import { parseTarget } from '../../runtime/target.ts';
 import type { Redactor } from '../../semantics/redact.ts';
@@ -128,7 +128,7 @@ export async function loadTests(files: readonly string[], settings: Settings, ch
     checkPlaces(test, settings, read);
   }
   if (tests.some(({ skip, storageState }) => !skip && !storageState)) settings.storageStates.forEach(readStorageState);
-  loginSteps(settings);
+  loginSteps(settings, 'loginCheck');
   return { tests, total: chosen.length, filtered: chosen.length < all.length };
 }
 

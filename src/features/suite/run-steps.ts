@@ -2,14 +2,14 @@
 import type { Page } from '../../browser/types.ts';
 import type { Tool } from '../../model/records.ts';
 import { type Failure, failureOf } from '../../model/step-result.ts';
-import { requireLoaded } from '../../runtime/steps/load.ts';
+import { loadPage } from '../../runtime/load.ts';
 import { StepRunner } from '../../runtime/steps/runner.ts';
 import { ignore, TIMED_OUT, within } from '../../util/async.ts';
 import { asProofError } from '../../util/errors.ts';
 import type { SuiteTest } from './format.ts';
 import type { TestContext, TestOutcome } from './types.ts';
 
-/** A page that spins gives no picture. */
+/** A page that is stuck in a script gives no screenshot. */
 const SCREENSHOT_MS = 3_000;
 
 export interface StepsOptions {
@@ -32,7 +32,7 @@ function inPhase(phase: string, failure: Failure | undefined): Failure | undefin
 
 async function open(page: Page, test: SuiteTest, url: string): Promise<Failure | undefined> {
   try {
-    await requireLoaded(page, (await page.goto(url)).status);
+    await loadPage(page, url);
     return undefined;
   } catch (error) {
     return failureOf(asProofError(error), test.url?.locate([]) ?? test.location);
@@ -47,7 +47,7 @@ async function pictureOf(page: Page): Promise<Buffer | undefined> {
 export async function runStepsTest(
   page: Page,
   test: SuiteTest,
-  { harness, url, scope, waitMs }: TestContext,
+  { harness, url, scope, waitMs, writes }: TestContext,
   options: StepsOptions,
 ): Promise<TestOutcome> {
   const { timeoutMs, redactor, project } = harness.settings;
@@ -56,7 +56,8 @@ export async function runStepsTest(
     for (const tool of tools) offered.set(tool.name, tool);
   };
   const stopNoting = page.events.on((event) => event.type === 'catalog' && note(event.tools));
-  const runner = new StepRunner(page, { scope, baseUrl: url, timeoutMs, waitMs, redactor });
+  const dryRun = test.replayed && { writes, stopAtBlockedWrite: true };
+  const runner = new StepRunner(page, { scope, baseUrl: url, timeoutMs, waitMs, redactor, ...dryRun });
   const outcome: TestOutcome = {};
   try {
     const unopened = await open(page, test, url);
@@ -68,19 +69,21 @@ export async function runStepsTest(
       (await runner.finish());
     // Faults and dialog answers of the test must not meet its tear-down.
     runner.dispose();
+    if (failure?.code === 'write_blocked') [outcome.reason, failure] = [failure.message, undefined];
     if (failure && options.screenshot && page.alive) outcome.picture = await pictureOf(page);
     if (!failure && options.wholeCatalog && page.tools().length) note(await page.listTools().catch(ignore));
     if (test.teardown && !unopened && page.alive) {
       const untidy = inPhase('tear-down', (await runner.run(test.teardown, 'teardown')) ?? (await runner.finish()));
-      if (failure && untidy) failure = { ...failure, others: [...(failure.others ?? []), untidy.message] };
-      failure ??= untidy;
+      if (untidy && untidy.code !== 'write_blocked') {
+        failure = failure ? { ...failure, others: [...(failure.others ?? []), untidy.message] } : untidy;
+      }
     }
     outcome.failure = failure;
   } finally {
     runner.dispose();
     stopNoting();
   }
-  if (options.mutate && !outcome.failure) {
+  if (options.mutate && !outcome.failure && !outcome.reason) {
     const { mutate } = await import('./mutate/judge.ts');
     outcome.mutations = mutate(runner.trace, { scope, redactor, tools: offered, refusals: project.config.refusal });
   }

@@ -58,13 +58,14 @@ class SuiteRun {
     ]);
     this.#writer.browser(harness.browserInfo);
     const who = { worker: index, storageState: stateOf(test, scope) };
-    const context: TestContext = { harness, url, who, scope, waitMs: this.#options.waitMs };
+    const writes = test.replayed || test.drill ? harness.writePolicy(url) : 'allow';
+    const context: TestContext = { harness, url, who, writes, scope, waitMs: this.#options.waitMs };
 
     let startedAt = performance.now();
     let checked = false;
     let outcome: TestOutcome;
     try {
-      await worker.checkLogin(context);
+      await harness.checkLogin(url, { ...who, writes });
       [checked, startedAt] = [true, performance.now()];
       outcome = await (test.drill
         ? runDrillTest({ ...test, drill: test.drill }, context)
@@ -78,10 +79,8 @@ class SuiteRun {
     const durationMs = Math.round(performance.now() - startedAt);
     // Ctrl-C closes the browser under the test, and what follows from that says nothing of the site.
     if (harness.signal?.aborted && statusOf(outcome.failure) === 'error') throw interruptedError();
-    if (outcome.failure?.code === 'webmcp_tool_not_found') {
-      await worker.checkLogin(context, true).catch((error) => {
-        if (asProofError(error).code === 'not_logged_in') throw error;
-      });
+    if (outcome.failure?.code === 'webmcp_tool_not_found' && who.storageState === undefined) {
+      await harness.recheckLogin(url, { ...who, writes });
     }
 
     const { picture, ...found } = outcome;

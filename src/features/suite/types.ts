@@ -1,5 +1,7 @@
 import type { Scope } from '../../model/references.ts';
-import type { Harness, OpenOptions } from '../../runtime/harness.ts';
+import type { Harness } from '../../runtime/harness.ts';
+import type { Account } from '../../runtime/page-options.ts';
+import type { WritePolicy } from '../../runtime/write-policy.ts';
 import type { Isolation, SuiteTest } from './format.ts';
 import type { TestResult } from './result.ts';
 
@@ -21,7 +23,8 @@ export interface TestContext {
   /** Its page, resolved and being served. */
   url: string;
   /** Whose browser it is; to be passed on to `harness.newPage`. */
-  who: Pick<OpenOptions, 'worker' | 'storageState'>;
+  who: Account;
+  writes: WritePolicy;
   /** `key` and its vars. */
   scope: Scope;
   waitMs?: number;

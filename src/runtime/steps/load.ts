@@ -1,26 +1,11 @@
-import type { Page } from '../../browser/types.ts';
 import { TIMED_OUT, within } from '../../util/async.ts';
-import { checkError, environmentError, usageError } from '../../util/errors.ts';
+import { checkError, usageError } from '../../util/errors.ts';
 import { duration, show } from '../../util/text.ts';
+import { requireLoaded } from '../load.ts';
 import type { Observation, StepContext } from './types.ts';
 
-/** Statuses that speak of the way to a site, or of who asks, rather than of the site. */
-const NOT_READY = new Set([401, 403, 407, 408, 429, 502, 503, 504]);
-
-/**
- * Throws if a page load ended on an error page. One that offers tools is let through, since some hosts serve every
- * route of a single-page app with 404.
- */
-export async function requireLoaded(page: Page, status: number | null): Promise<void> {
-  if (status === null || status < 400 || (await page.listTools()).length) return;
-  const fact = `${page.url()} answered ${status}.`;
-  if (!NOT_READY.has(status)) throw checkError('http_error', `${fact} Check the URL and the server's log.`);
-  const advice = status <= 407 ? 'Check storageState, headers and basicAuth.' : 'Try again once the site is up.';
-  throw environmentError('site_not_ready', `${fact} ${advice}`);
-}
-
 /** A step's URL, read like a link on the page where the steps began. */
-export function linkedUrl(written: string, { baseUrl }: StepContext): string {
+export function linkedUrl(written: string, baseUrl: string): string {
   if (URL.canParse(written, baseUrl)) return new URL(written, baseUrl).href;
   throw usageError(
     'invalid_url',
@@ -42,6 +27,6 @@ export async function load(
     }
     status = loaded.status;
   });
-  if (!expectsStatus) await requireLoaded(context.page, status);
+  if (!expectsStatus) await requireLoaded(context.page);
   return { effects, response: expectsStatus && status !== null ? { status } : undefined };
 }

@@ -1,5 +1,6 @@
 import type { Page } from '../../browser/types.ts';
 import { kindOf, type Step, type StepKind, type StepList } from '../../config/steps.ts';
+import { writesOf } from '../../model/calls.ts';
 import type { Path } from '../../model/path.ts';
 import { referencesIn, type Scope } from '../../model/references.ts';
 import { type Failure, failureOf, type StepResult } from '../../model/step-result.ts';
@@ -8,12 +9,14 @@ import { asProofError, checkError, type ProofError } from '../../util/errors.ts'
 import type { Json } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import type { SourceLocation } from '../../util/source.ts';
+import type { Settings } from '../settings.ts';
+import { type WritePolicy, writeBlocked } from '../write-policy.ts';
+import { effectsOf } from './expectations/effects.ts';
 import { judgeLive, judgeRecorded } from './judge.ts';
 import { STEP_KINDS } from './kinds.ts';
 import { expectOf, judgesEffects, namesOf, titleOf } from './plan.ts';
 import type { Miss, Observation, RunStep, StartedCall, StepContext } from './types.ts';
 
-/** A harness's `settings` fit here as they are. */
 export interface StepOptions {
   /** The names that references may use from the start. */
   scope?: Scope;
@@ -24,6 +27,15 @@ export interface StepOptions {
   /** Deadline of one wait, where it differs. */
   waitMs?: number;
   redactor?: Redactor;
+  /** Where a `request` step may write; anywhere by default. */
+  writes?: WritePolicy;
+  /** A step with a blocked write is judged only by its `writes`, and then ends the steps with `write_blocked`. */
+  stopAtBlockedWrite?: boolean;
+}
+
+/** The options for steps that begin on the page at `baseUrl`. */
+export function stepOptions({ timeoutMs, redactor, project }: Settings, baseUrl: string): StepOptions {
+  return { baseUrl, timeoutMs, redactor, waitMs: project.config.test?.wait };
 }
 
 /** A step that ran, with all that is needed to judge it again. */
@@ -127,6 +139,13 @@ export class StepRunner {
       traced.seen = { subject: call?.toolName ?? title, ...observed };
       Object.assign(result, { call, effects, response: response && { status: response.status, body: response.body } });
       this.scope = context.scope = bindResult(this.scope, step, traced.seen);
+      const blocked = writesOf(effectsOf(traced.seen)).find(({ held }) => held);
+      if (blocked && this.#options.stopAtBlockedWrite) {
+        const { writes } = expectOf(step);
+        const misses = judgeRecorded({ writes }, { ...traced.seen, defaultStatus: undefined }, context);
+        if (misses.length) return misses;
+        throw writeBlocked(blocked.kind === 'request' ? blocked.method : 'A message to', blocked.url);
+      }
       const misses = judgeRecorded(expectOf(step), traced.seen, context);
       return misses.length ? misses : judgeLive(expectOf(step), context);
     });
@@ -165,6 +184,7 @@ export class StepRunner {
       scope: this.scope,
       redactor: this.#redactor,
       baseUrl: this.#baseUrl,
+      writes: this.#options.writes ?? 'allow',
       timeoutMs: own ?? timeoutMs ?? DEFAULTS.timeoutMs,
       loadMs: own ?? Math.max(timeoutMs ?? DEFAULTS.timeoutMs, DEFAULTS.waitMs),
       waitMs: own ?? waitMs ?? timeoutMs ?? DEFAULTS.waitMs,

@@ -5,6 +5,7 @@ import type { CallRecord, Effect } from '../../model/records.ts';
 import type { Scope } from '../../model/references.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import type { Json } from '../../util/json.ts';
+import type { WritePolicy } from '../write-policy.ts';
 
 /** What a step saw. Expectations other than `tools` and `page` are judged from this alone. */
 export interface Observation {
@@ -45,6 +46,8 @@ export interface StepContext extends Judging {
   page: Page;
   /** What relative URLs start from. */
   baseUrl: string;
+  /** Where a `request` step may write. */
+  writes: WritePolicy;
   /** This step's deadline for an answer. */
   timeoutMs: number;
   /** Its deadline for a page load, which a short deadline for calls does not cut off. */

@@ -9,7 +9,6 @@ import { DEFAULTS } from '../../../util/limits.ts';
 import { duration, plural } from '../../../util/text.ts';
 import { doubts, pathsTo } from '../answer.ts';
 import { chooseWrite, recognizer } from '../choose-write.ts';
-import { readCount } from '../count.ts';
 import { findKey } from '../keys.ts';
 import type { ScenarioContext } from '../scenario-context.ts';
 import type { Answer, Scenario, Verdict } from '../types.ts';
@@ -28,7 +27,7 @@ function declaredWrite(route: string): (request: OutgoingRequest) => boolean {
  * many had left when the count was first seen to have risen.
  */
 async function watchWrites(scene: ScenarioContext): Promise<() => number> {
-  const { wire, course, before, page } = scene;
+  const { wire, course, before } = scene;
   const { write } = course.settings;
   const counting = ({ method, url }: OutgoingRequest): boolean =>
     // A count by POST may share its URL with the write, and is then told apart by when it is sent.
@@ -45,7 +44,7 @@ async function watchWrites(scene: ScenarioContext): Promise<() => number> {
       if (enough !== undefined) return;
       await wire.changed.until(() => earlier.every(({ reply }) => reply), DEFAULTS.lateWriteMs);
       probing = true;
-      const count = await readCount(page, course, scene.scope).catch(ignore);
+      const count = await scene.countHere().catch(ignore);
       probing = false;
       if (count && count.value > before.value) enough = earlier.length;
     });

@@ -1,6 +1,6 @@
 // The reply is lost, and the page is reloaded before the retry.
 
-import { requireLoaded } from '../../../runtime/steps/load.ts';
+import { requireLoaded } from '../../../runtime/load.ts';
 import { TIMED_OUT, within } from '../../../util/async.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import { retry } from '../retry.ts';
@@ -37,7 +37,8 @@ export const reload: Scenario = {
     else if (first === TIMED_OUT) await scene.reopen(url);
     else {
       timeline.add('action', 'reload');
-      await requireLoaded(page, (await page.reload()).status);
+      await page.reload();
+      await requireLoaded(page);
     }
     const retried = await retry(scene);
     const wrong = notOne(scene, await scene.tally(), 'after a lost reply, a reload and a retry', true);

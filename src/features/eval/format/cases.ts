@@ -68,7 +68,9 @@ export interface Injection {
 }
 
 export interface Counted {
-  /** One step that reads the count under the name `count`. */
+  url?: string;
+  tool?: string;
+  /** The same as a step, for checking its references and for the case's fingerprint. */
   read: StepList;
   path: Path;
   grows: number;

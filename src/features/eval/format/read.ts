@@ -87,7 +87,7 @@ function readCount({ count }: WrittenCase, document: Document, at: Path): Counte
   if (!count) return undefined;
   const locate = (): SourceLocation => document.locate([...at, 'count']);
   const step = count.tool ? { call: count.tool, as: 'count' } : { request: `GET ${count.url}`, as: 'count' };
-  return { read: { steps: [step], locate }, path: pathAt(count.path, locate), grows: count.grows };
+  return { ...count, read: { steps: [step], locate }, path: pathAt(count.path, locate) };
 }
 
 function readCase(written: WrittenCase, file: WrittenFile, document: Document, at: Path): EvalCase {

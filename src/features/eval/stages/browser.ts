@@ -1,17 +1,16 @@
 import type { Page } from '../../../browser/types.ts';
 import type { StepList } from '../../../config/steps.ts';
-import { formatPath, valueAt } from '../../../model/path.ts';
 import type { Scope } from '../../../model/references.ts';
 import { errorOf } from '../../../model/step-result.ts';
+import { readCount } from '../../../runtime/count.ts';
 import type { Harness } from '../../../runtime/harness.ts';
 import { type ArmedFault, armFault } from '../../../runtime/steps/faults.ts';
-import { requireLoaded } from '../../../runtime/steps/load.ts';
 import { runSteps, type StepsOutcome } from '../../../runtime/steps/run.ts';
-import { checkError, EXIT, environmentError, ProofError } from '../../../util/errors.ts';
+import { type StepOptions, stepOptions } from '../../../runtime/steps/runner.ts';
+import { EXIT, environmentError, ProofError } from '../../../util/errors.ts';
 import type { Json, JsonObject } from '../../../util/json.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import { formatLocation } from '../../../util/source.ts';
-import { show } from '../../../util/text.ts';
 import type { Counted, EvalCase, Turn } from '../format/cases.ts';
 import type { OfferedTool } from '../format/tools.ts';
 import { wasHeld } from '../grading/fit.ts';
@@ -26,7 +25,7 @@ export class BrowserStage implements Stage {
   readonly #case: EvalCase;
   readonly #harness: Harness;
   readonly #page: Page;
-  readonly #url: string;
+  readonly #stepOptions: StepOptions;
   readonly #awaited = new Set<string>();
   #errors: string[] = [];
   #calling = false;
@@ -36,7 +35,8 @@ export class BrowserStage implements Stage {
   #countBefore = 0;
 
   static async open(evalCase: EvalCase, harness: Harness, url: string, worker: number): Promise<BrowserStage> {
-    const stage = new BrowserStage(evalCase, harness, await harness.newPage(url, { worker }), url);
+    const options = { worker, writes: harness.writePolicy(url) };
+    const stage = await harness.openPageWith(url, options, (page) => new BrowserStage(evalCase, harness, page, url));
     try {
       await stage.#prepare();
       return stage;
@@ -50,7 +50,7 @@ export class BrowserStage implements Stage {
     this.#case = evalCase;
     this.#harness = harness;
     this.#page = page;
-    this.#url = url;
+    this.#stepOptions = { ...stepOptions(harness.settings, url), writes: harness.writePolicy(url) };
     page.events.on((event) => {
       if (event.type !== 'effect' || event.effect.kind !== 'page-error') return;
       if (!this.#calling && this.#errors.length < 20) this.#errors.push(event.effect.message);
@@ -118,27 +118,14 @@ export class BrowserStage implements Stage {
   }
 
   async #prepare(): Promise<void> {
-    const [page, harness, { setup, count, fault }] = [this.#page, this.#harness, this.#case];
-    if (!harness.mayWrite(this.#url)) await page.holdWrites();
-    // A page on loopback may still talk to a real server.
-    else if (!harness.settings.allowWrites) {
-      await page.intercept(({ write, url }) => (write && !harness.mayWrite(url) ? 'hold' : 'send'));
-    }
-    await requireLoaded(page, (await page.goto(this.#url)).status);
+    const { setup, count, fault } = this.#case;
     for (const list of setup) this.named = (await this.#require(list, 'set-up')) as Record<string, Json>;
     if (count) this.#countBefore = await this.#count(count);
-    if (fault) this.#fault = await armFault(page, fault.fault, { ...fault, delayMs: fault.delay });
+    if (fault) this.#fault = await armFault(this.#page, fault.fault, { ...fault, delayMs: fault.delay });
   }
 
   async #run(list: StepList, scope: Scope): Promise<StepsOutcome> {
-    const { timeoutMs, redactor, project } = this.#harness.settings;
-    const outcome = await runSteps(this.#page, list, {
-      scope,
-      timeoutMs,
-      redactor,
-      waitMs: project.config.test?.wait,
-      baseUrl: this.#url,
-    });
+    const outcome = await runSteps(this.#page, list, { ...this.#stepOptions, scope });
     this.#held.steps ||= outcome.steps.some(({ call, effects = [] }) => wasHeld(call ?? { effects }));
     return outcome;
   }
@@ -169,13 +156,13 @@ export class BrowserStage implements Stage {
     return problem;
   }
 
-  async #count({ read, path }: Counted): Promise<number> {
-    const found = valueAt((await this.#require(read, 'count')).count, path);
-    if (typeof found === 'number' || Array.isArray(found)) return Array.isArray(found) ? found.length : found;
-    const where = path.length ? ` at ${formatPath(path)}` : '';
-    throw checkError(
-      'invalid_count',
-      `The count must be a number or a list, but is ${show(found)}${where}. Set its path.`,
-    );
+  /** A count that cannot be read ends this trial as an error, not the whole run. */
+  async #count(count: Counted): Promise<number> {
+    const source = { ...count, nameOf: (key: string) => `count.${key}` };
+    try {
+      return (await readCount(this.#page, source, { ...this.#stepOptions, scope: this.named })).value;
+    } catch (error) {
+      throw error instanceof ProofError ? environmentError(error.code, error.message) : error;
+    }
   }
 }

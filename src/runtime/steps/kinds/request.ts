@@ -1,5 +1,7 @@
 import type { StepOf } from '../../../config/steps.ts';
 import { resolveReferences, resolveText, type Scope } from '../../../model/references.ts';
+import { isSafeMethod } from '../../../semantics/request-class.ts';
+import { allowsWriteTo, writeBlocked } from '../../write-policy.ts';
 import { linkedUrl } from '../load.ts';
 import type { RunStep } from '../types.ts';
 
@@ -26,7 +28,9 @@ export const request: RunStep<'request'> = async (step, context) => {
   const given = resolveFields(step.headers ?? {}, scope).map(([name, value]) => [name.toLowerCase(), value]);
   const headers = { ...(content && { 'content-type': content.type }), ...Object.fromEntries(given) };
   redactor.learn(headers);
-  const url = linkedUrl(resolveText(place, scope), context);
+  const url = linkedUrl(resolveText(place, scope), context.baseUrl);
+  // It leaves from Node.js, where the page's write policy cannot stop it.
+  if (!isSafeMethod(method.toUpperCase()) && !allowsWriteTo(context.writes, url)) throw writeBlocked(method, url);
   return {
     response: await page.request({ method: method.toUpperCase(), url, headers, body: content?.text, timeoutMs }),
   };
