@@ -6,6 +6,7 @@ import { decoded } from '../features/routine/shapes.ts';
 import { formatPath, type Path, valueAt } from '../model/path.ts';
 import type { Tool } from '../model/records.ts';
 import { checkAgainstSchema } from '../schema/validate.ts';
+import { isIdempotencyKey } from '../semantics/idempotency-keys.ts';
 import { REDACTED, type Redactor } from '../semantics/redact.ts';
 import { looksLikeId } from '../semantics/request-fingerprint.ts';
 import { usageError } from '../util/errors.ts';
@@ -14,7 +15,6 @@ import { withReferences } from './given.ts';
 import { type Drafting, Sources } from './sources.ts';
 import { fieldOf, looksPersonal, spelling, takeName } from './values.ts';
 
-export const KEY_NAME = /^(client[_-]?)?(request|idempotency|idempotence|dedupe?)[_-]?(id|key|token)$|^nonce$/i;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 /** The schema of one field, where `properties` lead to it. */
@@ -93,7 +93,8 @@ export class Binder {
     const [field, subject] = [fieldOf(path), `${target.name}'s ${formatPath(path)}`];
     const isKey = target.keyPaths.some((each) => stableJson(each) === stableJson(path));
     if (isKey) return this.#key(target, path, value);
-    const earlierKey = KEY_NAME.test(field) || spelling(value).length > 5 ? this.#keys.get(spelling(value)) : undefined;
+    const earlierKey =
+      isIdempotencyKey(field) || spelling(value).length > 5 ? this.#keys.get(spelling(value)) : undefined;
     // An option of a list, or a hidden value, is in many results without having come from one.
     const byName = value === REDACTED || own(schemaAt(target.tool.inputSchema, path) ?? {}, 'enum') !== undefined;
     const found =
@@ -104,7 +105,7 @@ export class Binder {
     if (typeof value === 'object' && value !== null) return this.#members(target, value, path);
 
     const writes = !target.tool.annotations.readOnly;
-    if (KEY_NAME.test(field) && writes && value) {
+    if (isIdempotencyKey(field) && writes && value) {
       notes.push(`${subject} was taken for a request key, so each run makes a new one.`);
       return this.#key(target, path, value);
     }

@@ -1,10 +1,9 @@
 import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
+import { secretKindOf } from './sensitive.ts';
 
 export const REDACTED = '[redacted]';
 
-const SECRET_NAME =
-  /(pass(word|wd|phrase|code)|^pass$|^pwd$|secret|token|apikey|accesskey|privatekey|authorization|cookies?|credentials?|signature|^sig$|^jwt$|sessionid|^sid$|cardnumber|^cvv$|^cvc$)$/;
 /** Names that are secrets only in a URL. */
 const SECRET_PARAMETER = /^(key|auth|session)$/;
 /** A shorter value would also match ordinary words. */
@@ -80,7 +79,7 @@ export class Redactor {
 
   isSecretName(name: string): boolean {
     const plain = normalize(name);
-    return this.#names.has(plain) || SECRET_NAME.test(plain);
+    return this.#names.has(plain) || secretKindOf(name) !== undefined;
   }
 
   /** Learns the secrets that a value holds under telling names, so that messages which quote them are safe too. */

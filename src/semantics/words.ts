@@ -17,8 +17,3 @@ export function soundsLikeReading(name: string): boolean {
   const phrase = phraseOf(name);
   return READING_VERB.test(phrase) && !/^check (in|out)\b|\b(and|or)\b/.test(phrase);
 }
-
-/** Whether a parameter is a key that the caller makes up, so that a retry can be recognised. */
-export function isRequestKey(name: string): boolean {
-  return /^(request|idempotency|operation|client request|dedupe?) ?(id|key|token)$/.test(phraseOf(name));
-}

@@ -2,9 +2,10 @@
 
 import { formatPath, type Path } from '../../model/path.ts';
 import type { Tool } from '../../model/records.ts';
+import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
 import { REDACTED, type Redactor } from '../../semantics/redact.ts';
 import { isObject, type Json, type JsonObject, own } from '../../util/json.ts';
-import { KEY_NAME, schemaAt } from '../binder.ts';
+import { schemaAt } from '../binder.ts';
 import { literal } from '../pattern.ts';
 import { areRelated, fieldOf, isCommon, looksPersonal, partsOf, takeName } from '../values.ts';
 
@@ -88,7 +89,7 @@ export class Values {
     if (value === null || typeof value === 'boolean' || value === '') return value;
     const [field, subject] = [fieldOf(path), `${tool.name}'s ${formatPath(path)}`];
     const schema = schemaAt(tool.inputSchema, path) ?? {};
-    const isKey = KEY_NAME.test(field) && typeof value === 'string';
+    const isKey = isIdempotencyKey(field) && typeof value === 'string';
     // An option of a list, or a small number, is in many results without having come from one.
     const isId = /id$/i.test(field);
     const byChance = own(schema, 'enum') !== undefined || isCommon(value) || typeof value === 'number';

@@ -1,6 +1,7 @@
 import type { Tool } from '../../model/records.ts';
 import { schemaNodes } from '../../schema/walk.ts';
-import { isRequestKey, singular, wordsOf } from '../../semantics/words.ts';
+import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
+import { singular, wordsOf } from '../../semantics/words.ts';
 import { isObject, type Json } from '../../util/json.ts';
 
 const IDENTIFIER = /^(id|sku|slug|code|ref|reference|number|handle|name)$/;
@@ -40,7 +41,7 @@ export class KnownValues {
 
   /** Values for a parameter of a tool, the likeliest first. */
   for(toolName: string, parameter: string): (string | number)[] {
-    if (isRequestKey(parameter)) return [];
+    if (isIdempotencyKey(parameter)) return [];
     const wanted = termsOf(parameter);
     const nouns = wanted.length > 1 ? wanted.slice(0, -1) : termsOf(toolName).slice(1);
     const score = ({ key, context }: Entry): number => {

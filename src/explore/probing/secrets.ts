@@ -1,20 +1,9 @@
 import type { Page } from '../../browser/types.ts';
 import type { CallRecord } from '../../model/records.ts';
 import type { Redactor } from '../../semantics/redact.ts';
-import { phraseOf } from '../../semantics/words.ts';
-import { isObject, type Json, tryParseJson } from '../../util/json.ts';
+import { credentialsIn, looksRandom } from '../../semantics/sensitive.ts';
+import type { Json } from '../../util/json.ts';
 import type { Leak } from '../audit.ts';
-
-const SECRET_NAME =
-  /(token|secret|password|jwt|bearer|sess(ion)? ?id|\bsid|credentials?|(api|access|private|session|auth) ?key)$|[cx]srf|^authorization$/;
-/** These also name flags, such as `auth=loggedin`, so the value has to look the part. */
-const LIKELY_NAME = /(sess(ion)?|auth|login|remember( me)?)$/;
-/** Paging and retry tokens are made to be passed around. */
-const HARMLESS_NAME = /\b(page|next|prev|cursor|continuation|sync|idempotency|request|design|share)\b/;
-const JWT = /^eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*$/;
-
-const isOpaque = (value: string): boolean =>
-  /^[\w+/=.:%~-]{16,}$/.test(value) && /\d.*\d/.test(value) && /[a-z]/i.test(value) && !/^\d{4}-\d\d-\d\d/.test(value);
 
 const PAGE_SECRETS = `[
   ...['localStorage', 'sessionStorage'].flatMap((area) => {
@@ -40,10 +29,10 @@ export class Secrets {
       const what = `the cookie "${name}"`;
       for (const form of new Set([value, new URLSearchParams(`v=${value.replaceAll('+', '%2B')}`).get('v') ?? value])) {
         this.#consider(what, name, form);
-        if (isOpaque(form) && httpOnly) this.#add(form, { what, certain: true });
+        if (looksRandom(form) && httpOnly) this.#add(form, { what, certain: true });
       }
       // With its name before it, it comes from document.cookie.
-      if (isOpaque(value)) this.#add(`${name}=${value}`, { what, certain: false });
+      if (looksRandom(value)) this.#add(`${name}=${value}`, { what, certain: false });
     }
     for (const entry of Array.isArray(stored) ? stored : []) {
       const [place, name, value] = Array.isArray(entry) ? entry : [];
@@ -53,7 +42,7 @@ export class Secrets {
 
   sawHeaders(headers: Record<string, string>): void {
     for (const [name, value] of Object.entries(headers)) {
-      this.#consider(`the request header "${name}"`, name, value.replace(/^(Bearer|Basic|Token) +/i, ''));
+      this.#consider(`the request header "${name}"`, name, value);
     }
   }
 
@@ -64,21 +53,10 @@ export class Secrets {
     return [...new Map(leaks.map(([, leak]) => [`${leak.what} ${leak.certain}`, leak])).values()];
   }
 
-  #consider(what: string, name: string, value: Json, depth = 0): void {
-    const inner = typeof value === 'string' && /^[[{"]/.test(value) ? tryParseJson(value) : undefined;
-    if (depth > 6) return;
-    if (inner !== undefined) return this.#consider(what, name, inner, depth + 1);
-    for (const [key, item] of isObject(value) ? Object.entries(value) : []) {
-      this.#consider(what, key === 'value' ? name : key, item, depth + 1);
-    }
-    if (typeof value !== 'string' || value.length < 6 || /\s/.test(value)) return;
-    const phrase = phraseOf(name);
-    if (HARMLESS_NAME.test(phrase) || /^(undefined|enabled|disabled|expired|present|required)$/i.test(value)) return;
-    const random = value.length >= 8 && (/\d/.test(value) || value.length >= 16) && !/@|^\d{4}-\d\d-\d\d/.test(value);
-    // Cached data has fields named `session` and `token` too: a talk at a conference, a coin.
-    const named =
-      (SECRET_NAME.test(phrase) && (depth === 0 || random)) || (LIKELY_NAME.test(phrase) && random && depth <= 1);
-    if (named || JWT.test(value)) this.#add(value, { what, certain: true });
+  #consider(what: string, name: string, value: Json): void {
+    // A link to share is the tool's very purpose.
+    if (/share/i.test(name)) return;
+    for (const credential of credentialsIn(name, value)) this.#add(credential, { what, certain: true });
   }
 
   #add(value: string, leak: Leak): void {

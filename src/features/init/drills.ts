@@ -3,7 +3,8 @@ import type { Audit, Subject } from '../../explore/audit.ts';
 import { ProbeMaker } from '../../explore/inputs/probes.ts';
 import { accepted } from '../../explore/probing/probe-tool.ts';
 import { originOf } from '../../model/routes.ts';
-import { isRequestKey, soundsLikeReading } from '../../semantics/words.ts';
+import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
+import { soundsLikeReading } from '../../semantics/words.ts';
 import { isObject, type JsonObject, propertiesOf } from '../../util/json.ts';
 import { writes } from './suite.ts';
 
@@ -49,7 +50,7 @@ export function draftDrills(audit: Audit): JsonObject[] {
   const read = audit.subjects.filter(({ observations, gaps }) => observations.length || gaps.length);
   return read.filter(mayWrite).map((subject) => {
     const { name, kind, annotations, inputSchema } = subject.tool;
-    const key = Object.keys(propertiesOf(inputSchema)).find(isRequestKey);
+    const key = Object.keys(propertiesOf(inputSchema)).find(isIdempotencyKey);
     const prepare = subject.after.map(({ tool, input }) => ({ call: tool.name, input: literal(input) }));
     return {
       name: `${name} happens once, whatever the network does`,

@@ -1,6 +1,7 @@
 // Drafts a routine from recorded calls. It needs no browser and writes no file.
+
 import { randomBytes } from 'node:crypto';
-import { Binder, KEY_NAME } from '../../draft/binder.ts';
+import { Binder } from '../../draft/binder.ts';
 import { Given } from '../../draft/given.ts';
 import { fieldOf, partsOf, spelling, takeName, wordsOf } from '../../draft/values.ts';
 import { formatPath, type Path, parsePath, valueAt } from '../../model/path.ts';
@@ -8,6 +9,7 @@ import type { Tool } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { storedUrl, withoutSecrets } from '../../runtime/origins.ts';
 import { toolContract } from '../../schema/contract.ts';
+import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
 import { Redactor } from '../../semantics/redact.ts';
 import { usageError } from '../../util/errors.ts';
 import { isObject, type Json, sameJson } from '../../util/json.ts';
@@ -150,7 +152,8 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
     const name = takeName(tool.name, draft.names);
     const declared = Object.keys(isObject(tool.inputSchema.properties) ? tool.inputSchema.properties : {});
     // A key that the page made for itself is lost with the page, and the status tool needs it.
-    const implied = status && writes.length ? declared.filter((key) => KEY_NAME.test(key) && !(key in call.input)) : [];
+    const implied =
+      status && writes.length ? declared.filter((key) => isIdempotencyKey(key) && !(key in call.input)) : [];
     const own = keyPaths(tool.name).length ? keyPaths(tool.name) : implied.slice(0, 1).map((key) => [key]);
     const input = binder.input({ name, tool, keyPaths: own }, call.input);
     learn(known, call.input, 'data');

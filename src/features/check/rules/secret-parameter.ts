@@ -1,25 +1,18 @@
 import { nameOf, type SchemaNode, schemaNodes, textAt } from '../../../schema/walk.ts';
+import { type SecretKind, secretKindOf } from '../../../semantics/sensitive.ts';
 import { phraseOf } from '../../../semantics/words.ts';
 import { eachTool, oneIssue, type Rule } from '../rule.ts';
 
-/** Each matches the end of a name, so that `passwordHint` and `cardNumberLast4` are left alone. */
-const SECRETS: [string, RegExp][] = [
-  [
-    'a password',
-    /\b(pass ?(word|phrase|code)|passwd|pwd|passwort|contraseña|mot de passe)( ?(\d|confirm(ation)?|again|repeat))?$|^(new |old |user |current )?(pass|pw)$/,
-  ],
-  [
-    'a card number',
-    /(?<!(loyalty|library|gift|member|membership|id|rewards?) )\b((credit |debit |payment )?card ?(number|num|no)|cc ?(number|num|no)|(credit|debit) ?card)$|^pan$/,
-  ],
-  ["a card's security code", /\b(cvv|cvc|csc) ?2?( code)?$|\b(card )?security code$|\bcard verification (code|value)$/],
-  ['a PIN', /\b(card|account|atm|bank|security|login) pin( code| number)?$/],
-  [
-    'a secret key',
-    /\b(api ?key|(client|api) secret|(secret|private) key|(access|auth|bearer|refresh|session) token|(seed|recovery) phrase)$/,
-  ],
-  ['a social security number', /\b(ssn|social security( number)?)$/],
-];
+const LABELS: Partial<Record<SecretKind, string>> = {
+  password: 'a password',
+  cardNumber: 'a card number',
+  securityCode: "a card's security code",
+  pin: 'a PIN',
+  key: 'a secret key',
+  ssn: 'a social security number',
+};
+
+const labelOf = (name: string): string | undefined => LABELS[secretKindOf(name) ?? 'token'];
 
 function secretIn({ property = '', schema }: SchemaNode): string | undefined {
   if (schema.type === 'boolean' || schema.enum || schema.const !== undefined) return undefined;
@@ -35,7 +28,8 @@ function secretIn({ property = '', schema }: SchemaNode): string | undefined {
   const negated =
     /\b(no|not|never|whether|if|last|masked|forgot|reset)\b/.test(subject) || subject.split(' ').length > 6;
   if (/\blast (4|four)\b/i.test(description)) return undefined;
-  return SECRETS.find(([, words]) => words.test(name) || (!negated && subject.length > 4 && words.test(subject)))?.[0];
+  if (name === 'pan') return LABELS.cardNumber;
+  return labelOf(name) ?? (!negated && subject.length > 4 ? labelOf(subject) : undefined);
 }
 
 export const secretParameter: Rule = {

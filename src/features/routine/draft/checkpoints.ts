@@ -1,10 +1,10 @@
 // Drafts what belongs to a write: the facts to show, and the way to ask for its status.
 
-import { KEY_NAME } from '../../../draft/binder.ts';
 import { wordsOf } from '../../../draft/values.ts';
 import { parsePath } from '../../../model/path.ts';
 import type { Tool } from '../../../model/records.ts';
 import { referencesIn } from '../../../model/references.ts';
+import { isIdempotencyKey } from '../../../semantics/idempotency-keys.ts';
 import { usageError } from '../../../util/errors.ts';
 import { isObject } from '../../../util/json.ts';
 import { type CallStep, contractOf, isCheckpoint, nameOf, type Routine, readsBefore } from '../format.ts';
@@ -73,7 +73,7 @@ export function draftStatus(step: CallStep, tool: Tool): CallStep['status'] {
   const [only, second] = Array.isArray(required) && required.length ? required.map(String) : names;
   const field =
     names.find((name) => name === key.at.at(-1)) ??
-    names.find((name) => KEY_NAME.test(name)) ??
+    names.find((name) => isIdempotencyKey(name)) ??
     (second === undefined ? only : undefined) ??
     (properties === undefined ? String(key.at.at(-1)) : undefined);
   if (field === undefined) {

@@ -1,9 +1,9 @@
 // Chooses the recorded calls that become steps.
 
-import { KEY_NAME } from '../../../draft/binder.ts';
 import { type Write, writesOf } from '../../../model/calls.ts';
 import { type Path, valueAt } from '../../../model/path.ts';
 import type { CallRecord, Effect, Tool } from '../../../model/records.ts';
+import { isIdempotencyKey } from '../../../semantics/idempotency-keys.ts';
 import { outcomeOf, succeeded } from '../../../semantics/outcome.ts';
 import { sameJson } from '../../../util/json.ts';
 import { didWrite } from '../outcome.ts';
@@ -49,7 +49,7 @@ const navigates = ({ navigated, effects }: CallRecord): boolean =>
 export function keptCalls(calls: RecordedCall[], keyPaths: (tool: string) => Path[], notes: string[]): KeptCall[] {
   const hasKey = ({ toolName, input }: CallRecord): boolean =>
     keyPaths(toolName).some((path) => valueAt(input, path) !== undefined) ||
-    Object.keys(input).some((name) => KEY_NAME.test(name));
+    Object.keys(input).some((name) => isIdempotencyKey(name));
   const isSame = (a: CallRecord, b: CallRecord): boolean => a.toolName === b.toolName && sameJson(a.input, b.input);
   const kept: KeptCall[] = [];
   let here = calls[0]?.url;
