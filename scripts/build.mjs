@@ -16,7 +16,7 @@ const shared = { bundle: true, format: 'esm', outdir: 'dist', logLevel: 'warning
 async function writeEditorSchemas() {
   const outfile = 'dist/schemas/maker.mjs';
   await build({
-    entryPoints: ['src/cli/editor-schemas.ts'],
+    entryPoints: ['src/api/editor-schemas.ts'],
     bundle: true,
     format: 'esm',
     platform: 'node',

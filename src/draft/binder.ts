@@ -2,7 +2,6 @@
 
 import { KEY_FORMS, type KeyForm } from '../features/routine/format.ts';
 import { newKey } from '../features/routine/secrets.ts';
-import { decoded } from '../features/routine/shapes.ts';
 import { formatPath, type Path, valueAt } from '../model/path.ts';
 import type { Tool } from '../model/records.ts';
 import { checkAgainstSchema } from '../schema/validate.ts';
@@ -11,6 +10,7 @@ import { REDACTED, type Redactor } from '../semantics/redact.ts';
 import { looksLikeId } from '../semantics/request-fingerprint.ts';
 import { usageError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject, own, stableJson } from '../util/json.ts';
+import { decodeComponent } from '../util/text.ts';
 import { withReferences } from './given.ts';
 import { type Drafting, Sources } from './sources.ts';
 import { fieldOf, looksPersonal, spelling, takeName } from './values.ts';
@@ -70,7 +70,7 @@ export class Binder {
     const { given } = this.#draft;
     return url.replace(/(?<=[/=])[^/?&#=]+(?=$|[/?&#])|\$\{/g, (part, at: number) => {
       if (part === '${' || url.slice(0, at).endsWith('://')) return part.replaceAll('${', () => '$${');
-      const [word, field = ''] = [decoded(part), /([\w-]+)=$/.exec(url.slice(0, at))?.[1]];
+      const [word, field = ''] = [decodeComponent(part), /([\w-]+)=$/.exec(url.slice(0, at))?.[1]];
       if (word === this.#account?.id) return isStart ? given.add('account', word) : this.#account.reference;
       if (word.includes(REDACTED)) return given.add(field || 'secret', word);
       const fetched =

@@ -1,8 +1,8 @@
 // Turns the answers of several equal calls into a pattern that should hold tomorrow too.
 
 import type { Redactor } from '../semantics/redact.ts';
-import { phraseOf } from '../semantics/words.ts';
 import { isObject, type Json, type JsonObject, own } from '../util/json.ts';
+import { phraseOf } from '../util/words.ts';
 
 const MOST_FIELDS = 10;
 const DEEPEST = 3;

@@ -1,7 +1,9 @@
 // The one place that knows how a `$ref` finds its target. Everything else reads the normalized schema.
+
 import { type Path, valueAt } from '../model/path.ts';
 import { isObject, type Json, type JsonObject, nestsDeeperThan, own } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
+import { decodeComponent } from '../util/text.ts';
 import { toDraft2020 } from './dialects.ts';
 import { mapSubschemas, nodesUnder, type SchemaNode } from './subschemas.ts';
 
@@ -15,11 +17,7 @@ const DROPPED = /^(\$(schema|id|anchor|dynamicAnchor|recursiveAnchor|async|defs)
 function split(reference: string, base: string): [resource: string, fragment: string] {
   const [, address = '', fragment = ''] = /^([^#]*)#?(.*)$/s.exec(reference) ?? [];
   const resource = address && URL.canParse(address, base) ? new URL(address, base).href : address || base;
-  try {
-    return [resource, decodeURIComponent(fragment)];
-  } catch {
-    return [resource, fragment];
-  }
+  return [resource, decodeComponent(fragment)];
 }
 
 /** The path of a JSON pointer. Digits count as an index only in a list. */

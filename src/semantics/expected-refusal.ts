@@ -2,8 +2,8 @@
 import { matches } from '../model/match.ts';
 import type { CallRecord } from '../model/records.ts';
 import { isObject, type Json, tryParseJson } from '../util/json.ts';
+import { phraseOf, wordsOf } from '../util/words.ts';
 import { ERROR_FIELD, isExplanation, isRefusal, outcomeOf, SUCCESS_FLAG } from './outcome.ts';
-import { phraseOf, wordsOf } from './words.ts';
 
 /** Other letters in the same shape. The words of the input stay: a success would quote them too. */
 function reworded(value: Json, kept: ReadonlySet<string>): Json {

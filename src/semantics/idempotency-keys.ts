@@ -1,6 +1,7 @@
 // Recognises the key that a caller makes up, so that a server can tell a retry from a new write.
+
+import { phraseOf } from '../util/words.ts';
 import { fieldsOf, type Message } from './request-body.ts';
-import { phraseOf } from './words.ts';
 
 const CERTAIN_NAME = /idempoten|dedup/;
 const USUAL_NAME = /^(x )?(client ?)?(request|req|operation|op|mutation) ?(id|key|token)$/;

@@ -4,8 +4,9 @@ import { matches } from '../model/match.ts';
 import type { CallOutcome, CallRecord } from '../model/records.ts';
 import type { ProofError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject, tryParseJson } from '../util/json.ts';
+import { phraseOf, wordsOf } from '../util/words.ts';
 import { outcomeOfText } from './answer-text.ts';
-import { phraseOf, soundsLikeReading, wordsOf } from './words.ts';
+import { soundsLikeReading } from './words.ts';
 
 export const SUCCESS_FLAG = /^(ok|(is )?success(ful)?|succeeded)$/;
 export const ERROR_FIELD = /^(is error|err|errors?|error (message|msg|code|text|description))$/;

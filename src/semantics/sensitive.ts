@@ -1,7 +1,7 @@
 // Which names and values are secrets. The redactor and the rules of `check` all ask here.
 import { isObject, type Json, tryParseJson } from '../util/json.ts';
+import { phraseOf } from '../util/words.ts';
 import { isIdempotencyKey } from './idempotency-keys.ts';
-import { phraseOf } from './words.ts';
 
 /** Each matches the end of a name, so that `passwordHint` and `cardNumberLast4` are left alone. */
 const KINDS = {

@@ -61,3 +61,12 @@ export function commandLine(
 ): string {
   return words.map(platform === 'win32' ? quoteWindows : quotePosix).join(' ');
 }
+
+/** `decodeURIComponent`, but malformed text stays as it is. */
+export function decodeComponent(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,13 +1,12 @@
 import type { Tool } from '../../model/records.ts';
 import { schemaNodes } from '../../schema/walk.ts';
 import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
-import { singular, wordsOf } from '../../semantics/words.ts';
 import { isObject, type Json } from '../../util/json.ts';
+import { termsOf } from '../../util/words.ts';
 
 const IDENTIFIER = /^(id|sku|slug|code|ref|reference|number|handle|name)$/;
 const MOST_PER_OUTPUT = 300;
 
-const termsOf = (text: string): string[] => wordsOf(text).map(singular);
 const isIdentifier = (name: string): boolean => IDENTIFIER.test(termsOf(name).at(-1) ?? '');
 
 /** Whether a tool takes something that only the site can know, such as a product's id. */

@@ -1,12 +1,12 @@
 import type { Path } from '../../model/path.ts';
 import { allowedValues, forbiddenValues } from '../../schema/sample/edges.ts';
+import { markupTexts } from '../../schema/sample/markup.ts';
 import { seededRandom } from '../../schema/sample/random.ts';
 import { type Slot, slotsOf, withValue } from '../../schema/sample/slots.ts';
 import { makeValue, type Recipe } from '../../schema/sample/values.ts';
 import { checkAgainstSchema } from '../../schema/validate.ts';
 import { isObject, type Json, type JsonObject, nestsDeeperThan, stableJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
-import { markupTexts } from './markup.ts';
 
 export interface Probe {
   kind: 'given' | 'required' | 'everything' | 'boundary' | 'markup' | 'invalid';

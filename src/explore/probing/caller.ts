@@ -1,12 +1,12 @@
 import type { Call, Settle } from '../../browser/types.ts';
 import { writesOf } from '../../model/calls.ts';
 import type { CallRecord, Effect, Tool } from '../../model/records.ts';
+import { marksIn } from '../../schema/sample/markup.ts';
 import { ignore, TIMED_OUT, within } from '../../util/async.ts';
 import { checkError } from '../../util/errors.ts';
 import type { Json } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import type { Subject } from '../audit.ts';
-import { marksIn } from '../inputs/markup.ts';
 import type { Probe } from '../inputs/probes.ts';
 import type { Background } from './background.ts';
 import { type Attempt, isHeldMessage } from './interpret.ts';

@@ -1,9 +1,9 @@
 // Which writes are a tool's own, and what they carry.
 import { describeEffect, type Write } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
-import { phraseOf } from '../../semantics/words.ts';
 import { isObject, type Json, sameJson, stableJson, tryParseJson } from '../../util/json.ts';
 import { truncate } from '../../util/text.ts';
+import { phraseOf } from '../../util/words.ts';
 import type { Probe } from '../inputs/probes.ts';
 
 const TELEMETRY_PLACE =

@@ -1,8 +1,8 @@
 import { literal } from '../../draft/pattern.ts';
 import type { Audit, Subject } from '../../explore/audit.ts';
-import { phraseOf } from '../../semantics/words.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
+import { phraseOf } from '../../util/words.ts';
 import { mayWrite, usualInput } from './drills.ts';
 
 /** Made from the name alone: a page's description must not become what the person says. */

@@ -9,7 +9,7 @@ import { looksLikeId } from '../../semantics/request-fingerprint.ts';
 import { isOperationName, OPERATION_FIELDS } from '../../semantics/request-operations.ts';
 import { usageError } from '../../util/errors.ts';
 import { compareText, isObject, type Json, type JsonObject, own, stableJson } from '../../util/json.ts';
-import { show } from '../../util/text.ts';
+import { decodeComponent, show } from '../../util/text.ts';
 import type { WriteShape } from './format.ts';
 
 export const SOCKET = 'SOCKET';
@@ -28,14 +28,6 @@ export function messageOfWrite(write: Write): Message {
 
 const asHttp = (url: string): string => url.replace(/^ws/, 'http');
 const lastName = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
-
-export function decoded(segment: string): string {
-  try {
-    return decodeURIComponent(segment);
-  } catch {
-    return segment;
-  }
-}
 
 /** Pages trim, change case and turn numbers into text on the way. */
 function isSameValue(sent: string, given: Json | undefined): boolean {
@@ -84,7 +76,7 @@ function payloadOf({ url, body }: Message): { values: Map<string, string>; names
 export function routeOf({ method, url }: Message, origin: string, input: JsonObject = {}, ids?: Set<string>): string {
   const place = new URL(asHttp(url));
   const segments = place.pathname.split('/').map((segment) => {
-    const word = decoded(segment);
+    const word = decodeComponent(segment);
     const name = word && Object.keys(input).find((key) => /^[\w-]+$/.test(key) && isSameSegment(word, input[key]));
     return name ? `{${name}}` : ids?.has(word) || looksLikeId(word) ? '*' : segment;
   });
@@ -156,7 +148,7 @@ export function fitsRoute(shape: WriteShape, message: Message, site: Site, input
   const actual = place.pathname.split('/');
   const fits = (segment: string, at: number): boolean => {
     const [word = '', name] = [actual[at], /^\{(.+)\}$/.exec(segment)?.[1]];
-    if (name && input) return isSameSegment(decoded(word), own(input, name));
+    if (name && input) return isSameSegment(decodeComponent(word), own(input, name));
     return name || segment === '*' ? word !== '' : segment === word;
   };
   const isThere = method === message.method && matchesRoute(`${origin}/`, method, `${place.origin}/`);

@@ -1,10 +1,10 @@
 // The values at the edge of what a schema allows, and those just past it.
 
-import { markupTexts } from '../../explore/inputs/markup.ts';
-import { phraseOf } from '../../semantics/words.ts';
 import type { Json } from '../../util/json.ts';
+import { phraseOf } from '../../util/words.ts';
 import { flatten, typeOf } from '../flatten.ts';
 import { listAt, numberAt } from '../walk.ts';
+import { markupTexts } from './markup.ts';
 import { rangeOf, tidy } from './numbers.ts';
 import type { Slot } from './slots.ts';
 import { fitLength, impliedFormat, LONGEST_TEXT } from './texts.ts';

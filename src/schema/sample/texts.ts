@@ -1,7 +1,7 @@
 // Text that a tool is likely to accept: from the schema's own examples, its format, or the parameter's name.
 import RandExp from 'randexp';
-import { phraseOf } from '../../semantics/words.ts';
 import type { JsonObject } from '../../util/json.ts';
+import { phraseOf } from '../../util/words.ts';
 import { numberAt, textAt } from '../walk.ts';
 import type { Random } from './random.ts';
 

@@ -1,5 +1,5 @@
-import { phraseOf } from '../../semantics/words.ts';
 import { isObject, type Json, type JsonObject, own, propertiesOf, stableJson } from '../../util/json.ts';
+import { phraseOf } from '../../util/words.ts';
 import { flatten, itemSchema, propertySchema, typeOf } from '../flatten.ts';
 import { checkAgainstSchema } from '../validate.ts';
 import { listAt, numberAt, requiredOf } from '../walk.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findIdempotencyKey, isIdempotencyKey } from '../../../src/semantics/idempotency-keys.ts';
-import { wordsOf } from '../../../src/semantics/words.ts';
+import { wordsOf } from '../../../src/util/words.ts';
 import { SEEDED } from '../../support/properties.ts';
 
 const NAMES = ['operationId', 'requestId', 'idempotencyKey', 'dedupeToken', 'clientMutationId', 'clientRequestId'];

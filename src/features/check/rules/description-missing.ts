@@ -1,8 +1,8 @@
 import { flatten } from '../../../schema/flatten.ts';
 import { nameOf, type SchemaNode, schemaNodes, textAt } from '../../../schema/walk.ts';
-import { phraseOf } from '../../../semantics/words.ts';
 import type { JsonObject } from '../../../util/json.ts';
 import { listOf, show } from '../../../util/text.ts';
+import { phraseOf } from '../../../util/words.ts';
 import { eachTool, type Issue, type Rule } from '../rule.ts';
 
 const PLACEHOLDER =

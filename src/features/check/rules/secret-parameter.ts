@@ -1,6 +1,6 @@
 import { nameOf, type SchemaNode, schemaNodes, textAt } from '../../../schema/walk.ts';
 import { type SecretKind, secretKindOf } from '../../../semantics/sensitive.ts';
-import { phraseOf } from '../../../semantics/words.ts';
+import { phraseOf } from '../../../util/words.ts';
 import { eachTool, oneIssue, type Rule } from '../rule.ts';
 
 const LABELS: Partial<Record<SecretKind, string>> = {

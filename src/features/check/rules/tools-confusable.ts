@@ -1,6 +1,6 @@
 import type { Tool } from '../../../model/records.ts';
-import { singular, wordsOf } from '../../../semantics/words.ts';
 import { show } from '../../../util/text.ts';
+import { singular, wordsOf } from '../../../util/words.ts';
 import { eachTool, type Rule } from '../rule.ts';
 
 const FILLERS = new Set(
