@@ -39,7 +39,13 @@ const page = z
 export const contractSchema = z.strictObject({
   ...fileHeader(CONTRACT_VERSION),
   pages: z.array(page).default([]),
-  tools: z.array(z.strictObject({ ...toolContractKeys, pages: z.array(text).optional() })),
+  tools: z.array(
+    z.strictObject({
+      ...toolContractKeys,
+      exposedTo: z.array(origin).optional().describe('The other origins that may call it'),
+      pages: z.array(text).optional(),
+    }),
+  ),
 });
 
 const pagesSchema = contractSchema.extend({ pages: z.array(page).min(1), tools: z.unknown().optional() });

@@ -13,6 +13,8 @@ export const LEVELS = {
   range_narrowed: 'breaking',
   option_removed: 'breaking',
   output_removed: 'breaking',
+  exposure_removed: 'breaking',
+  exposure_added: 'review',
   description_changed: 'review',
   default_changed: 'review',
   annotation_changed: 'review',

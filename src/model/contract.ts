@@ -25,6 +25,8 @@ export interface ContractPage {
 }
 
 export interface ContractTool extends ToolContract {
+  /** The other origins that may call a script tool. Absent means not recorded, as in older files. */
+  exposedTo?: string[];
   /** The pages that offer it in this form; absent when all do. */
   pages?: string[];
 }

@@ -38,7 +38,14 @@ function learnSecrets(redactor: Redactor, { storageState, httpCredentials, extra
 export async function watchPage(loan: Loan, use: Use, { project, timeoutMs, redactor }: Settings): Promise<Watch> {
   const { reads, writes, ignore, refusal: refusals, legacyApi } = project.config;
   const origin = use.baseURL ? originOf(use.baseURL) : '';
-  const options = { origin, routes: { reads, writes, ignore }, refusals, timeoutMs, redactor, legacyApi };
+  const options = {
+    origin,
+    routes: { reads, writes, ignore },
+    refusals,
+    timeoutMs,
+    redactor,
+    ...(legacyApi && { legacyApi }),
+  };
   learnSecrets(redactor, use);
   const adopted = await adoptPage(loan, options);
   const offered = new Set<string>();

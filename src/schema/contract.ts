@@ -1,4 +1,4 @@
-import { BASE, type Contract, type ContractPage, type ToolContract } from '../model/contract.ts';
+import { BASE, type Contract, type ContractPage, type ContractTool, type ToolContract } from '../model/contract.ts';
 import type { Tool } from '../model/records.ts';
 import { compareText, stableJson } from '../util/json.ts';
 import { canonicalSchema } from './diff/canonical.ts';
@@ -18,11 +18,17 @@ export function toolContract(tool: Tool, base?: string): ToolContract {
   };
 }
 
+/** An empty list is stored too, so that the first origin to be added shows as a change. */
+function withExposure(tool: Tool, base: string | undefined): ContractTool {
+  const exposedTo = (tool.exposedTo ?? []).map((origin) => (origin === base ? BASE : origin)).sort(compareText);
+  return { ...toolContract(tool, base), ...(tool.kind === 'script' && { exposedTo }) };
+}
+
 /** A sorted contract of the catalogs seen on some pages. A tool that is the same on several pages stands once. */
 export function buildContract(seen: { page: ContractPage; tools: Tool[] }[], base?: string): Contract {
-  const versions = new Map<string, { tool: ToolContract; pages: Set<string> }>();
+  const versions = new Map<string, { tool: ContractTool; pages: Set<string> }>();
   for (const { page, tools } of seen) {
-    for (const tool of tools.map((each) => toolContract(each, base))) {
+    for (const tool of tools.map((each) => withExposure(each, base))) {
       const key = stableJson([tool.name, tool.origin, tool]);
       const version = versions.get(key) ?? { tool, pages: new Set() };
       version.pages.add(page.name);

@@ -23,6 +23,8 @@ export interface Circumstances {
   returned?: CallRecord['returned'];
   /** The string that the tool returned, if the browser parses or replaces it. */
   text?: string;
+  /** A navigation began before the tool answered. */
+  navigating?: boolean;
   /** The document that has taken the place of the tool's own. */
   landedIn?: Frame;
   refusals: readonly Json[];

@@ -124,6 +124,7 @@ export class Calls {
     const open = this.#find((call) => call.tool === tool);
     open?.stop(noAnswer('canceled', 'Its form was called again before it answered.'));
     await open?.finished;
+    this.#parts.probes.watchForms(tool.frameId);
     const earlier = this.#filled.get(tool) ?? [];
     this.#filled.set(tool, [...new Set([...earlier, ...Object.keys(input)])]);
     const kept = earlier.filter((field) => !Object.hasOwn(input, field));
@@ -218,6 +219,8 @@ export class Calls {
       if (!call) return;
       call.span.tag = report.tag;
       call.seen.executed = true;
+    } else if (report.type === 'leaving') {
+      for (const call of this.#open) call.seen.navigating ||= report.calls.includes(call.span.tag ?? '');
     } else if (report.type === 'left')
       [...this.#open].find(({ span }) => span.tag === report.tag)?.noteLeft(report.work);
     else if (report.type === 'activated') this.#find(isIts)?.noteForm('filled');

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Tool } from '../../model/records.ts';
+import type { Annotations, Tool } from '../../model/records.ts';
+import { originOf } from '../../model/routes.ts';
 import { Signal } from '../../util/async.ts';
 import { compareText, isObject } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
@@ -13,6 +14,14 @@ import type { Target } from './target.ts';
 interface FrameTools {
   tools: Map<string, Tool>;
   declared: Map<string, Declared>;
+}
+
+/** Chromium 150 leaves out two hints. They are taken from the registration, so that every version gives the same. */
+function annotationsOf({ annotations }: Protocol.WebMCP.Tool, declared: Declared | undefined): Annotations {
+  const hints = declared?.declaredAnnotations;
+  if (!annotations || !hints) return annotations ?? {};
+  const { consequential = Boolean(hints.consequentialHint), debugging = Boolean(hints.debugging) } = annotations;
+  return { ...annotations, consequential, debugging };
 }
 
 /** The tools that the page offers now. The protocol has no list, and says nothing when a document takes its tools along. */
@@ -40,10 +49,11 @@ export class Catalog {
     });
     probes.reports.on((report) => {
       if (report.type !== 'declared' || !report.frameId || this.#size >= LIMITS.toolsPerPage) return;
-      const { name, title, outputSchema, declaredAnnotations } = report;
+      const { name, title, outputSchema, declaredAnnotations, legacyApi } = report;
+      const exposedTo = report.exposedTo?.length ? [...new Set(report.exposedTo.map(originOf))].sort() : undefined;
       const { tools, declared } = this.#of(report.frameId);
       // A second registration of a name is rejected, and must not speak for the first.
-      if (!tools.has(name)) declared.set(name, { title, outputSchema, declaredAnnotations });
+      if (!tools.has(name)) declared.set(name, { title, outputSchema, declaredAnnotations, exposedTo, legacyApi });
     });
   }
 
@@ -91,14 +101,18 @@ export class Catalog {
       if (this.#size >= LIMITS.toolsPerPage) return;
       this.#size++;
     }
-    const extras = backendNodeId ? { backendNodeId } : { source: positionOf(seen.stackTrace), ...declared.get(name) };
+    const own = backendNodeId ? undefined : declared.get(name);
+    const extras = {
+      ...(backendNodeId ? { backendNodeId } : { source: positionOf(seen.stackTrace), ...own }),
+      ...(isObject(seen.outputSchema) && { outputSchema: seen.outputSchema }),
+    };
     const tool: Tool = {
       name,
       description,
       origin: (this.#frames.get(frameId) ?? this.#frames.top).origin,
       frameId,
       inputSchema: isObject(seen.inputSchema) ? seen.inputSchema : {},
-      annotations: seen.annotations ?? {},
+      annotations: annotationsOf(seen, own),
       kind: backendNodeId ? 'form' : 'script',
       ...Object.fromEntries(Object.entries(extras).filter(([, value]) => value !== undefined)),
     };

@@ -1,12 +1,19 @@
 import type { Diagnostic } from '../../model/records.ts';
 import { TIMED_OUT, within } from '../../util/async.ts';
 import { LIMITS } from '../../util/limits.ts';
-import { plural, show } from '../../util/text.ts';
-import { positionInText } from '../effects/stack.ts';
+import { plural } from '../../util/text.ts';
 import type { Timeline } from '../effects/timeline.ts';
-import type { DocumentFacts, Report } from '../probe/kit.ts';
+import type { DocumentFacts } from '../probe/kit.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { Catalog } from './catalog.ts';
+import {
+  explainEntryPoint,
+  explainForm,
+  explainRejection,
+  type FrameState,
+  isDuplicate,
+  type Rejection,
+} from './causes.ts';
 import type { Frame, Frames } from './frames.ts';
 
 export interface Support {
@@ -14,44 +21,15 @@ export interface Support {
   secureContext: boolean;
 }
 
-type Rejection = Extract<Report, { type: 'rejected' }>;
-
 const MOST_PER_FRAME = 100;
 const ANSWER_MS = 5_000;
-
-function blockedBy(frame: Frame, what: string): Diagnostic {
-  return frame.parentId
-    ? {
-        code: 'frame_not_allowed',
-        message: `The frame ${frame.url} may not offer ${what}. Add allow="tools" to its <iframe>, and check its Permissions-Policy header.`,
-      }
-    : {
-        code: 'blocked_by_policy',
-        message: `The page's Permissions-Policy header blocks ${what}. Allow it with tools=(self).`,
-      };
-}
-
-function explainRejection({ name, errorName, message, stack }: Rejection, frame: Frame): Diagnostic {
-  const about = { tool: name, source: positionInText(stack) };
-  if (errorName === 'NotAllowedError') return { ...blockedBy(frame, show(name, 80)), ...about };
-  if (errorName === 'SecurityError') {
-    const cure = 'Remove the header Origin-Agent-Cluster: ?0, and do not set document.domain.';
-    return {
-      code: 'origin_agent_cluster',
-      message: `The browser rejected ${show(name, 80)}: ${message} ${cure}`,
-      ...about,
-    };
-  }
-  const reason = message.replace(/^Failed to execute 'registerTool' on 'ModelContext': /, '').replace(/\.?$/, '.');
-  return { code: 'registration_rejected', message: `The browser rejected ${show(name, 80)}: ${reason}`, ...about };
-}
 
 /** Explains tools that the page tried to offer and no agent can see. */
 export class Diagnostics {
   readonly #frames: Frames;
   readonly #probes: Probes;
   readonly #catalog: Catalog;
-  readonly #rejections = new WeakMap<Frame, Map<string, Diagnostic>>();
+  readonly #rejections = new WeakMap<Frame, Map<string, Rejection>>();
   readonly #errors = new WeakMap<Frame, string>();
   readonly #support = new WeakMap<Frame, Support>();
 
@@ -62,8 +40,8 @@ export class Diagnostics {
     probes.reports.on((report) => {
       const frame = report.type === 'rejected' && frames.get(report.frameId ?? '');
       if (!frame) return;
-      const found = this.#rejections.get(frame) ?? new Map<string, Diagnostic>();
-      if (found.size < MOST_PER_FRAME) found.set(report.name, explainRejection(report, frame));
+      const found = this.#rejections.get(frame) ?? new Map<string, Rejection>();
+      if (found.size < MOST_PER_FRAME) found.set(report.name, report);
       this.#rejections.set(frame, found);
     });
     timeline.seen.on(({ effect }) => {
@@ -83,7 +61,7 @@ export class Diagnostics {
 
   async list(): Promise<Diagnostic[]> {
     const { top } = this.#frames;
-    const [support, facts] = await Promise.all([this.support(), within(ANSWER_MS, this.#probes.facts())]);
+    const [support, facts] = await Promise.all([this.support(), this.#facts()]);
     const empty = this.#catalog.tools().length === 0;
     const found: Diagnostic[] = [];
     if (support && !support.api && !support.secureContext) {
@@ -94,19 +72,22 @@ export class Diagnostics {
       found.push({ code: 'http_error', message: `The server answered ${top.status}. Check the URL and the log-in.` });
     }
     for (const frame of this.#frames.all()) {
-      found.push(...(this.#rejections.get(frame)?.values() ?? []));
-      const known = facts === TIMED_OUT ? undefined : facts.get(frame.id);
-      if (known && support?.secureContext) found.push(...this.#explainDocument(known, frame));
+      found.push(...(await this.#explainFrame(frame, support?.secureContext ? facts?.get(frame.id) : undefined)));
     }
     if (this.#catalog.overflowed) {
       const message = `The page registers more than ${plural(LIMITS.toolsPerPage, 'tool')}; the rest are left out.`;
       found.push({ code: 'too_many_tools', message });
     }
-    const error = facts === TIMED_OUT ? 'a script keeps it from answering' : this.#errors.get(top);
+    const error = facts ? this.#errors.get(top) : 'a script keeps it from answering';
     if (empty && error && !found.length) {
       found.push({ code: 'page_error', message: `The page failed before it offered a tool: ${error}` });
     }
     return found;
+  }
+
+  async usesLegacyApi(): Promise<boolean> {
+    const all = [...((await this.#facts())?.values() ?? [])];
+    return all.some(({ legacyStack, polyfill }) => legacyStack !== undefined || polyfill === 'navigator');
   }
 
   async #askSupport({ id, session }: Frame): Promise<Support | undefined> {
@@ -120,25 +101,33 @@ export class Diagnostics {
     return answer?.result.value as Support | undefined;
   }
 
-  #explainDocument(facts: DocumentFacts, frame: Frame): Diagnostic[] {
-    const found = facts.forms.flatMap(({ name, described }): Diagnostic[] => {
-      if (name && this.#catalog.named(name, frame.id).length) return [];
-      if (!name)
-        return [{ code: 'form_incomplete', message: 'A form has a tooldescription but no toolname. Add one.' }];
-      const form = `the form ${show(name, 80)}`;
-      if (!facts.allowed) return [{ ...blockedBy(frame, form), tool: name }];
-      if (!described) return [{ code: 'form_incomplete', message: `Add a tooldescription to ${form}.`, tool: name }];
-      const message = `The browser did not register ${form}. A name takes up to 128 letters, digits, dots, dashes and underscores.`;
-      return /^[\w.-]{1,128}$/.test(name) ? [] : [{ code: 'registration_rejected', message, tool: name }];
-    });
-    if (facts.registered || this.#catalog.tools().some(({ frameId }) => frameId === frame.id)) return found;
-    const cure = "Register tools with the browser's own document.modelContext.";
-    if (facts.polyfilled) {
-      const message = `The page has a polyfill of modelContext, and no agent can see tools that only it knows. ${cure}`;
-      found.push({ code: 'polyfill_only', message });
-    } else if (facts.usedLegacyApi) {
-      found.push({ code: 'legacy_api', message: `The page asks for the old navigator.modelContext. ${cure}` });
-    }
-    return found;
+  async #facts(): Promise<Map<string, DocumentFacts> | undefined> {
+    const facts = await within(ANSWER_MS, this.#probes.facts());
+    return facts === TIMED_OUT ? undefined : facts;
+  }
+
+  async #explainFrame(frame: Frame, facts: DocumentFacts | undefined): Promise<Diagnostic[]> {
+    const tools = this.#catalog.tools().filter(({ frameId }) => frameId === frame.id);
+    const isListed = (name: string | null): boolean => tools.some((tool) => tool.name === name);
+    // A page that tried again and succeeded has lost nothing, unless two tools wanted one name.
+    const rejections = [...(this.#rejections.get(frame)?.values() ?? [])].filter(
+      (rejection) => !isListed(rejection.name) || isDuplicate(rejection),
+    );
+    const forms = facts?.forms.filter(({ name }) => !isListed(name)) ?? [];
+    const block = rejections.length + forms.length ? await this.#policyBlock(frame) : undefined;
+    const seen: FrameState = { frame, block, originKeyed: facts?.originKeyed ?? true };
+    return [
+      ...rejections.map((rejection) => explainRejection(rejection, seen)),
+      ...forms.flatMap((form) => explainForm(form, seen) ?? []),
+      ...(facts ? [explainEntryPoint(facts, tools) ?? []].flat() : []),
+    ];
+  }
+
+  /** What the browser says forbids tools in this frame. */
+  async #policyBlock({ id, session }: Frame): Promise<FrameState['block']> {
+    const policy = await within(ANSWER_MS, session.attempt('Page.getPermissionsPolicyState', { frameId: id }));
+    const state = policy === TIMED_OUT ? undefined : policy?.states.find(({ feature }) => feature === 'tools');
+    if (!state || state.allowed) return undefined;
+    return { reason: state.locator?.blockReason, frame: this.#frames.get(state.locator?.frameId ?? id) };
   }
 }

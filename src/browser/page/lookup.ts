@@ -19,7 +19,7 @@ async function canHaveTools({ catalog, diagnostics, frames, host: { info } }: Pa
   if (catalog.hasDomain && !support?.secureContext && info.webmcp !== 'default')
     return frames.top.url === 'about:blank';
   const cures = {
-    flag: 'Use a newer Chromium; 156 is known to work.',
+    flag: 'Use Chrome or Chromium 150 or later.',
     default:
       'It was launched without the WebMCP flag, and the page has no valid origin-trial token. Leave out --no-webmcp.',
     attached: 'Start it with --enable-features=WebMCP.',
@@ -59,7 +59,10 @@ export async function findTool(parts: Parts, name: string, { frameId, waitMs }: 
   }
 
   const names = [...new Set(catalog.tools().map((each) => each.name))];
-  const diagnostics = (await parts.diagnostics.list()).filter((each) => !names.length || each.tool === name);
+  const diagnostics = (await parts.diagnostics.list()).filter(
+    // Which tools went to the old API is not known unless it is forwarded.
+    ({ code, tool, tools }) => !names.length || tool === name || (code === 'legacy_api' && !tools),
+  );
   const where = frameId ? `in frame ${frameId} of` : 'on';
   const hint = names.includes(name) ? ` It is in ${places(catalog.named(name))}.` : didYouMean(name, names);
   const lines = [

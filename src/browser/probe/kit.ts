@@ -22,16 +22,19 @@ export interface Declared {
   title?: string;
   outputSchema?: JsonObject;
   declaredAnnotations?: JsonObject;
+  exposedTo?: string[];
+  legacyApi?: true;
 }
 
 export type Report =
   | ({ type: 'declared'; name: string } & Declared)
-  | { type: 'rejected'; name: string; errorName: string; message: string; stack: string }
+  | { type: 'rejected'; name: string; errorName: string; message: string; stack: string; exposedTo?: string[] }
   | { type: 'execute'; name: string; tag: string }
   | { type: 'threw'; tag: string; errorName?: string; message: string }
   | { type: 'returned'; tag: string; what: NonNullable<CallRecord['returned']> }
   | { type: 'text'; tag: string; text: string }
-  | { type: 'leaving' }
+  /** `calls` are those that had not answered when the navigation began. */
+  | { type: 'leaving'; calls: string[] }
   /** Comes a task after a call's answer: whose work is still pending in its document. */
   | { type: 'left'; tag: string; work: 'none' | 'others' | 'own' }
   | { type: 'activated' | 'submitted'; name: string }
@@ -44,9 +47,17 @@ export type TimerChoice = 'all' | 'first' | number;
 
 export interface DocumentFacts {
   registered: boolean;
-  usedLegacyApi: boolean;
-  polyfilled: boolean;
-  allowed: boolean;
+  /** Where the page first asked for `navigator.modelContext`, if it did. */
+  legacyStack?: string;
+  /** It has read `document.modelContext`. */
+  usedNativeApi: boolean;
+  /** `navigator.modelContext` was there before the page ran. */
+  hasLegacyApi: boolean;
+  /** Whose `modelContext` the page has replaced. */
+  polyfill?: 'document' | 'navigator';
+  /** `--legacy-api` is in force. */
+  forwarded?: true;
+  originKeyed: boolean;
   forms: { name: string | null; described: boolean }[];
 }
 
@@ -56,6 +67,8 @@ export interface ProbeApi {
   idle(ms: number, choice: TimerChoice): Promise<void>;
   holdSockets(rule: SocketRule): void;
   facts(): DocumentFacts;
+  /** From now on, reports when a form has been filled. */
+  watchForms(): void;
 }
 
 export type Original = (...args: never[]) => unknown;
@@ -70,6 +83,12 @@ export interface Kit {
   /** Run as a call starts, and as it answers or the page goes idle. */
   beforeCall: (() => void)[];
   afterCall: (() => void)[];
+  /** Run as the page registers a tool on `document.modelContext`. */
+  beforeRegister: ((name: string, signal: AbortSignal | undefined) => void)[];
+  /** Each gives its share of `api.facts`. */
+  facts: (() => Partial<DocumentFacts>)[];
+  /** Registers a tool of the old API on the native one. */
+  registerForwarded(tool: object, options: object): unknown;
   report(report: Report): void;
   /** Notes something that ends by itself, at the earliest after `delay`; the returned function says when. */
   begin(delay?: number): () => void;
@@ -109,6 +128,9 @@ export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): vo
     running: 0,
     beforeCall: [],
     afterCall: [],
+    beforeRegister: [],
+    facts: [],
+    registerForwarded: () => {},
     begin: () => () => {},
     carry: (promise) => promise,
     lookForWork: () => {},

@@ -5,6 +5,7 @@ import { hasDocuments, type Target } from '../page/target.ts';
 import type { SocketRule } from '../types.ts';
 import { muteEndlessDialogs } from './dialogs.ts';
 import { type DocumentFacts, installProbe, type Report, type TimerChoice } from './kit.ts';
+import { forwardLegacyApi, removeLegacyApi, watchEntryPoints } from './legacy.ts';
 import { watchPending } from './pending.ts';
 import { watchSockets } from './sockets.ts';
 import { watchStorage } from './storage.ts';
@@ -16,7 +17,12 @@ export const PROBE_URL = 'webmcp-proof://probe';
 const BINDING = '__webmcpProof';
 const API = `globalThis[Symbol.for('${BINDING}')]`;
 const PARTS = [muteEndlessDialogs, watchPending, watchWaits, watchSockets, watchStorage, watchTools];
-const SOURCE = `(${installProbe})('${BINDING}', [${PARTS.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
+
+function sourceOf(legacyApi: boolean | undefined): string {
+  const legacy = legacyApi === undefined ? [] : [legacyApi ? forwardLegacyApi : removeLegacyApi];
+  const parts = [...PARTS, ...legacy, watchEntryPoints];
+  return `(${installProbe})('${BINDING}', [${parts.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
+}
 
 /** A document's or a worker's own JavaScript world. */
 interface World {
@@ -35,7 +41,7 @@ export class Probes {
   readonly #worlds = new Map<Target, Map<number, World>>();
   #socketRule: SocketRule = null;
 
-  watch(target: Target): Promise<unknown> {
+  watch(target: Target, legacyApi?: boolean): Promise<unknown> {
     const { session } = target;
     const worlds = new Map<number, World>();
     this.#worlds.set(target, worlds);
@@ -61,7 +67,7 @@ export class Probes {
       session.attempt('Runtime.enable'),
       session.attempt('Runtime.setAsyncCallStackDepth', { maxDepth: 32 }),
       session.attempt('Runtime.addBinding', { name: BINDING }),
-      this.#install(target, SOURCE),
+      this.#install(target, sourceOf(legacyApi)),
       this.#socketRule && this.#install(target, this.#ruleScript()),
     ]);
   }
@@ -79,6 +85,11 @@ export class Probes {
       if (facts) found.set(world.frameId as string, facts as DocumentFacts);
     }
     return found;
+  }
+
+  /** The page handles this before any later command, so nobody need wait for it. */
+  watchForms(frameId: string): void {
+    for (const world of this.#all()) if (world.frameId === frameId) void this.#ask(world, `${API}?.watchForms?.()`);
   }
 
   /** The page is one document, without frames or workers. */

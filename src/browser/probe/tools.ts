@@ -3,15 +3,15 @@ import type { DocumentFacts, Kit, Original } from './kit.ts';
 
 /** Sees what the browser drops of a registration, and which work a call sets off. */
 export function watchTools(kit: Kit): void {
-  const page = document as Document & {
-    modelContext?: EventTarget;
-    featurePolicy?: { features(): string[]; allowsFeature(name: string): boolean };
-  };
+  type NativeApi = EventTarget & { registerTool(tool: object, options: object): unknown };
+  // A worker has no tools.
+  if (typeof document === 'undefined') return;
   const prefix = Math.random().toString(36).slice(2);
   const NativePromise = Promise;
+  const unanswered = new Set<string>();
   let calls = 0;
   let registered = false;
-  let usedLegacyApi = false;
+  let forwarding = false;
 
   const plain = (value: unknown): JsonObject | undefined => {
     try {
@@ -33,6 +33,7 @@ export function watchTools(kit: Kit): void {
       const tag = prefix + ++calls;
       const tellLeftovers = kit.leftovers(tag);
       const answered = (): void => {
+        unanswered.delete(tag);
         tellLeftovers();
         kit.running--;
         for (const task of kit.afterCall) task();
@@ -52,6 +53,7 @@ export function watchTools(kit: Kit): void {
         answered();
       };
       kit.report({ type: 'execute', name, tag });
+      unanswered.add(tag);
       kit.running++;
       for (const task of kit.beforeCall) task();
       try {
@@ -65,20 +67,26 @@ export function watchTools(kit: Kit): void {
       }
     };
 
-  kit.wrap(kit.prototypeOf('ModelContext'), 'registerTool', (call, args) => {
+  const register = (call: (...args: unknown[]) => unknown, args: unknown[]): unknown => {
     const [tool, ...rest] = args as [Record<string, unknown> | undefined, ...unknown[]];
     if (typeof tool !== 'object' || !tool) return call(...args);
     registered = true;
     const name = String(tool.name);
+    const options = Object(rest[0]) as { signal?: AbortSignal; exposedTo?: unknown };
+    const exposedTo = Array.isArray(options.exposedTo) ? options.exposedTo.map(String) : undefined;
+    if (!forwarding) for (const task of kit.beforeRegister) task(name, options.signal);
     const { stack = '' } = new Error();
     const rejected = (error: unknown): never => {
       const { errorName = 'Error', message } = explain(error);
-      if (errorName !== 'AbortError') kit.report({ type: 'rejected', name, errorName, message, stack });
+      // An aborted signal rejects with its reason, whatever that is.
+      const aborted = errorName === 'AbortError' || options.signal?.aborted;
+      if (!aborted) kit.report({ type: 'rejected', name, errorName, message, stack, exposedTo });
       throw error;
     };
     const title = typeof tool.title === 'string' ? tool.title : undefined;
     const [outputSchema, declaredAnnotations] = [tool.outputSchema, tool.annotations].map(plain);
-    kit.report({ type: 'declared', name, title, outputSchema, declaredAnnotations });
+    const legacyApi = forwarding || undefined;
+    kit.report({ type: 'declared', name, title, outputSchema, declaredAnnotations, exposedTo, legacyApi });
     // The page's own object stays untouched, even a frozen one.
     const read = (_: object, key: string): unknown => {
       const value = tool[key];
@@ -92,12 +100,43 @@ export function watchTools(kit: Kit): void {
     } catch (error) {
       return rejected(error);
     }
-  });
+  };
 
-  const native = page.modelContext;
-  native?.addEventListener('toolactivated', (event) =>
-    kit.report({ type: 'activated', name: String((event as { toolName?: string }).toolName) }),
-  );
+  // Never call this as a document starts. Under a token in the Origin-Trial header, and with RenderDocument off,
+  // a read of document.modelContext at that time makes every later registerTool() hang.
+  let nativeApi: (() => NativeApi | undefined) | undefined;
+  const findNativeApi = (): boolean => {
+    const prototype = kit.prototypeOf('ModelContext') as NativeApi | undefined;
+    const getter = Object.getOwnPropertyDescriptor(Document.prototype, 'modelContext')?.get;
+    if (!prototype || !getter) return false;
+    nativeApi = () => getter.call(document);
+    kit.wrap(prototype, 'registerTool', register);
+    return true;
+  };
+  if (!findNativeApi() && isSecureContext) {
+    // Without the flag, the API arrives with the <meta> tag that holds the origin-trial token.
+    const observer = new MutationObserver(() => findNativeApi() && observer.disconnect());
+    observer.observe(document, { childList: true, subtree: true });
+    addEventListener('load', () => observer.disconnect());
+  }
+  kit.registerForwarded = (tool, options) => {
+    if (!nativeApi) findNativeApi();
+    forwarding = true;
+    try {
+      return nativeApi?.()?.registerTool(tool, options);
+    } finally {
+      forwarding = false;
+    }
+  };
+
+  const onActivated = (event: Event): void =>
+    kit.report({ type: 'activated', name: String((event as { toolName?: string }).toolName) });
+  // Chromium 150 fires it on the window.
+  addEventListener('toolactivated', onActivated, true);
+  kit.api.watchForms = () => {
+    if (!nativeApi) findNativeApi();
+    nativeApi?.()?.addEventListener('toolactivated', onActivated, true);
+  };
   const onSubmit = ({ target }: Event): void => {
     const name = target instanceof HTMLFormElement && Element.prototype.getAttribute.call(target, 'toolname');
     if (name) kit.report({ type: 'submitted', name });
@@ -110,30 +149,18 @@ export function watchTools(kit: Kit): void {
   };
   // A report flushes the protocol events that wait for this task to end, which a new document could overtake.
   (globalThis as { navigation?: EventTarget }).navigation?.addEventListener('navigate', () =>
-    kit.report({ type: 'leaving' }),
+    kit.report({ type: 'leaving', calls: [...unanswered] }),
   );
   addEventListener('submit', onSubmit, true);
   addEventListener('input', onInput, true);
 
-  // A look-up of something that navigator lacks ends here, so the old API stays absent and we still see the question.
-  const noting =
-    (trap: (target: object, key: string | symbol, receiver: unknown) => unknown) =>
-    (target: object, key: string | symbol, receiver?: unknown): never => {
-      usedLegacyApi ||= key === 'modelContext';
-      return trap(target, key, receiver) as never;
-    };
-  Object.setPrototypeOf(Navigator.prototype, new Proxy({}, { get: noting(Reflect.get), has: noting(Reflect.has) }));
-
-  kit.api.facts = (): DocumentFacts => ({
+  kit.facts.push(() => ({
     registered,
-    usedLegacyApi,
-    polyfilled:
-      [navigator, Navigator.prototype].some((owner) => Object.hasOwn(owner, 'modelContext')) ||
-      page.modelContext !== native,
-    allowed: !page.featurePolicy?.features().includes('tools') || page.featurePolicy.allowsFeature('tools'),
-    forms: [...page.querySelectorAll('form[toolname], form[tooldescription]')].map((form) => ({
-      name: form.getAttribute('toolname'),
-      described: Boolean(form.getAttribute('tooldescription')),
+    originKeyed: originAgentCluster,
+    forms: [...document.querySelectorAll('form[toolname], form[tooldescription]')].map((form) => ({
+      name: Element.prototype.getAttribute.call(form, 'toolname'),
+      described: Boolean(Element.prototype.getAttribute.call(form, 'tooldescription')),
     })),
-  });
+  }));
+  kit.api.facts = () => Object.assign({}, ...kit.facts.map((read) => read())) as DocumentFacts;
 }

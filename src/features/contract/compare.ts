@@ -6,10 +6,10 @@ import type { Change } from '../../model/changes.ts';
 import { BASE, type Contract } from '../../model/contract.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
-import { currentUrl, isAbsolute, isBare, mapOrigin, type OriginMap } from '../../runtime/origins.ts';
+import { currentUrl, isAbsolute, isBare, type OriginMap } from '../../runtime/origins.ts';
 import { buildContract } from '../../schema/contract.ts';
 import { usageError } from '../../util/errors.ts';
-import { diffContracts } from './diff.ts';
+import { diffContracts, withOrigins } from './diff.ts';
 import { readCatalogs, setupOf } from './visit.ts';
 
 export interface Comparison {
@@ -68,6 +68,6 @@ export async function compareContract(harness: Harness, file: string, options: C
   }));
   const now = buildContract(await readCatalogs(harness, visits, waitMs));
   // The site's origins are today's already, so only the file's are mapped.
-  const then = { ...old, tools: old.tools.map((tool) => ({ ...tool, origin: mapOrigin(tool.origin, origins) })) };
+  const then = { ...old, tools: old.tools.map((tool) => withOrigins(tool, origins)) };
   return { against: urls[0] as string, tools, changes: diffContracts(then, now) };
 }

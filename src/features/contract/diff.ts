@@ -47,12 +47,18 @@ function diffCatalogs(old: ContractTool[], now: ContractTool[]): Change[] {
   return [...names].flatMap((name) => diffNamesakes(name, before.get(name) ?? [], after.get(name) ?? []));
 }
 
+/** The tool with the origins that its stored ones stand for today. */
+export function withOrigins(tool: ContractTool, origins: OriginMap): ContractTool {
+  const exposedTo = tool.exposedTo?.map((origin) => mapOrigin(origin, origins));
+  return { ...tool, origin: mapOrigin(tool.origin, origins), ...(exposedTo && { exposedTo }) };
+}
+
 /** The changes from one contract to another, page by page, worst first. */
 export function diffContracts(old: Contract, now: Contract, origins: OriginMap = new Map()): Change[] {
   const on = ({ tools }: Contract, page?: string): ContractTool[] =>
     tools
       .filter(({ pages }) => page === undefined || !pages || pages.includes(page))
-      .map((tool) => ({ ...tool, origin: mapOrigin(tool.origin, origins) }));
+      .map((tool) => withOrigins(tool, origins));
   const inOrder = (changes: Change[]): Change[] =>
     changes.sort((a, b) => rankOf(b) - rankOf(a) || compareText(a.tool, b.tool));
   if (old.pages.length < 2 && now.pages.length < 2) return inOrder(diffCatalogs(on(old), on(now)));

@@ -1,5 +1,5 @@
 import { type Change, type ChangeKind, LEVELS } from '../../model/changes.ts';
-import type { ToolContract } from '../../model/contract.ts';
+import type { ContractTool } from '../../model/contract.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { here, rankOf, type SchemaChange } from './changes.ts';
 import { diffSchemas } from './diff.ts';
@@ -31,10 +31,17 @@ function diffOutput(old: JsonObject | undefined, now: JsonObject | undefined): S
 }
 
 /** Every change from one version of a tool to another, worst first. Origins must be in the same terms. */
-export function diffTool(old: ToolContract, now: ToolContract): Change[] {
+export function diffTool(old: ContractTool, now: ContractTool): Change[] {
   const found: [ChangeKind, string, string?][] = [];
   if (old.origin !== now.origin) found.push(['origin_changed', `It moved from ${old.origin} to ${now.origin}.`]);
   if (old.kind !== now.kind) found.push(['kind_changed', `It was a ${old.kind} and is now a ${now.kind}.`]);
+  const { exposedTo: was } = old;
+  const { exposedTo: is } = now;
+  for (const origin of was && is ? [...was, ...is] : []) {
+    if (!is?.includes(origin)) found.push(['exposure_removed', `It is no longer exposed to ${origin}.`]);
+    if (!was?.includes(origin))
+      found.push(['exposure_added', `It is now exposed to ${origin}, whose pages can call it.`]);
+  }
   for (const hint of Object.keys({ ...old.annotations, ...now.annotations })) {
     const isSet = now.annotations[hint] === true;
     if (isSet !== (old.annotations[hint] === true)) found.push(hintChange(hint, isSet));
