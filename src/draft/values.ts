@@ -2,6 +2,7 @@
 
 import type { Path } from '../model/path.ts';
 import type { Json } from '../util/json.ts';
+import { termsOf } from '../util/words.ts';
 
 export interface Part {
   path: Path;
@@ -18,25 +19,17 @@ export function partsOf(value: Json, path: Path = []): Part[] {
 export const fieldOf = (path: Path): string => String(path.findLast((key) => typeof key === 'string') ?? '');
 
 /** How a value is compared: the number 7 and the text "7" are the same. */
-export const spelling = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
-
-export function wordsOf(name: string): string[] {
-  const words = name
-    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^\p{L}\d]+/u);
-  return words.filter(Boolean).map((word) => word.replace(/(?<=..)s$/, ''));
-}
+export const textOf = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 /** Whether two names share a word, like `expectedPrice` and `price`. */
 export function areRelated(a: string, b: string): boolean {
-  const words = wordsOf(a);
-  return wordsOf(b).some((word) => words.includes(word));
+  const words = termsOf(a);
+  return termsOf(b).some((word) => words.includes(word));
 }
 
 /** A value that turns up in many places by chance, such as 1 or true. */
 export function isCommon(value: Json): boolean {
-  return /^(-?\d|1[0-2]|true|false|null|.?|\[\]|\{\})$/s.test(spelling(value));
+  return /^(-?\d|1[0-2]|true|false|null|.?|\[\]|\{\})$/s.test(textOf(value));
 }
 
 /** `wanted`, or the first of `wanted_2`, `wanted_3`, … that is free. It is then taken. */
@@ -49,14 +42,14 @@ export function takeName(wanted: string, taken: Set<string>): string {
 }
 
 const PERSONAL_NAME =
-  /\b(e?mail|phone|mobile|tel|addres|street|zip|postcode|postal|birth\w*|dob|iban|passport|ssn|surname|(first|last|full|guest|customer|user|passenger|attendee|contact) ?name|(user|account|customer|member) ?id)\b|^name$/;
+  /\b(e?mail|phone|mobile|tel|address|street|zip|postcode|postal|birth\w*|dob|iban|passport|ssn|surname|(first|last|full|guest|customer|user|passenger|attendee|contact) ?name|(user|account|customer|member) ?id)\b|^name$/;
 const PERSONAL_VALUE =
   /[^\s@]+@[^\s@]+\.\w{2,}|^\+\d[\d ()./-]{6,}$|^\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}$|^(\d[ -]?){13,19}$|^[A-Z]{2}\d{2}[A-Z\d ]{11,32}$/;
 
 export function looksPersonal(name: string, value: Json): boolean {
   if (isCommon(value)) return false;
   return (
-    PERSONAL_NAME.test(wordsOf(name).join(' ')) ||
+    PERSONAL_NAME.test(termsOf(name).join(' ')) ||
     (typeof value === 'string' && PERSONAL_VALUE.test(value.slice(0, 500)))
   );
 }

@@ -10,10 +10,11 @@ import { isRefusal, outcomeOf } from '../../semantics/outcome.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { listOf } from '../../util/text.ts';
+import { Binder } from '../binder.ts';
 import { literal } from '../pattern.ts';
 import { takeName } from '../values.ts';
 import { expectedPage, expectedValue } from './expectation.ts';
-import { Values } from './values.ts';
+import { TestSyntax } from './syntax.ts';
 
 interface Placed {
   /** The page's URL as it began. */
@@ -33,7 +34,7 @@ export interface RecordedCall extends Placed {
   ambiguous: boolean;
   /** Set if it stopped to wait for a person, with how often it had written by then. */
   waited?: { writes: number };
-  /** How many of the following moments came before its end. */
+  /** How many of the following steps came before its end. */
   spans: number;
 }
 
@@ -53,7 +54,8 @@ export interface TestDraft {
 
 class Drafter {
   readonly notes: string[] = [];
-  readonly values: Values;
+  readonly syntax: TestSyntax = new TestSyntax(this.notes);
+  readonly #binder: Binder;
   readonly #steps: JsonObject[] = [];
   readonly #names = new Set(['key', 'env', '__proto__']);
   readonly #awaited = new Set<string>();
@@ -67,38 +69,42 @@ class Drafter {
     this.#redactor = redactor;
     this.#origin = origin;
     this.#pins = pins;
-    this.values = new Values(redactor, this.notes);
+    this.#binder = new Binder(this.syntax, redactor, this.notes);
   }
 
   /** Names that nothing uses are left out. */
   steps(): JsonObject[] {
-    const isUsed = (name: Json): boolean => this.values.used.has(String(name)) || this.#awaited.has(String(name));
+    const isUsed = (name: Json): boolean => this.syntax.used.has(String(name)) || this.#awaited.has(String(name));
     return this.#steps.map((step) =>
       Object.fromEntries(Object.entries(step).filter(([key, value]) => key !== 'as' || isUsed(value))),
     );
   }
 
   prepare({ url, needsGoto, accepted }: RecordedStep): void {
-    if (needsGoto) this.deed({ goto: url });
+    if (needsGoto) this.action({ goto: url });
     for (let count = 0; count < accepted; count++) this.#steps.push({ dialog: 'accept' });
   }
 
-  deed(deed: RecordedAction['deed']): void {
-    if ('goto' in deed) {
-      const stored = storedUrl(this.#redactor.text(deed.goto), this.#origin);
-      this.#steps.push({ goto: this.values.link(withoutSecrets(stored, this.#redactor)) });
-    } else if ('fill' in deed) {
-      const field = deed.fill.match(/[a-z][\w-]*/gi)?.at(-1) ?? '';
-      this.#steps.push({ fill: literal(deed.fill), value: this.values.typed(deed.value, field) });
-    } else this.#steps.push(literal(deed as JsonObject));
-    this.#wrote ||= 'click' in deed || 'press' in deed;
+  action(action: RecordedAction['deed']): void {
+    if ('goto' in action) {
+      const stored = storedUrl(this.#redactor.text(action.goto), this.#origin);
+      this.#steps.push({ goto: this.#binder.url(withoutSecrets(stored, this.#redactor)) });
+    } else if ('fill' in action) {
+      const field = action.fill.match(/[a-z][\w-]*/gi)?.at(-1) ?? '';
+      const value =
+        action.value === undefined
+          ? this.syntax.secret({ value: null, field, label: field })
+          : this.#binder.typed(action.value, field);
+      this.#steps.push({ fill: literal(action.fill), value });
+    } else this.#steps.push(literal(action as JsonObject));
+    this.#wrote ||= 'click' in action || 'press' in action;
   }
 
   /** Returns what adds the call's end, if that is a step of its own. */
-  call(moment: RecordedCall): (() => void) | undefined {
-    const { call, tool, waited, spans, ambiguous } = moment;
+  call(recorded: RecordedCall): (() => void) | undefined {
+    const { call, tool, waited, spans, ambiguous } = recorded;
     const name = takeName(tool.name, this.#names);
-    const input = this.values.input(tool, call.input);
+    const input = this.#binder.input(tool, call.input);
     const step: JsonObject = {
       call: literal(tool.name),
       ...(Object.keys(input).length > 0 && { input }),
@@ -115,12 +121,13 @@ class Drafter {
       return undefined;
     }
     if (!spans && !isCanceled) {
-      step.expect = this.#expect(moment, name);
+      step.expect = this.#expect(recorded, name);
       return undefined;
     }
     if (!waited) step.wait = false;
     this.#awaited.add(name);
-    return () => this.#steps.push(isCanceled ? { cancel: name } : { await: name, expect: this.#expect(moment, name) });
+    return () =>
+      this.#steps.push(isCanceled ? { cancel: name } : { await: name, expect: this.#expect(recorded, name) });
   }
 
   #expect({ call, tool, others }: RecordedCall, name: string): JsonObject {
@@ -133,18 +140,18 @@ class Drafter {
       const [redactor, pins, made, wrote] = [this.#redactor, this.#pins, this.#made, this.#wrote];
       const { pattern, says } = expectedValue([call.value, ...others], {
         redactor,
-        values: this.values,
+        binder: this.#binder,
         pins,
         made,
         wrote,
       });
       expect.value = pattern;
       if (pins && says) this.notes.push(`${name}: checks ${says}.`);
-      this.values.addResult(name, call.value);
+      this.#binder.addResult(name, call.value);
     } else
       this.notes.push(`${name} ended as ${call.status}, and the test expects just that. Change it if that is a bug.`);
     if (call.outputErrors)
-      this.notes.push(`${name} breaks its own outputSchema, so the test fails until that is mended.`);
+      this.notes.push(`${name} breaks its own outputSchema, so the test fails until that is fixed.`);
     if (writes) this.notes.push(`${name} writes, and will again on every run.`);
     return call.effectsOmitted ? expect : { ...expect, writes, ...expectedPage(call, this.#redactor) };
   }
@@ -152,18 +159,18 @@ class Drafter {
 
 /** With `pins`, answers must keep the values that look steady; without, only their types. */
 export function draftTest(
-  moments: RecordedStep[],
+  recording: RecordedStep[],
   { redactor, pins }: { redactor: Redactor; pins: boolean },
 ): TestDraft {
-  const drafter = new Drafter(redactor, originOf(moments[0]?.url ?? ''), pins);
+  const drafter = new Drafter(redactor, originOf(recording[0]?.url ?? ''), pins);
   const endings: { after: number; end(): void }[] = [];
-  for (const [at, moment] of moments.entries()) {
-    drafter.prepare(moment);
-    const end = 'call' in moment ? drafter.call(moment) : void drafter.deed(moment.deed);
-    if (end && 'call' in moment) endings.push({ after: at + moment.spans, end });
+  for (const [at, recorded] of recording.entries()) {
+    drafter.prepare(recorded);
+    const end = 'call' in recorded ? drafter.call(recorded) : void drafter.action(recorded.deed);
+    if (end && 'call' in recorded) endings.push({ after: at + recorded.spans, end });
     for (const ending of endings) if (ending.after === at) ending.end();
   }
-  const variables = [...drafter.values.variables];
+  const variables = [...drafter.syntax.variables];
   const notes = [
     ...(variables.length ? [`Secrets are not in the file. Set ${listOf(variables)} before a run.`] : []),
     ...drafter.notes,

@@ -6,9 +6,10 @@ import { originOf } from '../../model/routes.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import { isObject, type Json, type JsonObject, own } from '../../util/json.ts';
 import { listOf } from '../../util/text.ts';
+import { termsOf } from '../../util/words.ts';
+import type { Binder } from '../binder.ts';
 import { literal, patternFor } from '../pattern.ts';
-import { isCommon, wordsOf } from '../values.ts';
-import type { Values } from './values.ts';
+import { isCommon } from '../values.ts';
 
 /** Hashes, UUIDs, long numbers and long fractions. */
 const RANDOM = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8,}|\d{6,}|\.\d{4,}/i;
@@ -18,9 +19,9 @@ const OPENING = /^(?:\p{L}+[,:.!]? ){1,4}/u;
 const CALENDAR =
   /\b((mon|tues|wednes|thurs|fri|satur|sun)day|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*)\b.*/i;
 
-export interface Circumstances {
+export interface ExpectationContext {
   redactor: Redactor;
-  values: Values;
+  binder: Binder;
   /** False checks types alone. */
   pins: boolean;
   /** This step or an earlier one may have made something, which gets another id on each run. */
@@ -29,7 +30,7 @@ export interface Circumstances {
   wrote: boolean;
 }
 
-function mayMove(value: Json, isId: boolean, { made, wrote }: Circumstances): boolean {
+function mayMove(value: Json, isId: boolean, { made, wrote }: ExpectationContext): boolean {
   const text = String(value);
   if (RANDOM.test(text) || (wrote && /\d/.test(text))) return true;
   return made && (isId || (typeof value === 'string' && /\d{3}/.test(text)));
@@ -44,14 +45,14 @@ function openingOf(samples: Json[], redactor: Redactor): string | undefined {
 }
 
 /** `samples` are the answers to equal calls, the test's own first. `says` tells what the pattern checks. */
-export function expectedValue(samples: Json[], circumstances: Circumstances): { pattern: Json; says: string } {
-  const { redactor, values, pins } = circumstances;
+export function expectedValue(samples: Json[], context: ExpectationContext): { pattern: Json; says: string } {
+  const { redactor, binder, pins } = context;
   const [pinned, loose] = [new Set<string>(), new Set<string>()];
   const scalar = (pattern: Json, value: Json, name: string): Json => {
-    const isId = ID_WORD.test(wordsOf(name).at(-1) ?? '');
-    const known = pins && isId && !isCommon(value) && values.reference(value, name, true);
+    const isId = ID_WORD.test(termsOf(name).at(-1) ?? '');
+    const known = pins && isId && !isCommon(value) && binder.reference({ value, field: name, label: name }, true);
     if (known) return known;
-    const stays = pins && !isConstraint(pattern) && (values.wasTyped(value) || !mayMove(value, isId, circumstances));
+    const stays = pins && !isConstraint(pattern) && (binder.isLiteral(value) || !mayMove(value, isId, context));
     (stays ? pinned : loose).add(name);
     if (stays || isConstraint(pattern)) return pattern;
     return value === null ? { $any: true } : { $type: typeof value };

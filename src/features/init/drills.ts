@@ -3,9 +3,10 @@ import type { Audit, Subject } from '../../explore/audit.ts';
 import { ProbeMaker } from '../../explore/inputs/probes.ts';
 import { accepted } from '../../explore/probing/probe-tool.ts';
 import { originOf } from '../../model/routes.ts';
+import { parametersOf } from '../../schema/flatten.ts';
 import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
 import { soundsLikeReading } from '../../semantics/words.ts';
-import { isObject, type JsonObject, propertiesOf } from '../../util/json.ts';
+import { isObject, type JsonObject } from '../../util/json.ts';
 import { writes } from './suite.ts';
 
 /** The plainest input that the tool took, or that its schema allows. */
@@ -50,7 +51,7 @@ export function draftDrills(audit: Audit): JsonObject[] {
   const read = audit.subjects.filter(({ observations, gaps }) => observations.length || gaps.length);
   return read.filter(mayWrite).map((subject) => {
     const { name, kind, annotations, inputSchema } = subject.tool;
-    const key = Object.keys(propertiesOf(inputSchema)).find(isIdempotencyKey);
+    const key = parametersOf(inputSchema).find(isIdempotencyKey);
     const prepare = subject.after.map(({ tool, input }) => ({ call: tool.name, input: literal(input) }));
     return {
       name: `${name} happens once, whatever the network does`,

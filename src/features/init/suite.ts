@@ -1,6 +1,7 @@
 // Drafts tests from the calls that were seen to work, and that work again on a fresh page.
 
 import { literal, patternFor } from '../../draft/pattern.ts';
+import { callSteps, type GeneratedCall } from '../../draft/test/generated.ts';
 import type { Audit, Observation, Subject } from '../../explore/audit.ts';
 import type { Repeat } from '../../explore/explore.ts';
 import { accepted } from '../../explore/probing/probe-tool.ts';
@@ -25,21 +26,17 @@ const works = (seen: Observation): boolean => seen.probe.validity === 'valid' &&
 /** Whether a tool was seen to write. A test lets writes through, so it gets a drill that waits for a person instead. */
 export const writes = ({ observations }: Subject): boolean => observations.some((seen) => seen.writes.length > 0);
 
-const callStep = (name: string, input: JsonObject): JsonObject => ({
-  call: name,
-  ...(Object.keys(input).length > 0 && { input: literal(input) }),
-});
-
 /** The calls that make a tool appear, if each of them is fit for a test. */
-function leadUp({ after }: Subject, { subjects }: Audit): JsonObject[] | undefined {
-  const fit = after.every(({ tool, input }) =>
-    subjects
+function leadUp({ after }: Subject, { subjects }: Audit): GeneratedCall[] | undefined {
+  const calls = after.flatMap(({ tool, input }) => {
+    const found = subjects
       .find((subject) => subject.tool === tool)
-      ?.observations.some(
+      ?.observations.find(
         (seen) => sameJson(seen.probe.input, input) && works(seen) && seen.call.status === 'completed',
-      ),
-  );
-  return fit ? after.map(({ tool, input }) => callStep(tool.name, input)) : undefined;
+      );
+    return found ? [{ tool, input, value: found.call.value }] : [];
+  });
+  return calls.length === after.length ? calls : undefined;
 }
 
 function expectation(calls: [CallRecord, CallRecord], { settings }: Harness): JsonObject {
@@ -83,11 +80,13 @@ async function testsOf(subject: Subject, audit: Audit, harness: Harness, repeat:
   for (const seen of [good, careful ? refusal : undefined].filter((each) => each !== undefined)) {
     const again = await repeat(subject, seen).catch(ignore);
     if (again?.status !== seen.call.status || again.outcome !== seen.call.outcome) continue;
-    const step = { ...callStep(tool.name, seen.probe.input), ...(seen === refusal && { validate: false }) };
+    const steps = callSteps([...before, { tool, input: seen.probe.input, value: null }], harness.settings.redactor);
+    // Binding could replace the very value that the schema forbids.
+    const step = { ...steps.pop(), ...(seen === refusal && { input: literal(seen.probe.input), validate: false }) };
     const waits = again.status === 'awaiting_user' ? 'waits for a person' : 'answers';
     const does = seen === refusal ? 'refuses input that its schema forbids' : waits;
     const expect = expectation([seen.call, again], harness);
-    tests.push({ name: `${tool.name} ${does}`, steps: [...before, { ...step, expect }] });
+    tests.push({ name: `${tool.name} ${does}`, steps: [...steps, { ...step, expect }] });
   }
   return tests;
 }

@@ -2,21 +2,24 @@
 
 import { randomBytes } from 'node:crypto';
 import { Binder } from '../../draft/binder.ts';
-import { Given } from '../../draft/given.ts';
-import { fieldOf, partsOf, spelling, takeName, wordsOf } from '../../draft/values.ts';
+import { fieldOf, partsOf, takeName, textOf } from '../../draft/values.ts';
 import { formatPath, type Path, parsePath, valueAt } from '../../model/path.ts';
 import type { Tool } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { storedUrl, withoutSecrets } from '../../runtime/origins.ts';
 import { toolContract } from '../../schema/contract.ts';
+import { parametersOf } from '../../schema/flatten.ts';
 import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
 import { Redactor } from '../../semantics/redact.ts';
 import { usageError } from '../../util/errors.ts';
 import { isObject, type Json, sameJson } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
+import { termsOf } from '../../util/words.ts';
 import { accountIn } from './account.ts';
 import { draftShow, draftStatus, mayWriteUnseen, notesOnWrites, type ToolPath } from './draft/checkpoints.ts';
+import { Inputs } from './draft/inputs.ts';
 import { type KeptCall, keptCalls, type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
+import { RoutineSyntax } from './draft/syntax.ts';
 import { type CallStep, isCheckpoint, nameOf, RESERVED_NAMES, type Routine, type RoutineTool } from './format.ts';
 import { fingerprintOf } from './secrets.ts';
 import { asReads, type Known, shapesOf } from './shapes.ts';
@@ -54,7 +57,7 @@ const onlyReads = ({ tool, writes }: Pick<KeptCall, 'tool' | 'writes'>): boolean
 
 function learn(known: Known, value: Json, into: 'ids' | 'data'): void {
   for (const { path, value: part } of partsOf(value)) {
-    if (typeof part === 'string' && (into === 'data' || ID_WORD.test(wordsOf(fieldOf(path)).at(-1) ?? '')))
+    if (typeof part === 'string' && (into === 'data' || ID_WORD.test(termsOf(fieldOf(path)).at(-1) ?? '')))
       known[into].add(part);
   }
 }
@@ -130,32 +133,39 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
     );
   }
 
-  const given = new Given(
+  const given = new Inputs(
     inputs,
     kept.map(({ call }) => call.input),
   );
-  const draft = { steps: [] as Routine['steps'], notes, given, names: new Set([...RESERVED_NAMES, '__proto__']) };
-  const id = account && spelling(account.found.id);
+  const draft = {
+    steps: [] as Routine['steps'],
+    notes,
+    inputs: given,
+    results: {},
+    names: new Set([...RESERVED_NAMES, '__proto__']),
+  };
+  const id = account && textOf(account.found.id);
   const accountPath = formatPath(['account', ...parsePath(account?.path ?? '')]);
-  const binder = new Binder(draft, redactor, id === undefined ? undefined : { id, reference: `\${${accountPath}}` });
+  const syntax = new RoutineSyntax(draft, id === undefined ? undefined : { id, reference: `\${${accountPath}}` });
+  const binder = new Binder(syntax, redactor, notes, draft.results);
   const known: Known = { ids: new Set([...given.values(), ...(id ? [id] : [])]), data: new Set(given.values()) };
-  if (account) binder.sources.add('account', account.found.call.value);
-  const link = (url: string, isStart: boolean): string =>
-    binder.link(withoutSecrets(storedUrl(redactor.text(url), isStart ? base : origin), redactor), isStart);
-  const url = link(startUrl, true);
+  const link = (url: string, under?: string): string =>
+    binder.url(withoutSecrets(storedUrl(redactor.text(url), under), redactor));
+  const url = link(startUrl, base);
+  if (account) binder.addResult('account', account.found.call.value);
   const onLoad = asReads(shapesOf(sentBy(recording.startEffects), origin, {}, known));
 
   const uses: { tool: Tool; step?: string }[] = [];
   for (const each of kept) {
     const { call, tool, writes } = each;
-    if (each.needsGoto) draft.steps.push({ goto: link(each.url, false) });
+    if (each.needsGoto) draft.steps.push({ goto: link(each.url, origin) });
     const name = takeName(tool.name, draft.names);
-    const declared = Object.keys(isObject(tool.inputSchema.properties) ? tool.inputSchema.properties : {});
+    const declared = parametersOf(tool.inputSchema);
     // A key that the page made for itself is lost with the page, and the status tool needs it.
     const implied =
       status && writes.length ? declared.filter((key) => isIdempotencyKey(key) && !(key in call.input)) : [];
     const own = keyPaths(tool.name).length ? keyPaths(tool.name) : implied.slice(0, 1).map((key) => [key]);
-    const input = binder.input({ name, tool, keyPaths: own }, call.input);
+    const input = binder.input(tool, call.input, own);
     learn(known, call.input, 'data');
     learn(known, call.value, 'ids');
     const shapes = shapesOf(writes, origin, call.input, known);
@@ -169,7 +179,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
     draft.steps.push(step);
     uses.push({ tool, step: name });
     learn(known, call.value, 'data');
-    binder.sources.add(name, call.value, binder.typed);
+    binder.addResult(name, call.value);
   }
   given.requireAllUsed();
 
@@ -186,7 +196,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
     notes,
     url,
     inputs: given.types,
-    keys: binder.keys,
+    keys: syntax.keys,
     account: account && {
       tool: account.tool,
       path: account.path,

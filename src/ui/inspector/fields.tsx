@@ -1,7 +1,7 @@
 // A form from a JSON Schema. An empty field is left out, and what fits no control is typed as JSON.
 import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
-import { areRelated, fieldOf, type Part, spelling } from '../../draft/values.ts';
+import { areRelated, fieldOf, type Part, textOf } from '../../draft/values.ts';
 import { flatten, typeOf } from '../../schema/flatten.ts';
 import { listAt } from '../../schema/walk.ts';
 import { isObject, type Json, type JsonObject, own, propertiesOf, sameJson, tryParseJson } from '../../util/json.ts';
@@ -46,7 +46,7 @@ function Choice({ id, schema, value, onChange }: Control): VNode {
       <option value={-1}>left out</option>
       {options.map((option, place) => (
         <option key={place} value={place}>
-          {revealed(spelling(option))}
+          {revealed(textOf(option))}
         </option>
       ))}
     </select>
@@ -64,7 +64,7 @@ function Several({ id, name, options, value, onChange }: Control & { options: Js
           checked={chosen.some((each) => sameJson(each, option))}
           onChange={(on) => set(on ? [...chosen, option] : chosen.filter((each) => !sameJson(each, option)))}
         >
-          {revealed(spelling(option))}
+          {revealed(textOf(option))}
         </Tick>
       ))}
     </fieldset>
@@ -80,7 +80,7 @@ function Typed({ id, name, schema, seen, value, onChange }: Control): VNode {
   };
   const [typed, setTyped] = useState('');
   // "1." and "[1, " stay as they are while the user types.
-  const text = sameJson(parse(typed), value) ? typed : value === undefined ? '' : spelling(value);
+  const text = sameJson(parse(typed), value) ? typed : value === undefined ? '' : textOf(value);
   const common = {
     id,
     value: text,
@@ -96,7 +96,7 @@ function Typed({ id, name, schema, seen, value, onChange }: Control): VNode {
   if (type === 'array' || type === 'object' || text.includes('\n'))
     return <textarea {...common} class="json" rows={2} />;
   const related = seen.filter((part) => typeof part.value !== 'object' && areRelated(name, fieldOf(part.path)));
-  const suggestions = [...new Set(related.map((part) => spelling(part.value)))].slice(0, MOST_SUGGESTIONS);
+  const suggestions = [...new Set(related.map((part) => textOf(part.value)))].slice(0, MOST_SUGGESTIONS);
   return (
     <>
       <input {...common} type="text" autocomplete="off" list={`${id}-seen`} />

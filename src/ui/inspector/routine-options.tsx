@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { fieldOf, partsOf, spelling, takeName } from '../../draft/values.ts';
+import { fieldOf, partsOf, takeName, textOf } from '../../draft/values.ts';
 import type { Row, ShownCall } from '../../inspector/messages.ts';
 import type { Wish } from '../../inspector/orders.ts';
 import { formatPath } from '../../model/path.ts';
@@ -19,8 +19,8 @@ function candidates(calls: ShownCall[]): [name: string, value: string][] {
   const parts = calls.flatMap(({ input }) => partsOf(input)).filter(({ value }) => typeof value !== 'object');
   const distinct = new Map(parts.map(({ path, value }) => [JSON.stringify([fieldOf(path), value]), { path, value }]));
   return [...distinct.values()]
-    .filter(({ value }) => !spelling(value).includes(REDACTED))
-    .map(({ path, value }) => [takeName(fieldOf(path), names), spelling(value)]);
+    .filter(({ value }) => !textOf(value).includes(REDACTED))
+    .map(({ path, value }) => [takeName(fieldOf(path), names), textOf(value)]);
 }
 
 /** The fields of answers that could name an account, as TOOL:PATH. */

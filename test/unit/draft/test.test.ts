@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { draftTest } from '../../../src/draft/test/draft.ts';
+import { callSteps } from '../../../src/draft/test/generated.ts';
 import { Redactor } from '../../../src/semantics/redact.ts';
 
 function called(
@@ -102,6 +103,17 @@ test('what a test cannot repeat or should not bless is said', () => {
   expect(steps[1]).toMatchObject({ validate: false, expect: { status: 'failed' } });
   expect(steps[2]).toEqual({ call: 'form', expect: { status: 'awaiting_user', writes: 0 } });
   expect(notes.join('\n')).toMatch(
-    /stood inside a text of make[\s\S]*ended as failed[\s\S]*finished outside the live view/,
+    /was inside a text of make[\s\S]*ended as failed[\s\S]*finished outside the live view/,
   );
+});
+
+test("init's steps refer to earlier results, and keep generated keys and passwords", () => {
+  const calls = [
+    called('search', {}, { items: [{ id: 'T-17' }] }),
+    called('hold', { id: 'T-17', operationId: 'test', password: 'test' }, null, { readOnly: false }),
+  ].map(({ tool, call }) => ({ tool, ...call }));
+  expect(callSteps(calls, new Redactor())).toEqual([
+    { call: 'search', as: 'search' },
+    { call: 'hold', input: { id: '${search.items[0].id}', operationId: 'test', password: 'test' } },
+  ]);
 });

@@ -126,7 +126,7 @@ test('a retry is one step, a failed call is none, and leftovers are pointed out'
     call('book', input, {}, { annotations: {} }),
   ]);
   expect(steps).toMatchObject([{ call: 'find' }, { call: 'book', writes: [{ route: 'POST /book' }] }]);
-  expect(notes).toMatch(/check is left out[\s\S]*book's phone looks personal[\s\S]*code stands inside a text of find/);
+  expect(notes).toMatch(/check is left out[\s\S]*book's phone looks personal[\s\S]*code was inside a text of find/);
   const review = reviewRoutine(await parseRoutineText(text, 'r.yaml'));
   expect(review.asks[0]).toContain('Before book, with its input and, fetched afresh, find.');
   expect(review.writes[0]).toContain('book sends POST /book.');
@@ -198,4 +198,23 @@ test('a page that the person went to by hand becomes a goto, and each hidden val
   ]);
   expect(steps[1]).toEqual({ goto: '/courses/${search.id}' });
   expect(inputs).toEqual({ pin: 'string', code: 'string' });
+});
+
+test.each(['operationId', 'idempotency_key', 'nonce'])(
+  '%s is a key, unless an earlier result gave it',
+  async (name) => {
+    const write = call('pay', { [name]: 'op-123456' }, {}, { effects: [post('/pay', {})] });
+    expect((await draft([write])).steps[0].input).toEqual({ [name]: `\${keys.${name}}` });
+    const given = await draft([call('start', {}, { [name]: 'op-123456' }), write]);
+    expect(given.steps[1].input).toEqual({ [name]: `\${start.${name}}` });
+  },
+);
+
+test('a key behind a $ref gets the form that its schema takes', async () => {
+  const inputSchema = {
+    $ref: '#/$defs/input',
+    $defs: { input: { properties: { ticket: { $ref: '#short' } } }, short: { $anchor: 'short', maxLength: 16 } },
+  };
+  const write = call('pay', {}, {}, { effects: [post('/pay', {})], inputSchema });
+  expect((await draft([write], { keys: [{ tool: 'pay', path: 'ticket' }] })).keys).toEqual({ ticket: 'hex16' });
 });

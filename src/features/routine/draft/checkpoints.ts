@@ -1,12 +1,13 @@
 // Drafts what belongs to a write: the facts to show, and the way to ask for its status.
 
-import { wordsOf } from '../../../draft/values.ts';
 import { parsePath } from '../../../model/path.ts';
 import type { Tool } from '../../../model/records.ts';
 import { referencesIn } from '../../../model/references.ts';
+import { flatten } from '../../../schema/flatten.ts';
 import { isIdempotencyKey } from '../../../semantics/idempotency-keys.ts';
 import { usageError } from '../../../util/errors.ts';
 import { isObject } from '../../../util/json.ts';
+import { termsOf } from '../../../util/words.ts';
 import { type CallStep, contractOf, isCheckpoint, nameOf, type Routine, readsBefore } from '../format.ts';
 import type { RecordedCall } from './recording.ts';
 
@@ -25,7 +26,7 @@ const ACTS =
 /** A tool that is named for an act and talks to a server may write with a GET, so it is asked for all the same. */
 export function mayWriteUnseen({ tool, call }: RecordedCall): boolean {
   const talks = call.effects.some((effect) => effect.kind === 'request' && effect.via !== 'resource');
-  return talks && !tool.annotations.readOnly && ACTS.test(wordsOf(tool.name)[0] ?? '');
+  return talks && !tool.annotations.readOnly && ACTS.test(termsOf(tool.name)[0] ?? '');
 }
 
 /** Says which steps run without asking although they might write. */
@@ -68,7 +69,7 @@ export function draftShow(routine: Routine, index: number, narrowed: ToolPath[])
 export function draftStatus(step: CallStep, tool: Tool): CallStep['status'] {
   const key = referencesIn(step.input).find(({ name }) => name === 'keys');
   if (!key) return undefined;
-  const { properties, required } = tool.inputSchema;
+  const { properties, required } = flatten(tool.inputSchema, tool.inputSchema);
   const names = Object.keys(isObject(properties) ? properties : {});
   const [only, second] = Array.isArray(required) && required.length ? required.map(String) : names;
   const field =

@@ -1,22 +1,22 @@
 // The recorded values that become a routine's inputs.
 
-import { referenceName } from '../config/steps.ts';
-import type { InputType } from '../features/routine/format.ts';
-import { usageError } from '../util/errors.ts';
-import { isObject, type Json, type JsonObject, sameJson, tryParseJson } from '../util/json.ts';
-import { areRelated, fieldOf, isCommon, partsOf, spelling, takeName } from './values.ts';
+import { referenceName } from '../../../config/steps.ts';
+import { areRelated, fieldOf, isCommon, partsOf, takeName, textOf } from '../../../draft/values.ts';
+import { usageError } from '../../../util/errors.ts';
+import { isObject, type Json, type JsonObject, sameJson, tryParseJson } from '../../../util/json.ts';
+import type { InputType } from '../format.ts';
 
 const typeOf = (value: Json): InputType => (typeof value === 'object' ? 'json' : (typeof value as InputType));
-const quoted = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+const escapeRegex = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
 /** Text with each of some words replaced by a reference, and with nothing else in it that reads as one. */
 export function withReferences(text: string, references: ReadonlyMap<string, () => string>): string {
   const words = [...references.keys()].filter((word) => word.length > 2).sort((a, b) => b.length - a.length);
-  const found = words.map((word) => `|(?<![\\p{L}\\d$])${quoted(word)}(?![\\p{L}\\d])`).join('');
+  const found = words.map((word) => `|(?<![\\p{L}\\d$])${escapeRegex(word)}(?![\\p{L}\\d])`).join('');
   return text.replace(new RegExp(`\\$\\{${found}`, 'gu'), (word) => references.get(word)?.() ?? '$${');
 }
 
-export class Given {
+export class Inputs {
   /** The inputs that have been used. */
   readonly types: Record<string, InputType> = {};
   readonly #values: Map<string, string>;
@@ -42,11 +42,11 @@ export class Given {
     const names = [...this.#values.keys()].filter((name) => this.#is(name, value));
     const hasOwnField = (name: string): boolean =>
       this.#fields.get(name)?.some((other) => areRelated(name, other)) ?? false;
-    const homeless = names.filter((name) => !hasOwnField(name));
+    const unmatched = names.filter((name) => !hasOwnField(name));
     const name =
       names.find((each) => each === field) ??
       names.find((each) => areRelated(each, field)) ??
-      homeless[0] ??
+      unmatched[0] ??
       (isCommon(value) ? undefined : names[0]);
     return name && this.#use(name, value);
   }
@@ -66,10 +66,10 @@ export class Given {
     return new Map([...this.#values].map(([name, value]) => [value, () => this.#use(name, value)]));
   }
 
-  /** Makes an input of a value that may not stand in the file. */
+  /** Makes an input of a value that must not be stored. */
   add(wanted: string, value: Json): string {
     const name = takeName(wanted || 'value', new Set([...this.#values.keys(), 'env']));
-    this.#values.set(name, spelling(value));
+    this.#values.set(name, textOf(value));
     this.#fields.set(name, [wanted]);
     return this.#use(name, value);
   }
@@ -87,7 +87,7 @@ export class Given {
 
   #is(name: string, value: Json): boolean {
     const given = this.#values.get(name) ?? '';
-    return isObject(value) || Array.isArray(value) ? sameJson(value, tryParseJson(given)) : spelling(value) === given;
+    return isObject(value) || Array.isArray(value) ? sameJson(value, tryParseJson(given)) : textOf(value) === given;
   }
 
   #use(name: string, value: Json): string {
