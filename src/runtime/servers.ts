@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import type { ServerConfig } from '../config/project/schema.ts';
 import { Signal } from '../util/async.ts';
 import { environmentError, interruptedError, type ProofError, usageError } from '../util/errors.ts';
-import { endWithUs, stopTree } from '../util/processes.ts';
+import { killOnExit, stopTree } from '../util/processes.ts';
 import { spawnShell } from '../util/shell.ts';
 import { duration, indent } from '../util/text.ts';
 import { freePort, isListening, portOf } from './ports.ts';
@@ -90,7 +90,7 @@ export async function startServer(
   if (!existsSync(cwd)) throw usageError('invalid_config', `The folder ${cwd} of ${label} does not exist.`);
 
   const child = spawnShell(server.command, { cwd, env: { ...process.env, ...server.env } });
-  const release = endWithUs(child);
+  const release = killOnExit(child);
   const news = new Signal();
   let [log, ending] = ['', ''];
   for (const stream of [child.stdout, child.stderr]) {

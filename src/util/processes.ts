@@ -10,24 +10,28 @@ import { systemCode } from './errors.ts';
  */
 export const OWN_GROUP: boolean = process.platform !== 'win32';
 
-export function killTree(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
+const hasExited = ({ exitCode, signalCode }: ChildProcess): boolean => exitCode !== null || signalCode !== null;
+
+export function killTree(child: ChildProcess, signal: NodeJS.Signals = 'SIGKILL'): void {
+  const { pid } = child;
+  // Windows soon gives the id of an exited process to another one, whose tree is not ours to kill.
+  if (pid === undefined || (!OWN_GROUP && hasExited(child))) return;
   try {
     if (OWN_GROUP) process.kill(-pid, signal);
     else spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { stdio: 'ignore', windowsHide: true });
   } catch {
-    // It has ended already.
+    // It has exited already.
   }
 }
 
-/** Asks a child's whole tree to end, and ends it after `graceMs`. */
+/** Sends SIGTERM to a child's whole tree, and SIGKILL after `graceMs`. */
 export async function stopTree(child: ChildProcess, graceMs = 3_000): Promise<void> {
   if (child.pid === undefined) return;
-  const running = child.exitCode === null && child.signalCode === null;
   // `close` comes when the last holder of its pipes has gone, which may be a grandchild.
-  const closed: Promise<unknown> = running ? once(child, 'close').catch(ignore) : Promise.resolve();
-  killTree(child.pid, 'SIGTERM');
+  const closed: Promise<unknown> = hasExited(child) ? Promise.resolve() : once(child, 'close').catch(ignore);
+  killTree(child, 'SIGTERM');
   await within(graceMs, closed);
-  killTree(child.pid);
+  killTree(child);
 }
 
 export function isRunning(pid: number): boolean {
@@ -54,12 +58,13 @@ export function onExit(task: () => void): () => void {
 }
 
 /**
- * Ends a child's tree when this process ends, even by SIGKILL: a small shell holds a pipe from us, and acts when
+ * Kills a child's tree when this process exits, even by SIGKILL: a small shell holds a pipe from us, and acts when
  * the pipe closes. Returns the function that cancels this, for when the child has been stopped.
  */
-export function endWithUs({ pid }: ChildProcess): () => void {
+export function killOnExit(child: ChildProcess): () => void {
+  const { pid } = child;
   if (pid === undefined) return ignore;
-  const unregister = onExit(() => killTree(pid));
+  const unregister = onExit(() => killTree(child));
   if (!OWN_GROUP) return unregister;
   const watcher = spawn('/bin/sh', ['-c', `read line; kill -9 -${pid}`], {
     detached: true,

@@ -14,7 +14,7 @@ async function runningBrowser(binary, profile) {
   const child = spawn(binary, [...args, '--remote-debugging-port=0', 'about:blank'], { detached: OWN_GROUP });
   const closed = once(child, 'close');
   const kill = () => {
-    killTree(child.pid);
+    killTree(child);
     return closed;
   };
   onTestFinished(kill);

@@ -30,12 +30,12 @@ function removeProfile(profile: string): void {
   try {
     rmSync(profile, { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
   } catch {
-    // The next launch sweeps it.
+    // The next launch removes it.
   }
 }
 
 /** A browser ends with its pipe even if we are killed, but its profile stays until the next launch. */
-async function sweepProfiles(): Promise<void> {
+async function removeStaleProfiles(): Promise<void> {
   for (const name of await readdir(tmpdir())) {
     const owner = name.startsWith(PROFILE_PREFIX) && Number.parseInt(name.slice(PROFILE_PREFIX.length), 10);
     if (owner && !isRunning(owner)) removeProfile(join(tmpdir(), name));
@@ -69,21 +69,18 @@ export function spawnBrowser(executable: string, options: BrowserOptions): Brows
     output += error.message;
     exited.resolve();
   });
-  const kill = (): void => {
-    if (child.pid !== undefined) killTree(child.pid);
-  };
   const unregister = onExit(() => {
-    kill();
+    killTree(child);
     removeProfile(profile);
   });
-  sweepProfiles().catch(ignore);
+  removeStaleProfiles().catch(ignore);
 
   return {
     transport: pipeTransport(child.stdio[3] as Writable, child.stdio[4] as Readable),
     stderr: () => within(1_000, exited.promise).then(() => output),
     async stop(): Promise<void> {
       // The profile is thrown away, so there is nothing that an orderly shutdown would save.
-      kill();
+      killTree(child);
       await within(5_000, exited.promise);
       removeProfile(profile);
       unregister();

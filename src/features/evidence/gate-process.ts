@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { deferred, TIMED_OUT, within } from '../../util/async.ts';
-import { endWithUs, stopTree } from '../../util/processes.ts';
+import { killOnExit, stopTree } from '../../util/processes.ts';
 import { spawnShell } from '../../util/shell.ts';
 
 export interface ProcessOptions {
@@ -42,7 +42,7 @@ export async function runProcess(command: string, options: ProcessOptions): Prom
   const { cwd, env, timeoutMs, signal, onOutput } = options;
   if (signal.aborted) return { exitCode: null, cut: { by: 'interrupt' } };
   const child = spawnShell(command, { cwd, env, failFast: true });
-  const release = endWithUs(child);
+  const release = killOnExit(child);
   child.stdin.on('error', () => {}).end();
   const flushes = [child.stdout, child.stderr].map((stream) => inLines(stream, onOutput));
 
