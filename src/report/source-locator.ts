@@ -1,0 +1,87 @@
+// Code scanning takes only paths from the repository's root: a single http: location makes it refuse the whole file.
+import { existsSync, realpathSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { unescape as decodePercent } from 'node:querystring';
+import { entriesOf, tryGit } from '../util/git.ts';
+
+export interface Position {
+  line: number;
+  column: number;
+}
+
+export interface RepositoryLocation {
+  file: string;
+  position?: Position;
+}
+
+/** Files that mention tools without declaring them. */
+const NOT_SOURCE = ['*.json', '*.yaml', '*.yml', '*.md', '*.map', '*.test.*', '*.spec.*'].map((glob) => `:!${glob}`);
+
+const onlyOne = <T>(items: T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
+
+/** Maps the place of a finding, a path or a URL, to a file of the repository around a folder. */
+export class SourceLocator {
+  readonly #dir: string;
+  readonly #root: string;
+  readonly #tracked: string[];
+  readonly #declarations = new Map<string, RepositoryLocation[]>();
+
+  constructor(dir: string) {
+    this.#dir = realpathSync(dir);
+    this.#root = tryGit(dir, ['rev-parse', '--show-toplevel']).output?.trim() ?? this.#dir;
+    this.#tracked = entriesOf(tryGit(this.#root, ['ls-files', '-z']).output);
+  }
+
+  locate(place: string, position?: Position, tool?: string | null): RepositoryLocation {
+    const isUrl = /^https?:\/\//.test(place) && URL.canParse(place);
+    const file = isUrl ? undefined : this.#fromRoot(place);
+    if (file && this.#tracked.includes(file)) return { file, position };
+
+    const path = isUrl ? decodePercent(new URL(place).pathname) : place.replace(/^[./]*/, '/');
+    const served = path.endsWith('/') ? `${path}index.html` : path;
+    const isServed = (each: string): boolean => `/${each}`.endsWith(served);
+    // The browser's line is that of the served code, which a bundler or a dev server has rewritten.
+    const declarations = tool ? this.#declarationsOf(tool) : [];
+    const declared = onlyOne(declarations) ?? onlyOne(declarations.filter((each) => isServed(each.file)));
+    if (declared) return declared;
+    if (file && position && existsSync(resolve(this.#root, file))) return { file, position };
+    const sameName = onlyOne(this.#tracked.filter(isServed));
+    if (sameName) return { file: sameName };
+    return { file: this.#projectFile() ?? (served.replace(/^\/+/, '') || '.') };
+  }
+
+  /** Undefined for a path outside the repository. */
+  #fromRoot(path: string): string | undefined {
+    const fromRoot = relative(this.#root, resolve(this.#dir, path));
+    return fromRoot.split(sep)[0] === '..' || isAbsolute(fromRoot) ? undefined : fromRoot.replaceAll(sep, '/');
+  }
+
+  /** Where `name: 'TOOL'` or `toolname="TOOL"` stands. */
+  #declarationsOf(tool: string): RepositoryLocation[] {
+    let found = this.#declarations.get(tool);
+    if (found) return found;
+    const name = tool.replace(/[^\w-]/g, '.');
+    const pattern = `(name["']? *:|toolname=) *["'\`]${name}["'\`]`;
+    const { output = '' } = tryGit(this.#root, [
+      'grep',
+      '-zniIoE',
+      '--no-color',
+      '--no-column',
+      '-e',
+      pattern,
+      '--',
+      ...NOT_SOURCE,
+    ]);
+    found = [...output.matchAll(/([^\0]+)\0(\d+)\0(.*)\n/g)]
+      .filter(([, , , text]) => text?.includes(tool))
+      .map(([, file = '', line]) => ({ file, position: { line: Number(line), column: 1 } }));
+    this.#declarations.set(tool, found);
+    return found;
+  }
+
+  /** Stands in where no source is found, since every result needs a file. */
+  #projectFile(): string | undefined {
+    const [config = '', manifest] = ['webmcp-proof.config.', 'package.json'].map((name) => this.#fromRoot(name));
+    return this.#tracked.find((each) => each.startsWith(config)) ?? this.#tracked.find((each) => each === manifest);
+  }
+}
