@@ -1,6 +1,6 @@
 import { writesOf } from '../model/calls.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
-import { shownEffect } from '../report/html/records.ts';
+import { shownEffect } from '../model/shown.ts';
 import type { Json } from '../util/json.ts';
 import { plural, truncate } from '../util/text.ts';
 import type { ShownCall } from './messages.ts';

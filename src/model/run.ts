@@ -1,18 +1,9 @@
-import type { CheckPlan, CheckResult } from '../features/check/result.ts';
-import type { DrillPlan, DrillResult } from '../features/drill/result.ts';
-import type { EvalPlan, TrialResult } from '../features/eval/result.ts';
-import type { TestPlan, TestResult } from '../features/suite/result.ts';
+import type { DrillPlan, DrillResult } from './drill-result.ts';
 import type { ExitCode } from '../util/errors.ts';
 import type { BrowserInfo } from './records.ts';
 
-/** What each kind of run sets out to do, and what it appends as it goes. */
-export interface RunKinds {
-  test: { plan: TestPlan; result: TestResult };
-  drill: { plan: DrillPlan; result: DrillResult };
-  eval: { plan: EvalPlan; result: TrialResult };
-  check: { plan: CheckPlan; result: CheckResult };
-}
-export type RunKind = keyof RunKinds;
+export const RUN_KINDS = ['test', 'drill', 'eval', 'check'] as const;
+export type RunKind = (typeof RUN_KINDS)[number];
 
 export interface Shard {
   /** From 1. */
@@ -20,9 +11,9 @@ export interface Shard {
   total: number;
 }
 
-export interface RunHeader<Kind extends RunKind = RunKind> {
+export interface RunHeader<Plan = unknown> {
   formatVersion: number;
-  kind: Kind;
+  kind: RunKind;
   id: string;
   startedAt: string;
   /** The version of webmcp-proof that ran. */
@@ -31,7 +22,7 @@ export interface RunHeader<Kind extends RunKind = RunKind> {
   command: string[];
   shard?: Shard;
   /** Known before anything runs, so that what never ran can be reported as not tested. */
-  plan: RunKinds[Kind]['plan'];
+  plan: Plan;
 }
 
 export interface RunEnd {
@@ -40,18 +31,17 @@ export interface RunEnd {
   stoppedBy?: { code: string; message: string; exitCode: ExitCode };
 }
 
-/** A run file as read. */
-export interface RunOf<Kind extends RunKind> extends RunHeader<Kind> {
+/** A run file as read. Only the feature of its kind knows what its plan and its results hold. */
+export interface Run<Plan = unknown, Result = unknown> extends RunHeader<Plan> {
   file: string;
   /** Null if no browser was started. */
   browser: BrowserInfo | null;
-  results: RunKinds[Kind]['result'][];
+  results: Result[];
   /** Null if the process died first. Such a run never counts as passed. */
   end: RunEnd | null;
 }
-export type Run = { [Kind in RunKind]: RunOf<Kind> }[RunKind];
 
-/** The items of one shard. Dealing them in turn keeps shards even when slow tests stand together. */
+/** The items of one shard. Round-robin keeps shards even when slow tests are adjacent. */
 export function inShard<T>(items: readonly T[], shard: Shard | undefined): T[] {
   return items.filter((_, at) => !shard || at % shard.total === shard.index - 1);
 }

@@ -6,7 +6,7 @@ import { readStorageState } from '../config/storage-state.ts';
 import { validate } from '../config/validate.ts';
 import { type Drill, type DrillKey, drillSchema } from '../features/drill/format.ts';
 import { checkDrill, planOf } from '../features/drill/plan.ts';
-import { type DrillPlan, type DrillResult, storyOf } from '../features/drill/result.ts';
+import { type DrillPlan, type DrillResult, storyOf } from '../model/drill-result.ts';
 import { runDrill } from '../features/drill/run.ts';
 import { originOf } from '../model/routes.ts';
 import { loopbackPolicy } from '../runtime/write-policy.ts';

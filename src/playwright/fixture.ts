@@ -1,6 +1,6 @@
 import { type TestInfo, test } from '@playwright/test';
 import type { AttachedPage } from '../browser/attached/types.ts';
-import type { DrillResult } from '../features/drill/result.ts';
+import type { DrillResult } from '../model/drill-result.ts';
 import { CALL_OPTIONS, checkOptions, END_OPTIONS, inputOf, MILLISECONDS, START_OPTIONS } from '../library/arguments.ts';
 import { forCaller } from '../library/ending.ts';
 import type { CallOptions, StartOptions } from '../library/types.ts';

@@ -1,6 +1,6 @@
 // These types are part of the package's interface, so they import nothing but records.
 
-import type { DrillResult, ScenarioName } from '../features/drill/result.ts';
+import type { DrillResult, ScenarioName } from '../model/drill-result.ts';
 import type {
   AnyTools,
   CallArguments,

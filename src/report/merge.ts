@@ -1,17 +1,9 @@
-import type { Run, RunOf } from '../model/run.ts';
+import type { Run } from '../model/run.ts';
+import type { ViewedRun } from '../model/view.ts';
 import { usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import { stableJson } from '../util/json.ts';
 import { listOf } from '../util/text.ts';
-
-/** What all shards of one run have in common. */
-function wholeOf(run: Run): string {
-  const { kind, shard } = run;
-  if (kind === 'test') return stableJson([kind, shard?.total, run.plan.total, run.plan.mutate]);
-  if (kind !== 'eval') return run.id;
-  const { file, mode, runs, gate, models } = run.plan;
-  return stableJson([kind, shard?.total, file, mode, runs, gate, models.map(({ name }) => name)]);
-}
 
 function checkComplete(shards: Run[]): void {
   const { kind, shard } = shards[0] as Run;
@@ -41,30 +33,9 @@ function checkComplete(shards: Run[]): void {
   );
 }
 
-function mergeTests(shards: RunOf<'test'>[]): Pick<RunOf<'test'>, 'plan' | 'results'> {
-  const tests = shards.flatMap(({ plan }) => plan.tests).sort((a, b) => a.id - b.id);
-  return { plan: { ...(shards[0] as RunOf<'test'>).plan, tests }, results: shards.flatMap(({ results }) => results) };
-}
-
-function mergeEvals(shards: RunOf<'eval'>[]): Pick<RunOf<'eval'>, 'plan' | 'results'> {
-  const { plan } = shards[0] as RunOf<'eval'>;
-  const merged: Pick<RunOf<'eval'>, 'plan' | 'results'> = { plan: { ...plan, cases: [] }, results: [] };
-  for (const shard of shards) {
-    const before = merged.plan.cases.length;
-    merged.plan.cases = merged.plan.cases.concat(shard.plan.cases);
-    for (const trial of shard.results) {
-      merged.results.push(trial.caseIndex === undefined ? trial : { ...trial, caseIndex: trial.caseIndex + before });
-    }
-  }
-  if (plan.baseline) {
-    merged.plan.baseline = { ...plan.baseline, cases: shards.flatMap((shard) => shard.plan.baseline?.cases ?? []) };
-  }
-  return merged;
-}
-
-function merge(given: Run[]): Run {
+function merge(given: ViewedRun[]): ViewedRun {
   const shards = given.toSorted((a, b) => (a.shard?.index ?? 0) - (b.shard?.index ?? 0));
-  const first = shards[0] as Run;
+  const [first, ...others] = shards as [ViewedRun, ...ViewedRun[]];
   if (!first.shard) return first;
   checkComplete(shards);
   const ends = shards.flatMap(({ end }) => end ?? []);
@@ -75,23 +46,22 @@ function merge(given: Run[]): Run {
   const stoppedBy = ends.find((end) => end.stoppedBy)?.stoppedBy;
   return {
     ...first,
-    ...(first.kind === 'test' && mergeTests(shards as RunOf<'test'>[])),
-    ...(first.kind === 'eval' && mergeEvals(shards as RunOf<'eval'>[])),
+    ...first.view.shards?.merge([first, ...others]),
     id: `${first.id}-merged`,
     shard: undefined,
     command: first.command.filter((word, at) => !word.startsWith('--shard') && first.command[at - 1] !== '--shard'),
-    startedAt: shards.map(({ startedAt }) => startedAt).sort()[0],
+    startedAt: shards.map(({ startedAt }) => startedAt).sort()[0] ?? first.startedAt,
     browser: shards.find(({ browser }) => browser)?.browser ?? null,
     // The whole has ended only if every shard has.
     end: endedAt && ends.length === shards.length ? { endedAt, stoppedBy } : null,
-  } as Run;
+  };
 }
 
-/** The runs, with the shards of each made one. A shard that is missing or doubled is an error. */
-export function mergeShards(runs: Run[]): Run[] {
-  const wholes = new Map<string, Run[]>();
+/** Merges the shards of each run. A missing or duplicate shard is an error. */
+export function mergeShards(runs: ViewedRun[]): ViewedRun[] {
+  const wholes = new Map<string, ViewedRun[]>();
   for (const run of new Map(runs.map((each) => [each.id, each])).values()) {
-    const key = run.shard ? wholeOf(run) : run.id;
+    const key = run.shard && run.view.shards ? stableJson([run.kind, run.shard.total, run.view.shards.key(run)]) : run.id;
     wholes.set(key, [...(wholes.get(key) ?? []), run]);
   }
   return [...wholes.values()].map(merge);

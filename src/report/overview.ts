@@ -1,22 +1,10 @@
 // What the HTML and Markdown reports say first.
-
-import type { Evidence } from '../features/evidence/format.ts';
-import { allGates, describeCommit, describeLevel } from '../features/evidence/view/words.ts';
+import { allGates, describeCommit, describeLevel, type ShownEvidence } from '../features/evidence/index.ts';
 import { describeBrowser } from '../model/calls.ts';
-import type { Run } from '../model/run.ts';
-import type { ReportCase } from '../model/view.ts';
+import { countStatuses, runCases, runProblem, type Strictness } from '../model/run-verdict.ts';
+import type { ViewedRun } from '../model/view.ts';
 import { EXIT, worstProblem } from '../util/errors.ts';
 import { plural } from '../util/text.ts';
-import { runCases, runProblem, type Strictness } from './views.ts';
-
-/** Evidence, with what a report shows beside its own file. */
-export interface ShownEvidence {
-  evidence: Evidence;
-  /** The end of each gate's log, by the log's path. */
-  logs: Map<string, string>;
-  /** How it differs from what `verify` wrote. */
-  edits?: string;
-}
 
 export interface Overview {
   status: 'passed' | 'failed' | 'error';
@@ -24,35 +12,11 @@ export interface Overview {
   facts: string[];
 }
 
-export const NOUNS = { test: 'test', drill: 'scenario', eval: 'case', check: 'check' } satisfies Record<
-  Run['kind'],
-  string
->;
-
-export function titleOf(run: Run): string {
-  switch (run.kind) {
-    case 'test':
-      return run.shard ? `Tests, shard ${run.shard.index} of ${run.shard.total}` : 'Tests';
-    case 'drill':
-      return `Drill of ${run.plan.subject}`;
-    case 'eval':
-      return `Eval of ${run.plan.file}${run.shard ? `, shard ${run.shard.index} of ${run.shard.total}` : ''}`;
-    case 'check':
-      return 'Audit';
-  }
-}
-
-export function countStatuses(cases: readonly Pick<ReportCase, 'status'>[]): Record<ReportCase['status'], number> {
-  const counts = { passed: 0, failed: 0, error: 0, skipped: 0 };
-  for (const { status } of cases) counts[status]++;
-  return counts;
-}
-
-function ofRuns(runs: Run[], strictness: Strictness): Omit<Overview, 'facts'> {
+function ofRuns(runs: ViewedRun[], strictness: Strictness): Omit<Overview, 'facts'> {
   const problem = worstProblem(runs.map((run) => runProblem(run, strictness)));
   const cases = runs.flatMap((run) => runCases(run, strictness));
   const { passed, failed, error, skipped } = countStatuses(cases);
-  const [noun = 'check', other] = new Set(runs.map(({ kind }) => NOUNS[kind]));
+  const [noun = 'check', other] = new Set(runs.map(({ view }) => view.noun));
   const some = (count: number): string => plural(count, other ? 'check' : noun);
   if (!problem) {
     const headline = skipped
@@ -77,7 +41,7 @@ function ofEvidence({ evidence, edits }: ShownEvidence): Omit<Overview, 'facts'>
     : { status: 'error', headline: `${subject} could not run` };
 }
 
-export function overviewOf(runs: Run[], strictness: Strictness, shown?: ShownEvidence): Overview {
+export function overviewOf(runs: ViewedRun[], strictness: Strictness, shown?: ShownEvidence): Overview {
   const [startedAt = ''] = shown ? [shown.evidence.startedAt] : runs.map((run) => run.startedAt).sort();
   const facts = [
     ...(shown ? [describeCommit(shown.evidence)] : []),

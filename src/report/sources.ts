@@ -1,13 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { EVIDENCE_FILE } from '../features/evidence/format.ts';
-import type { Run } from '../model/run.ts';
-import { readRun } from '../runtime/run-file.ts';
+import { EVIDENCE_FILE } from '../features/evidence/index.ts';
+import type { ViewedRun } from '../model/view.ts';
+import { openRun } from './views.ts';
 import { usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import { listOf } from '../util/text.ts';
-import { sectionOf } from './html/sections.ts';
+import { sectionOf } from './sections.ts';
 import { overviewOf } from './overview.ts';
 
 const find = (patterns: string[], cwd: string): string[] =>
@@ -55,24 +55,23 @@ export function findSources(paths: string[], projectDir: string): { runFiles: st
   return evidenceFile ? { runFiles: [], evidenceFile } : { runFiles: files };
 }
 
-const ENDINGS: readonly string[] = ['passed', 'failed', 'error', 'skipped'];
+const STATUSES: readonly string[] = ['passed', 'failed', 'error', 'skipped'];
 
-/** A result with an ending that we do not know would be counted neither as passed nor as failed. */
-function isSound(run: Run): boolean {
+/** A result with an unknown status would be counted neither as passed nor as failed. */
+function isWellFormed(run: ViewedRun): boolean {
   try {
     overviewOf([run], {});
-    const endings = sectionOf(run, {}).items.map(({ status }) => status);
-    const verdicts = run.kind === 'eval' ? run.results.map(({ verdict }) => verdict) : [];
-    return [...endings, ...verdicts].every((ending) => ENDINGS.includes(ending));
+    const statuses = sectionOf(run, {}).items.map(({ status }) => status);
+    return [...statuses, ...run.view.observations(run).statuses].every((status) => STATUSES.includes(status));
   } catch {
     return false;
   }
 }
 
 /** Unlike a run that we have just written, one that is handed to us may hold anything. */
-export async function readGivenRun(file: string): Promise<Run> {
-  const run = await readRun(file);
-  if (isSound(run)) return run;
+export async function openGivenRun(file: string): Promise<ViewedRun> {
+  const run = await openRun(file);
+  if (isWellFormed(run)) return run;
   throw usageError(
     'invalid_run',
     `${displayPath(file)} is damaged: some of its fields are missing or wrong. Use a copy, or run it again.`,

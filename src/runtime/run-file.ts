@@ -5,7 +5,7 @@ import { appendFileSync, closeSync, createReadStream, ftruncateSync, openSync, s
 import { join } from 'node:path';
 import { unreadable } from '../config/read-text.ts';
 import type { BrowserInfo } from '../model/records.ts';
-import type { Run, RunEnd, RunHeader, RunKind, RunKinds, RunOf } from '../model/run.ts';
+import { RUN_KINDS, type Run, type RunEnd, type RunHeader } from '../model/run.ts';
 import type { Redactor } from '../semantics/redact.ts';
 import { ProofError, usageError } from '../util/errors.ts';
 import { displayPath, outputFolder, writeError, writeWhole } from '../util/files.ts';
@@ -13,24 +13,23 @@ import { isObject, tryParseJson } from '../util/json.ts';
 import { packageVersion } from '../util/package.ts';
 
 const FORMAT_VERSION = 1;
-const KINDS: readonly string[] = ['test', 'drill', 'eval', 'check'] satisfies RunKind[];
 
 /** Where runs go instead of the project's own folder. `verify` sets it to collect the runs of each gate. */
 export const RUN_DIR_VARIABLE = 'WEBMCP_PROOF_RUN_DIR';
 
-export type RunStart<Kind extends RunKind> = Pick<RunHeader<Kind>, 'kind' | 'command' | 'shard' | 'plan'> &
+export type RunStart = Pick<RunHeader, 'kind' | 'command' | 'shard' | 'plan'> &
   Partial<Pick<RunHeader, 'startedAt'>>;
 
-export class RunWriter<Kind extends RunKind> {
+export class RunWriter<Result> {
   readonly file: string;
   readonly #redactor: Redactor;
   #browser: BrowserInfo | undefined;
 
   /** Starts a new run file. Everything written to it passes the redactor. */
-  constructor(projectDir: string, start: RunStart<Kind>, redactor: Redactor) {
+  constructor(projectDir: string, start: RunStart, redactor: Redactor) {
     const startedAt = new Date().toISOString();
     const id = `${startedAt.replace(/[-:]|\.\d+Z/g, '')}-${start.kind}-${randomBytes(3).toString('hex')}`;
-    const header: RunHeader<Kind> = {
+    const header: RunHeader = {
       formatVersion: FORMAT_VERSION,
       id,
       startedAt,
@@ -49,7 +48,7 @@ export class RunWriter<Kind extends RunKind> {
     this.#append({ browser });
   }
 
-  result(result: RunKinds[Kind]['result']): void {
+  result(result: Result): void {
     this.#append({ result });
   }
 
@@ -66,14 +65,14 @@ export class RunWriter<Kind extends RunKind> {
       size = statSync(this.file).size;
       appendFileSync(this.file, line);
     } catch (error) {
-      if (size !== undefined) cutBack(this.file, size);
+      if (size !== undefined) truncateTo(this.file, size);
       throw writeError(this.file, error);
     }
   }
 }
 
-/** Takes back the part of a line that a full disk let through. */
-function cutBack(file: string, size: number): void {
+/** Removes the partial line that a full disk left. */
+function truncateTo(file: string, size: number): void {
   try {
     const descriptor = openSync(file, 'r+');
     ftruncateSync(descriptor, size);
@@ -83,12 +82,12 @@ function cutBack(file: string, size: number): void {
   }
 }
 
-function readHeader(file: string, entry: unknown): RunOf<RunKind> {
+function readHeader(file: string, entry: unknown): Run {
   const name = displayPath(file);
   if (!isObject(entry) || typeof entry.formatVersion !== 'number' || typeof entry.id !== 'string' || !entry.plan) {
     throw usageError('invalid_run', `${name} is not a run file. Runs are the .jsonl files in .webmcp-proof/runs.`);
   }
-  if (entry.formatVersion > FORMAT_VERSION || !KINDS.includes(String(entry.kind))) {
+  if (entry.formatVersion > FORMAT_VERSION || !RUN_KINDS.some((kind) => kind === entry.kind)) {
     throw usageError(
       'invalid_run',
       `${name} was written by a newer webmcp-proof (${entry.version}). Update to read it.`,
@@ -110,7 +109,7 @@ async function* linesOf(file: string): AsyncIterable<string> {
 }
 
 export async function readRun(file: string): Promise<Run> {
-  let run: RunOf<RunKind> | undefined;
+  let run: Run | undefined;
   let [number, brokenLine] = [0, 0];
   try {
     for await (const line of linesOf(file)) {
@@ -123,12 +122,12 @@ export async function readRun(file: string): Promise<Run> {
       const entry = tryParseJson(line.trim());
       if (!run) run = readHeader(file, entry);
       else if (!isObject(entry)) brokenLine = number;
-      else if (isObject(entry.result)) run.results.push(entry.result as never);
+      else if (isObject(entry.result)) run.results.push(entry.result);
       else if (isObject(entry.browser)) run.browser = entry.browser as unknown as BrowserInfo;
       else if (isObject(entry.end)) run.end = entry.end as unknown as RunEnd;
     }
   } catch (error) {
     throw error instanceof ProofError ? error : unreadable(file, error);
   }
-  return (run ?? readHeader(file, undefined)) as Run;
+  return run ?? readHeader(file, undefined);
 }

@@ -29,6 +29,9 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
 }
 
+/** A status or code as words: `timed_out` reads `timed out`. */
+export const spoken = (status: string): string => status.replaceAll('_', ' ');
+
 export function duration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(1))} s`;
 }

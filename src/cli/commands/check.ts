@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { type CheckPlan, RULE_NAMES, type RuleName } from '../../features/check/result.ts';
+import type { CheckPlan } from '../../features/check/result.ts';
+import { RULE_NAMES, type RuleName } from '../../features/check/rules.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { asProofError, EXIT, interruptedError, usageError } from '../../util/errors.ts';
 import { didYouMean } from '../../util/suggest.ts';

@@ -5,7 +5,7 @@ import type { Loaded } from '../../features/evidence/check.ts';
 import type { Level } from '../../features/evidence/format.ts';
 import { checkError, usageError } from '../../util/errors.ts';
 import { displayPath, writeWhole } from '../../util/files.ts';
-import { listOf, oneLine, printable } from '../../util/text.ts';
+import { listOf, oneLine, printable, spoken } from '../../util/text.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 
@@ -57,7 +57,7 @@ async function check(context: Context, [given]: [string | undefined], flags: Che
   const { commit, dirty, result, evidenceLevel, runtime_integration, webmcp_capability, agent_invocation } = evidence;
   const lines = [
     `Level ${words.describeLevel(evidence)}: ${words.LEVEL_MEANINGS[evidenceLevel]} (${words.describeCommit(evidence)})`,
-    ...words.lightsOf(evidence).map(({ title, status }) => `${title}: ${words.spoken(status)}`),
+    ...words.lightsOf(evidence).map(({ title, status }) => `${title}: ${spoken(status)}`),
     ...(site ? [`The site is at ${site.version}`] : []),
     ...(checked.untracked.length ? [`Not compared, as git does not know them: ${listOf(checked.untracked, 5)}`] : []),
   ].map((line) => `  ${oneLine(line)}`);

@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import { RULE_NAMES, type RuleName, SEVERITIES } from '../../features/check/result.ts';
+import { SEVERITIES } from '../../model/view.ts';
 import { count, flag, jsonObject, oneOrMany, text } from '../fields.ts';
 
 const level = z.enum([...SEVERITIES, 'off']).optional();
 
-const rules = z
-  .strictObject(Object.fromEntries(RULE_NAMES.map((name) => [name, level])) as Record<RuleName, typeof level>)
+const rules = z.record(z.string(), level)
   .describe('A severity for each rule that you want to change, or off');
 
 const tool = z.strictObject({

@@ -4,7 +4,8 @@ import type { Harness } from '../../runtime/harness.ts';
 import { parseTarget } from '../../runtime/target.ts';
 import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
 import { findingsOf } from './findings.ts';
-import type { CheckResult, RuleName } from './result.ts';
+import type { CheckResult } from './result.ts';
+import type { RuleName } from './rules.ts';
 
 export interface CheckOptions extends AuditOptions {
   rules?: RuleName[];

@@ -7,9 +7,10 @@ import { originOf } from '../../model/routes.ts';
 import { displayPath } from '../../util/files.ts';
 import { compareText } from '../../util/json.ts';
 import { commandLine, show } from '../../util/text.ts';
-import { type Finding, RULE_NAMES, type RuleName, SEVERITIES } from './result.ts';
+import type { Finding } from './result.ts';
+import { SEVERITIES } from '../../model/view.ts';
 import type { Issue } from './rule.ts';
-import { RULES } from './rules.ts';
+import { RULE_NAMES, RULES, type RuleName } from './rules.ts';
 
 export interface FindingContext {
   /** The page as the user named it, and as it was opened. */

@@ -1,36 +1,11 @@
+import type { Severity } from '../../model/view.ts';
+import type { Run } from '../../model/run.ts';
 import type { SourcePosition } from '../../model/records.ts';
 import type { ExitCode } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 
-export const RULE_NAMES = [
-  'schema-invalid',
-  'schema-contradiction',
-  'schema-unportable',
-  'description-missing',
-  'description-injection',
-  'tools-confusable',
-  'secret-parameter',
-  'annotation-misspelled',
-  'registration-failed',
-  'no-tools',
-  'read-only-writes',
-  'read-only-posts',
-  'valid-input-crashes',
-  'invalid-input-accepted',
-  'never-settles',
-  'output-unusable',
-  'output-too-large',
-  'output-leaks-secret',
-  'input-becomes-markup',
-] as const;
-export type RuleName = (typeof RULE_NAMES)[number];
-
-/** The gravest first. */
-export const SEVERITIES = ['error', 'warning', 'info'] as const;
-export type Severity = (typeof SEVERITIES)[number];
-
 export interface Finding {
-  rule: RuleName;
+  rule: string;
   severity: Severity;
   /** Null if it is about the page as a whole. */
   tool: string | null;
@@ -78,3 +53,5 @@ export interface CheckResult {
   /** Why the page could not be checked, or not to the end. */
   problem?: { code: string; message: string; exitCode: ExitCode };
 }
+
+export type CheckRun = Run<CheckPlan, CheckResult>;

@@ -1,6 +1,6 @@
 import type { Audit, Observation, Subject } from '../../explore/audit.ts';
 import type { SourcePosition } from '../../model/records.ts';
-import { SEVERITIES, type Severity } from './result.ts';
+import { SEVERITIES, type Severity } from '../../model/view.ts';
 
 export interface Issue {
   message: string;
@@ -29,7 +29,7 @@ export function eachTool(judge: (subject: Subject, audit: Audit) => Issue[]): Ru
   return (audit) => audit.subjects.flatMap((subject) => judge(subject, audit).map((issue) => ({ ...issue, subject })));
 }
 
-/** The first of the gravest issues; one without a severity counts as the gravest. */
+/** The first of the most severe issues; one without a severity counts as the most severe. */
 export function gravest(issues: Issue[]): Issue[] {
   const rank = ({ severity }: Issue): number => (severity ? SEVERITIES.indexOf(severity) : -1);
   return issues.toSorted((a, b) => rank(a) - rank(b)).slice(0, 1);
@@ -49,7 +49,7 @@ export function eachCall(
   );
 }
 
-/** One issue that tells the first problem and lists the others. */
+/** One issue that states the first problem and lists the others. */
 export function oneIssue(problems: string[], rest: Omit<Issue, 'message'> = {}): Issue[] {
   const [message, ...others] = [...new Set(problems)];
   const evidence = others.slice(0, 9).map((problem) => `Also: ${problem}`);

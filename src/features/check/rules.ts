@@ -1,4 +1,3 @@
-import type { RuleName } from './result.ts';
 import type { Rule } from './rule.ts';
 import { annotationMisspelled } from './rules/annotation-misspelled.ts';
 import { descriptionInjection } from './rules/description-injection.ts';
@@ -21,7 +20,7 @@ import { toolsConfusable } from './rules/tools-confusable.ts';
 import { validInputCrashes } from './rules/valid-input-crashes.ts';
 
 /** Each has an entry in docs/rules.md. */
-export const RULES: Record<RuleName, Rule> = {
+export const RULES = {
   'schema-invalid': schemaInvalid,
   'schema-contradiction': schemaContradiction,
   'schema-unportable': schemaUnportable,
@@ -41,4 +40,7 @@ export const RULES: Record<RuleName, Rule> = {
   'output-too-large': outputTooLarge,
   'output-leaks-secret': outputLeaksSecret,
   'input-becomes-markup': inputBecomesMarkup,
-};
+} satisfies Record<string, Rule>;
+
+export type RuleName = keyof typeof RULES;
+export const RULE_NAMES = Object.keys(RULES) as RuleName[];

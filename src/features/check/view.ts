@@ -1,16 +1,15 @@
-import type { RunOf } from '../../model/run.ts';
-import type { ReportCase, RunView } from '../../model/view.ts';
+import { plainItem } from '../../model/shown.ts';
+import type { CheckRun } from './result.ts';
+import { type ReportCase, type RuleReport, type RunView, SEVERITIES, type Severity } from '../../model/view.ts';
 import { checkError, environmentError, ProofError, worstProblem } from '../../util/errors.ts';
 import type { Style } from '../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural } from '../../util/text.ts';
-import { type CheckResult, type Finding, type NotTested, SEVERITIES, type Severity } from './result.ts';
-
-type CheckRun = RunOf<'check'>;
+import type { CheckResult, Finding, NotTested } from './result.ts';
 
 const MARKS = { error: ['✗', 'red'], warning: ['!', 'yellow'], info: ['·', 'cyan'] } as const;
 
 /** Every page of the plan; one that was never reached has a problem. */
-export function checkedPages({ plan, results }: CheckRun): CheckResult[] {
+function checkedPages({ plan, results }: CheckRun): CheckResult[] {
   return plan.urls.map((url) => {
     const { code, message, exitCode } = environmentError('not_run', 'The run ended before this page was checked.');
     const unreached = { url, tools: [], findings: [], notTested: [], durationMs: 0 };
@@ -114,7 +113,35 @@ function casesOf(run: CheckRun, page: CheckResult): ReportCase[] {
   return cases;
 }
 
-export const checkView: RunView<'check'> = {
+async function ruleReport(run: CheckRun): Promise<RuleReport> {
+  const { RULES } = await import('./rules.ts');
+  const pages = checkedPages(run);
+  return {
+    rules: Object.entries(RULES).map(([id, rule]) => ({ id, ...rule })),
+    findings: pages
+      .flatMap(({ findings }) => findings)
+      .map(({ rule, severity, tool, url, source, message, evidence, fix, reproduce }) => ({
+        rule,
+        severity,
+        tool,
+        message: [tool ? `${tool}: ${message}` : message, ...evidence, `Fix: ${fix}`].join('\n'),
+        place: source?.file ?? (source?.url || url),
+        position: source,
+        // The same finding on another port is the same finding.
+        identity: JSON.stringify([rule, tool, url.replace(/^\w+:\/\/[^/]*/, '')]),
+        properties: { url, reproduce },
+      })),
+    notes: pages.flatMap(({ url, notTested, problem }) => [
+      ...notTested.map(({ tool, reason }) => ({ severity: 'info' as const, message: `Not tested: ${tool ?? url}: ${reason}` })),
+      ...(problem ? [{ severity: 'error' as const, message: `${url}: ${problem.message}` }] : []),
+    ]),
+  };
+}
+
+export const view: RunView<CheckRun> = {
+  noun: 'check',
+  title: () => 'Audit',
+
   data: (run) => ({
     findings: run.results.flatMap((page) => page.findings),
     notTested: run.results.flatMap((page) => page.notTested),
@@ -152,4 +179,11 @@ export const checkView: RunView<'check'> = {
       ),
     ]);
   },
+
+  section: (_, cases) => ({ items: cases.map(plainItem), facts: [], notes: [] }),
+  tables: () => [],
+  rules: ruleReport,
+  // It probes tools with their writes blocked, and expects no answer in particular.
+  observations: () => ({ live: false, tests: false, statuses: [], calls: () => [], toolsSeen: [] }),
+  shards: undefined,
 };

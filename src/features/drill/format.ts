@@ -7,7 +7,7 @@ import { type Path, parsePath } from '../../model/path.ts';
 import { messageOf } from '../../util/errors.ts';
 import { isObject, sameJson } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';
-import { SCENARIO_NAMES } from './result.ts';
+import { SCENARIO_NAMES } from '../../model/drill-result.ts';
 
 export const MOST_COPIES = 200;
 

@@ -3,7 +3,7 @@
 import type { StepList } from '../../config/steps.ts';
 import { type CheckOptions, checkReferences, checkSteps } from '../../runtime/steps/plan.ts';
 import type { Drill, DrillSettings } from './format.ts';
-import { type DrillPlan, SCENARIO_NAMES } from './result.ts';
+import { type DrillPlan, SCENARIO_NAMES } from '../../model/drill-result.ts';
 
 export type StepsKey = 'setup' | 'prepare' | 'teardown';
 

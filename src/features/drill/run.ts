@@ -2,7 +2,7 @@ import { originOf } from '../../model/routes.ts';
 import { environmentError, interruptedError, usageError } from '../../util/errors.ts';
 import { type Drill, holdsKey } from './format.ts';
 import { planOf } from './plan.ts';
-import type { DrillResult, ScenarioName } from './result.ts';
+import type { DrillResult, ScenarioName } from '../../model/drill-result.ts';
 import { withScene } from './scenario-context.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { SparePages } from './spare-pages.ts';

@@ -1,4 +1,4 @@
-import type { ScenarioName } from './result.ts';
+import type { ScenarioName } from '../../model/drill-result.ts';
 import { baseline } from './scenarios/baseline.ts';
 import { changedInput } from './scenarios/changed-input.ts';
 import { concurrent } from './scenarios/concurrent.ts';

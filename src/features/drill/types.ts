@@ -4,7 +4,7 @@ import type { StepOptions } from '../../runtime/steps/runner.ts';
 import type { WritePolicy } from '../../runtime/write-policy.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import type { Drill } from './format.ts';
-import type { DrillResult } from './result.ts';
+import type { DrillResult } from '../../model/drill-result.ts';
 import type { ScenarioContext } from './scenario-context.ts';
 
 export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {

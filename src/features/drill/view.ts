@@ -1,9 +1,13 @@
-import type { RunOf } from '../../model/run.ts';
+import type { Item } from '../../model/section.ts';
+import { plainItem, shownScenario } from '../../model/shown.ts';
+import type { Run } from '../../model/run.ts';
 import type { ReportCase, RunView } from '../../model/view.ts';
 import { checkError } from '../../util/errors.ts';
 import type { Style } from '../../util/style.ts';
 import { commandLine, indent, oneLine } from '../../util/text.ts';
-import { type DrillPlan, type DrillResult, storyOf } from './result.ts';
+import { type DrillPlan, type DrillResult, scenarioCalls, storyOf } from '../../model/drill-result.ts';
+
+type DrillRun = Run<DrillPlan, DrillResult>;
 
 const NOT_RUN = 'Not run: the drill stopped before it ended this scenario.';
 
@@ -22,10 +26,10 @@ function renderScenarios(results: DrillResult[], style: Style): string {
   return lines.join('\n').trimEnd();
 }
 
-const missing = ({ plan, results }: RunOf<'drill'>): DrillPlan['scenarios'] =>
+const missing = ({ plan, results }: DrillRun): DrillPlan['scenarios'] =>
   plan.scenarios.filter((name) => !results.some((result) => result.name === name));
 
-function scenariosOf(run: RunOf<'drill'>): DrillResult[] {
+function scenariosOf(run: DrillRun): DrillResult[] {
   const unrun = { verdict: 'skipped' as const, reason: NOT_RUN, durationMs: 0, timeline: [], calls: [] };
   return [...run.results, ...missing(run).map((name) => ({ name, ...unrun }))];
 }
@@ -35,7 +39,10 @@ function summaryOf(results: DrillResult[]): Record<DrillResult['verdict'], numbe
   return { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
 }
 
-export const drillView: RunView<'drill'> = {
+export const view: RunView<DrillRun> = {
+  noun: 'scenario',
+  title: ({ plan }) => `Drill of ${plan.subject}`,
+
   data: (run) => ({
     url: run.plan.url,
     subject: run.plan.subject,
@@ -85,4 +92,25 @@ export const drillView: RunView<'drill'> = {
     const more = others.length ? ` Also failed: ${others.map(({ name }) => name).join(', ')}.` : '';
     return checkError('drill_failed', `${first.name} failed: ${first.reason}${more}`);
   },
+
+  section({ plan, results }, cases) {
+    const items = cases.map((each): Item => {
+      const scenario = results.find(({ name }) => name === each.name);
+      if (!scenario?.timeline.length) return plainItem(each);
+      return { ...plainItem(each), message: scenario.reason, body: { kind: 'scenario', scenario: shownScenario(scenario) } };
+    });
+    return { items, facts: [plan.url], notes: [] };
+  },
+
+  observations: ({ results }) => ({
+    live: true,
+    tests: true,
+    statuses: results.map(({ verdict }) => verdict),
+    calls: (wanted) => scenarioCalls(results, wanted),
+    toolsSeen: [],
+  }),
+
+  tables: () => [],
+  rules: () => undefined,
+  shards: undefined,
 };

@@ -1,7 +1,8 @@
 // What a run is asked for, from flags, the config and an earlier run, and the plan that follows from it.
 
+import type { EvalRun } from './result.ts';
 import { isLoopback } from '../../model/routes.ts';
-import type { RunOf, Shard } from '../../model/run.ts';
+import type { Shard } from '../../model/run.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { usageError } from '../../util/errors.ts';
 import { compilePattern } from '../../util/regex.ts';
@@ -56,7 +57,7 @@ export const grepOf = ({ grep }: EvalChoices): RegExp | undefined =>
 /** What the command line leaves open is as it was in the run that is resumed or regraded. */
 export function withEarlier(
   choices: EvalChoices,
-  { plan, shard }: RunOf<'eval'>,
+  { plan, shard }: EvalRun,
   url: string | undefined,
 ): EvalChoices {
   return {
@@ -88,7 +89,7 @@ export function modelsOf(
   { model, baseUrl, provider, defaultModel }: EvalChoices,
   { project }: Settings,
   variables: Variables,
-  earlier: RunOf<'eval'> | undefined,
+  earlier: EvalRun | undefined,
 ): PlannedModel[] {
   const named = model?.map((name): ModelChoice => ({ model: name }));
   // A run file may come from anywhere, so it never decides which remote host gets a key.

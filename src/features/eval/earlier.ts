@@ -1,6 +1,6 @@
 // What a run takes from an earlier one: trials to keep or grade again, and counts to compare with.
 
-import type { RunOf } from '../../model/run.ts';
+import type { EvalRun } from './result.ts';
 import { readRun } from '../../runtime/run-file.ts';
 import { REDACTED, type Redactor } from '../../semantics/redact.ts';
 import { usageError } from '../../util/errors.ts';
@@ -10,9 +10,9 @@ import type { Subject } from './plan.ts';
 import type { Baseline, EvalPlan, Grade, PlannedCase, TrialResult } from './result.ts';
 import { summarize, trialsByCase } from './summary.ts';
 
-export async function readEvalRun(file: string): Promise<RunOf<'eval'>> {
+export async function readEvalRun(file: string): Promise<EvalRun> {
   const run = await readRun(file);
-  if (run.kind === 'eval') return run;
+  if (run.kind === 'eval') return run as EvalRun;
   throw usageError('invalid_run', `${displayPath(file)} is a ${run.kind} run. Name a run of eval.`);
 }
 
@@ -35,7 +35,7 @@ function gradeAgain(trial: TrialResult, subject: Subject, before: PlannedCase, m
 
 /** The earlier trials that met the same case, graded by the case as it is today. */
 export function carryTrials(
-  earlier: RunOf<'eval'>,
+  earlier: EvalRun,
   subjects: readonly Subject[],
   { runs, models, mode }: EvalPlan,
   redactor: Redactor,
@@ -53,7 +53,7 @@ export function carryTrials(
 }
 
 /** Throws unless the two plans' trials are alike enough to count as one sample. */
-export function checkResumable({ plan: before, file }: RunOf<'eval'>, plan: EvalPlan): void {
+export function checkResumable({ plan: before, file }: EvalRun, plan: EvalPlan): void {
   const differs = (['mode', 'toolsFingerprint', 'maxSteps', 'temperature'] as const).find(
     (key) => before[key] !== plan[key],
   );
@@ -75,7 +75,7 @@ export function checkResumable({ plan: before, file }: RunOf<'eval'>, plan: Eval
 }
 
 /** A model is compared with itself, or with the only model of the baseline. */
-export function baselineFor(earlier: RunOf<'eval'>, { cases, models }: EvalPlan, redactor: Redactor): Baseline {
+export function baselineFor(earlier: EvalRun, { cases, models }: EvalPlan, redactor: Redactor): Baseline {
   const counts = new Map(summarize(earlier).map((each) => [`${each.model} ${each.name}`, each]));
   const [only, another] = earlier.plan.models;
   const found = models.flatMap(({ name: model }) => {

@@ -1,3 +1,4 @@
+import type { Run } from '../../model/run.ts';
 import type { CallRecord } from '../../model/records.ts';
 import type { Json } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';
@@ -162,3 +163,5 @@ export interface TrialResult extends Trajectory, Grade {
   /** Taken over from the run that was resumed or regraded. */
   carried?: true;
 }
+
+export type EvalRun = Run<EvalPlan, TrialResult>;

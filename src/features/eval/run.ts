@@ -1,7 +1,7 @@
 // One eval run, from what was asked for to a finished run file.
+import type { EvalRun } from './result.ts';
 import { dirname, resolve } from 'node:path';
 import { resolveText } from '../../model/references.ts';
-import type { RunOf } from '../../model/run.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { RunWriter } from '../../runtime/run-file.ts';
 import { asProofError, interruptedError, usageError } from '../../util/errors.ts';
@@ -71,7 +71,7 @@ interface Prepared {
   start?(): Promise<[Model[], ScheduleOptions['openStage']]>;
 }
 
-function prepareRegrade(choices: Settled, evals: EvalFile, earlier: RunOf<'eval'>, { settings }: Harness): Prepared {
+function prepareRegrade(choices: Settled, evals: EvalFile, earlier: EvalRun, { settings }: Harness): Prepared {
   const { mode, cases: before } = earlier.plan;
   const cases = selectCases(evals, grepOf(choices), choices.shard);
   for (const each of cases) checkCase(each, evals.document, 'regrade');
@@ -101,7 +101,7 @@ function planned(choices: Settled, subjects: Subject[]): Pick<EvalPlan, 'file' |
 async function prepare(
   choices: Settled,
   evals: EvalFile,
-  earlier: RunOf<'eval'> | undefined,
+  earlier: EvalRun | undefined,
   harness: Harness,
 ): Promise<Prepared> {
   const { settings } = harness;

@@ -1,6 +1,6 @@
 // From trials to figures, for each case and model.
 
-import type { RunOf } from '../../model/run.ts';
+import type { EvalRun } from './result.ts';
 import { plural } from '../../util/text.ts';
 import type { Gate, PlannedCase, TrialResult } from './result.ts';
 import { type Count, earlyDecision, MOST_RUNS_TO_SETTLE, passK, runsToSettle, wilson } from './statistics.ts';
@@ -69,7 +69,7 @@ function adviceFor(count: Count, gate: number): string | undefined {
   return `The rate is so near ${percent(bar)} that ${plural(MOST_RUNS_TO_SETTLE, 'more run')} would not settle its side.`;
 }
 
-function summarizeCase(planned: PlannedCase, model: string, trials: TrialResult[], run: RunOf<'eval'>): CaseSummary {
+function summarizeCase(planned: PlannedCase, model: string, trials: TrialResult[], run: EvalRun): CaseSummary {
   const { gate, runs } = run.plan;
   const scored = trials.filter(isScored);
   const count: Count = { passed: scored.filter(({ verdict }) => verdict === 'passed').length, scored: scored.length };
@@ -108,7 +108,7 @@ function summarizeCase(planned: PlannedCase, model: string, trials: TrialResult[
 }
 
 /** The trials of each planned case, in the order of their runs. */
-export function trialsByCase({ plan, results }: RunOf<'eval'>): TrialResult[][] {
+export function trialsByCase({ plan, results }: EvalRun): TrialResult[][] {
   const lists = plan.cases.map((): TrialResult[] => []);
   for (const trial of results) {
     lists[trial.caseIndex ?? plan.cases.findIndex(({ name }) => name === trial.case)]?.push(trial);
@@ -116,10 +116,10 @@ export function trialsByCase({ plan, results }: RunOf<'eval'>): TrialResult[][] 
   return lists.map((list) => list.sort((a, b) => a.run - b.run));
 }
 
-const summaries = new WeakMap<RunOf<'eval'>, CaseSummary[]>();
+const summaries = new WeakMap<EvalRun, CaseSummary[]>();
 
 /** Case by case, and within a case model by model. */
-export function summarize(run: RunOf<'eval'>): CaseSummary[] {
+export function summarize(run: EvalRun): CaseSummary[] {
   const made =
     summaries.get(run) ??
     trialsByCase(run).flatMap((trials, at) =>

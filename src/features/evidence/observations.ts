@@ -2,7 +2,7 @@
 import type { CallRecord, CallStatus } from '../../model/records.ts';
 import { matchesRoute } from '../../model/routes.ts';
 import type { Run, RunOf } from '../../model/run.ts';
-import type { DrillResult } from '../drill/result.ts';
+import type { DrillResult } from '../../model/drill-result.ts';
 import type { PlannedModel } from '../eval/result.ts';
 import type { Evidence } from './format.ts';
 

@@ -7,7 +7,7 @@ import type { CheckOptions } from '../../runtime/steps/plan.ts';
 import { asProofError, checkError } from '../../util/errors.ts';
 import { type Drill, type DrillSettings, holdsKey } from '../drill/format.ts';
 import { checkDrill, planOf } from '../drill/plan.ts';
-import { type DrillResult, storyOf } from '../drill/result.ts';
+import { type DrillResult, storyOf } from '../../model/drill-result.ts';
 import type { Placed, SuiteTest } from './format.ts';
 import type { TestContext, TestOutcome } from './types.ts';
 

@@ -1,5 +1,6 @@
+import type { Run } from '../../model/run.ts';
 import type { Failure, StepResult } from '../../model/step-result.ts';
-import type { DrillPlan, DrillResult } from '../drill/result.ts';
+import type { DrillPlan, DrillResult } from '../../model/drill-result.ts';
 
 export interface PlannedTest {
   /** Its place among the tests of all shards, from 0. */
@@ -96,3 +97,5 @@ export function uncalledTools(results: readonly TestResult[]): string[] {
 export function skippedScenarios({ status, drill }: TestResult): DrillResult[] {
   return status === 'skipped' ? [] : (drill?.scenarios.filter(({ verdict }) => verdict === 'skipped') ?? []);
 }
+
+export type TestRun = Run<TestPlan, TestResult>;

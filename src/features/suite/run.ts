@@ -26,7 +26,7 @@ const stepsOf = ({ setup, steps, teardown }: NumberedTest): Step[] =>
 
 class SuiteRun {
   readonly #harness: Harness;
-  readonly #writer: RunWriter<'test'>;
+  readonly #writer: RunWriter<TestResult>;
   readonly #options: RunOptions;
   readonly #workers: Worker[] = [];
   readonly #listed = new Set<string>();
@@ -34,7 +34,7 @@ class SuiteRun {
   readonly #sharedSettle: 'all' | 'own';
   #screenshotsLeft: number;
 
-  constructor(tests: NumberedTest[], harness: Harness, writer: RunWriter<'test'>, options: RunOptions) {
+  constructor(tests: NumberedTest[], harness: Harness, writer: RunWriter<TestResult>, options: RunOptions) {
     this.#harness = harness;
     this.#writer = writer;
     this.#options = options;
@@ -137,7 +137,7 @@ function workerCount({ settings }: Harness, wanted: number | undefined): number 
 export async function runTests(
   tests: NumberedTest[],
   harness: Harness,
-  writer: RunWriter<'test'>,
+  writer: RunWriter<TestResult>,
   given: RunOptions = {},
   onResult: (result: TestResult) => void = () => {},
 ): Promise<void> {

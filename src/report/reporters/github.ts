@@ -4,9 +4,9 @@ import { relative, resolve, sep } from 'node:path';
 import type { ReportCase } from '../../model/view.ts';
 import { writeError } from '../../util/files.ts';
 import { oneLine, printable, truncate } from '../../util/text.ts';
-import type { Render } from '../reporters.ts';
-import { runCases } from '../views.ts';
-import { renderMarkdown } from './markdown.ts';
+import type { Render } from '../render.ts';
+import { runCases } from '../../model/run-verdict.ts';
+import { render as renderMarkdown } from './markdown.ts';
 
 const escapeData = (text: string): string => printable(text).replaceAll('%', '%25').replaceAll('\n', '%0A');
 const escapeProperty = (text: string): string =>
@@ -21,16 +21,16 @@ function annotation({ name, status, message, details, location }: ReportCase): s
   return `::${status === 'passed' ? 'warning' : 'error'} ${properties}::${escapeData(truncate(details ?? message ?? name, 4_000))}\n`;
 }
 
-export const render: Render = (runs, options) => {
+export const render: Render = async (runs, options) => {
   const summary = process.env.GITHUB_STEP_SUMMARY;
   try {
-    if (summary) appendFileSync(summary, `\n${renderMarkdown(runs, options)}`);
+    if (summary) appendFileSync(summary, `\n${await renderMarkdown(runs, options)}`);
   } catch (error) {
     throw writeError(summary as string, error);
   }
   const cases = runs.flatMap((run) => runCases(run, options));
   const bad = ['failed', 'error'].flatMap((wanted) => cases.filter(({ status }) => status === wanted));
-  // What an audit found below its --fail-on.
+  // Findings below --fail-on.
   const findings = cases.filter(({ status, details }) => status === 'passed' && details);
   return [...bad, ...findings].map(annotation).join('');
 };

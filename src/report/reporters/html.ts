@@ -1,14 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { allGates } from '../../features/evidence/view/words.ts';
-import type { Run } from '../../model/run.ts';
+import { allGates, lightsOf } from '../../features/evidence/index.ts';
+import type { ViewedRun } from '../../model/view.ts';
 import { packageFile, packageVersion } from '../../util/package.ts';
 import { printable, truncate } from '../../util/text.ts';
-import { DATA_ID, type ReportData } from '../html/data.ts';
-import { gatesSection, sectionOf } from '../html/sections.ts';
-import { overviewOf, type ShownEvidence } from '../overview.ts';
-import type { Render } from '../reporters.ts';
-import type { Strictness } from '../views.ts';
+import { DATA_ID, type ReportData } from '../page-data.ts';
+import { gatesSection, sectionOf } from '../sections.ts';
+import { overviewOf } from '../overview.ts';
+import type { Render } from '../render.ts';
 
 const MOST_PLAIN_LINES = 500;
 
@@ -30,16 +29,16 @@ function plainText({ headline, facts, warnings, evidence, sections }: ReportData
   return [headline, ...facts, ...warnings, ...(evidence?.limitations ?? []), '', hint, '', ...lines].join('\n');
 }
 
-export function renderHtml(runs: Run[], strictness: Strictness, shown?: ShownEvidence): string {
+export const render: Render = (runs, { evidence: shown, ...strictness }) => {
   const gates = shown ? allGates(shown.evidence) : [];
-  const gateOf = ({ id }: Run): string | undefined =>
+  const gateOf = ({ id }: ViewedRun): string | undefined =>
     gates.find((gate) => gate.runs.some((path) => path.endsWith(`/${id}.jsonl`)))?.name;
   const data: ReportData = {
     formatVersion: 1,
     version: packageVersion(),
     ...overviewOf(runs, strictness, shown),
     warnings: shown?.edits ? [shown.edits] : [],
-    evidence: shown?.evidence,
+    evidence: shown && { ...shown.evidence, lights: lightsOf(shown.evidence) },
     sections: [...(shown ? [gatesSection(shown)] : []), ...runs.map((run) => sectionOf(run, strictness, gateOf(run)))],
   };
   const [script = '', style = ''] = ['js', 'css'].map((end) =>
@@ -61,6 +60,4 @@ export function renderHtml(runs: Run[], strictness: Strictness, shown?: ShownEvi
 <script>${script}</script>
 </html>
 `;
-}
-
-export const render: Render = (runs, options) => renderHtml(runs, options);
+};

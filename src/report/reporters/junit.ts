@@ -1,9 +1,9 @@
 import { describeBrowser } from '../../model/calls.ts';
-import type { Run } from '../../model/run.ts';
+import type { ViewedRun } from '../../model/view.ts';
 import type { ReportCase } from '../../model/view.ts';
 import { oneLine, printable } from '../../util/text.ts';
-import type { Render } from '../reporters.ts';
-import { runCases } from '../views.ts';
+import type { Render } from '../render.ts';
+import { runCases } from '../../model/run-verdict.ts';
 
 type Attributes = Record<string, string | number | undefined>;
 
@@ -48,7 +48,7 @@ function testCase({ group, name, status, durationMs, message, details }: ReportC
   return element('testcase', attributes, children(3, [ending]));
 }
 
-function testSuites(run: Run, cases: ReportCase[]): string[] {
+function testSuites(run: ViewedRun, cases: ReportCase[]): string[] {
   const facts = { formatVersion: 1, run: run.id, browser: run.browser && describeBrowser(run.browser) };
   const properties = Object.entries(facts).flatMap(([name, value]) =>
     value ? [element('property', { name, value })] : [],

@@ -1,5 +1,4 @@
-import { percent, summarize } from '../../features/eval/summary.ts';
-import type { Evidence } from '../../features/evidence/format.ts';
+import type { Evidence } from '../../features/evidence/index.ts';
 import {
   allGates,
   describeLevel,
@@ -7,14 +6,12 @@ import {
   gateMs,
   LEVEL_MEANINGS,
   lightsOf,
-  spoken,
-} from '../../features/evidence/view/words.ts';
-import type { Run } from '../../model/run.ts';
-import type { ReportCase } from '../../model/view.ts';
-import { duration, oneLine, plural, printable, truncate } from '../../util/text.ts';
-import { countStatuses, overviewOf, type ShownEvidence, titleOf } from '../overview.ts';
-import type { Render } from '../reporters.ts';
-import { runCases, type Strictness, stopProblem } from '../views.ts';
+} from '../../features/evidence/index.ts';
+import type { ReportCase, Table } from '../../model/view.ts';
+import { duration, oneLine, plural, printable, spoken, truncate } from '../../util/text.ts';
+import { overviewOf } from '../overview.ts';
+import type { Render } from '../render.ts';
+import { countStatuses, runCases, stopProblem } from '../../model/run-verdict.ts';
 
 // With these, a summary stays far below the 1 MiB that GitHub takes for a step.
 const MOST_FAILURES = 20;
@@ -75,26 +72,18 @@ function evidenceBlocks(evidence: Evidence): string[] {
   ];
 }
 
-function rates(run: Run): string[] {
-  if (run.kind !== 'eval') return [];
-  const rows = summarize(run)
-    .toSorted((a, b) => (a.passRate ?? 0) - (b.passRate ?? 0))
-    .map(({ name, model, status, passed, failed, passRate, interval }) => [
-      `${MARKS[status]} ${plain(name)}`,
-      plain(model),
-      passRate === null ? 'none' : `${percent(passRate)} (${passed} of ${passed + failed})`,
-      passRate === null ? '' : interval.map(percent).join(' to '),
-    ]);
-  return table(['Case', 'Model', 'Pass rate', '95% interval'], rows);
+function figures({ head, rows }: Table): string[] {
+  const lines = rows.map(({ status, cells: [first = '', ...rest] }) => [`${MARKS[status]} ${plain(first)}`, ...rest.map(plain)]);
+  return table(head, lines);
 }
 
-export function renderMarkdown(runs: Run[], strictness: Strictness, shown?: ShownEvidence): string {
+export const render: Render = (runs, { evidence: shown, ...strictness }) => {
   const { status, headline, facts } = overviewOf(runs, strictness, shown);
   const each = runs.map((run) => ({ run, cases: runCases(run, strictness) }));
   const cases = each.flatMap((one) => one.cases);
   const bad = ['failed', 'error'].flatMap((wanted) => cases.filter((one) => one.status === wanted));
   const skipped = cases.filter((one) => one.status === 'skipped');
-  const totals = each.map(({ run, cases: own }) => [plain(titleOf(run)), ...Object.values(countStatuses(own))]);
+  const totals = each.map(({ run, cases: own }) => [plain(run.view.title(run)), ...Object.values(countStatuses(own))]);
   const warnings = [shown?.edits, ...runs.map((run) => stopProblem(run)?.message)];
   const blocks = [
     `<!-- webmcp-proof summary, format 1 -->\n## ${MARKS[status]} ${plain(headline)}`,
@@ -104,13 +93,11 @@ export function renderMarkdown(runs: Run[], strictness: Strictness, shown?: Show
     ...table(['Run', 'Passed', 'Failed', 'Could not run', 'Skipped'], totals),
     ...bad.slice(0, MOST_FAILURES).map(failure),
     ...more(bad.length - MOST_FAILURES),
-    ...runs.flatMap(rates),
+    ...runs.flatMap((run) => run.view.tables(run).flatMap(figures)),
     ...table(
       [plural(skipped.length, 'skip'), 'Why'],
       skipped.map(({ name, message }) => [plain(name), plain(message ?? '')]),
     ),
   ];
   return `${blocks.join('\n\n')}\n`;
-}
-
-export const render: Render = (runs, options) => renderMarkdown(runs, options);
+};

@@ -2,14 +2,11 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Finding, RULE_NAMES } from '../../features/check/result.ts';
-import { RULES } from '../../features/check/rules.ts';
-import { checkedPages } from '../../features/check/view.ts';
-import type { Run, RunOf } from '../../model/run.ts';
+import type { RuleReport, ViewedRun } from '../../model/view.ts';
 import { EXIT } from '../../util/errors.ts';
 import { printable } from '../../util/text.ts';
-import type { Render, RenderOptions } from '../reporters.ts';
-import { runCases, runProblem, stopProblem } from '../views.ts';
+import type { Render, RenderOptions } from '../render.ts';
+import { runCases, runProblem, stopProblem } from '../../model/run-verdict.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' };
@@ -30,103 +27,80 @@ function uriOf(place: string): string {
     : place.replace(/^\.\//, '').split('/').map(encodeURIComponent).join('/');
 }
 
-function location(place: string, at?: { line: number; column: number }, tool?: string | null): object {
-  return {
-    physicalLocation: {
-      artifactLocation: { uri: uriOf(place) },
-      region: at && { startLine: at.line, startColumn: at.column },
-    },
-    logicalLocations: tool ? [{ name: tool, kind: 'function' }] : undefined,
+function result(finding: RuleReport['findings'][number], rules: RuleReport['rules']): object {
+  const { rule, severity, place, position, tool, identity, properties } = finding;
+  const physicalLocation = {
+    artifactLocation: { uri: uriOf(place) },
+    region: position && { startLine: position.line, startColumn: position.column },
   };
-}
-
-function result({ rule, severity, tool, url, source, evidence, fix, reproduce, ...finding }: Finding): object {
-  // The same finding on another port is the same finding.
-  const identity = JSON.stringify([rule, tool, url.replace(/^\w+:\/\/[^/]*/, '')]);
-  const lines = [tool ? `${tool}: ${finding.message}` : finding.message, ...evidence, `Fix: ${fix}`];
   return {
     ruleId: rule,
-    ruleIndex: RULE_NAMES.indexOf(rule),
+    ruleIndex: rules.findIndex(({ id }) => id === rule),
     level: LEVELS[severity],
-    message: message(lines.join('\n')),
-    locations: [location(source?.file ?? (source?.url || url), source, tool)],
-    partialFingerprints: { 'webmcpProof/v1': createHash('sha256').update(identity).digest('hex') },
-    properties: { url, reproduce },
+    message: message(finding.message),
+    locations: [{ physicalLocation, logicalLocations: tool ? [{ name: tool, kind: 'function' }] : undefined }],
+    partialFingerprints: identity && { 'webmcpProof/v1': createHash('sha256').update(identity).digest('hex') },
+    properties,
   };
 }
 
-function checkParts(run: RunOf<'check'>): { rules: object[]; results: object[]; notes: object[] } {
-  const pages = checkedPages(run);
+function descriptor({ id, summary, fix, severity }: RuleReport['rules'][number]): object {
   return {
-    rules: RULE_NAMES.map((id) => ({
-      id,
-      shortDescription: { text: RULES[id].summary },
-      fullDescription: { text: `${RULES[id].summary} ${RULES[id].fix}` },
-      help: { text: RULES[id].fix },
-      defaultConfiguration: { level: LEVELS[RULES[id].severity] },
-    })),
-    results: pages.flatMap(({ findings }) => findings.map(result)),
-    notes: pages.flatMap(({ url, notTested, problem }) => [
-      ...notTested.map(({ tool, reason }) => ({
-        level: 'note',
-        message: message(`Not tested: ${tool ?? url}: ${reason}`),
-      })),
-      ...(problem ? [{ level: 'error', message: message(`${url}: ${problem.message}`) }] : []),
-    ]),
+    id,
+    shortDescription: { text: summary },
+    ...(fix && { fullDescription: { text: `${summary} ${fix}` }, help: { text: fix } }),
+    defaultConfiguration: severity && { level: LEVELS[severity] },
   };
 }
 
-/** A test, scenario or eval case that does not pass is a result of the one rule of its kind. */
-function caseParts(run: Run, options: RenderOptions): ReturnType<typeof checkParts> {
-  const id = `${run.kind}-failed`;
+/** In a run without rules, each case that does not pass breaks the one rule of its kind. */
+function casesAsRule(run: ViewedRun, options: RenderOptions): RuleReport {
+  const rule = `${run.kind}-failed`;
   const cases = runCases(run, options);
   return {
-    rules: [{ id, shortDescription: { text: `A case of webmcp-proof ${run.kind} did not pass.` } }],
-    results: cases
+    rules: [{ id: rule, summary: `A case of webmcp-proof ${run.kind} did not pass.` }],
+    findings: cases
       .filter(({ status }) => status === 'failed' || status === 'error')
-      .map(({ group, name, message: why = '', location: at }) => ({
-        ruleId: id,
-        ruleIndex: 0,
-        level: 'error',
-        message: message(`${name}: ${why}`),
-        locations: [location(at?.file ?? group, at)],
+      .map(({ group, name, message = '', location }) => ({
+        rule,
+        severity: 'error',
+        message: `${name}: ${message}`,
+        place: location?.file ?? group,
+        position: location,
       })),
     notes: cases
       .filter(({ status }) => status === 'skipped')
-      .map(({ name, message: why = '' }) => ({ level: 'note', message: message(`Skipped: ${name}: ${why}`) })),
+      .map(({ name, message = '' }) => ({ severity: 'info', message: `Skipped: ${name}: ${message}` })),
   };
 }
 
-function sarifRun(run: Run, options: RenderOptions): object {
-  const { rules, results, notes } = run.kind === 'check' ? checkParts(run) : caseParts(run, options);
+async function sarifRun(run: ViewedRun, options: RenderOptions): Promise<object> {
+  const { rules, findings, notes } = (await run.view.rules(run)) ?? casesAsRule(run, options);
   const stopped = stopProblem(run);
+  if (stopped) notes.push({ severity: 'error', message: stopped.message });
   const exitCode = runProblem(run, options)?.exitCode ?? EXIT.ok;
-  const unchecked = run.kind === 'check' && checkedPages(run).some(({ problem }) => problem);
   return {
-    tool: { driver: { name: 'webmcp-proof', version: run.version, rules } },
+    tool: { driver: { name: 'webmcp-proof', version: run.version, rules: rules.map(descriptor) } },
     automationDetails: { id: `webmcp-proof/${run.kind}${run.shard ? `-${run.shard.index}` : ''}/${run.id}` },
     invocations: [
       {
-        executionSuccessful: !stopped && !unchecked && exitCode <= EXIT.failed,
+        executionSuccessful: exitCode <= EXIT.failed && notes.every(({ severity }) => severity !== 'error'),
         exitCode,
         startTimeUtc: run.startedAt,
         endTimeUtc: run.end?.endedAt,
-        toolExecutionNotifications: [
-          ...notes,
-          ...(stopped ? [{ level: 'error', message: message(stopped.message) }] : []),
-        ],
+        toolExecutionNotifications: notes.map((note) => ({ level: LEVELS[note.severity], message: message(note.message) })),
       },
     ],
     columnKind: 'utf16CodeUnits',
-    results,
+    results: findings.map((finding) => result(finding, rules)),
   };
 }
 
-export const render: Render = (runs, options) => {
+export const render: Render = async (runs, options) => {
   const log = {
     $schema: SCHEMA,
     version: '2.1.0',
-    runs: runs.map((run) => sarifRun(run, options)),
+    runs: await Promise.all(runs.map((run) => sarifRun(run, options))),
     properties: { formatVersion: 1 },
   };
   return `${printable(JSON.stringify(log, null, 2))}\n`;

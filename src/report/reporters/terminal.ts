@@ -1,11 +1,11 @@
 import { describeBrowser } from '../../model/calls.ts';
-import type { Run } from '../../model/run.ts';
+import type { ViewedRun } from '../../model/view.ts';
 import { displayPath } from '../../util/files.ts';
 import { oneLine, printable } from '../../util/text.ts';
-import type { Render, RenderOptions } from '../reporters.ts';
-import { skipProblem, stopProblem, viewOf } from '../views.ts';
+import type { Render, RenderOptions } from '../render.ts';
+import { skipProblem, stopProblem } from '../../model/run-verdict.ts';
 
-function renderRun(run: Run, options: RenderOptions): string {
+function renderRun(run: ViewedRun, options: RenderOptions): string {
   const { style } = options;
   const problems = [stopProblem(run), skipProblem(run, options)].filter((problem) => problem !== undefined);
   const footer = [
@@ -13,7 +13,7 @@ function renderRun(run: Run, options: RenderOptions): string {
     `Run file: ${displayPath(run.file)}`,
   ];
   return [
-    viewOf(run).terminal(run, style).trimEnd(),
+    run.view.terminal(run, style).trimEnd(),
     ...problems.map(({ message }) => `${style.red('✗')} ${printable(message)}`),
     footer.map((line) => style.dim(oneLine(line))).join('\n'),
   ]

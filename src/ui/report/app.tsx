@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Item, ReportData, Section, Status } from '../../report/html/data.ts';
+import type { Item, Section, Status } from '../../model/section.ts';
+import type { ReportData } from '../../report/page-data.ts';
 import { plural } from '../../util/text.ts';
 import { EvidenceDetails, Lights } from './evidence.tsx';
 import { Items } from './items.tsx';
@@ -117,7 +118,7 @@ export function App({ data }: { data: ReportData }): VNode {
             {warning}
           </p>
         ))}
-        {evidence && !narrowed && <Lights evidence={evidence} />}
+        {evidence && !narrowed && <Lights evidence={evidence} lights={evidence.lights} />}
         {(!evidence || results.some(({ status }) => status !== 'passed')) && (
           <Filters items={results} only={only} onOnly={setOnly} />
         )}

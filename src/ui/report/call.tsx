@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { ShownCall, ShownEffect } from '../../report/html/data.ts';
+import type { ShownCall, ShownEffect } from '../../model/section.ts';
 import { plural } from '../../util/text.ts';
 import { Field, Value } from './parts.tsx';
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { DrillEvent } from '../../features/drill/result.ts';
-import type { ShownScenario } from '../../report/html/data.ts';
+import type { DrillEvent } from '../../model/drill-result.ts';
+import type { ShownScenario } from '../../model/section.ts';
 import { duration } from '../../util/text.ts';
 import { CallDetails, CallTags } from './call.tsx';
 import { Block, Fold } from './parts.tsx';

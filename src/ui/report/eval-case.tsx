@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { EvalBody, Item, ShownTrial } from '../../report/html/data.ts';
+import type { EvalBody, Item, ShownTrial } from '../../model/section.ts';
 import { ItemHead } from './item-head.tsx';
 import { Guarded } from './parts.tsx';
 import { holdsAll } from './search.ts';

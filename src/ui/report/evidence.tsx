@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { Axis, Evidence } from '../../features/evidence/format.ts';
-import { lightsOf, spoken } from '../../features/evidence/view/words.ts';
-import type { Status } from '../../report/html/data.ts';
+import type { Axis, Evidence, Light } from '../../features/evidence/index.ts';
+import { spoken } from '../../util/text.ts';
+import type { Status } from '../../model/section.ts';
 import { Facts, Field, Mark } from './parts.tsx';
 
 const LOOKS: Record<Axis, Status> = { passed: 'passed', failed: 'failed', blocked: 'error', not_tested: 'skipped' };
@@ -19,11 +19,11 @@ function AxisWord({ axis }: { axis: Axis }): VNode {
   return <span class={`tag ${LOOKS[axis]}`}>{spoken(axis)}</span>;
 }
 
-export function Lights({ evidence }: { evidence: Evidence }): VNode {
+export function Lights({ evidence, lights }: { evidence: Evidence; lights: Light[] }): VNode {
   const { evidenceLevel, dirty, commit } = evidence;
   return (
     <section aria-label="Evidence" class="evidence">
-      {lightsOf(evidence).map(({ title, status, detail }) => (
+      {lights.map(({ title, status, detail }) => (
         <div key={title} class={`light ${LOOKS[status]}`}>
           <Mark status={LOOKS[status]} label={spoken(status)} />
           <div>

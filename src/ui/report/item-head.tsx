@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Item } from '../../report/html/data.ts';
+import type { Item } from '../../model/section.ts';
 import { Icon, Mark } from './parts.tsx';
 
 interface Props {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Item } from '../../report/html/data.ts';
+import type { Item } from '../../model/section.ts';
 import { duration } from '../../util/text.ts';
 import { Scenario } from './drill.tsx';
 import { EvalCase } from './eval-case.tsx';

@@ -1,5 +1,5 @@
 import { render } from 'preact';
-import { DATA_ID, type ReportData } from '../../report/html/data.ts';
+import { DATA_ID, type ReportData } from '../../report/page-data.ts';
 import { App } from './app.tsx';
 import { onShortcut } from './keys.ts';
 import './styles/base.css';

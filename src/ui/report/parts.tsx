@@ -1,7 +1,7 @@
 // The small pieces that every view shares.
 import type { ComponentChildren, VNode } from 'preact';
 import { useErrorBoundary, useState } from 'preact/hooks';
-import type { Status } from '../../report/html/data.ts';
+import type { Status } from '../../model/section.ts';
 import type { Json } from '../../util/json.ts';
 
 export const STATUS_WORDS: Record<Status, string> = {

@@ -1,4 +1,4 @@
-import type { Item } from '../../report/html/data.ts';
+import type { Item } from '../../model/section.ts';
 
 /** Words of our own that stand in nearly every record. */
 const UNSEARCHED = new Set(['jpeg', 'look', 'kind', 'toolsVisible', 'repeat', 'excerpt']);

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ShownStep, TestBody } from '../../report/html/data.ts';
+import type { ShownStep, TestBody } from '../../model/section.ts';
 import { duration } from '../../util/text.ts';
 import { CallDetails, CallTags, Effects } from './call.tsx';
 import { Diff, Excerpt } from './diff.tsx';

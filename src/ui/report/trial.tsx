@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ShownReply, ShownTrial } from '../../report/html/data.ts';
+import type { ShownReply, ShownTrial } from '../../model/section.ts';
 import { duration, plural, truncate } from '../../util/text.ts';
 import { CallDetails, CallTags } from './call.tsx';
 import { Block, Facts, Fold, Mark } from './parts.tsx';

@@ -1,12 +1,10 @@
-import type { RunOf } from '../../../model/run.ts';
+import type { EvalRun } from '../result.ts';
 import { formatLocation } from '../../../util/source.ts';
 import type { Style } from '../../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural, truncate } from '../../../util/text.ts';
 import { type CaseSummary, countOf, percent } from '../summary.ts';
 import { caseLabel, caseMessage, caseStory, describeDifference, fraction } from './case.ts';
-import type { EvalData } from './view.ts';
-
-type EvalRun = RunOf<'eval'>;
+import type { EvalData } from './data.ts';
 
 function mark({ status }: CaseSummary, style: Style): string {
   return { passed: style.green('✓'), failed: style.red('✗'), error: style.yellow('!'), skipped: style.dim('-') }[

@@ -1,60 +1,13 @@
+import { type EvalData, evalData } from './data.ts';
+import { evalSection } from './section.ts';
+import type { EvalRun, TrialCall, TrialStep } from '../result.ts';
 import colors from 'picocolors';
-import type { RunOf } from '../../../model/run.ts';
-import type { ReportCase, RunView } from '../../../model/view.ts';
+import type { Observations, ReportCase, RunView, Table } from '../../../model/view.ts';
 import { checkError, environmentError, type ProofError, usageError } from '../../../util/errors.ts';
 import { plural, show } from '../../../util/text.ts';
-import {
-  type Comparison,
-  compareWith,
-  type InjectionFigures,
-  injectionFigures,
-  type Lead,
-  whereToLook,
-} from '../insights.ts';
-import type { EvalPlan } from '../result.ts';
-import { type CaseSummary, summarize } from '../summary.ts';
+import { type CaseSummary, percent, summarize } from '../summary.ts';
 import { caseLabel, caseMessage, caseStory, describeDifference } from './case.ts';
 import { evalTerminal } from './terminal.ts';
-
-export type { CaseSummary } from '../summary.ts';
-
-export interface EvalData extends Pick<EvalPlan, 'mode' | 'models' | 'regradedFrom' | 'resumedFrom'> {
-  minPassRate: number;
-  /** In the same order as the view's `cases`. */
-  cases: CaseSummary[];
-  summary: Record<CaseSummary['status'] | 'total', number>;
-  tokens: { input: number; output: number };
-  injections: InjectionFigures[];
-  baseline: Comparison[];
-  whereToLook: Lead[];
-  /** What was changed in names and schemas for a provider. */
-  adaptations: { model: string; change: string }[];
-}
-
-export function evalData(run: RunOf<'eval'>): EvalData {
-  const { mode, models, regradedFrom, resumedFrom, gate, baseline } = run.plan;
-  const cases = summarize(run);
-  const summary = { total: cases.length, passed: 0, failed: 0, error: 0, skipped: 0 };
-  for (const { status } of cases) summary[status]++;
-  const spent = (key: 'input' | 'output'): number => run.results.reduce((sum, { tokens }) => sum + tokens[key], 0);
-  const changes = run.results.flatMap(({ model, adaptations = [] }) =>
-    adaptations.map((change) => ({ model, change })),
-  );
-  return {
-    mode,
-    models,
-    regradedFrom,
-    resumedFrom,
-    minPassRate: gate.minPassRate,
-    cases,
-    summary,
-    tokens: { input: spent('input'), output: spent('output') },
-    injections: injectionFigures(cases),
-    baseline: compareWith(baseline, cases),
-    whereToLook: whereToLook(cases),
-    adaptations: [...new Map(changes.map((each) => [`${each.model} ${each.change}`, each])).values()],
-  };
-}
 
 function baselineProblem({ baseline }: EvalData): ProofError | undefined {
   const worse = baseline
@@ -63,7 +16,7 @@ function baselineProblem({ baseline }: EvalData): ProofError | undefined {
   return worse && checkError('worse_than_baseline', `${show(worse.name)} is ${describeDifference(worse)}.`);
 }
 
-function problem(run: RunOf<'eval'>): ProofError | undefined {
+function problem(run: EvalRun): ProofError | undefined {
   const data = evalData(run);
   const { cases, summary } = data;
   const tell = (each: CaseSummary, what: string): string =>
@@ -78,7 +31,70 @@ function problem(run: RunOf<'eval'>): ProofError | undefined {
   return summary.passed ? undefined : usageError('nothing_to_run', `Every case was skipped: ${cases[0]?.skipped}.`);
 }
 
-export const evalView: RunView<'eval'> = {
+function passRates(run: EvalRun): Table {
+  const rows = summarize(run)
+    .toSorted((a, b) => (a.passRate ?? 0) - (b.passRate ?? 0))
+    .map(({ name, model, status, passed, failed, passRate, interval }) => ({
+      status,
+      cells:
+        passRate === null
+          ? [name, model, 'none', '']
+          : [name, model, `${percent(passRate)} (${passed} of ${passed + failed})`, interval.map(percent).join(' to ')],
+    }));
+  return { head: ['Case', 'Model', 'Pass rate', '95% interval'], rows };
+}
+
+/** Why the trials say nothing about the page as it is now, if so. */
+function whyNotLive({ plan, results }: EvalRun): string | undefined {
+  if (plan.regradedFrom) return 'graded stored trials again, so no model was asked';
+  if (plan.mode !== 'browser') return 'ran in local mode, with mocked results and no page';
+  if (plan.resumedFrom || results.some(({ carried }) => carried)) return 'took over trials from an earlier run';
+  return undefined;
+}
+
+function observations(run: EvalRun): Observations {
+  const { plan, results } = run;
+  const notLive = whyNotLive(run);
+  const { minPassRate } = plan.gate;
+  const sent = (steps: TrialStep[]): TrialCall[] => steps.flatMap(({ calls }) => calls.filter(({ notSent }) => !notSent));
+  return {
+    live: !notLive,
+    // Its verdict is a rate.
+    tests: false,
+    statuses: results.map(({ verdict }) => verdict),
+    calls: (wanted) => sent(results.flatMap(({ verdict, steps }) => (verdict === wanted ? steps : []))),
+    toolsSeen: results.flatMap(({ steps }) => steps.flatMap(({ toolsVisible }) => toolsVisible)),
+    models: plan.models.map((model) => ({
+      ...model,
+      calls: results
+        .flatMap((trial) => (trial.model === model.name && trial.verdict === 'passed' ? trial.steps : []))
+        .flatMap((step) => sent([step]).filter(({ toolName }) => step.toolsVisible.includes(toolName))),
+    })),
+    limitations: [notLive, minPassRate < 1 && `asks for a pass rate of ${minPassRate}`].flatMap((fact) =>
+      fact ? [`The eval ${plan.file} ${fact}.`] : [],
+    ),
+  };
+}
+
+function merge(shards: [EvalRun, ...EvalRun[]]): Pick<EvalRun, 'plan' | 'results'> {
+  const { plan } = shards[0];
+  const merged: Pick<EvalRun, 'plan' | 'results'> = { plan: { ...plan, cases: [] }, results: [] };
+  for (const shard of shards) {
+    const before = merged.plan.cases.length;
+    merged.plan.cases = merged.plan.cases.concat(shard.plan.cases);
+    for (const trial of shard.results) {
+      merged.results.push(trial.caseIndex === undefined ? trial : { ...trial, caseIndex: trial.caseIndex + before });
+    }
+  }
+  if (plan.baseline) {
+    merged.plan.baseline = { ...plan.baseline, cases: shards.flatMap((shard) => shard.plan.baseline?.cases ?? []) };
+  }
+  return merged;
+}
+
+export const view: RunView<EvalRun> = {
+  noun: 'case',
+  title: ({ plan, shard }) => `Eval of ${plan.file}${shard ? `, shard ${shard.index} of ${shard.total}` : ''}`,
   data: evalData,
   terminal: (run, style) => evalTerminal(run, evalData(run), style),
   problem,
@@ -97,4 +113,12 @@ export const evalView: RunView<'eval'> = {
         location: planned?.location,
       };
     }),
+  section: evalSection,
+  tables: (run) => [passRates(run)],
+  rules: () => undefined,
+  observations,
+  shards: {
+    key: ({ plan: { file, mode, runs, gate, models } }) => [file, mode, runs, gate, models.map(({ name }) => name)],
+    merge,
+  },
 };

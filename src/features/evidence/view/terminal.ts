@@ -1,6 +1,6 @@
 import { describeBrowser } from '../../../model/calls.ts';
 import type { Style } from '../../../util/style.ts';
-import { duration, oneLine } from '../../../util/text.ts';
+import { duration, oneLine, spoken } from '../../../util/text.ts';
 import type { Axis, Evidence, GateRecord } from '../format.ts';
 import {
   allGates,
@@ -10,7 +10,6 @@ import {
   gateMs,
   LEVEL_MEANINGS,
   lightsOf,
-  spoken,
 } from './words.ts';
 
 type Status = Axis | GateRecord['status'];

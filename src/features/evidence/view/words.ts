@@ -11,8 +11,6 @@ export const LEVEL_MEANINGS: Record<Level, string> = {
   E5: 'repeated from a clean checkout',
 };
 
-export const spoken = (status: string): string => status.replaceAll('_', ' ');
-
 export function describeTests({ passed, failed, skipped }: TestCounts): string {
   const rest = [failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean);
   return [`${plural(passed, 'test')} passed`, ...rest].join(', ');

@@ -1,11 +1,9 @@
-import type { RunOf } from '../../../model/run.ts';
+import type { TestRun } from '../result.ts';
 import type { Style } from '../../../util/style.ts';
 import { duration, listOf, oneLine, plural } from '../../../util/text.ts';
 import { type ReportedTest, skippedScenarios, testsOf, uncalledTools } from '../result.ts';
 import { failureHeading, failureStory } from './failure.ts';
 import { mutationParagraphs } from './mutations.ts';
-
-type TestRun = RunOf<'test'>;
 
 const ran = ({ failure }: ReportedTest): boolean => failure?.code !== 'not_run';
 

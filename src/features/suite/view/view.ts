@@ -1,23 +1,18 @@
+import { scenarioCalls } from '../../../model/drill-result.ts';
+import { countStatuses } from '../../../model/run-verdict.ts';
+import { testSection } from './section.ts';
+import type { TestRun } from '../result.ts';
 import colors from 'picocolors';
-import type { RunOf } from '../../../model/run.ts';
 import { exitCodeOf } from '../../../model/step-result.ts';
 import type { ReportCase, RunView } from '../../../model/view.ts';
 import { checkError, ProofError, worstProblem } from '../../../util/errors.ts';
 import { plural, show } from '../../../util/text.ts';
-import { type ReportedTest, skippedScenarios, type TestStatus, testsOf, uncalledTools } from '../result.ts';
+import { type ReportedTest, skippedScenarios, testsOf, uncalledTools } from '../result.ts';
 import { failureLabel, failureStory, repeatCommand } from './failure.ts';
 import { mutationsOf, percent } from './mutations.ts';
 import { testTerminal } from './terminal.ts';
 
-type TestRun = RunOf<'test'>;
-
 const firstLine = (text: string): string => text.split('\n', 1)[0] ?? '';
-
-function summaryOf(tests: ReportedTest[]): Record<TestStatus | 'total', number> {
-  const summary = { total: tests.length, passed: 0, failed: 0, error: 0, skipped: 0 };
-  for (const { status } of tests) summary[status]++;
-  return summary;
-}
 
 function testsProblem(tests: ReportedTest[]): ProofError | undefined {
   const bad = tests.filter(({ failure }) => failure);
@@ -60,7 +55,10 @@ function casesOf(test: ReportedTest, { plan }: TestRun): ReportCase[] {
   ];
 }
 
-export const testView: RunView<'test'> = {
+export const view: RunView<TestRun> = {
+  noun: 'test',
+  title: ({ shard }) => (shard ? `Tests, shard ${shard.index} of ${shard.total}` : 'Tests'),
+
   data(run) {
     const tests = testsOf(run);
     return {
@@ -68,7 +66,7 @@ export const testView: RunView<'test'> = {
         const { id, toolsOffered, invoke, screenshot, ...rest } = test;
         return { ...rest, screenshot: screenshot?.file, repeat: test.failure && repeatCommand(test, run.plan) };
       }),
-      summary: summaryOf(tests),
+      summary: { total: tests.length, ...countStatuses(tests) },
       uncalledTools: uncalledTools(run.results),
       mutations: run.plan.mutate && mutationsOf(tests),
     };
@@ -82,4 +80,30 @@ export const testView: RunView<'test'> = {
   cases: (run) => testsOf(run).flatMap((test) => casesOf(test, run)),
 
   problem: (run) => testsProblem(testsOf(run)) ?? mutationsProblem(run),
+  section: testSection,
+  tables: () => [],
+  rules: () => undefined,
+
+  observations: ({ plan, results }) => ({
+    live: true,
+    tests: true,
+    statuses: results.map(({ status }) => status),
+    calls: (wanted) =>
+      results
+        .filter(({ status }) => status === wanted)
+        .flatMap(({ steps, drill }) => [
+          ...steps.flatMap(({ status, call }) => (status === wanted && call ? [call] : [])),
+          ...scenarioCalls(drill?.scenarios ?? [], wanted),
+        ]),
+    toolsSeen: results.flatMap(({ toolsOffered }) => toolsOffered),
+    filtered: plan.filtered,
+  }),
+
+  shards: {
+    key: ({ plan }) => [plan.total, plan.mutate],
+    merge: (shards) => ({
+      plan: { ...shards[0].plan, tests: shards.flatMap(({ plan }) => plan.tests).sort((a, b) => a.id - b.id) },
+      results: shards.flatMap(({ results }) => results),
+    }),
+  },
 };

@@ -1,16 +1,9 @@
-// What the HTML report's page is handed. Every verdict and figure in it is worked out before, by the views.
+// One run as the HTML report shows it. The views work out every verdict and figure; the page only draws them.
+import type { Json } from '../util/json.ts';
+import type { DrillResult } from './drill-result.ts';
+import type { Failure, StepResult } from './step-result.ts';
 
-import type { DrillResult } from '../../features/drill/result.ts';
-import type { TrialResult, TrialStep } from '../../features/eval/result.ts';
-import type { Evidence } from '../../features/evidence/format.ts';
-import type { ReportedTest } from '../../features/suite/result.ts';
-import type { StepResult } from '../../model/step-result.ts';
-import type { ReportCase } from '../../model/view.ts';
-import type { Json } from '../../util/json.ts';
-
-export const DATA_ID = 'report-data';
-
-export type Status = ReportCase['status'];
+export type Status = 'passed' | 'failed' | 'error' | 'skipped';
 
 export interface ShownEffect {
   label: string;
@@ -43,12 +36,21 @@ export interface ShownScenario extends Omit<DrillResult, 'calls'> {
   calls: ShownCall[];
 }
 
-export interface ShownReply extends Pick<TrialStep, 'prompt' | 'toolsVisible' | 'text' | 'pageErrors'> {
+export interface ShownReply {
+ prompt?: string;
+ toolsVisible: string[];
+ text: string;
+ pageErrors?: string[];
   calls: ShownCall[];
 }
 
-export interface ShownTrial
-  extends Pick<TrialResult, 'run' | 'failedStep' | 'reason' | 'durationMs' | 'endState' | 'carried'> {
+export interface ShownTrial {
+ run: number;
+ failedStep?: number;
+ reason?: string;
+ durationMs: number;
+ endState?: { problem: string | null };
+ carried?: true;
   status: Status;
   /** In words. */
   verdict: string;
@@ -57,8 +59,11 @@ export interface ShownTrial
   steps: ShownReply[];
 }
 
-export interface TestBody extends Pick<ReportedTest, 'failure' | 'url' | 'mutations'> {
+export interface TestBody {
   kind: 'test';
+ url?: string;
+ failure?: Failure;
+ mutations?: { noticed: number; unnoticed: { tool: string; line: number; change: string }[] };
   steps: ShownStep[];
   scenarios?: ShownScenario[];
   /** Base64. */
@@ -114,13 +119,5 @@ export interface Section {
   items: Item[];
 }
 
-export interface ReportData {
-  formatVersion: number;
-  version: string;
-  status: Exclude<Status, 'skipped'>;
-  headline: string;
-  facts: string[];
-  warnings: string[];
-  evidence?: Evidence;
-  sections: Section[];
-}
+/** `count` is the number of cases, where not every item is one. */
+export type SectionContent = Pick<Section, 'items' | 'facts' | 'notes' | 'insights'> & { count?: number };

@@ -1,5 +1,5 @@
-import type { CallRecord } from '../../model/records.ts';
-import { duration, oneLine } from '../../util/text.ts';
+import type { CallRecord } from './records.ts';
+import { duration, oneLine } from '../util/text.ts';
 
 /** In the order in which they run. */
 export const SCENARIO_NAMES = [
@@ -65,4 +65,8 @@ export function storyOf({ timeline, cause }: DrillResult): string {
     ({ atMs, kind, text }) => `${duration(atMs).padStart(7)}  ${ARROWS[kind]} ${oneLine(text)}`,
   );
   return [lines.join('\n'), cause && `Likely cause: ${oneLine(cause)}`].filter(Boolean).join('\n\n');
+}
+
+export function scenarioCalls(scenarios: DrillResult[], wanted: DrillResult['verdict']): CallRecord[] {
+  return scenarios.flatMap(({ verdict, calls }) => (verdict === wanted ? calls : []));
 }

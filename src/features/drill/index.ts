@@ -1,0 +1,2 @@
+// Code is loaded on demand, so that a command loads only what it uses.
+export const loadDrillView = () => import('./view.ts');

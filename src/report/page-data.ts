@@ -1,0 +1,16 @@
+// What the HTML report's page is handed. Every verdict and figure in it is worked out before, by the views.
+import type { Evidence, Light } from '../features/evidence/index.ts';
+import type { Section, Status } from '../model/section.ts';
+
+export const DATA_ID = 'report-data';
+
+export interface ReportData {
+  formatVersion: number;
+  version: string;
+  status: Exclude<Status, 'skipped'>;
+  headline: string;
+  facts: string[];
+  warnings: string[];
+  evidence?: Evidence & { lights: Light[] };
+  sections: Section[];
+}
