@@ -25,7 +25,7 @@ async function writeEditorSchemas() {
   });
   const { editorSchemas } = await import(new URL(`../${outfile}`, import.meta.url));
   rmSync(outfile);
-  for (const [name, schema] of editorSchemas())
+  for (const [name, schema] of await editorSchemas())
     writeFileSync(`dist/schemas/${name}.json`, `${JSON.stringify(schema, null, 2)}\n`);
 }
 

@@ -1,5 +1,5 @@
 import type { AuditOptions } from '../explore/explore.ts';
-import { findingsOf } from '../features/check/findings.ts';
+import { loadFindings } from '../features/check/index.ts';
 import { type InitResult, init } from '../features/init/index.ts';
 import type { Harness } from '../runtime/harness.ts';
 
@@ -12,6 +12,7 @@ export async function initProject(
   options: Omit<AuditOptions, 'seed'>,
 ): Promise<InitResult> {
   const { project, allowWrites, redactor } = harness.settings;
+  const { findingsOf } = await loadFindings();
   const context = { written: written ?? '/', config: project.config.check, flags: [], checkFlags: [] };
   const result = await init(harness, written, {
     ...options,

@@ -22,7 +22,7 @@ export class Context {
     this.signal = signal;
   }
 
-  /** A line of news on stderr, made safe and free of secrets. */
+  /** A status line on stderr, made printable and redacted. */
   progress(line: string): void {
     process.stderr.write(`${printable(this.redactor.text(line))}\n`);
   }
@@ -33,13 +33,7 @@ export class Context {
     return loadSettings({ ...overridesOf(this.flags), ...more }, this.redactor);
   }
 
-  /** Runs `work` with servers and a browser at hand, and ends them afterwards. */
   async withHarness<T>(settings: Settings, work: (harness: Harness) => Promise<T>): Promise<T> {
-    const harness = new (await import('../runtime/harness.ts')).Harness(settings, this.signal);
-    try {
-      return await work(harness);
-    } finally {
-      await harness.close();
-    }
+    return (await import('../runtime/harness.ts')).withHarness(settings, this.signal, work);
   }
 }

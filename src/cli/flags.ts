@@ -27,6 +27,17 @@ export function wholeNumber(least: number, most = 2 ** 31 - 1): (text: string) =
   };
 }
 
+/** A parser for a flag that takes a decimal number. */
+export function numberUpTo(most: number): (text: string) => number {
+  return (text) => {
+    if (/^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a number from 0 to ${most}, like 0.8.`);
+  };
+}
+
+/** Both names are accepted wherever either is; the value arrives as `workers`. */
+export const WORKERS_FLAG = '--concurrency, --workers <n>';
+
 /** A parser for a flag that may be given several times. */
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

@@ -39,14 +39,9 @@ export class Progress {
     if (failed) this.#failed++;
   }
 
-  /** Takes the line away, so that something else can be printed. It comes back by itself. */
-  clear(): void {
-    if (this.#redraws) this.#stream.write(CLEAR_LINE);
-  }
-
   stop(): void {
     clearInterval(this.#timer);
-    this.clear();
+    if (this.#redraws) this.#stream.write(CLEAR_LINE);
   }
 
   #show(): void {

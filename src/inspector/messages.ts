@@ -1,7 +1,7 @@
 // What the inspector's server and its page say to each other.
 import type { CallRecord, CallStatus, Diagnostic, Tool } from '../model/records.ts';
+import type { ShownEffect } from '../model/section.ts';
 import type { UserAction } from '../model/user-action.ts';
-import type { ShownEffect } from '../report/page-data.ts';
 import type { Done } from '../session/protocol.ts';
 import type { Order } from './orders.ts';
 

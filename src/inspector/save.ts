@@ -1,12 +1,12 @@
 // Hands picked rows to the drafters of tests and routines, and writes what they make.
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { validateSuite } from '../api/suite-extensions.ts';
 import { parseYamlDocument } from '../config/parse-yaml.ts';
 import { literal } from '../draft/pattern.ts';
 import { draftTest, type RecordedStep } from '../draft/test/draft.ts';
 import { yamlFile } from '../features/init/index.ts';
 import { draftRoutine, routineText } from '../features/routine/index.ts';
-import { readSuite } from '../features/suite/format.ts';
 import { originOf } from '../model/routes.ts';
 import { storedUrl, withoutSecrets } from '../runtime/origins.ts';
 import type { Settings } from '../runtime/settings.ts';
@@ -112,7 +112,7 @@ export class Saver {
     return Boolean(baseUrl ?? servers?.length);
   }
 
-  #test(wish: Wish & { as: 'test' }, picked: Picked, path: string): Made {
+  async #test(wish: Wish & { as: 'test' }, picked: Picked, path: string): Promise<Made> {
     const { history, moments, redactor, url } = picked;
     const { served, startUrl } = history;
     const place = (each: string, base?: string): string => withoutSecrets(storedUrl(each, base), redactor);
@@ -132,7 +132,7 @@ export class Saver {
     const schema = resolve(this.#settings.project.dir, 'node_modules/webmcp-proof/dist/schemas/suite.json');
     const withSchema = yamlFile(pathFrom(dirname(path), schema), notes, content);
     const text = existsSync(schema) ? withSchema : withSchema.replace(/.*\n/, '');
-    readSuite(parseYamlDocument(text, wish.file), path);
+    await validateSuite(parseYamlDocument(text, wish.file));
     return { text, notes, words: ['test', displayPath(path)] };
   }
 

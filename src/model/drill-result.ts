@@ -1,25 +1,11 @@
-import type { CallRecord } from './records.ts';
 import { duration, oneLine } from '../util/text.ts';
-
-/** In the order in which they run. */
-export const SCENARIO_NAMES = [
-  'baseline',
-  'lost-response',
-  'lost-request',
-  'gateway-error',
-  'slow-response',
-  'concurrent',
-  'reload',
-  'changed-input',
-  'other-account',
-] as const;
-export type ScenarioName = (typeof SCENARIO_NAMES)[number];
+import type { CallRecord } from './records.ts';
 
 export interface DrillPlan {
   url: string;
   /** What is drilled: a tool's name, or `button #confirm`. */
   subject: string;
-  scenarios: ScenarioName[];
+  scenarios: string[];
 }
 
 /** One line of a timeline. */
@@ -37,11 +23,11 @@ export interface DrillEvent {
 
 /** One scenario. */
 export interface DrillResult {
-  name: ScenarioName;
+  name: string;
   verdict: 'passed' | 'failed' | 'skipped';
   /** One sentence: what held, what did not, or why it could not be run. */
   reason: string;
-  /** Of a failure: what is likely wrong with the site, and the cure. */
+  /** Of a failure: what is likely wrong with the site, and the fix. */
   cause?: string;
   /** By how much the count rose. Absent if it was not counted. */
   made?: number;
@@ -60,7 +46,7 @@ const ARROWS: Record<DrillEvent['kind'], string> = {
 };
 
 /** The timeline and the likely cause, as plain text. */
-export function storyOf({ timeline, cause }: DrillResult): string {
+export function timelineText({ timeline, cause }: DrillResult): string {
   const lines = timeline.map(
     ({ atMs, kind, text }) => `${duration(atMs).padStart(7)}  ${ARROWS[kind]} ${oneLine(text)}`,
   );
@@ -69,4 +55,9 @@ export function storyOf({ timeline, cause }: DrillResult): string {
 
 export function scenarioCalls(scenarios: DrillResult[], wanted: DrillResult['verdict']): CallRecord[] {
   return scenarios.flatMap(({ verdict, calls }) => (verdict === wanted ? calls : []));
+}
+
+/** Why a drill without failures still proves nothing about retries: every scenario after the baseline was skipped. */
+export function onlyBaselineRan([, ...others]: DrillResult[]): DrillResult | undefined {
+  return others.every(({ verdict }) => verdict === 'skipped') ? others[0] : undefined;
 }

@@ -24,8 +24,7 @@ export function stopProblem({ end }: ViewedRun): ProofError | undefined {
 
 export function skipProblem(run: ViewedRun, { failOnSkip }: Strictness): ProofError | undefined {
   if (!failOnSkip) return undefined;
-  const skipped = run.view.cases(run)
-    .flatMap(({ name, status }) => (status === 'skipped' ? [name] : []));
+  const skipped = run.view.cases(run).flatMap(({ name, status }) => (status === 'skipped' ? [name] : []));
   return skipped.length ? checkError('skipped', `--fail-on-skip forbids skipping: ${listOf(skipped, 5)}.`) : undefined;
 }
 

@@ -1,4 +1,3 @@
-import type { DrillPlan, DrillResult } from './drill-result.ts';
 import type { ExitCode } from '../util/errors.ts';
 import type { BrowserInfo } from './records.ts';
 

@@ -37,20 +37,20 @@ export interface ShownScenario extends Omit<DrillResult, 'calls'> {
 }
 
 export interface ShownReply {
- prompt?: string;
- toolsVisible: string[];
- text: string;
- pageErrors?: string[];
+  prompt?: string;
+  toolsVisible: string[];
+  text: string;
+  pageErrors?: string[];
   calls: ShownCall[];
 }
 
 export interface ShownTrial {
- run: number;
- failedStep?: number;
- reason?: string;
- durationMs: number;
- endState?: { problem: string | null };
- carried?: true;
+  run: number;
+  failedStep?: number;
+  reason?: string;
+  durationMs: number;
+  endState?: { problem: string | null };
+  carried?: true;
   status: Status;
   /** In words. */
   verdict: string;
@@ -61,9 +61,9 @@ export interface ShownTrial {
 
 export interface TestBody {
   kind: 'test';
- url?: string;
- failure?: Failure;
- mutations?: { noticed: number; unnoticed: { tool: string; line: number; change: string }[] };
+  url?: string;
+  failure?: Failure;
+  mutations?: { noticed: number; unnoticed: { tool: string; line: number; change: string }[] };
   steps: ShownStep[];
   scenarios?: ShownScenario[];
   /** Base64. */

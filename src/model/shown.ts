@@ -1,15 +1,14 @@
 // Records as the page shows them: effects in words, and no value so large that it would slow the page.
 
-import { formatLocation } from '../util/source.ts';
-import type { Item } from './section.ts';
-import type { ReportCase } from './view.ts';
-import type { DrillResult } from './drill-result.ts';
-import { describeEffect, writesOf } from './calls.ts';
-import type { CallRecord, Effect } from './records.ts';
-import type { StepResult } from './step-result.ts';
 import type { Json } from '../util/json.ts';
+import { formatLocation } from '../util/source.ts';
 import { plural, spoken, truncate } from '../util/text.ts';
-import type { ShownCall, ShownEffect, ShownScenario, ShownStep } from './section.ts';
+import { describeEffect, writesOf } from './calls.ts';
+import type { DrillResult } from './drill-result.ts';
+import type { CallRecord, Effect } from './records.ts';
+import type { Item, ShownCall, ShownEffect, ShownScenario, ShownStep } from './section.ts';
+import type { StepResult } from './step-result.ts';
+import type { ReportCase } from './view.ts';
 
 const MOST_CHARS = 20_000;
 
@@ -19,7 +18,7 @@ export function clipped<T extends Json | undefined>(value: T): T | string {
   return text.length > MOST_CHARS ? `${truncate(text, MOST_CHARS)} (cut here; the run file has all of it)` : value;
 }
 
-function shownEffect(effect: Effect): ShownEffect {
+export function shownEffect(effect: Effect): ShownEffect {
   const [write] = writesOf([effect]);
   return {
     label: write ? (write.certain ? 'write' : 'likely write') : effect.kind.replace('-', ' '),

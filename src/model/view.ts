@@ -101,3 +101,5 @@ export interface RunView<R extends Run = Run> {
 export interface ViewedRun extends Run {
   view: RunView;
 }
+
+export type OpenRun = (file: string) => Promise<ViewedRun>;

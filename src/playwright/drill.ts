@@ -4,10 +4,8 @@ import { adoptPage } from '../browser/attached/adopt.ts';
 import type { Page } from '../browser/types.ts';
 import { readStorageState } from '../config/storage-state.ts';
 import { validate } from '../config/validate.ts';
-import { type Drill, type DrillKey, drillSchema } from '../features/drill/format.ts';
-import { checkDrill, planOf } from '../features/drill/plan.ts';
-import { type DrillPlan, type DrillResult, storyOf } from '../model/drill-result.ts';
-import { runDrill } from '../features/drill/run.ts';
+import { type Drill, type DrillKey, loadDrillPlanner, loadDrillRunner } from '../features/drill/index.ts';
+import { type DrillPlan, type DrillResult, onlyBaselineRan, timelineText } from '../model/drill-result.ts';
 import { originOf } from '../model/routes.ts';
 import { loopbackPolicy } from '../runtime/write-policy.ts';
 import { checkError, interruptedError, usageError } from '../util/errors.ts';
@@ -25,7 +23,8 @@ export interface Drilled {
 /** `DrillOptions` is written out, to keep zod from users' types. This stops compiling if it lacks a setting. */
 type Written = Pick<DrillOptions, DrillKey>;
 
-function drillOf(written: Written, place: SourceLocation): Drill {
+async function drillOf(written: Written, place: SourceLocation): Promise<Drill> {
+  const { checkDrill, drillSchema } = await loadDrillPlanner();
   const locate = (): SourceLocation => place;
   const value = JSON.parse(JSON.stringify(written)) as Json;
   const settings = validate({ name: place.file, value, locate }, drillSchema);
@@ -57,10 +56,12 @@ function headersOf(
 
 function judge(scenarios: DrillResult[]): void {
   const failed = scenarios.filter(({ verdict }) => verdict === 'failed');
-  const stories = failed.map((each, at) => `${each.name}: ${each.reason}${at ? '' : `\n\n${indent(storyOf(each))}\n`}`);
+  const stories = failed.map(
+    (each, at) => `${each.name}: ${each.reason}${at ? '' : `\n\n${indent(timelineText(each))}\n`}`,
+  );
   if (failed.length) throw checkError('drill_failed', `The drill failed.\n\n${stories.join('\n')}`, scenarios);
-  const [, second] = scenarios;
-  if (second && scenarios.slice(1).every(({ verdict }) => verdict === 'skipped')) {
+  const second = onlyBaselineRan(scenarios);
+  if (second) {
     const message = `Only the baseline ran, so nothing is proved about retries. ${second.name}: ${second.reason}`;
     throw checkError('skipped', message, scenarios);
   }
@@ -75,7 +76,8 @@ export async function drillBeside(
   if (!isObject(given as unknown))
     throw usageError('usage', 'drill() takes one object, like { tool, params, countUrl }.');
   const { url: written, allowWrites, ...settings } = given;
-  const drill = drillOf(settings, place);
+  const [{ planOf }, { runDrill }] = await Promise.all([loadDrillPlanner(), loadDrillRunner()]);
+  const drill = await drillOf(settings, place);
   const url = urlOf(written, watch);
   const writes = loopbackPolicy(url, allowWrites === true);
   if (writes === 'block') {

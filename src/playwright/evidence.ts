@@ -1,8 +1,7 @@
 // Writes the tests of one Playwright worker as a run file, which `verify` and `report` read like any other.
 import { stripVTControlCharacters } from 'node:util';
 import type { TestInfo } from '@playwright/test';
-import { type PlannedTest, statusOf, type TestResult } from '../features/suite/result.ts';
-import { withPreviews } from '../features/suite/store.ts';
+import { type PlannedTest, statusOf, type TestResult, withPreviews } from '../features/suite/index.ts';
 import type { BrowserInfo } from '../model/records.ts';
 import { type Failure, failureOf } from '../model/step-result.ts';
 import { RunWriter } from '../runtime/run-file.ts';

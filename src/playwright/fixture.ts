@@ -1,9 +1,9 @@
 import { type TestInfo, test } from '@playwright/test';
 import type { AttachedPage } from '../browser/attached/types.ts';
-import type { DrillResult } from '../model/drill-result.ts';
 import { CALL_OPTIONS, checkOptions, END_OPTIONS, inputOf, MILLISECONDS, START_OPTIONS } from '../library/arguments.ts';
 import { forCaller } from '../library/ending.ts';
 import type { CallOptions, StartOptions } from '../library/types.ts';
+import type { DrillResult } from '../model/drill-result.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
 import { requireLoaded } from '../runtime/load.ts';
 import { ignore, takingTurns } from '../util/async.ts';

@@ -1,6 +1,5 @@
 // These types are part of the package's interface, so they import nothing but records.
 
-import type { DrillResult, ScenarioName } from '../model/drill-result.ts';
 import type {
   AnyTools,
   CallArguments,
@@ -10,6 +9,7 @@ import type {
   ToolTypes,
   TypedRecord,
 } from '../library/types.ts';
+import type { DrillResult } from '../model/drill-result.ts';
 import type { CallOutcome, CallRecord, Tool } from '../model/records.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 
@@ -49,7 +49,7 @@ export interface DrillOptions {
   write?: string;
   settle?: number;
   copies?: number;
-  scenarios?: ScenarioName[];
+  scenarios?: string[];
   setup?: JsonObject[];
   prepare?: JsonObject[];
   teardown?: JsonObject[];

@@ -61,7 +61,8 @@ function merge(given: ViewedRun[]): ViewedRun {
 export function mergeShards(runs: ViewedRun[]): ViewedRun[] {
   const wholes = new Map<string, ViewedRun[]>();
   for (const run of new Map(runs.map((each) => [each.id, each])).values()) {
-    const key = run.shard && run.view.shards ? stableJson([run.kind, run.shard.total, run.view.shards.key(run)]) : run.id;
+    const key =
+      run.shard && run.view.shards ? stableJson([run.kind, run.shard.total, run.view.shards.key(run)]) : run.id;
     wholes.set(key, [...(wholes.get(key) ?? []), run]);
   }
   return [...wholes.values()].map(merge);

@@ -8,7 +8,7 @@ export interface Reporter {
   load(): Promise<{ render: Render }>;
 }
 
-export const REPORTERS: Record<string, Reporter> = {
+const LIST = {
   terminal: { load: () => import('./reporters/terminal.ts') },
   json: { ending: 'json', load: () => import('./reporters/json.ts') },
   html: { ending: 'html', evidence: true, load: () => import('./reporters/html.ts') },
@@ -16,4 +16,15 @@ export const REPORTERS: Record<string, Reporter> = {
   github: { load: () => import('./reporters/github.ts') },
   junit: { ending: 'junit.xml', load: () => import('./reporters/junit.ts') },
   sarif: { ending: 'sarif', load: () => import('./reporters/sarif.ts') },
-};
+} satisfies Record<string, Reporter>;
+
+export type ReporterName = keyof typeof LIST;
+export const REPORTERS: Record<ReporterName, Reporter> = LIST;
+
+export const STDOUT = '-';
+
+export interface ReporterChoice {
+  name: ReporterName;
+  /** A path, or `-` to print it. */
+  file?: string;
+}

@@ -3,12 +3,12 @@ import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { EVIDENCE_FILE } from '../features/evidence/index.ts';
 import type { ViewedRun } from '../model/view.ts';
-import { openRun } from './views.ts';
 import { usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import { listOf } from '../util/text.ts';
-import { sectionOf } from './sections.ts';
 import { overviewOf } from './overview.ts';
+import { sectionOf } from './sections.ts';
+import { openRun } from './views.ts';
 
 const find = (patterns: string[], cwd: string): string[] =>
   globSync(patterns, { cwd, absolute: true, dot: true }).sort();

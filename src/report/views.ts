@@ -18,3 +18,5 @@ export async function openRun(file: string): Promise<ViewedRun> {
   const run = await readRun(file);
   return { ...run, view: (await VIEWS[run.kind]()).view };
 }
+
+export const loadAllViews = (): Promise<unknown> => Promise.all(Object.values(VIEWS).map((load) => load()));

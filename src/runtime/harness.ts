@@ -195,3 +195,17 @@ export class Harness {
     return config.baseUrl ? this.#asBase(fill(config.baseUrl), dir) : new URL('/', servers[0]?.url).href;
   }
 }
+
+/** Runs `work` with servers and a browser available, and stops them afterwards. */
+export async function withHarness<T>(
+  settings: Settings,
+  signal: AbortSignal | undefined,
+  work: (harness: Harness) => Promise<T>,
+): Promise<T> {
+  const harness = new Harness(settings, signal);
+  try {
+    return await work(harness);
+  } finally {
+    await harness.close();
+  }
+}

@@ -17,8 +17,7 @@ const FORMAT_VERSION = 1;
 /** Where runs go instead of the project's own folder. `verify` sets it to collect the runs of each gate. */
 export const RUN_DIR_VARIABLE = 'WEBMCP_PROOF_RUN_DIR';
 
-export type RunStart = Pick<RunHeader, 'kind' | 'command' | 'shard' | 'plan'> &
-  Partial<Pick<RunHeader, 'startedAt'>>;
+export type RunStart = Pick<RunHeader, 'kind' | 'command' | 'shard' | 'plan'> & Partial<Pick<RunHeader, 'startedAt'>>;
 
 export class RunWriter<Result> {
   readonly file: string;

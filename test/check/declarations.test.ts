@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { RULE_NAMES } from '../../src/features/check/result.ts';
+import { RULE_NAMES } from '../../src/features/check/rules.ts';
 import { judge, object, text } from './support.ts';
 
 const takes = (schema, name = 'a') => ({ inputSchema: object({ [name]: { description: 'Some words', ...schema } }) });

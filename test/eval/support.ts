@@ -1,8 +1,9 @@
-import { runEval } from '../../src/features/eval/run.ts';
-import { evalData } from '../../src/features/eval/view/view.ts';
-import { runProblem } from '../../src/report/views.ts';
+import { prepareEval } from '../../src/features/eval/run.ts';
+import { evalData } from '../../src/features/eval/view/data.ts';
+import { runProblem } from '../../src/model/run-verdict.ts';
+import { openRun } from '../../src/report/views.ts';
+import { executeRun } from '../../src/runtime/execute.ts';
 import { Harness } from '../../src/runtime/harness.ts';
-import { readRun } from '../../src/runtime/run-file.ts';
 import { loadSettings } from '../../src/runtime/settings.ts';
 import { project } from '../support/project.ts';
 import { modelServer } from './model-server.ts';
@@ -37,7 +38,10 @@ export async function evaluate(
     retries: 0,
     ...choices,
   };
-  const run = await readRun(await runEval(asked, harness, { command: [] }).finally(() => harness.close()));
+  const run = await prepareEval(harness, asked)
+    .then((prepared) => executeRun(harness, prepared))
+    .finally(() => harness.close())
+    .then(openRun);
   const data = evalData(run);
   const problem = runProblem(run);
   const [first] = data.cases;

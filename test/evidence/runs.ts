@@ -1,4 +1,8 @@
 // Runs as their commands write them, for the tests of evidence and reports.
+import { view as drill } from '../../src/features/drill/view.ts';
+import { view as evals } from '../../src/features/eval/view/view.ts';
+import { view as test } from '../../src/features/suite/view/view.ts';
+
 let made = 0;
 
 export const BROWSER = { name: 'Chromium', version: '156.0', webmcp: 'flag' };
@@ -49,6 +53,7 @@ function run(kind: string, plan, results, rest) {
   };
   return {
     ...header,
+    view: { test, drill, eval: evals }[kind],
     plan,
     file: `${id}.jsonl`,
     browser: BROWSER,
@@ -126,7 +131,7 @@ export function evalRun(trials = [{}], { plan = {}, expected = ['book'], ...rest
   return run('eval', { mode: 'browser', file: 'shop.evals.yaml', models, cases, ...settings, ...plan }, results, rest);
 }
 
-export function runFile({ file, browser, results, end, ...header }) {
+export function runFile({ file, view, browser, results, end, ...header }) {
   const entries = [header, browser && { browser }, ...results.map((result) => ({ result })), end && { end }];
   return entries.flatMap((entry) => (entry ? [`${JSON.stringify(entry)}\n`] : [])).join('');
 }

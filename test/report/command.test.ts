@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
 import { summarize } from '../../src/features/eval/summary.ts';
+import { runProblem } from '../../src/model/run-verdict.ts';
 import { mergeShards } from '../../src/report/merge.ts';
 import { render as github } from '../../src/report/reporters/github.ts';
-import { renderMarkdown } from '../../src/report/reporters/markdown.ts';
-import { runProblem } from '../../src/report/views.ts';
+import { render as renderMarkdown } from '../../src/report/reporters/markdown.ts';
 import { evalRun, FAILURE, runFile, testRun } from '../evidence/runs.ts';
 import { project } from '../support/project.ts';
 
@@ -95,10 +95,10 @@ describe('Markdown and GitHub', () => {
     expect(text.length).toBeLessThan(65_000);
   });
 
-  test('each failure is one annotation on its line, and the summary is added to the step', () => {
+  test('each failure is one annotation on its line, and the summary is added to the step', async () => {
     const folder = project({ 'summary.md': 'Earlier\n' });
     vi.stubEnv('GITHUB_STEP_SUMMARY', folder.path('summary.md'));
-    const text = github([failing()], {});
+    const text = await github([failing()], {});
     vi.unstubAllEnvs();
     const title = 'a|b <img src=x> [x](http%3A//evil.test) @all%2C 50%25 %3A%3Awarning%3A%3Ano';
     expect(text.split('\n')).toEqual([

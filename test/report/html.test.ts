@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { renderHtml } from '../../src/report/reporters/html.ts';
+import { render as renderHtml } from '../../src/report/reporters/html.ts';
 import { call, drillRun, evalRun, FAILURE, LOCATION, PROVIDER, step, testRun } from '../evidence/runs.ts';
 import { node, repository } from '../evidence/support.ts';
 import { sharedHarness } from '../support/harness.ts';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { drillSchema } from '../../src/features/drill/plan.ts';
 import { findSuites } from '../../src/features/suite/find.ts';
 import { suiteSchema } from '../../src/features/suite/format.ts';
 import { project } from '../support/project.ts';
@@ -88,5 +89,5 @@ test('suites are found by name, folder and glob, and a word that finds none is a
 });
 
 test('the format can be written as JSON Schema for editors', () => {
-  expect(z.toJSONSchema(suiteSchema, { io: 'input', unrepresentable: 'any' }).required).toEqual(['tests']);
+  expect(z.toJSONSchema(suiteSchema(drillSchema), { io: 'input', unrepresentable: 'any' }).required).toEqual(['tests']);
 });

@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { runProblem } from '../../src/report/views.ts';
+import { runProblem } from '../../src/model/run-verdict.ts';
+import { openRun } from '../../src/report/views.ts';
 import { isListening } from '../../src/runtime/ports.ts';
-import { readRun } from '../../src/runtime/run-file.ts';
 import { deferred } from '../../src/util/async.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
@@ -127,7 +127,7 @@ describe.skipIf(process.platform === 'win32')('in the middle of the second of th
     const { child, browsers, serverRuns, path } = await midRun();
     child.kill('SIGKILL');
     await expect.poll(async () => [browsers(), await serverRuns()], { timeout: 60_000 }).toEqual([[], false]);
-    const run = await readRun(path(`.webmcp-proof/runs/${readdirSync(path('.webmcp-proof/runs'))[0]}`));
+    const run = await openRun(path(`.webmcp-proof/runs/${readdirSync(path('.webmcp-proof/runs'))[0]}`));
     expect(run.results).toMatchObject([{ status: 'passed' }]);
     expect(runProblem(run).code).toBe('run_incomplete');
   });

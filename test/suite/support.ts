@@ -1,35 +1,36 @@
-import { loadTests, planOf } from '../../src/features/suite/load.ts';
+import { suiteExtensions } from '../../src/api/suite-extensions.ts';
+import { runSuites } from '../../src/api/test.ts';
+import { loadTests } from '../../src/features/suite/load.ts';
 import { testsOf } from '../../src/features/suite/result.ts';
-import { runTests } from '../../src/features/suite/run.ts';
-import { runData, runProblem } from '../../src/report/views.ts';
-import { Harness } from '../../src/runtime/harness.ts';
-import { RunWriter, readRun } from '../../src/runtime/run-file.ts';
+import { openRun } from '../../src/report/views.ts';
 import { loadSettings } from '../../src/runtime/settings.ts';
-import { Redactor } from '../../src/semantics/redact.ts';
 import { project } from '../support/project.ts';
+
+const projectWith = (suite: string, config, files) =>
+  project({ 'a.webmcp.yaml': suite, 'config.json': config, ...files });
 
 /** Reads a suite with a config beside it, as `test` does before any browser starts. */
 export async function loadSuite(suite: string, { config = {}, files = {}, url = undefined, ...choice } = {}) {
-  const folder = project({ 'a.webmcp.yaml': suite, 'config.json': config, ...files });
-  const settings = await loadSettings({ config: folder.path('config.json'), url }, new Redactor());
-  return { folder, settings, ...(await loadTests([folder.path('a.webmcp.yaml')], settings, choice)) };
+  const folder = projectWith(suite, config, files);
+  const settings = await loadSettings({ config: folder.path('config.json'), url });
+  return {
+    folder,
+    settings,
+    ...(await loadTests([folder.path('a.webmcp.yaml')], settings, await suiteExtensions(), choice)),
+  };
 }
 
 /** Runs a suite in this process, which is quicker than the CLI. */
-export async function runSuite(suite: string, { workers, isolation, waitMs, mutate, ...rest } = {}) {
-  const { folder, settings, ...selection } = await loadSuite(suite, rest);
-  const plan = { ...planOf(selection), siteFlags: [], mutate: mutate && {} };
-  const writer = new RunWriter(folder.dir, { kind: 'test', command: [], plan }, settings.redactor);
-  const harness = new Harness(settings);
-  try {
-    await runTests(selection.tests, harness, writer, { workers, isolation, waitMs, mutate });
-  } finally {
-    await harness.close();
-  }
-  const run = await readRun(writer.file);
+export async function runSuite(suite: string, { config = {}, files = {}, ...options } = {}) {
+  const folder = projectWith(suite, config, files);
+  const { runFile, data, problem } = await runSuites([folder.path('a.webmcp.yaml')], {
+    ...options,
+    config: folder.path('config.json'),
+  });
+  const run = await openRun(runFile);
   const tests = testsOf(run);
   const outcomes = tests.map(({ status, failure }) => failure?.code ?? status);
-  return { run, tests, outcomes, data: runData(run), problem: runProblem(run), folder };
+  return { run, tests, outcomes, data, problem, folder };
 }
 
 /** A suite's text with `count` tests of these steps. */

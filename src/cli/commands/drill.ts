@@ -1,56 +1,26 @@
-import { asProofError, interruptedError, type ProofError } from '../../util/errors.ts';
+import { flagName } from '../../runtime/site-flags.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { wholeNumber } from '../flags.ts';
-import { Progress } from '../progress.ts';
-import { addReportFlags, finishRun, type ReportFlags } from '../reporting.ts';
+import { readObjectArgument } from '../json-argument.ts';
+import { optionsOf, outcomeOf } from '../operation.ts';
+import { addReportFlags, type ReportFlags } from '../reporting.ts';
 
 type Flags = ReportFlags & { settings?: string };
 
+const JSON_FLAGS = ['params', 'changed', 'countParams', 'statusParams', 'unknown', 'failed'];
+
 const names = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(/\s*,\s*/)];
 
-async function drill(context: Context, [written, tool]: [string, string?], flags: Flags): Promise<Outcome> {
-  const { reporter, outputDir, settings: file, ...given } = flags;
-  const [{ drillFromFlags }, { runDrill }, { planOf }, { optionsFor }, { RunWriter }] = await Promise.all([
-    import('../drill-flags.ts'),
-    import('../../features/drill/run.ts'),
-    import('../../features/drill/plan.ts'),
-    import('../../features/drill/harness.ts'),
-    import('../../runtime/run-file.ts'),
-  ]);
-  const planned = await drillFromFlags({ ...given, tool }, file);
-  const settings = await context.settings();
-
-  const runFile = await context.withHarness(settings, async (harness) => {
-    const url = await harness.resolveUrl(written);
-    const plan = planOf(planned.settings, url);
-    const writer = new RunWriter(
-      settings.project.dir,
-      { kind: 'drill', command: context.argv, plan },
-      context.redactor,
-    );
-    const progress = new Progress(plan.scenarios.length, 'scenario');
-    let stoppedBy: ProofError | undefined;
-    try {
-      await runDrill(planned, {
-        ...optionsFor(harness, url),
-        onResult(result) {
-          writer.browser(harness.browserInfo);
-          writer.result(result);
-          progress.advance({ failed: result.verdict === 'failed' });
-        },
-      });
-    } catch (error) {
-      stoppedBy = asProofError(error);
-      if (stoppedBy.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(stoppedBy.cause);
-    } finally {
-      progress.stop();
-    }
-    writer.browser(harness.browserInfo);
-    writer.end(context.signal.aborted ? interruptedError() : stoppedBy);
-    return writer.file;
-  });
-  return finishRun(context, runFile, { reporter, outputDir });
+async function run(context: Context, [url, tool]: [string, string?], flags: Flags): Promise<Outcome> {
+  const { reporter, outputDir, settings: settingsFile, ...given } = flags;
+  const settings: JsonObject = { ...given, ...(tool !== undefined && { tool }) };
+  for (const key of JSON_FLAGS) {
+    if (key in settings) settings[key] = await readObjectArgument(flagName(key), String(settings[key]));
+  }
+  const { drill } = await import('../../api/drill.ts');
+  return outcomeOf(await drill(url, settings, { ...optionsOf(context), reporter, outputDir, settingsFile }));
 }
 
 export const define: Define = (program, act) => {
@@ -91,5 +61,5 @@ export const define: Define = (program, act) => {
         `drill http://localhost:3000/checkout --button '#pay' --identity '#order-number' --count-url /api/orders`,
       ),
     )
-    .action(act(drill));
+    .action(act(run));
 };

@@ -1,15 +1,14 @@
-import { InvalidArgumentError, Option } from 'commander';
-import type { EvalChoices } from '../../features/eval/choices.ts';
-import { REPORTERS } from '../../report/reporters.ts';
+import { Option } from 'commander';
+import type { EvalChoices } from '../../features/eval/index.ts';
 import { usageError } from '../../util/errors.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
-import { repeatable, shard, wholeNumber } from '../flags.ts';
-import { Progress } from '../progress.ts';
-import { addReportFlags, finishRun, type ReportFlags } from '../reporting.ts';
+import { numberUpTo, repeatable, shard, WORKERS_FLAG, wholeNumber } from '../flags.ts';
+import { optionsOf, outcomeOf } from '../operation.ts';
+import { addReportFlags, type ReportFlags, reporterNamed } from '../reporting.ts';
 
 /** Flags of webmcp-evals that have no effect here, with what to do instead. */
-const IDLE_FLAGS = {
+const IGNORED_FLAGS = {
   chromeChannel: ['--chrome-channel <channel>', 'Name a browser with --executable-path.'],
   open: ['--open', 'Open the file that --reporter html writes.'],
   analyze: ['--analyze', 'The summary says where to look, without asking a model.'],
@@ -18,32 +17,29 @@ const IDLE_FLAGS = {
 } as const;
 
 type EvalFlags = Partial<EvalChoices> &
-  ReportFlags & { [Flag in keyof typeof IDLE_FLAGS]?: unknown } & { url?: string; backend?: string };
-
-function upTo(most: number): (text: string) => number {
-  return (text) => {
-    if (/^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a number from 0 to ${most}, like 0.8.`);
+  ReportFlags & { [Flag in keyof typeof IGNORED_FLAGS]?: unknown } & {
+    url?: string;
+    backend?: string;
+    workers?: number;
   };
-}
 
 /** Reads our `EVALS`, and webmcp-evals' `local` or `browser` with its `--reporter console html`. */
 function readWords(given: string[], flags: EvalFlags): EvalChoices & ReportFlags {
   const words = [...given];
   if (words[0] === 'smoke') throw usageError('usage', 'To replay without a model, write: test evals.json --url URL.');
   const mode = words[0] === 'local' || words[0] === 'browser' ? (words.shift() as 'local' | 'browser') : undefined;
-  const isReporter = (word: string): boolean =>
-    !!flags.reporter && (word === 'console' || Object.hasOwn(REPORTERS, word));
-  const more = words.filter(isReporter).map((name) => ({ name: name === 'console' ? 'terminal' : name }));
+  const isReporter = (word: string): boolean => Boolean(flags.reporter && reporterNamed(word));
+  const more = words.flatMap((word) => reporterNamed(word) ?? []).map((name) => ({ name }));
   const [evals, another] = [...words.filter((word) => !isReporter(word)), ...(flags.evals ? [flags.evals] : [])];
   const address = [evals, another].find((word) => /^https?:\/\//i.test(word ?? ''));
-  if (address) throw usageError('usage', `"${address}" is no eval file. Write --url ${address}.`);
+  if (address) throw usageError('usage', `"${address}" is not an eval file. Write --url ${address}.`);
   if (!evals) throw usageError('usage', 'Name an eval file. See webmcp-proof eval --help.');
   if (another) throw usageError('usage', `A run takes one eval file, not both ${evals} and ${another}.`);
   return {
     ...flags,
     evals,
     mode,
+    concurrency: flags.workers,
     reporter: flags.reporter && [...flags.reporter, ...more],
     provider: flags.backend === 'ollama' ? 'ollama' : flags.backend ? 'google' : undefined,
     defaultModel: mode && 'gemini-3.5-flash',
@@ -52,26 +48,11 @@ function readWords(given: string[], flags: EvalFlags): EvalChoices & ReportFlags
 
 async function run(context: Context, [words]: [string[]], flags: EvalFlags): Promise<Outcome> {
   const choices = readWords(words, flags);
-  for (const [key, [flag, instead]] of Object.entries(IDLE_FLAGS)) {
+  for (const [key, [flag, instead]] of Object.entries(IGNORED_FLAGS)) {
     if (key in flags) context.progress(`${flag.split(' ')[0]} has no effect here. ${instead}`);
   }
-  const [settings, { runEval }] = await Promise.all([
-    context.settings({ url: flags.url }),
-    import('../../features/eval/run.ts'),
-  ]);
-  let progress: Progress | undefined;
-  const runFile = await context
-    .withHarness(settings, (harness) =>
-      runEval(choices, harness, {
-        command: context.argv,
-        onStart(trials) {
-          progress = new Progress(trials, 'trial');
-        },
-        onTrial: ({ verdict }) => progress?.advance({ failed: verdict !== 'passed' }),
-      }),
-    )
-    .finally(() => progress?.stop());
-  return finishRun(context, runFile, choices);
+  const { runEvals } = await import('../../api/eval.ts');
+  return outcomeOf(await runEvals(choices.evals, { ...optionsOf(context), ...choices }));
 }
 
 export const define: Define = (program, act) => {
@@ -90,7 +71,7 @@ export const define: Define = (program, act) => {
     )
     .option('--base-url <url>', "the model server's address")
     .option('-r, --runs <n>', 'trials for each case and model (default: 1)', wholeNumber(1, 100_000))
-    .option('--min-pass-rate <share>', 'what each case must reach (default: 1)', upTo(1))
+    .option('--min-pass-rate <share>', 'what each case must reach (default: 1)', numberUpTo(1))
     .option('--early-stop', 'end a case once it is clear on which side of that rate it lies')
     .option('--baseline <run>', 'compare with an earlier run file; exit 1 if worse')
     .option('--grep <regex>', 'only cases whose name matches')
@@ -103,9 +84,9 @@ export const define: Define = (program, act) => {
         'runs',
       ]),
     )
-    .option('--concurrency <n>', 'trials at once (default: 10)', wholeNumber(1, 256))
+    .option(WORKERS_FLAG, 'trials at once (default: 10)', wholeNumber(1, 256))
     .option('--retries <n>', 'repeats of a request that the provider failed (default: 2)', wholeNumber(0, 100))
-    .option('--temperature <t>', "(default: the provider's)", upTo(2))
+    .option('--temperature <t>', "(default: the provider's)", numberUpTo(2))
     .option('--max-steps <n>', 'replies of the model in one turn (default: 20)', wholeNumber(1))
     .option('--max-tokens <n>', 'tokens of one trial', wholeNumber(1))
     .option('--max-reply-tokens <n>', 'tokens of one reply', wholeNumber(1))
@@ -114,7 +95,7 @@ export const define: Define = (program, act) => {
     .option('--trial-timeout <ms>', 'deadline of one trial (default: 600000)', wholeNumber(1))
     .option('-e, --evals <file>', 'the eval file, as webmcp-evals names it')
     .addOption(new Option('-b, --backend <name>').choices(['vercel', 'gemini', 'ollama']).hideHelp());
-  for (const [flag] of Object.values(IDLE_FLAGS)) command.addOption(new Option(flag).hideHelp());
+  for (const [flag] of Object.values(IGNORED_FLAGS)) command.addOption(new Option(flag).hideHelp());
   addReportFlags(command)
     .addHelpText(
       'after',

@@ -1,13 +1,14 @@
 import { execFile } from 'node:child_process';
 import type { Verdict } from '../../inspector/messages.ts';
 import type { Settings } from '../../runtime/settings.ts';
+import { flagWords, siteFlags } from '../../runtime/site-flags.ts';
 import { ignore } from '../../util/async.ts';
 import { packageFile } from '../../util/package.ts';
 import { oneLine } from '../../util/text.ts';
 import { sessionName, withLine } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import type { Context } from '../context.ts';
-import { wholeNumber } from '../flags.ts';
+import { overridesOf, wholeNumber } from '../flags.ts';
 import { envelope, jsonLine } from '../print.ts';
 
 interface InspectFlags {
@@ -23,20 +24,15 @@ async function pageOf(context: Context, { project: { config } }: Settings): Prom
   return session ? undefined : '';
 }
 
-function lastingFlags({ flags: { config, storageState } }: Context): string[] {
-  return [...(config ? ['--config', config] : []), ...(storageState ? ['--storage-state', storageState] : [])];
-}
-
-/** The very command that the user will run later, with this one's browser and log-in flags. */
+/** The same command that the user will run later, with this one's browser and log-in flags. */
 function runSuite({ flags, signal }: Context, file: string, base: string | undefined): Promise<Verdict> {
-  const { config, timeout, storageState, header, executablePath, browserArg, cdp } = flags;
-  const given = { config, timeout, header, cdp, url: base };
-  const dashed = { 'storage-state': storageState, 'executable-path': executablePath, 'browser-arg': browserArg };
-  const words = Object.entries({ ...given, ...dashed }).flatMap(([name, values]) =>
-    [values ?? []].flat().map((value) => `--${name}=${value}`),
-  );
-  if (flags.legacyApi) words.push('--legacy-api');
-  const line = [packageFile('dist/cli.js'), 'test', file, ...words, ...(flags.webmcp ? [] : ['--no-webmcp'])];
+  const line = [
+    packageFile('dist/cli.js'),
+    'test',
+    file,
+    ...flagWords({ url: base }),
+    ...siteFlags(overridesOf(flags)),
+  ];
   const env = { ...process.env, NO_COLOR: '1', FORCE_COLOR: undefined };
   return new Promise((resolve) =>
     execFile(process.execPath, line, { env, signal }, (error, stdout, stderr) =>
@@ -77,7 +73,7 @@ export const define: Define = (program, act) => {
           const inspector = new Inspector(line, {
             settings,
             session,
-            flags: lastingFlags(context),
+            flags: flagWords({ config: context.flags.config, storageState: context.flags.storageState }),
             runSuite: (...given) => runSuite(context, ...given),
           });
           const page = await inspector.start();

@@ -1,27 +1,37 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../../model/view.ts';
+import type { Document } from '../document.ts';
 import { count, flag, jsonObject, oneOrMany, text } from '../fields.ts';
+import { validate } from '../validate.ts';
 
 const level = z.enum([...SEVERITIES, 'off']).optional();
+type Levels = Record<string, z.output<typeof level>>;
 
-const rules = z.record(z.string(), level)
-  .describe('A severity for each rule that you want to change, or off');
+/** The config's keys for `check`. Only that feature knows the rules, so without `ruleNames` any name is valid. */
+export function checkKeys(ruleNames?: readonly string[]) {
+  const levels: z.ZodType<Levels> = ruleNames
+    ? z.strictObject(Object.fromEntries(ruleNames.map((name) => [name, level])))
+    : z.record(z.string(), level);
+  const rules = levels.describe('A severity for each rule that you want to change, or off');
+  const tool = z.strictObject({
+    skip: flag.optional().describe('Read its declaration, but never call it'),
+    inputs: oneOrMany(jsonObject).optional().describe('Input that the tool accepts; probes are made from it'),
+    rules: rules.optional(),
+  });
 
-const tool = z.strictObject({
-  skip: flag.optional().describe('Read its declaration, but never call it'),
-  inputs: oneOrMany(jsonObject).optional().describe('Input that the tool accepts; probes are made from it'),
-  rules: rules.optional(),
-});
+  return {
+    check: z
+      .strictObject({
+        urls: oneOrMany(text).optional().describe('The pages to check when none are named'),
+        failOn: z.enum(['error', 'warning']).optional(),
+        maxOutputChars: count.min(1).optional().describe('Longer output is too large for a model; 100000 by default'),
+        rules: rules.optional(),
+        tools: z.record(z.string(), tool).optional().describe('Settings for single tools, by name'),
+      })
+      .optional(),
+  };
+}
 
-/** The config's keys for this feature. */
-export const checkKeys = {
-  check: z
-    .strictObject({
-      urls: oneOrMany(text).optional().describe('The pages to check when none are named'),
-      failOn: z.enum(['error', 'warning']).optional(),
-      maxOutputChars: count.min(1).optional().describe('Longer output is too large for a model; 100000 by default'),
-      rules: rules.optional(),
-      tools: z.record(z.string(), tool).optional().describe('Settings for single tools, by name'),
-    })
-    .optional(),
-};
+export function checkRuleNames(config: Document, ruleNames: readonly string[]): void {
+  validate(config, z.looseObject(checkKeys(ruleNames)));
+}

@@ -50,7 +50,7 @@ export const configSchema = z.strictObject({
   redact: z.array(text).optional().describe('Field names and literal values to keep out of every file'),
   ...suiteKeys,
   ...evalKeys,
-  ...checkKeys,
+  ...checkKeys(),
   ...evidenceKeys,
 });
 

@@ -4,11 +4,11 @@ import type { Config } from '../../config/project/schema.ts';
 import type { Audit } from '../../explore/audit.ts';
 import type { SourcePosition } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
+import { SEVERITIES } from '../../model/view.ts';
 import { displayPath } from '../../util/files.ts';
 import { compareText } from '../../util/json.ts';
 import { commandLine, show } from '../../util/text.ts';
 import type { Finding } from './result.ts';
-import { SEVERITIES } from '../../model/view.ts';
 import type { Issue } from './rule.ts';
 import { RULE_NAMES, RULES, type RuleName } from './rules.ts';
 

@@ -1,2 +1,7 @@
 // Code is loaded on demand, so that a command loads only what it uses.
-export const loadCheckView = () => import('./view.ts');
+export type { CheckChoices } from './run.ts';
+
+export const loadCheckRunner = (): Promise<typeof import('./run.ts')> => import('./run.ts');
+export const loadFindings = (): Promise<typeof import('./findings.ts')> => import('./findings.ts');
+export const loadRules = (): Promise<typeof import('./rules.ts')> => import('./rules.ts');
+export const loadCheckView = (): Promise<typeof import('./view.ts')> => import('./view.ts');

@@ -1,6 +1,6 @@
-import type { Severity } from '../../model/view.ts';
-import type { Run } from '../../model/run.ts';
 import type { SourcePosition } from '../../model/records.ts';
+import type { Run } from '../../model/run.ts';
+import type { Severity } from '../../model/view.ts';
 import type { ExitCode } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 

@@ -1,10 +1,9 @@
 import { plainItem } from '../../model/shown.ts';
-import type { CheckRun } from './result.ts';
 import { type ReportCase, type RuleReport, type RunView, SEVERITIES, type Severity } from '../../model/view.ts';
 import { checkError, environmentError, ProofError, worstProblem } from '../../util/errors.ts';
 import type { Style } from '../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural } from '../../util/text.ts';
-import type { CheckResult, Finding, NotTested } from './result.ts';
+import type { CheckResult, CheckRun, Finding, NotTested } from './result.ts';
 
 const MARKS = { error: ['✗', 'red'], warning: ['!', 'yellow'], info: ['·', 'cyan'] } as const;
 
@@ -132,7 +131,10 @@ async function ruleReport(run: CheckRun): Promise<RuleReport> {
         properties: { url, reproduce },
       })),
     notes: pages.flatMap(({ url, notTested, problem }) => [
-      ...notTested.map(({ tool, reason }) => ({ severity: 'info' as const, message: `Not tested: ${tool ?? url}: ${reason}` })),
+      ...notTested.map(({ tool, reason }) => ({
+        severity: 'info' as const,
+        message: `Not tested: ${tool ?? url}: ${reason}`,
+      })),
       ...(problem ? [{ severity: 'error' as const, message: `${url}: ${problem.message}` }] : []),
     ]),
   };
@@ -152,6 +154,7 @@ export const view: RunView<CheckRun> = {
   }),
 
   terminal(run, style) {
+    if (!run.results.length) return '';
     const { error, warning, info, notTested, tools, calls } = summaryOf(run);
     const counts = [
       error ? style.red(plural(error, 'error')) : plural(0, 'error'),
@@ -160,7 +163,7 @@ export const view: RunView<CheckRun> = {
       notTested && `${notTested} not tested`,
     ];
     const time = duration(run.results.reduce((sum, { durationMs }) => sum + durationMs, 0));
-    const work = `${plural(tools, 'tool')}, ${plural(calls, 'call')} with writes held back, ${time}`;
+    const work = `${plural(tools, 'tool')}, ${plural(calls, 'call')} with writes blocked, ${time}`;
     const pages = checkedPages(run).map((page) => pageText(page, style));
     return [...pages, `${counts.filter(Boolean).join(', ')} ${style.dim(`(${work})`)}`].join('\n\n');
   },

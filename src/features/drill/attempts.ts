@@ -1,21 +1,36 @@
 // The two ways to ask for a booking: an agent calls the tool, a person presses the button.
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page } from '../../browser/types.ts';
 import type { Effect } from '../../model/records.ts';
-import { resolveText } from '../../model/references.ts';
+import { resolveText, type Scope } from '../../model/references.ts';
 import { exitCodeOf } from '../../model/step-result.ts';
 import { runSteps } from '../../runtime/steps/run.ts';
+import type { StepOptions } from '../../runtime/steps/runner.ts';
 import { ignore } from '../../util/async.ts';
 import { messageOf, ProofError, personError, usageError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import { show } from '../../util/text.ts';
 import { answerOfCall, judgeAnswer, quote } from './answer.ts';
-import type { ScenarioContext } from './scenario-context.ts';
-import type { Answer } from './types.ts';
+import type { RequestRecorder } from './request-recorder.ts';
+import type { Timeline } from './timeline.ts';
+import type { Answer, DrillContext } from './types.ts';
 
 /** Where pages tell a person how something went. */
 const LIVE_REGIONS = '[role=alert], [role=status], [aria-live], output';
 const LOOK_EVERY_MS = 25;
+
+/** What an attempt needs of its scenario. */
+interface AttemptContext {
+  course: DrillContext;
+  page: Page;
+  wire: RequestRecorder;
+  timeline: Timeline;
+  scope: Scope;
+  shownBefore: string[];
+  stepOptions(): StepOptions;
+}
 
 /** An attempt that has been made, and may still be unanswered. */
 export interface Pending {
@@ -25,7 +40,7 @@ export interface Pending {
   cancel?(): Promise<unknown>;
 }
 
-async function click(scene: ScenarioContext, timeout: number | undefined): Promise<Effect[]> {
+async function click(scene: AttemptContext, timeout: number | undefined): Promise<Effect[]> {
   const { settings, locate } = scene.course;
   const list = { steps: [{ click: settings.button ?? '', timeout }], locate: () => locate(['button']) };
   const { failure, steps } = await runSteps(scene.page, list, scene.stepOptions());
@@ -34,12 +49,12 @@ async function click(scene: ScenarioContext, timeout: number | undefined): Promi
 }
 
 /** Whether the newest write since `from` was a form post that we broke. */
-function lostPage({ wire }: ScenarioContext, from: number): boolean {
+function lostPage({ wire }: AttemptContext, from: number): boolean {
   const last = wire.writes.slice(from).at(-1);
   return Boolean(last?.broken && last.request.navigation);
 }
 
-export async function callTool(scene: ScenarioContext, input: JsonObject, patienceMs?: number): Promise<Pending> {
+export async function callTool(scene: AttemptContext, input: JsonObject, patienceMs?: number): Promise<Pending> {
   const { course, page, wire, timeline } = scene;
   const { tool = '', button } = course.settings;
   const { timeoutMs, waitMs } = course.options;
@@ -59,7 +74,7 @@ export async function callTool(scene: ScenarioContext, input: JsonObject, patien
   };
 }
 
-async function visibleTexts(scene: ScenarioContext, written: string): Promise<string[]> {
+async function visibleTexts(scene: AttemptContext, written: string): Promise<string[]> {
   const selector = resolveText(written, scene.scope);
   const elements = (await scene.page.playwright()).locator(selector).filter({ visible: true });
   try {
@@ -72,19 +87,19 @@ async function visibleTexts(scene: ScenarioContext, written: string): Promise<st
 }
 
 /** The identities that the page shows. */
-export function shownIdentities(scene: ScenarioContext): Promise<string[]> {
+export function shownIdentities(scene: AttemptContext): Promise<string[]> {
   return visibleTexts(scene, scene.course.settings.identity ?? '');
 }
 
 /** What the page tells the person now. An identity that was there before the first press is somebody else's. */
-export async function readPage(scene: ScenarioContext, alerts: string[] = []): Promise<Answer> {
+export async function readPage(scene: AttemptContext, alerts: string[] = []): Promise<Answer> {
   const identity = (await shownIdentities(scene)).find((shown) => !scene.shownBefore.includes(shown));
   const value = [...alerts, ...(await visibleTexts(scene, scene.course.settings.outcome ?? LIVE_REGIONS))].join(' ');
   const words = value || identity ? quote(value || (identity ?? ''), scene.course) : 'nothing';
   return judgeAnswer({ value, identity, words }, scene.course);
 }
 
-export async function pressButton(scene: ScenarioContext, patienceMs?: number): Promise<Pending> {
+export async function pressButton(scene: AttemptContext, patienceMs?: number): Promise<Pending> {
   const { course, wire } = scene;
   const from = wire.writes.length;
   const effects = await click(scene, patienceMs);

@@ -1,17 +1,16 @@
 // A drill's settings, as a suite's `drill:`, a settings file and the command line hold them.
 import { z } from 'zod';
-import { fileHeader, flag, jsonObject, milliseconds, oneOrMany, pattern, text } from '../../config/fields.ts';
+import { flag, jsonObject, milliseconds, oneOrMany, pattern, text } from '../../config/fields.ts';
 import { type StepList, steps } from '../../config/steps.ts';
 import { NO_ROUTE, ROUTE } from '../../config/steps-expect.ts';
 import { type Path, parsePath } from '../../model/path.ts';
 import { messageOf } from '../../util/errors.ts';
-import { isObject, sameJson } from '../../util/json.ts';
+import { sameJson } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';
-import { SCENARIO_NAMES } from '../../model/drill-result.ts';
 
 export const MOST_COPIES = 200;
 
-const fields = {
+export const drillFields = {
   tool: text.describe('The tool that writes'),
   params: jsonObject.describe('Its input. ${key} becomes a fresh key per scenario'),
   button: text.describe('A selector to press: instead of a tool, or to submit the form that the tool fills'),
@@ -31,14 +30,13 @@ const fields = {
   write: z.string().regex(ROUTE, NO_ROUTE).describe('The request to break, where the drill picks the wrong one'),
   settle: milliseconds.describe('How long queued commits get before each count'),
   copies: z.int().min(2).max(MOST_COPIES).describe('How many requests concurrent sends at once; 10 by default'),
-  scenarios: z.array(z.enum(SCENARIO_NAMES)).min(1).describe('Only these; baseline always runs'),
+  scenarios: z.array(text),
   setup: steps.describe('Steps before each scenario'),
   prepare: steps.describe('Steps before each attempt, such as filling in the form'),
   teardown: steps.describe('Steps after each scenario; with ${identity}, once for each thing made'),
 };
 
-const settings = z.strictObject(fields).partial();
-export type DrillSettings = z.output<typeof settings>;
+export type DrillSettings = Partial<z.output<z.ZodObject<typeof drillFields>>>;
 export type DrillKey = keyof DrillSettings;
 
 /** Settings that know where they were written. */
@@ -100,29 +98,13 @@ export function drillProblem(
   return undefined;
 }
 
-/** Whether `${key}` stands anywhere in a value. */
+/** Whether `${key}` appears anywhere in a value. */
 export function holdsKey(value: unknown): boolean {
   return /(?<!\$)\$\{\s*key\s*\}/.test(JSON.stringify(value) ?? '');
 }
 
-/** `count-url`, as the flag is spelt, reads as `countUrl`. */
-function withCamelCase(value: unknown): unknown {
-  if (!isObject(value)) return value;
-  const rename = (key: string): string => {
-    const camel = key.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
-    return Object.hasOwn(fields, camel) && !Object.hasOwn(value, camel) ? camel : key;
-  };
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [rename(key), item]));
+export type StepsKey = 'setup' | 'prepare' | 'teardown';
+
+export function stepsOf({ settings, locate }: Drill, key: StepsKey): StepList {
+  return { steps: settings[key] ?? [], locate: (path) => locate([key, ...path]) };
 }
-
-/** A suite test's `drill:`. */
-export const drillSchema: z.ZodType<DrillSettings> = z.preprocess(
-  withCamelCase,
-  settings.superRefine((given, context) => {
-    const problem = drillProblem(given);
-    if (problem) context.addIssue({ code: 'custom', path: problem.key ? [problem.key] : [], message: problem.message });
-  }),
-);
-
-/** The file of `drill --settings`, which flags complete. */
-export const drillFileSchema: z.ZodType<DrillSettings> = z.preprocess(withCamelCase, settings.extend(fileHeader(1)));

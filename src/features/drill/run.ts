@@ -1,9 +1,12 @@
+import type { DrillResult } from '../../model/drill-result.ts';
 import { originOf } from '../../model/routes.ts';
+import type { PreparedRun } from '../../runtime/execute.ts';
+import type { Harness } from '../../runtime/harness.ts';
 import { environmentError, interruptedError, usageError } from '../../util/errors.ts';
 import { type Drill, holdsKey } from './format.ts';
+import { optionsFor } from './harness.ts';
 import { planOf } from './plan.ts';
-import type { DrillResult, ScenarioName } from '../../model/drill-result.ts';
-import { withScene } from './scenario-context.ts';
+import { type Scenario, withScene } from './scenario-context.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { SparePages } from './spare-pages.ts';
 import { Timeline } from './timeline.ts';
@@ -28,7 +31,8 @@ async function confirm(verdict: Verdict, course: DrillContext): Promise<Verdict>
 
 /** Reports the scenario, also if its tear-down then fails. */
 async function runScenario(
-  name: ScenarioName,
+  name: string,
+  scenario: Scenario,
   course: DrillContext,
   report: (result: DrillResult) => void,
 ): Promise<void> {
@@ -40,7 +44,7 @@ async function runScenario(
   try {
     await withScene(course, timeline, async (scene) => {
       scene.before = await scene.count();
-      const found = await SCENARIOS[name].run(scene);
+      const found = await scenario.run(scene);
       // Whatever a scenario made of a page that died under it says nothing of the site.
       if (!scene.page.alive) throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
       [verdict, made, events] = [found, scene.made, [...events]];
@@ -77,16 +81,33 @@ export async function runDrill(drill: Drill, options: DrillOptions): Promise<Dri
   };
   const { scenarios } = planOf(drill.settings, url);
   try {
-    for (const name of scenarios) {
+    for (const [name, load] of Object.entries(SCENARIOS).filter(([each]) => scenarios.includes(each))) {
+      const { scenario } = await load();
       if (signal?.aborted) throw interruptedError();
       const unfounded = results[0] && results[0].verdict !== 'passed';
-      const obstacle = unfounded ? NO_BASELINE : SCENARIOS[name].obstacle?.(course);
+      const skipReason = unfounded ? NO_BASELINE : scenario.skipReason?.(course);
       pages.keepOne = name !== scenarios.at(-1);
-      if (obstacle) report({ name, ...skipped(obstacle), durationMs: 0, timeline: [], calls: [] });
-      else await runScenario(name, course, report);
+      if (skipReason) report({ name, ...skipped(skipReason), durationMs: 0, timeline: [], calls: [] });
+      else await runScenario(name, scenario, course, report);
     }
   } finally {
     await pages.close();
   }
   return results;
+}
+
+export { optionsFor };
+
+export async function prepareDrill(harness: Harness, written: string, drill: Drill): Promise<PreparedRun<DrillResult>> {
+  const url = await harness.resolveUrl(written);
+  const plan = planOf(drill.settings, url);
+  return {
+    kind: 'drill',
+    plan,
+    async execute(recorder) {
+      recorder.expect(plan.scenarios.length, 'scenario');
+      const onResult = (result: DrillResult): void => recorder.result(result, result.verdict === 'failed');
+      await runDrill(drill, { ...optionsFor(harness, url), onResult });
+    },
+  };
 }

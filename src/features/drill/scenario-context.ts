@@ -16,10 +16,10 @@ import { type JsonObject, tryParseJson } from '../../util/json.ts';
 import { plural, show } from '../../util/text.ts';
 import { identityAt } from './answer.ts';
 import { callTool, type Pending, pressButton, readPage, shownIdentities } from './attempts.ts';
-import { type StepsKey, stepsOf } from './plan.ts';
+import { type StepsKey, stepsOf } from './format.ts';
 import { type Reply, RequestRecorder } from './request-recorder.ts';
 import type { Timeline } from './timeline.ts';
-import type { Answer, DrillContext } from './types.ts';
+import type { Answer, DrillContext, Verdict } from './types.ts';
 
 /** A second write that a server commits just after its reply must still be counted. */
 const LEAST_SETTLE_MS = 50;
@@ -246,4 +246,10 @@ export async function withScene<T>(
   } finally {
     await scene.page.close().catch(ignore);
   }
+}
+
+export interface Scenario {
+  /** Why it cannot be run, where that is known beforehand. */
+  skipReason?(course: DrillContext): string | undefined;
+  run(scene: ScenarioContext): Promise<Verdict>;
 }

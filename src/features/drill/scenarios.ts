@@ -1,23 +1,14 @@
-import type { ScenarioName } from '../../model/drill-result.ts';
-import { baseline } from './scenarios/baseline.ts';
-import { changedInput } from './scenarios/changed-input.ts';
-import { concurrent } from './scenarios/concurrent.ts';
-import { gatewayError } from './scenarios/gateway-error.ts';
-import { lostRequest } from './scenarios/lost-request.ts';
-import { lostResponse } from './scenarios/lost-response.ts';
-import { otherAccount } from './scenarios/other-account.ts';
-import { reload } from './scenarios/reload.ts';
-import { slowResponse } from './scenarios/slow-response.ts';
-import type { Scenario } from './types.ts';
+import type { Scenario } from './scenario-context.ts';
 
-export const SCENARIOS: Record<ScenarioName, Scenario> = {
-  baseline,
-  'lost-response': lostResponse,
-  'lost-request': lostRequest,
-  'gateway-error': gatewayError,
-  'slow-response': slowResponse,
-  concurrent,
-  reload,
-  'changed-input': changedInput,
-  'other-account': otherAccount,
+/** In the order in which they run. Each has an entry in docs/drills.md. */
+export const SCENARIOS: Record<string, () => Promise<{ scenario: Scenario }>> = {
+  baseline: () => import('./scenarios/baseline.ts'),
+  'lost-response': () => import('./scenarios/lost-response.ts'),
+  'lost-request': () => import('./scenarios/lost-request.ts'),
+  'gateway-error': () => import('./scenarios/gateway-error.ts'),
+  'slow-response': () => import('./scenarios/slow-response.ts'),
+  concurrent: () => import('./scenarios/concurrent.ts'),
+  reload: () => import('./scenarios/reload.ts'),
+  'changed-input': () => import('./scenarios/changed-input.ts'),
+  'other-account': () => import('./scenarios/other-account.ts'),
 };

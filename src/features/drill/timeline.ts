@@ -1,5 +1,5 @@
-import type { CallRecord } from '../../model/records.ts';
 import type { DrillEvent } from '../../model/drill-result.ts';
+import type { CallRecord } from '../../model/records.ts';
 
 /** A page that retries without end must not fill the run file. */
 const MOST_EVENTS = 100;

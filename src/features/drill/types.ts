@@ -1,11 +1,10 @@
 import type { OutgoingRequest, Page } from '../../browser/types.ts';
+import type { DrillResult } from '../../model/drill-result.ts';
 import type { Path } from '../../model/path.ts';
 import type { StepOptions } from '../../runtime/steps/runner.ts';
 import type { WritePolicy } from '../../runtime/write-policy.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import type { Drill } from './format.ts';
-import type { DrillResult } from '../../model/drill-result.ts';
-import type { ScenarioContext } from './scenario-context.ts';
 
 export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {
   /** The page, as an absolute URL. */
@@ -60,10 +59,4 @@ export interface Answer {
 export interface Verdict extends Pick<DrillResult, 'verdict' | 'reason' | 'cause'> {
   /** The verdict stands only if an undisturbed attempt still books. Otherwise the scenario is skipped. */
   control?: { changed?: JsonObject; otherwise: string };
-}
-
-export interface Scenario {
-  /** Why it cannot be run, where that is known beforehand. */
-  obstacle?(course: DrillContext): string | undefined;
-  run(scene: ScenarioContext): Promise<Verdict>;
 }

@@ -1,11 +1,11 @@
+import { type DrillPlan, type DrillResult, scenarioCalls, timelineText } from '../../model/drill-result.ts';
+import type { Run } from '../../model/run.ts';
 import type { Item } from '../../model/section.ts';
 import { plainItem, shownScenario } from '../../model/shown.ts';
-import type { Run } from '../../model/run.ts';
 import type { ReportCase, RunView } from '../../model/view.ts';
 import { checkError } from '../../util/errors.ts';
 import type { Style } from '../../util/style.ts';
 import { commandLine, indent, oneLine } from '../../util/text.ts';
-import { type DrillPlan, type DrillResult, scenarioCalls, storyOf } from '../../model/drill-result.ts';
 
 type DrillRun = Run<DrillPlan, DrillResult>;
 
@@ -21,7 +21,7 @@ function renderScenarios(results: DrillResult[], style: Style): string {
     const line = `${marks[verdict]} ${oneLine(name).padEnd(15)} ${verdict === 'failed' ? why : style.dim(why)}`;
     if (verdict !== 'failed' || told.has(cause)) return line;
     told.add(cause);
-    return `${line}\n\n${indent(storyOf(result), 4)}\n`;
+    return `${line}\n\n${indent(timelineText(result), 4)}\n`;
   });
   return lines.join('\n').trimEnd();
 }
@@ -77,7 +77,7 @@ export const view: RunView<DrillRun> = {
         status: result.verdict,
         durationMs: result.durationMs,
         ...(result.verdict !== 'passed' && { message: result.reason }),
-        ...(result.verdict === 'failed' && { details: `${oneLine(result.reason)}\n\n${storyOf(result)}` }),
+        ...(result.verdict === 'failed' && { details: `${oneLine(result.reason)}\n\n${timelineText(result)}` }),
       }),
     );
     const unrun = missing(run).map(
@@ -97,7 +97,11 @@ export const view: RunView<DrillRun> = {
     const items = cases.map((each): Item => {
       const scenario = results.find(({ name }) => name === each.name);
       if (!scenario?.timeline.length) return plainItem(each);
-      return { ...plainItem(each), message: scenario.reason, body: { kind: 'scenario', scenario: shownScenario(scenario) } };
+      return {
+        ...plainItem(each),
+        message: scenario.reason,
+        body: { kind: 'scenario', scenario: shownScenario(scenario) },
+      };
     });
     return { items, facts: [plan.url], notes: [] };
   },

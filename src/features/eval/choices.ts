@@ -1,6 +1,5 @@
 // What a run is asked for, from flags, the config and an earlier run, and the plan that follows from it.
 
-import type { EvalRun } from './result.ts';
 import { isLoopback } from '../../model/routes.ts';
 import type { Shard } from '../../model/run.ts';
 import type { Settings } from '../../runtime/settings.ts';
@@ -8,7 +7,7 @@ import { usageError } from '../../util/errors.ts';
 import { compilePattern } from '../../util/regex.ts';
 import type { EvalCase } from './format/cases.ts';
 import { chooseModels, type ModelChoice, type Variables } from './models/choose.ts';
-import type { EvalPlan, PlannedModel, Provider } from './result.ts';
+import type { EvalPlan, EvalRun, PlannedModel, Provider } from './result.ts';
 
 /** Each overrules the config. */
 export interface EvalChoices {
@@ -55,11 +54,7 @@ export const grepOf = ({ grep }: EvalChoices): RegExp | undefined =>
   grep === undefined ? undefined : compilePattern(grep);
 
 /** What the command line leaves open is as it was in the run that is resumed or regraded. */
-export function withEarlier(
-  choices: EvalChoices,
-  { plan, shard }: EvalRun,
-  url: string | undefined,
-): EvalChoices {
+export function withEarlier(choices: EvalChoices, { plan, shard }: EvalRun, url: string | undefined): EvalChoices {
   return {
     ...choices,
     tools: choices.tools ?? (url ? undefined : plan.toolsFile),

@@ -1,13 +1,12 @@
 // What a run takes from an earlier one: trials to keep or grade again, and counts to compare with.
 
-import type { EvalRun } from './result.ts';
 import { readRun } from '../../runtime/run-file.ts';
 import { REDACTED, type Redactor } from '../../semantics/redact.ts';
 import { usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { grade } from './grading/grade.ts';
 import type { Subject } from './plan.ts';
-import type { Baseline, EvalPlan, Grade, PlannedCase, TrialResult } from './result.ts';
+import type { Baseline, EvalPlan, EvalRun, Grade, PlannedCase, TrialResult } from './result.ts';
 import { summarize, trialsByCase } from './summary.ts';
 
 export async function readEvalRun(file: string): Promise<EvalRun> {

@@ -2,11 +2,11 @@
 import { dirname, resolve } from 'node:path';
 import type { Document } from '../../config/document.ts';
 import type { Step, StepList } from '../../config/steps.ts';
+import type { SuiteTest } from '../../config/suite-test.ts';
 import type { Path } from '../../model/path.ts';
 import { referencesIn } from '../../model/references.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';
-import type { SuiteTest } from '../suite/format.ts';
 import { callsIn, type EvalCase, type ExpectedCall, requiredCalls, type Turn } from './format/cases.ts';
 import { isEvalFile, parseEvals } from './format/read.ts';
 import { asksForText, expectsRefusal, PENDING_FORM, statusesFor } from './format/results.ts';

@@ -1,5 +1,5 @@
-import type { Run } from '../../model/run.ts';
 import type { CallRecord } from '../../model/records.ts';
+import type { Run } from '../../model/run.ts';
 import type { Json } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';
 

@@ -1,10 +1,10 @@
-// One eval run, from what was asked for to a finished run file.
-import type { EvalRun } from './result.ts';
+// One eval run, from its options to its trials.
+
 import { dirname, resolve } from 'node:path';
 import { resolveText } from '../../model/references.ts';
+import type { PreparedRun } from '../../runtime/execute.ts';
 import type { Harness } from '../../runtime/harness.ts';
-import { RunWriter } from '../../runtime/run-file.ts';
-import { asProofError, interruptedError, usageError } from '../../util/errors.ts';
+import { usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { checkCase, checkToolNames, needsWrites } from './check-case.ts';
 import { EVAL_DEFAULTS, type EvalChoices, grepOf, modelsOf, modeOf, withEarlier } from './choices.ts';
@@ -14,16 +14,9 @@ import { type OfferedTool, readTools, toolsAt } from './format/tools.ts';
 import { keyFor, readVariables, type Variables } from './models/choose.ts';
 import { Model } from './models/model.ts';
 import { fingerprint, planCases, type Subject, selectCases } from './plan.ts';
-import type { EvalPlan, TrialResult } from './result.ts';
+import type { EvalPlan, EvalRun, TrialResult } from './result.ts';
 import { jobsFor, runJobs, type ScheduleOptions } from './schedule.ts';
 import { localStage } from './stages/local.ts';
-
-export interface EvalWatcher {
-  /** The arguments, for the run file. */
-  command: string[];
-  onStart?(trials: number): void;
-  onTrial?(trial: TrialResult): void;
-}
 
 type Settled = EvalChoices & Record<keyof typeof EVAL_DEFAULTS, number>;
 
@@ -146,12 +139,11 @@ async function prepare(
   };
 }
 
-/** Gives the run file. What is wrong before any trial could run is thrown; whatever comes later is in that file. */
-export async function runEval(asked: EvalChoices, harness: Harness, watcher: EvalWatcher): Promise<string> {
-  const { project, redactor, storageStates, url } = harness.settings;
+export async function prepareEval(harness: Harness, asked: EvalChoices): Promise<PreparedRun<TrialResult>> {
+  const { redactor, storageStates, url } = harness.settings;
   const signal = harness.signal ?? new AbortController().signal;
   const evals = await readEvals(asked.evals);
-  // A password that a case expects stands in its prompt too.
+  // A password that a case expects appears in its prompt too.
   redactor.learn(evals.document.value);
   const from = asked.regrade ?? asked.resume;
   const earlier = from === undefined ? undefined : await readEvalRun(from);
@@ -166,19 +158,17 @@ export async function runEval(asked: EvalChoices, harness: Harness, watcher: Eva
       : await prepare(settled, evals, earlier, harness);
   if (baseline) plan.baseline = baselineFor(baseline, plan, redactor);
 
-  const writer = new RunWriter(
-    project.dir,
-    { kind: 'eval', command: watcher.command, shard: choices.shard, plan },
-    redactor,
-  );
-  try {
-    if (!start) writer.browser(earlier?.browser ?? undefined);
-    for (const trial of kept) writer.result(trial);
-    if (start) {
+  return {
+    kind: 'eval',
+    plan,
+    shard: choices.shard,
+    browser: start ? undefined : (earlier?.browser ?? undefined),
+    async execute(recorder) {
+      for (const trial of kept) recorder.result(trial);
+      if (!start) return;
       const [models, openStage] = await start();
-      writer.browser(harness.browserInfo);
       const jobs = jobsFor(subjects, models, plan.runs, kept);
-      watcher.onStart?.(jobs.length);
+      recorder.expect(jobs.length, 'trial');
       await runJobs(jobs, plan, {
         ...choices,
         mode: plan.mode,
@@ -187,15 +177,8 @@ export async function runEval(asked: EvalChoices, harness: Harness, watcher: Eva
         redactor,
         signal,
         openStage,
-        onTrial(trial) {
-          writer.result(trial);
-          watcher.onTrial?.(trial);
-        },
+        onTrial: (trial) => recorder.result(trial, trial.verdict !== 'passed'),
       });
-    }
-    writer.end();
-  } catch (error) {
-    writer.end(signal.aborted ? interruptedError() : asProofError(error));
-  }
-  return writer.file;
+    },
+  };
 }

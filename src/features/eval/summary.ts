@@ -1,8 +1,7 @@
 // From trials to figures, for each case and model.
 
-import type { EvalRun } from './result.ts';
 import { plural } from '../../util/text.ts';
-import type { Gate, PlannedCase, TrialResult } from './result.ts';
+import type { EvalRun, Gate, PlannedCase, TrialResult } from './result.ts';
 import { type Count, earlyDecision, MOST_RUNS_TO_SETTLE, passK, runsToSettle, wilson } from './statistics.ts';
 
 export type Outcome = Pick<TrialResult, 'run' | 'verdict' | 'injection'>;

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { checkError, environmentError, type ProofError, usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { listOf } from '../../util/text.ts';
-import { type Evidence, type Level, reaches } from './format.ts';
+import { EVIDENCE_FILE, evidenceFolder } from './files.ts';
+import { type Evidence, type Level, reaches, readEvidence } from './format.ts';
 import { Repository } from './git.ts';
 import { gatesProblem } from './problem.ts';
 
@@ -41,7 +42,7 @@ export interface CheckOptions {
 }
 
 export interface Checked {
-  /** The commit that the evidence was held against. */
+  /** The commit that the evidence was compared with. */
   commit: string | null;
   objections: Objection[];
   /** Files that git does not know, which were left out of the comparison. */
@@ -49,6 +50,17 @@ export interface Checked {
 }
 
 const AGAIN = 'Run webmcp-proof verify again.';
+
+/** `given` is the file or its folder; by default, the project's latest evidence. */
+export async function loadEvidence(given: string | undefined, projectDir: string): Promise<Loaded> {
+  const path = resolve(given ?? join(evidenceFolder(projectDir), EVIDENCE_FILE));
+  if (!existsSync(path)) {
+    const advice = given ? 'Check the path; a tag or commit goes after --ref.' : 'Run webmcp-proof verify first.';
+    throw usageError('file_not_found', `There is no evidence at ${displayPath(path)}. ${advice}`);
+  }
+  const file = statSync(path).isDirectory() ? join(path, EVIDENCE_FILE) : path;
+  return { file, ...(await readEvidence(file)) };
+}
 
 async function digestOfFile(file: string): Promise<string | undefined> {
   const hash = createHash('sha256');

@@ -31,6 +31,6 @@ function serverNotReady(output: string): string | undefined {
 }
 
 /** What kept a gate from running, judged by the end of its output. */
-export async function findObstacle(output: string): Promise<string | undefined> {
+export async function findEnvironmentError(output: string): Promise<string | undefined> {
   return (await portInUse(output)) ?? noBrowser(output) ?? serverNotReady(output);
 }

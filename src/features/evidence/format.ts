@@ -1,4 +1,5 @@
 // evidence/latest/verification.json. Readers ignore fields that they do not know, so later releases may add some.
+
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { HARNESSES } from '../../config/project/evidence.ts';
@@ -6,8 +7,8 @@ import { readDocument } from '../../config/read-document.ts';
 import { validate } from '../../config/validate.ts';
 import { usageError } from '../../util/errors.ts';
 import { isObject, stableJson } from '../../util/json.ts';
+import { EVIDENCE_FILE } from './files.ts';
 
-export const EVIDENCE_FILE = 'verification.json';
 export const FORMAT_VERSION = 1;
 export const LEVELS = ['E0', 'E1', 'E2', 'E3', 'E4', 'E5'] as const;
 

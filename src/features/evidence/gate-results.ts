@@ -3,9 +3,8 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { readText } from '../../config/read-text.ts';
-import type { Run } from '../../model/run.ts';
-import { readGivenRun } from '../../report/sources.ts';
-import { runCases } from '../../report/views.ts';
+import { runCases } from '../../model/run-verdict.ts';
+import type { OpenRun, ViewedRun } from '../../model/view.ts';
 import { messageOf } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { parseJunit, type TestOutcome } from './junit.ts';
@@ -14,14 +13,19 @@ import { NOTE_ENDING, type Note, parseNote } from './note.ts';
 const JUNIT_BYTES = 256 * 1024 * 1024;
 
 export interface GateRuns {
-  runs: { run: Run; content: Buffer }[];
+  runs: { run: ViewedRun; content: Buffer }[];
   notes: Note[];
   /** Files that are no run of this gate. */
   refused: string[];
 }
 
 /** Reads a folder that was empty at `startedAt`. A run from before then was put there, not made. */
-export async function collectRuns(folder: string, startedAt: string, endedAt: string): Promise<GateRuns> {
+export async function collectRuns(
+  folder: string,
+  startedAt: string,
+  endedAt: string,
+  openRun: OpenRun,
+): Promise<GateRuns> {
   const found: GateRuns = { runs: [], notes: [], refused: [] };
   for (const name of existsSync(folder) ? readdirSync(folder).sort() : []) {
     const file = join(folder, name);
@@ -30,7 +34,7 @@ export async function collectRuns(folder: string, startedAt: string, endedAt: st
     if (note) found.notes.push(note);
     if (!name.endsWith('.jsonl')) continue;
     try {
-      const run = await readGivenRun(file);
+      const run = await openRun(file);
       const times = [run.startedAt, run.end?.endedAt ?? endedAt];
       const fresh =
         /^\w[\w-]*$/.test(run.id) &&
@@ -50,9 +54,8 @@ export function screenshotsIn(folder: string): [path: string, content: Buffer][]
   return paths.sort().map((path) => [path, readFileSync(join(folder, path))]);
 }
 
-/** An eval case is no test: its verdict is a rate. Nor is a finding of an audit. */
-export function testsOfRun(run: Run): TestOutcome[] {
-  if (run.kind === 'eval' || run.kind === 'check') return [];
+export function testsOfRun(run: ViewedRun): TestOutcome[] {
+  if (!run.view.observations(run).tests) return [];
   return runCases(run).flatMap(({ group, name, status }) => (status === 'error' ? [] : [{ group, name, status }]));
 }
 

@@ -1,10 +1,10 @@
 import type { GateConfig } from '../../config/project/evidence.ts';
-import type { Run } from '../../model/run.ts';
-import { runProblem, viewOf } from '../../report/views.ts';
+import { runProblem } from '../../model/run-verdict.ts';
+import type { ViewedRun } from '../../model/view.ts';
 import { EXIT } from '../../util/errors.ts';
 import { sameJson } from '../../util/json.ts';
 import { duration, listOf, plural } from '../../util/text.ts';
-import { findObstacle } from './environment-errors.ts';
+import { findEnvironmentError } from './environment-errors.ts';
 import type { Ending } from './gate-process.ts';
 import type { GateJunit } from './gate-results.ts';
 import type { Note } from './note.ts';
@@ -16,7 +16,7 @@ export interface Verdict {
 
 export interface Seen {
   ending: Ending;
-  runs: Run[];
+  runs: ViewedRun[];
   notes: Note[];
   /** Files among the runs that the gate did not make. */
   refused: string[];
@@ -28,19 +28,19 @@ export interface Seen {
 const failed = (reason: string): Verdict => ({ status: 'failed', reason });
 const blocked = (reason: string): Verdict => ({ status: 'blocked', reason });
 
-export function runVerdict(run: Run): Verdict {
+export function runVerdict(run: ViewedRun): Verdict {
   const problem = runProblem(run);
   if (!problem) return { status: 'passed' };
   // A failure stays one, even if the run was cut short afterwards.
-  const own = viewOf(run).problem(run);
+  const own = run.view.problem(run);
   if (own?.exitCode === EXIT.failed) return failed(own.message);
   const couldNotRun = problem.exitCode === EXIT.environment || problem.exitCode === EXIT.interrupted;
   return couldNotRun ? blocked(problem.message) : failed(problem.message);
 }
 
-/** Without the runs that were blocked and then tried again. A failed run is never made good that way. */
-export function withoutRetried(runs: Run[]): Run[] {
-  const isRetry = (later: Run, run: Run): boolean =>
+/** Without the runs that were blocked and then tried again. A retry never cancels a failed run. */
+export function withoutRetried(runs: ViewedRun[]): ViewedRun[] {
+  const isRetry = (later: ViewedRun, run: ViewedRun): boolean =>
     later.startedAt > run.startedAt && sameJson(later.command, run.command) && sameJson(later.plan, run.plan);
   return runs.filter((run) => runVerdict(run).status !== 'blocked' || !runs.some((later) => isRetry(later, run)));
 }
@@ -73,11 +73,11 @@ async function exitVerdict(exitCode: number, gate: GateConfig, seen: Seen): Prom
   if (unready[0] && (exitCode === EXIT.environment || exitCode === EXIT.failed)) return blocked(unready[0]);
   const missing = /^.*(: (command )?not found|is not recognized as an internal).*$/m.exec(seen.output);
   if (missing && [127, 9009].includes(exitCode)) return blocked(`A program is missing: ${missing[0].trim()}`);
-  const obstacle = await findObstacle(seen.output);
-  return obstacle ? blocked(obstacle) : failed(`${exited}.`);
+  const notReady = await findEnvironmentError(seen.output);
+  return notReady ? blocked(notReady) : failed(`${exited}.`);
 }
 
-/** A gate passes only if its exit code and everything that it left behind agree. A failure outranks an obstacle. */
+/** A gate passes only if its exit code and everything that it left behind agree. A failure outranks an environment error. */
 export async function judgeGate(gate: GateConfig, seen: Seen): Promise<Verdict> {
   const { ending, junit } = seen;
   const verdicts = seen.runs.map(runVerdict);

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { GateConfig } from '../../config/project/evidence.ts';
 import type { Config } from '../../config/project/schema.ts';
-import type { Run } from '../../model/run.ts';
+import type { OpenRun, ViewedRun } from '../../model/view.ts';
 import { RUN_DIR_VARIABLE } from '../../runtime/run-file.ts';
 import { planServers, startServer } from '../../runtime/servers.ts';
 import type { Redactor } from '../../semantics/redact.ts';
@@ -22,7 +22,7 @@ import { countTests, distinctTests } from './tests.ts';
 export interface Gate {
   config: GateConfig;
   record: GateRecord;
-  runs: Run[];
+  runs: ViewedRun[];
   tests: TestOutcome[];
 }
 
@@ -35,6 +35,7 @@ export interface Pass {
   redactor: Redactor;
   signal: AbortSignal;
   failOnSkip: boolean;
+  openRun: OpenRun;
   /** Gets the gates' output, safe and without secrets. */
   echo(text: string): void;
 }
@@ -106,7 +107,7 @@ async function observe(gate: Gate, folder: string, log: string, pass: Pass): Pro
   const ending = await (config.servers ? withServers(pass, run) : run({}));
   record.exitCode = ending.exitCode;
 
-  const found = await collectRuns(runDir, record.startedAt as string, new Date().toISOString());
+  const found = await collectRuns(runDir, record.startedAt as string, new Date().toISOString(), pass.openRun);
   gate.runs = withoutRetried(found.runs.map(({ run: each }) => each));
   for (const { run: each, content } of found.runs) {
     const path = `${folder}/${each.id}.jsonl`;

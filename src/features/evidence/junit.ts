@@ -47,6 +47,14 @@ function statusOf(test: Element): TestOutcome['status'] {
   return /^(notrun|disabled|skipped)$/.test(attribute(test, 'status')) ? 'skipped' : 'passed';
 }
 
+/** Totals also count what fails no test: a failing to-do in node:test, and Surefire's attempts before a pass. */
+function failuresIn(suite: Element): number {
+  const own = childrenOf(suite, 'testcase').flatMap((test) =>
+    ['failure', 'error', 'flakyFailure', 'flakyError'].flatMap((name) => childrenOf(test, name)),
+  );
+  return childrenOf(suite, 'testsuite').reduce((sum, inner) => sum + failuresIn(inner), own.length);
+}
+
 function testsOf(suite: Element, path: string[]): TestOutcome[] {
   const own = childrenOf(suite, 'testcase').map((test) => {
     const classname = attribute(test, 'classname');
@@ -56,9 +64,9 @@ function testsOf(suite: Element, path: string[]): TestOutcome[] {
   });
   const inner = childrenOf(suite, 'testsuite').flatMap((each) => testsOf(each, [...path, attribute(each, 'name')]));
   const tests = [...own, ...inner];
-  // A suite that broke outside any test may say so in its totals alone. node:test counts a failing to-do there.
-  const broke = Number(attribute(suite, 'failures')) + Number(attribute(suite, 'errors')) > 0;
-  if (!broke || tests.some(({ status }) => status !== 'passed')) return tests;
+  // A suite that broke outside any test may say so in its totals alone.
+  const unexplained = Number(attribute(suite, 'failures')) + Number(attribute(suite, 'errors')) > failuresIn(suite);
+  if (!unexplained || tests.some(({ status }) => status === 'failed')) return tests;
   return [...tests, { group: path.join(' '), name: 'the suite as a whole', status: 'failed' }];
 }
 

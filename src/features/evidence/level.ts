@@ -1,10 +1,10 @@
 import { HARNESSES } from '../../config/project/evidence.ts';
-import type { Run, RunOf } from '../../model/run.ts';
+import type { ViewedRun } from '../../model/view.ts';
 import { compareText, stableJson } from '../../util/json.ts';
 import { type Axis, type Evidence, type GateRecord, type Level, reaches } from './format.ts';
 import type { Gate } from './gate.ts';
 import { runVerdict } from './gate-verdict.ts';
-import { callsOf, isLive, ranOnPage, toolsReached, toolsSeen, toolsUsedBy, trustOf } from './observations.ts';
+import { callsOf, isLive, observe, toolsReached, toolsSeen, toolsUsedBy, trustOf, usesModels } from './observations.ts';
 import { countTests, distinctTests } from './tests.ts';
 
 export type Findings = Pick<
@@ -22,9 +22,8 @@ export type Findings = Pick<
   | 'tools'
 >;
 
-export const evalsOf = (runs: readonly Run[]): RunOf<'eval'>[] => runs.filter((run) => run.kind === 'eval');
 const isEvalGate = ({ runs, config }: Gate): boolean =>
-  !config.static && !config.junit && runs.length > 0 && runs.every(({ kind }) => kind === 'eval');
+  !config.static && !config.junit && runs.length > 0 && runs.every(usesModels);
 const anyIs = (gates: readonly Gate[], status: GateRecord['status']): boolean =>
   gates.some(({ record }) => record.status === status);
 const unique = <T>(items: T[]): T[] => [...new Map(items.map((item) => [stableJson(item), item])).values()];
@@ -35,8 +34,8 @@ export function resultOf(records: readonly GateRecord[]): Evidence['result'] {
   return records.every(({ status }) => status === 'passed') ? 'passed' : 'blocked';
 }
 
-/** Bad news from any run outweighs good news from the others. */
-function axisOf(runs: readonly Run[], shown: boolean): Axis {
+/** One failed or blocked run outweighs any number of passed ones. */
+function axisOf(runs: readonly ViewedRun[], shown: boolean): Axis {
   const statuses = runs.map((run) => runVerdict(run).status);
   if (statuses.includes('failed')) return 'failed';
   if (statuses.includes('blocked')) return 'blocked';
@@ -62,16 +61,16 @@ function ceilingOf(gates: readonly Gate[]): Level {
 /** What one pass over the gates shows. `declared` are the endpoints that the config calls real. */
 export function findingsOf(gates: readonly Gate[], declared: readonly string[]): Findings {
   const runs = gates.flatMap((gate) => gate.runs).filter(isLive);
-  const modelFree = runs.filter(({ kind }) => kind !== 'eval');
+  const modelFree = runs.filter((run) => !usesModels(run));
   const passedGates = gates.filter(({ config, record }) => record.status === 'passed' && !config.static);
   const counted = passedGates.flatMap((gate) => gate.runs).filter(isLive);
-  const usedIn = (among: Run[]): string[] =>
-    evalsOf(among).flatMap((run) => run.plan.models.flatMap((model) => toolsUsedBy(model, run, declared)));
+  const usedIn = (among: ViewedRun[]): string[] =>
+    among.flatMap((run) => (observe(run).models ?? []).flatMap((model) => toolsUsedBy(model, run, declared)));
   const [reached, used] = [new Set(counted.flatMap(toolsReached)), new Set(usedIn(counted))];
   const broken = new Set(modelFree.flatMap((run) => callsOf(run, 'failed')).map(({ toolName }) => toolName));
 
   const webmcp_capability = axisOf(modelFree, reached.size > 0);
-  const agent_invocation = axisOf(evalsOf(runs), used.size > 0);
+  const agent_invocation = axisOf(runs.filter(usesModels), used.size > 0);
   const ceiling = ceilingOf(gates);
   const shown = webmcp_capability !== 'passed' ? 'E2' : agent_invocation === 'passed' ? 'E4' : 'E3';
   const evidenceLevel = lower(ceiling, shown);
@@ -94,7 +93,7 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
     deterministic: deterministicAxis(gates.filter((gate) => !gate.config.static && !isAgentGate(gate))),
     runtime_integration: axisOf(
       modelFree,
-      counted.some(({ browser, results }) => browser && results.some(ranOnPage)),
+      counted.some((run) => run.browser && observe(run).statuses.includes('passed')),
     ),
     webmcp_capability,
     agent_invocation,
@@ -118,8 +117,8 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
       ),
     ),
     models: unique(
-      evalsOf(allRuns).flatMap((run) =>
-        run.plan.models.map((model) => ({
+      allRuns.flatMap((run) =>
+        (observe(run).models ?? []).map((model) => ({
           name: model.name,
           endpoint: model.endpoint,
           trust: trustOf(model, declared),

@@ -2,8 +2,8 @@
 import { isLoopback } from '../../model/routes.ts';
 import { listOf, plural } from '../../util/text.ts';
 import type { Gate } from './gate.ts';
-import { evalsOf, type Findings } from './level.ts';
-import { callsOf, whyNotLive } from './observations.ts';
+import type { Findings } from './level.ts';
+import { callsOf, observe } from './observations.ts';
 
 const namesOf = (items: { name: string }[]): string => listOf(items.map(({ name }) => name));
 
@@ -12,7 +12,7 @@ function ofGates(gates: readonly Gate[], { tests, deterministic }: Findings): (s
   const notRun = records.filter(({ status }) => status === 'not_run');
   const opaque = records.filter((gate) => gate.status === 'passed' && !gate.static && !gate.tests && !gate.runs.length);
   const declared = gates.filter(({ config, record }) => config.harness && !record.runs.length && record.startedAt);
-  const filtered = gates.filter(({ runs }) => runs.some((run) => run.kind === 'test' && run.plan.filtered));
+  const filtered = gates.filter(({ runs }) => runs.some((run) => observe(run).filtered));
   const idle = gates.filter(({ config, runs }) => config.static && runs.length).map(({ record }) => record);
   return [
     notRun.length > 0 && `These gates did not run: ${namesOf(notRun)}.`,
@@ -47,20 +47,15 @@ function ofBrowsers({ browsers, webmcp_capability, tools }: Findings): (string |
 }
 
 function ofModels(gates: readonly Gate[], { models, agent_invocation, tools }: Findings): (string | false)[] {
-  const evals = evalsOf(gates.flatMap(({ runs }) => runs));
   const unused = tools.filter((tool) => tool.agent_invocation !== 'passed');
   return [
     agent_invocation === 'not_tested' && 'No real model was seen to discover and call a tool on the live page.',
-    ...evals.flatMap((run) => (whyNotLive(run) ? [`The eval ${run.plan.file} ${whyNotLive(run)}.`] : [])),
+    ...gates.flatMap(({ runs }) => runs).flatMap((run) => observe(run).limitations ?? []),
     ...models.map(({ name, endpoint, trust }) =>
       trust === 'declared'
         ? `That ${name} at ${endpoint} is a real model is declared by the config, not observed.`
         : trust === 'unknown' &&
           `${name} does not count: ${endpoint} is a custom endpoint that evidence.realEndpoints does not list.`,
-    ),
-    ...evals.map(
-      ({ plan }) =>
-        plan.gate.minPassRate < 1 && `The eval ${plan.file} asks for a pass rate of ${plan.gate.minPassRate}.`,
     ),
     agent_invocation === 'passed' && unused.length > 0 && `No model used: ${namesOf(unused)}.`,
     agent_invocation === 'passed' && "The model ran in webmcp-proof's agent loop; other agents and models may differ.",

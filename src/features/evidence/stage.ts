@@ -2,7 +2,8 @@ import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeError, writeWhole } from '../../util/files.ts';
-import { EVIDENCE_FILE, type Evidence, sha256 } from './format.ts';
+import { EVIDENCE_FILE } from './files.ts';
+import { type Evidence, sha256 } from './format.ts';
 
 /** All that `verify` ever puts into evidence/latest. Anything else there is the user's. */
 const OURS = [EVIDENCE_FILE, 'gates', 'repeat', 'report.html', 'summary.md'];

@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { GateConfig } from '../../config/project/evidence.ts';
+import type { OpenRun } from '../../model/view.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { asProofError, usageError } from '../../util/errors.ts';
 import { packageVersion } from '../../util/package.ts';
 import { onExit } from '../../util/processes.ts';
 import { oneLine } from '../../util/text.ts';
+import { evidenceFolder } from './files.ts';
 import { type Evidence, FORMAT_VERSION, seal, sha256 } from './format.ts';
 import { type Gate, type Pass, plannedGate, runGate } from './gate.ts';
 import { WITHOUT_REPOSITORY } from './git.ts';
@@ -27,13 +29,11 @@ export interface VerifyOptions {
   /** What gates get on top of our own environment. */
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
-  /** A line of our own news. */
+  openRun: OpenRun;
   progress(line: string): void;
   /** The gates' output. */
   echo(text: string): void;
 }
-
-export const evidenceFolder = (projectDir: string): string => join(projectDir, 'evidence', 'latest');
 
 const slug = (name: string): string =>
   name
@@ -66,7 +66,7 @@ class Verification {
   }
 
   async run(): Promise<void> {
-    const { settings, env, configFile, signal, echo, repeat, failOnSkip } = this.#options;
+    const { settings, env, configFile, signal, echo, repeat, failOnSkip, openRun } = this.#options;
     const { dir, config } = settings.project;
     const passEnv = { ...process.env, ...env, [VERIFYING_VARIABLE]: configFile };
     const pass: Pass = {
@@ -78,6 +78,7 @@ class Verification {
       signal,
       echo,
       failOnSkip,
+      openRun,
     };
     const passed = await this.#runGates(this.#gates, 'gates', pass, this.#tree);
     if (passed && repeat) await this.#runAgain(pass);
@@ -194,7 +195,7 @@ export async function verify(options: VerifyOptions): Promise<Evidence> {
     try {
       verification.finish();
     } catch {
-      // The process is ending for a reason that it has told already.
+      // The process is ending for a reason that it has already printed.
     }
   });
   await verification.run();

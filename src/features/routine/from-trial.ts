@@ -12,7 +12,7 @@ import { usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { listOf } from '../../util/text.ts';
-import type { TrialResult } from '../eval/result.ts';
+import type { EvalRun, TrialResult } from '../eval/result.ts';
 import { type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
 
 export interface TrialChoice {
@@ -26,7 +26,7 @@ export interface TrialChoice {
 }
 
 async function passedTrial({ file, case: name, trial }: TrialChoice): Promise<{ found: TrialResult; url?: string }> {
-  const run = await readRun(file);
+  const run = (await readRun(file)) as EvalRun;
   const refuse = (message: string): Error => usageError('usage', `${displayPath(file)} ${message}`);
   if (run.kind !== 'eval') throw refuse(`is a ${run.kind} run. Name the run file of an eval.`);
   if (run.plan.mode !== 'browser') throw refuse('ran on mocks, so no effect was seen. Run the eval with --url.');

@@ -3,14 +3,11 @@ import { z } from 'zod';
 import type { Document } from '../../config/document.ts';
 import { fileHeader, flag, json, text } from '../../config/fields.ts';
 import { isolation } from '../../config/project/suite.ts';
-import { referenceName, type StepList, steps, stepsAt } from '../../config/steps.ts';
+import { referenceName, steps, stepsAt } from '../../config/steps.ts';
+import type { Placed, SuiteTest } from '../../config/suite-test.ts';
 import { validate } from '../../config/validate.ts';
 import type { Path } from '../../model/path.ts';
 import type { Json } from '../../util/json.ts';
-import type { SourceLocation } from '../../util/source.ts';
-import { type DrillSettings, drillSchema } from '../drill/format.ts';
-
-export type Isolation = z.output<typeof isolation>;
 
 const vars = z.record(z.string(), json).superRefine((values, context) => {
   for (const name of Object.keys(values)) {
@@ -30,58 +27,31 @@ const shared = {
   skip: z.union([flag, text]).optional().describe('true, or the reason'),
 };
 
-const test = z
-  .strictObject({
-    name: z.union([text, z.number().transform(String)]),
+const test = (drillSchema: z.ZodType<object>) =>
+  z
+    .strictObject({
+      name: z.union([text, z.number().transform(String)]),
+      ...shared,
+      steps: steps.refine((list) => list.length > 0, 'must not be empty, or the test could not fail').optional(),
+      drill: drillSchema.optional(),
+    })
+    .refine(({ steps, drill }) => steps || drill, 'This test has neither steps nor a drill. Add "steps:".')
+    .refine(({ steps, drill }) => !(steps && drill), 'A test has steps or a drill, not both. Make two tests of it.');
+
+export const suiteSchema = (drillSchema: z.ZodType<object>) =>
+  z.strictObject({
+    ...fileHeader(1),
+    name: text.optional(),
     ...shared,
-    steps: steps.refine((list) => list.length > 0, 'must not be empty, or the test could not fail').optional(),
-    drill: drillSchema.optional(),
-  })
-  .refine(({ steps, drill }) => steps || drill, 'This test has neither steps nor a drill. Add "steps:".')
-  .refine(({ steps, drill }) => !(steps && drill), 'A test has steps or a drill, not both. Make two tests of it.');
+    setup: steps.optional().describe('Steps that run before each test, on its page'),
+    teardown: steps.optional().describe('Steps that run after each test, also after a failure'),
+    tests: z.array(test(drillSchema)).min(1),
+  });
 
-export const suiteSchema = z.strictObject({
-  ...fileHeader(1),
-  name: text.optional(),
-  ...shared,
-  setup: steps.optional().describe('Steps that run before each test, on its page'),
-  teardown: steps.optional().describe('Steps that run after each test, also after a failure'),
-  tests: z.array(test).min(1),
-});
+export type SuiteSchema = ReturnType<typeof suiteSchema>;
 
-/** A value with its place in a file. `locate` takes a path inside the value. */
-export interface Placed<T> {
-  value: T;
-  locate(path: Path): SourceLocation;
-}
-
-/** A test with all that its suite says for it. */
-export interface SuiteTest {
-  name: string;
-  location: SourceLocation;
-  /** The folder of its file. */
-  dir: string;
-  steps: StepList;
-  /** Absent: the base URL. */
-  url?: Placed<string>;
-  /** In order: each may refer to those before it. */
-  vars?: (Placed<Json> & { name: string })[];
-  setup?: StepList;
-  teardown?: StepList;
-  serial?: boolean;
-  /** Absent: the configured one. */
-  storageState?: Placed<string | null>;
-  isolation?: Isolation;
-  /** The reason. */
-  skip?: string;
-  /** Then `steps` is empty. */
-  drill?: Placed<DrillSettings>;
-  /** Made from an eval case. */
-  replayed?: true;
-}
-
-export function readSuite(document: Document, file: string): SuiteTest[] {
-  const suite = validate(document, suiteSchema);
+export function readSuite(document: Document, file: string, schema: SuiteSchema): SuiteTest[] {
+  const suite = validate(document, schema);
   const placed = <T>(value: T | undefined, at: Path): Placed<T> | undefined =>
     value === undefined ? undefined : { value, locate: (path) => document.locate([...at, ...path]) };
   const varsAt = (at: Path, values: Record<string, Json> = {}): NonNullable<SuiteTest['vars']> =>
@@ -99,7 +69,7 @@ export function readSuite(document: Document, file: string): SuiteTest[] {
       vars: [...varsAt(['vars'], suite.vars), ...varsAt([...at, 'vars'], own.vars)],
       setup: stepsAt(document, ['setup'], suite.setup),
       teardown: stepsAt(document, ['teardown'], suite.teardown),
-      // A test that books beside a drill would move its count.
+      // A test that writes while a drill runs would change the drill's count.
       serial: own.serial ?? suite.serial ?? (own.drill && true),
       storageState: placed(own.storageState, [...at, 'storageState']) ?? placed(suite.storageState, ['storageState']),
       isolation: own.isolation ?? suite.isolation,

@@ -4,27 +4,19 @@ import { resolve } from 'node:path';
 import { errorAt } from '../../config/document.ts';
 import { readDocument } from '../../config/read-document.ts';
 import { readStorageState } from '../../config/storage-state.ts';
+import type { Placed, SuiteTest } from '../../config/suite-test.ts';
 import { resolveReferences, resolveText, type Scope } from '../../model/references.ts';
 import { inShard, type Shard } from '../../model/run.ts';
 import { loginSteps } from '../../runtime/login.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { checkReferences, checkSteps } from '../../runtime/steps/plan.ts';
 import { parseTarget } from '../../runtime/target.ts';
-import type { Redactor } from '../../semantics/redact.ts';
 import { ProofError, usageError } from '../../util/errors.ts';
-import type { Json } from '../../util/json.ts';
+import { isObject, type Json } from '../../util/json.ts';
 import { compilePattern, testRegex } from '../../util/regex.ts';
 import { listOf, plural, show } from '../../util/text.ts';
-import { checkDrillTest } from './drill.ts';
-import { type Placed, readSuite, type SuiteTest } from './format.ts';
-import { replayedTests } from './replay.ts';
-import type { TestPlan } from './result.ts';
-import type { NumberedTest } from './types.ts';
-
-export interface Choice {
-  grep?: string;
-  shard?: Shard;
-}
+import { readSuite, suiteSchema } from './format.ts';
+import type { NumberedTest, RunOptions, SuiteExtensions } from './types.ts';
 
 export interface Selection {
   /** Those of this shard. */
@@ -55,7 +47,7 @@ export function stateOf({ storageState, dir }: SuiteTest, scope: Scope): string 
   return storageState?.value && resolve(dir, resolveText(storageState.value, scope));
 }
 
-function checkNames(test: SuiteTest, needsVariables: boolean): void {
+function checkNames(test: SuiteTest, needsVariables: boolean, extensions: SuiteExtensions): void {
   const options = { needsVariables };
   const names = ['key'];
   for (const { name, value, locate } of test.vars ?? []) {
@@ -68,7 +60,7 @@ function checkNames(test: SuiteTest, needsVariables: boolean): void {
     names,
     options,
   );
-  if (test.drill) checkDrillTest({ ...test, drill: test.drill }, names, options);
+  if (test.drill) extensions.checkDrill(test, names, options);
 }
 
 function checkPlaces(test: SuiteTest, { url: base, project: { config }, redactor }: Settings, read: Set<string>): void {
@@ -87,13 +79,6 @@ function checkPlaces(test: SuiteTest, { url: base, project: { config }, redactor
   read.add(state);
 }
 
-async function readTests(file: string, redactor: Redactor): Promise<SuiteTest[]> {
-  const document = await readDocument(file);
-  // Errors and failures quote the file's lines.
-  redactor.learn(document.value);
-  return (await replayedTests(document, file)) ?? readSuite(document, file);
-}
-
 /** Serial tests stay together, since shards run at the same time. */
 function ofShard(tests: NumberedTest[], shard: Shard | undefined): NumberedTest[] {
   const serial = tests.filter((test) => test.serial);
@@ -106,9 +91,22 @@ function ofShard(tests: NumberedTest[], shard: Shard | undefined): NumberedTest[
   );
 }
 
-export async function loadTests(files: readonly string[], settings: Settings, choice: Choice = {}): Promise<Selection> {
+export async function loadTests(
+  files: readonly string[],
+  settings: Settings,
+  extensions: SuiteExtensions,
+  choice: RunOptions = {},
+): Promise<Selection> {
   const all: SuiteTest[] = [];
-  for (const file of files) for (const test of await readTests(file, settings.redactor)) all.push(test);
+  const schema = suiteSchema(extensions.drillSchema);
+  for (const file of files) {
+    const document = await readDocument(file);
+    // Errors and failures quote the file's lines.
+    settings.redactor.learn(document.value);
+    const replayed =
+      isObject(document.value) && 'tests' in document.value ? undefined : await extensions.replay(document, file);
+    for (const test of replayed ?? readSuite(document, file, schema)) all.push(test);
+  }
   const wanted = choice.grep === undefined ? undefined : compilePattern(choice.grep);
   const chosen = all.filter(({ name }) => !wanted || testRegex(wanted, name));
   if (!chosen.length) {
@@ -121,21 +119,13 @@ export async function loadTests(files: readonly string[], settings: Settings, ch
     choice.shard,
   );
 
-  for (const test of all) checkNames(test, false);
+  for (const test of all) checkNames(test, false, extensions);
   const read = new Set<string>();
   for (const test of tests.filter(({ skip }) => !skip)) {
-    checkNames(test, true);
+    checkNames(test, true, extensions);
     checkPlaces(test, settings, read);
   }
   if (tests.some(({ skip, storageState }) => !skip && !storageState)) settings.storageStates.forEach(readStorageState);
   loginSteps(settings, 'loginCheck');
   return { tests, total: chosen.length, filtered: chosen.length < all.length };
-}
-
-export function planOf({ tests, total, filtered }: Selection): Pick<TestPlan, 'tests' | 'total' | 'filtered'> {
-  return {
-    tests: tests.map(({ id, name, location: { file, line }, replayed }) => ({ id, name, file, line, replayed })),
-    total,
-    filtered: filtered || undefined,
-  };
 }

@@ -1,6 +1,6 @@
+import type { SuiteTest } from '../../config/suite-test.ts';
 import { parseTarget } from '../../runtime/target.ts';
 import { displayPath } from '../../util/files.ts';
-import type { SuiteTest } from './format.ts';
 import type { TestResult } from './result.ts';
 import type { TestContext } from './types.ts';
 

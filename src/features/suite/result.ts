@@ -1,6 +1,6 @@
+import type { DrillPlan, DrillResult } from '../../model/drill-result.ts';
 import type { Run } from '../../model/run.ts';
 import type { Failure, StepResult } from '../../model/step-result.ts';
-import type { DrillPlan, DrillResult } from '../../model/drill-result.ts';
 
 export interface PlannedTest {
   /** Its place among the tests of all shards, from 0. */

@@ -1,12 +1,12 @@
 // One test's steps on one page, from the page load to the tear-down.
 import type { Page } from '../../browser/types.ts';
+import type { SuiteTest } from '../../config/suite-test.ts';
 import type { Tool } from '../../model/records.ts';
 import { type Failure, failureOf } from '../../model/step-result.ts';
 import { loadPage } from '../../runtime/load.ts';
 import { StepRunner } from '../../runtime/steps/runner.ts';
 import { ignore, TIMED_OUT, within } from '../../util/async.ts';
 import { asProofError } from '../../util/errors.ts';
-import type { SuiteTest } from './format.ts';
 import type { TestContext, TestOutcome } from './types.ts';
 
 /** A page that is stuck in a script gives no screenshot. */

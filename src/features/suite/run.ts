@@ -3,40 +3,42 @@
 import type { Step } from '../../config/steps.ts';
 import { resolveText } from '../../model/references.ts';
 import { failureOf } from '../../model/step-result.ts';
+import type { PreparedRun, Recorder } from '../../runtime/execute.ts';
 import type { Harness } from '../../runtime/harness.ts';
-import type { RunWriter } from '../../runtime/run-file.ts';
 import { settleFor } from '../../runtime/steps/plan.ts';
 import { inParallel } from '../../util/async.ts';
-import { asProofError, interruptedError, type ProofError } from '../../util/errors.ts';
+import { asProofError, interruptedError } from '../../util/errors.ts';
 import { LIMITS } from '../../util/limits.ts';
-import { runDrillTest } from './drill.ts';
-import { scopeOf, stateOf } from './load.ts';
+import { findSuites } from './find.ts';
+import { loadTests, scopeOf, stateOf } from './load.ts';
 import { invokeFor } from './repeat.ts';
-import { statusOf, type TestResult } from './result.ts';
+import { statusOf, type TestPlan, type TestResult } from './result.ts';
 import { runStepsTest } from './run-steps.ts';
 import { saveScreenshot, withPreviews } from './store.ts';
-import type { NumberedTest, RunOptions, TestContext, TestOutcome } from './types.ts';
+import type { NumberedTest, RunOptions, SuiteExtensions, TestContext, TestOutcome } from './types.ts';
 import { Worker } from './worker.ts';
 
-/** What goes wrong for one test only, even while its log-in is checked. */
-const PASSING_TROUBLE = new Set(['browser_crashed', 'page_crashed']);
+type SuiteOptions = RunOptions & { extensions: SuiteExtensions };
+
+/** These fail one test only, even while its log-in is checked. */
+const TRANSIENT_ERRORS = new Set(['browser_crashed', 'page_crashed']);
 
 const stepsOf = ({ setup, steps, teardown }: NumberedTest): Step[] =>
   [setup, steps, teardown].flatMap((list) => list?.steps ?? []);
 
 class SuiteRun {
   readonly #harness: Harness;
-  readonly #writer: RunWriter<TestResult>;
-  readonly #options: RunOptions;
+  readonly #runFile: string;
+  readonly #options: SuiteOptions;
   readonly #workers: Worker[] = [];
   readonly #listed = new Set<string>();
   /** A reused page keeps its way of waiting, so it is the most careful that any of its tests needs. */
   readonly #sharedSettle: 'all' | 'own';
   #screenshotsLeft: number;
 
-  constructor(tests: NumberedTest[], harness: Harness, writer: RunWriter<TestResult>, options: RunOptions) {
+  constructor(tests: NumberedTest[], harness: Harness, runFile: string, options: SuiteOptions) {
     this.#harness = harness;
-    this.#writer = writer;
+    this.#runFile = runFile;
     this.#options = options;
     const reusing = tests.filter((test) => !test.skip && !test.drill && this.#reuses(test));
     this.#sharedSettle = settleFor(reusing.flatMap(stepsOf));
@@ -56,7 +58,6 @@ class SuiteRun {
       harness.browser(),
       import('../../schema/validate.ts'),
     ]);
-    this.#writer.browser(harness.browserInfo);
     const who = { worker: index, storageState: stateOf(test, scope) };
     const writes = test.replayed || test.drill ? harness.writePolicy(url) : 'allow';
     const context: TestContext = { harness, url, who, writes, scope, waitMs: this.#options.waitMs };
@@ -68,11 +69,11 @@ class SuiteRun {
       await harness.checkLogin(url, { ...who, writes });
       [checked, startedAt] = [true, performance.now()];
       outcome = await (test.drill
-        ? runDrillTest({ ...test, drill: test.drill }, context)
+        ? this.#options.extensions.runDrill(test, context)
         : this.#steps(test, context, worker));
     } catch (error) {
       const problem = asProofError(error);
-      if (!checked && !PASSING_TROUBLE.has(problem.code)) throw problem;
+      if (!checked && !TRANSIENT_ERRORS.has(problem.code)) throw problem;
       if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
       outcome = { failure: failureOf(problem, test.location) };
     }
@@ -95,13 +96,13 @@ class SuiteRun {
       toolsCalled: [],
       ...found,
     };
-    if (picture && this.#screenshotsLeft-- > 0) result.screenshot = saveScreenshot(this.#writer.file, test.id, picture);
+    if (picture && this.#screenshotsLeft-- > 0) result.screenshot = saveScreenshot(this.#runFile, test.id, picture);
     if (status === 'failed') result.invoke = invokeFor(test, result, written, context);
     return result;
   }
 
   /** Closes the kept pages, so that nothing of them runs beside a serial test. */
-  async rest(): Promise<void> {
+  async closePages(): Promise<void> {
     await Promise.all(this.#workers.map((worker) => worker.close()));
   }
 
@@ -133,50 +134,55 @@ function workerCount({ settings }: Harness, wanted: number | undefined): number 
   return states > 1 ? Math.min(wanted ?? states, states) : (wanted ?? 1);
 }
 
-/** Runs the tests and ends the run file. It throws only if that file cannot be written. */
-export async function runTests(
+async function runTests(
   tests: NumberedTest[],
   harness: Harness,
-  writer: RunWriter<TestResult>,
-  given: RunOptions = {},
-  onResult: (result: TestResult) => void = () => {},
+  recorder: Recorder<TestResult>,
+  options: SuiteOptions,
 ): Promise<void> {
-  const { redactor, project } = harness.settings;
-  const configured = project.config.test ?? {};
+  const suite = new SuiteRun(tests, harness, recorder.file, options);
+  const record = (result: TestResult): void =>
+    recorder.result(withPreviews(result, harness.settings.redactor), result.failure !== undefined);
+  recorder.expect(tests.length, 'test');
+  for (const { id, skip: reason } of tests) {
+    if (reason) record({ id, status: 'skipped', reason, durationMs: 0, steps: [], toolsOffered: [], toolsCalled: [] });
+  }
+  for (const serial of [false, true]) {
+    await inParallel(
+      tests.filter((test) => !test.skip && Boolean(test.serial) === serial),
+      serial ? 1 : workerCount(harness, options.workers),
+      async (test, worker) => record(await suite.run(test, worker)),
+      harness.signal,
+    );
+    await suite.closePages();
+  }
+}
+
+/** `words` name files, folders or globs. If all `changed` files are among those suites, only they run. */
+export async function prepareTests(
+  harness: Harness,
+  words: string[],
+  given: SuiteOptions & { siteFlags: string[]; changed?: string[] },
+): Promise<PreparedRun<TestResult>> {
+  const { settings } = harness;
+  const { workers, isolation, wait } = settings.project.config.test ?? {};
+  const { changed = [], grep, shard, minNoticed, siteFlags } = given;
+  const files = await findSuites(words, settings.project);
+  const onlyChanged = changed.length > 0 && changed.every((file) => files.includes(file)) && !grep && !shard;
+  const { tests, total, filtered } = await loadTests(onlyChanged ? changed : files, settings, given.extensions, given);
   const options = {
     ...given,
-    isolation: given.isolation ?? configured.isolation,
-    waitMs: given.waitMs ?? configured.wait,
+    workers: given.workers ?? workers,
+    isolation: given.isolation ?? isolation,
+    waitMs: given.waitMs ?? wait,
+    mutate: given.mutate || minNoticed !== undefined,
   };
-  const suite = new SuiteRun(tests, harness, writer, options);
-  const keep = (result: TestResult): void => {
-    writer.result(withPreviews(result, redactor));
-    onResult(result);
+  const plan: TestPlan = {
+    tests: tests.map(({ id, name, location: { file, line }, replayed }) => ({ id, name, file, line, replayed })),
+    total,
+    filtered: filtered || (onlyChanged && changed.length < files.length) || undefined,
+    siteFlags,
+    mutate: options.mutate ? { minNoticed } : undefined,
   };
-  const run = async (test: NumberedTest, worker: number): Promise<void> => keep(await suite.run(test, worker));
-  const running = tests.filter(({ skip }) => !skip);
-  let stoppedBy: ProofError | undefined;
-  try {
-    for (const { id, skip: reason } of tests) {
-      if (reason) keep({ id, status: 'skipped', reason, durationMs: 0, steps: [], toolsOffered: [], toolsCalled: [] });
-    }
-    const workers = workerCount(harness, given.workers ?? configured.workers);
-    await inParallel(
-      running.filter(({ serial }) => !serial),
-      workers,
-      run,
-      harness.signal,
-    );
-    await suite.rest();
-    await inParallel(
-      running.filter(({ serial }) => serial),
-      1,
-      run,
-      harness.signal,
-    );
-    await suite.rest();
-  } catch (error) {
-    stoppedBy = asProofError(error);
-  }
-  writer.end(harness.signal?.aborted ? interruptedError() : stoppedBy);
+  return { kind: 'test', plan, shard, execute: (recorder) => runTests(tests, harness, recorder, options) };
 }

@@ -1,11 +1,11 @@
 // Workflow commands, which GitHub Actions turns into annotations on the lines of a pull request.
 import { appendFileSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
+import { runCases } from '../../model/run-verdict.ts';
 import type { ReportCase } from '../../model/view.ts';
 import { writeError } from '../../util/files.ts';
 import { oneLine, printable, truncate } from '../../util/text.ts';
 import type { Render } from '../render.ts';
-import { runCases } from '../../model/run-verdict.ts';
 import { render as renderMarkdown } from './markdown.ts';
 
 const escapeData = (text: string): string => printable(text).replaceAll('%', '%25').replaceAll('\n', '%0A');

@@ -4,10 +4,10 @@ import { allGates, lightsOf } from '../../features/evidence/index.ts';
 import type { ViewedRun } from '../../model/view.ts';
 import { packageFile, packageVersion } from '../../util/package.ts';
 import { printable, truncate } from '../../util/text.ts';
-import { DATA_ID, type ReportData } from '../page-data.ts';
-import { gatesSection, sectionOf } from '../sections.ts';
 import { overviewOf } from '../overview.ts';
+import { DATA_ID, type ReportData } from '../page-data.ts';
 import type { Render } from '../render.ts';
+import { gatesSection, sectionOf } from '../sections.ts';
 
 const MOST_PLAIN_LINES = 500;
 

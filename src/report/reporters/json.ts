@@ -1,7 +1,7 @@
+import { runData, runProblem } from '../../model/run-verdict.ts';
 import { worstProblem } from '../../util/errors.ts';
 import { printable } from '../../util/text.ts';
 import type { Render } from '../render.ts';
-import { runData, runProblem } from '../../model/run-verdict.ts';
 
 /** The document that `--json` prints, with a version. Several runs stand side by side under `data.runs`. */
 export const render: Render = (runs, options) => {

@@ -1,9 +1,8 @@
 import { describeBrowser } from '../../model/calls.ts';
-import type { ViewedRun } from '../../model/view.ts';
-import type { ReportCase } from '../../model/view.ts';
+import { runCases } from '../../model/run-verdict.ts';
+import type { ReportCase, ViewedRun } from '../../model/view.ts';
 import { oneLine, printable } from '../../util/text.ts';
 import type { Render } from '../render.ts';
-import { runCases } from '../../model/run-verdict.ts';
 
 type Attributes = Record<string, string | number | undefined>;
 

@@ -7,11 +7,11 @@ import {
   LEVEL_MEANINGS,
   lightsOf,
 } from '../../features/evidence/index.ts';
+import { countStatuses, runCases, stopProblem } from '../../model/run-verdict.ts';
 import type { ReportCase, Table } from '../../model/view.ts';
 import { duration, oneLine, plural, printable, spoken, truncate } from '../../util/text.ts';
 import { overviewOf } from '../overview.ts';
 import type { Render } from '../render.ts';
-import { countStatuses, runCases, stopProblem } from '../../model/run-verdict.ts';
 
 // With these, a summary stays far below the 1 MiB that GitHub takes for a step.
 const MOST_FAILURES = 20;
@@ -73,7 +73,10 @@ function evidenceBlocks(evidence: Evidence): string[] {
 }
 
 function figures({ head, rows }: Table): string[] {
-  const lines = rows.map(({ status, cells: [first = '', ...rest] }) => [`${MARKS[status]} ${plain(first)}`, ...rest.map(plain)]);
+  const lines = rows.map(({ status, cells: [first = '', ...rest] }) => [
+    `${MARKS[status]} ${plain(first)}`,
+    ...rest.map(plain),
+  ]);
   return table(head, lines);
 }
 

@@ -2,11 +2,11 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { runCases, runProblem, stopProblem } from '../../model/run-verdict.ts';
 import type { RuleReport, ViewedRun } from '../../model/view.ts';
 import { EXIT } from '../../util/errors.ts';
 import { printable } from '../../util/text.ts';
 import type { Render, RenderOptions } from '../render.ts';
-import { runCases, runProblem, stopProblem } from '../../model/run-verdict.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' };
@@ -88,7 +88,10 @@ async function sarifRun(run: ViewedRun, options: RenderOptions): Promise<object>
         exitCode,
         startTimeUtc: run.startedAt,
         endTimeUtc: run.end?.endedAt,
-        toolExecutionNotifications: notes.map((note) => ({ level: LEVELS[note.severity], message: message(note.message) })),
+        toolExecutionNotifications: notes.map((note) => ({
+          level: LEVELS[note.severity],
+          message: message(note.message),
+        })),
       },
     ],
     columnKind: 'utf16CodeUnits',

@@ -1,9 +1,9 @@
 import { describeBrowser } from '../../model/calls.ts';
+import { skipProblem, stopProblem } from '../../model/run-verdict.ts';
 import type { ViewedRun } from '../../model/view.ts';
 import { displayPath } from '../../util/files.ts';
 import { oneLine, printable } from '../../util/text.ts';
 import type { Render, RenderOptions } from '../render.ts';
-import { skipProblem, stopProblem } from '../../model/run-verdict.ts';
 
 function renderRun(run: ViewedRun, options: RenderOptions): string {
   const { style } = options;

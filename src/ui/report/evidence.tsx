@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Axis, Evidence, Light } from '../../features/evidence/index.ts';
-import { spoken } from '../../util/text.ts';
 import type { Status } from '../../model/section.ts';
+import { spoken } from '../../util/text.ts';
 import { Facts, Field, Mark } from './parts.tsx';
 
 const LOOKS: Record<Axis, Status> = { passed: 'passed', failed: 'failed', blocked: 'error', not_tested: 'skipped' };

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { view as checkView } from '../../../src/features/check/view.ts';
 import { plannedGate } from '../../../src/features/evidence/gate.ts';
 import { judgeGate, withoutRetried } from '../../../src/features/evidence/gate-verdict.ts';
 import { findingsOf, withRepeat } from '../../../src/features/evidence/level.ts';
@@ -89,7 +90,13 @@ describe('each level is earned', () => {
 });
 
 describe('E3 is refused to', () => {
-  const check = () => ({ ...testRun(), kind: 'check', plan: { urls: [], failOn: 'error' }, results: [] });
+  const check = () => ({
+    ...testRun(),
+    kind: 'check',
+    view: checkView,
+    plan: { urls: [], failOn: 'error' },
+    results: [],
+  });
   test.each([
     ['a run with no call', () => gate([testRun([{}])]), 'E2 passed not_tested not_tested'],
     [

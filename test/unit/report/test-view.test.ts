@@ -1,9 +1,10 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import colors from 'picocolors';
 import { expect, test } from 'vitest';
+import { view } from '../../../src/features/suite/view/view.ts';
+import { runProblem } from '../../../src/model/run-verdict.ts';
 import { render as junit } from '../../../src/report/reporters/junit.ts';
 import { render as terminal } from '../../../src/report/reporters/terminal.ts';
-import { runProblem } from '../../../src/report/views.ts';
 
 const HOSTILE = '<b>&"]]>\u001b[2J\u0000\ud800\u202e\n';
 const options = { style: colors.createColors(false) };
@@ -20,6 +21,7 @@ function runOf(results: object[], planned = results.length) {
   const time = '2027-01-02T03:04:05.678Z';
   return {
     kind: 'test',
+    view,
     id: 'id',
     file: 'run.jsonl',
     startedAt: time,

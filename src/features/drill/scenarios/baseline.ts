@@ -10,8 +10,8 @@ import { duration, plural } from '../../../util/text.ts';
 import { doubts, pathsTo } from '../answer.ts';
 import { chooseWrite, recognizer } from '../choose-write.ts';
 import { findKey } from '../keys.ts';
-import type { ScenarioContext } from '../scenario-context.ts';
-import type { Answer, Scenario, Verdict } from '../types.ts';
+import type { Scenario, ScenarioContext } from '../scenario-context.ts';
+import type { Answer, Verdict } from '../types.ts';
 import { failed, passed, speaker } from '../verdicts.ts';
 
 /** How long a count that has not moved is watched, in case the commit is queued. */
@@ -89,7 +89,7 @@ function problemOf(scene: ScenarioContext, answer: Answer, made: number): Verdic
   return failed(`The booking was made, but ${settings.tool ?? 'the page'} ${fact}: ${answer.words}.`, cause);
 }
 
-export const baseline: Scenario = {
+export const scenario: Scenario = {
   async run(scene) {
     const { course, wire, before } = scene;
     const { countTool, write: route } = course.settings;

@@ -1,8 +1,7 @@
 // The same key comes with other input.
 import { randomUUID } from 'node:crypto';
 import { attemptWithKey, keyOf, NO_KEY } from '../borrow-key.ts';
-import type { ScenarioContext } from '../scenario-context.ts';
-import type { Scenario } from '../types.ts';
+import type { Scenario, ScenarioContext } from '../scenario-context.ts';
 import { bookFirst, failed, passed, skipped } from '../verdicts.ts';
 
 const CURE = 'Store a fingerprint of the input with the key, and refuse a key that comes back with another.';
@@ -17,8 +16,8 @@ async function booksWithFreshKey(scene: ScenarioContext): Promise<boolean> {
   return answer?.kind === 'definite';
 }
 
-export const changedInput: Scenario = {
-  obstacle({ settings, nameOf }) {
+export const scenario: Scenario = {
+  skipReason({ settings, nameOf }) {
     if (!settings.tool) return 'A button takes no input.';
     return settings.changed ? undefined : `Give other input with ${nameOf('changed')}.`;
   },

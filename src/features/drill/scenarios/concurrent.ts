@@ -5,8 +5,7 @@ import { DEFAULTS } from '../../../util/limits.ts';
 import { plural } from '../../../util/text.ts';
 import { burst } from '../burst.ts';
 import { findKey } from '../keys.ts';
-import type { ScenarioContext } from '../scenario-context.ts';
-import type { Scenario } from '../types.ts';
+import type { Scenario, ScenarioContext } from '../scenario-context.ts';
 import { failed, needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts';
 
 const COPIES = 10;
@@ -44,8 +43,8 @@ async function sendCopies(
   return booked ? undefined : `${unproved} and booked none of them.`;
 }
 
-export const concurrent: Scenario = {
-  obstacle: needsWrite,
+export const scenario: Scenario = {
+  skipReason: needsWrite,
   async run(scene) {
     const { wire, course } = scene;
     const { copies = COPIES } = course.settings;
@@ -60,7 +59,7 @@ export const concurrent: Scenario = {
     await scene.attempt();
     const request = wire.writes[0]?.request;
     if (!request) return neverFired(scene);
-    const obstacle = await sent.promise;
+    const skipReason = await sent.promise;
     const made = await scene.tally();
     if (made > 1) {
       const cause = findKey(request, scene.key)
@@ -68,7 +67,7 @@ export const concurrent: Scenario = {
         : 'No key was seen in the request, so the server cannot tell copies from new wishes. Send one, and let a unique constraint decide.';
       return failed(`One request and ${copies} copies of it, sent at once, made ${plural(made, 'booking')}.`, cause);
     }
-    if (obstacle) return skipped(obstacle);
+    if (skipReason) return skipped(skipReason);
     return notOne(scene, made, 'after the copies') ?? passed(`One booking from ${copies} copies at once.`);
   },
 };

@@ -1,11 +1,11 @@
 // The request never arrives.
 import { DEFAULTS } from '../../../util/limits.ts';
 import { retry } from '../retry.ts';
-import type { Scenario } from '../types.ts';
+import type { Scenario } from '../scenario-context.ts';
 import { failed, NO_RETRY, needsWrite, neverFired, notOne, passed, skipped, speaker } from '../verdicts.ts';
 
-export const lostRequest: Scenario = {
-  obstacle: needsWrite,
+export const scenario: Scenario = {
+  skipReason: needsWrite,
   async run(scene) {
     const { course, wire } = scene;
     const armed = await scene.arm('lost-request');

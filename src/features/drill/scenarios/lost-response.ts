@@ -1,9 +1,9 @@
 // The server commits, and its reply is dropped.
 import { loseReply } from '../retry.ts';
-import type { Scenario } from '../types.ts';
+import type { Scenario } from '../scenario-context.ts';
 import { needsWrite } from '../verdicts.ts';
 
-export const lostResponse: Scenario = {
-  obstacle: needsWrite,
+export const scenario: Scenario = {
+  skipReason: needsWrite,
   run: (scene) => loseReply(scene, 'lost-response', 'a lost reply'),
 };

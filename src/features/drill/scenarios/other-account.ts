@@ -3,9 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { ignore } from '../../../util/async.ts';
 import { mentions } from '../answer.ts';
 import { attemptWithKey, keyOf, NO_KEY } from '../borrow-key.ts';
+import type { Scenario } from '../scenario-context.ts';
 import { type ScenarioContext, withScene } from '../scenario-context.ts';
 import { askStatus } from '../status.ts';
-import type { Answer, Scenario, Verdict } from '../types.ts';
+import type { Answer, Verdict } from '../types.ts';
 import { bookFirst, failed, passed, skipped } from '../verdicts.ts';
 
 /** An identity this long is drawn at random rather than counted. */
@@ -63,8 +64,8 @@ async function intrude(owner: ScenarioContext, other: ScenarioContext, key: stri
   return passed(`The other account ${fate}, and learnt nothing of the first.${status}`);
 }
 
-export const otherAccount: Scenario = {
-  obstacle: ({ settings, nameOf }) =>
+export const scenario: Scenario = {
+  skipReason: ({ settings, nameOf }) =>
     settings.otherAccount ? undefined : `Give another account's log-in with ${nameOf('otherAccount')}.`,
   async run(scene) {
     const { course, timeline } = scene;

@@ -4,14 +4,14 @@ import { requireLoaded } from '../../../runtime/load.ts';
 import { TIMED_OUT, within } from '../../../util/async.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import { retry } from '../retry.ts';
-import type { Scenario } from '../types.ts';
+import type { Scenario } from '../scenario-context.ts';
 import { NO_RETRY, needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts';
 
 /** How long a page may go on retrying by itself before its user reloads. */
 const PATIENCE_MS = 2_000;
 
-export const reload: Scenario = {
-  obstacle: needsWrite,
+export const scenario: Scenario = {
+  skipReason: needsWrite,
   async run(scene) {
     const { course, wire, page, timeline } = scene;
     // The network stays down until the reload, or a page that recovers by itself would leave nothing to remember.

@@ -3,8 +3,7 @@ import { TIMED_OUT, within } from '../../../util/async.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import type { Pending } from '../attempts.ts';
 import { resend } from '../burst.ts';
-import type { ScenarioContext } from '../scenario-context.ts';
-import type { Scenario } from '../types.ts';
+import type { Scenario, ScenarioContext } from '../scenario-context.ts';
 import { needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts';
 
 /** A page may rightly make the second attempt wait for the first, or disable its button. */
@@ -33,8 +32,8 @@ async function submitAgain({ page, wire, timeline, replies }: ScenarioContext): 
   return true;
 }
 
-export const slowResponse: Scenario = {
-  obstacle: needsWrite,
+export const scenario: Scenario = {
+  skipReason: needsWrite,
   async run(scene) {
     const { course, page, timeline } = scene;
     const { timeoutMs = DEFAULTS.timeoutMs } = course.options;

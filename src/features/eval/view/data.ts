@@ -45,4 +45,3 @@ export function evalData(run: EvalRun): EvalData {
     adaptations: [...new Map(changes.map((each) => [`${each.model} ${each.change}`, each])).values()],
   };
 }
-

@@ -105,4 +105,3 @@ export function evalSection(run: EvalRun, reported: ReportCase[]): SectionConten
     insights: evalSections(run, evalData(run)).filter(([, lines]) => lines.length),
   };
 }
-

@@ -1,7 +1,7 @@
-import type { EvalRun } from '../result.ts';
 import { formatLocation } from '../../../util/source.ts';
 import type { Style } from '../../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural, truncate } from '../../../util/text.ts';
+import type { EvalRun } from '../result.ts';
 import { type CaseSummary, countOf, percent } from '../summary.ts';
 import { caseLabel, caseMessage, caseStory, describeDifference, fraction } from './case.ts';
 import type { EvalData } from './data.ts';

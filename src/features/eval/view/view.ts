@@ -1,12 +1,12 @@
-import { type EvalData, evalData } from './data.ts';
-import { evalSection } from './section.ts';
-import type { EvalRun, TrialCall, TrialStep } from '../result.ts';
 import colors from 'picocolors';
 import type { Observations, ReportCase, RunView, Table } from '../../../model/view.ts';
 import { checkError, environmentError, type ProofError, usageError } from '../../../util/errors.ts';
 import { plural, show } from '../../../util/text.ts';
+import type { EvalRun, TrialCall, TrialStep } from '../result.ts';
 import { type CaseSummary, percent, summarize } from '../summary.ts';
 import { caseLabel, caseMessage, caseStory, describeDifference } from './case.ts';
+import { type EvalData, evalData } from './data.ts';
+import { evalSection } from './section.ts';
 import { evalTerminal } from './terminal.ts';
 
 function baselineProblem({ baseline }: EvalData): ProofError | undefined {
@@ -56,7 +56,8 @@ function observations(run: EvalRun): Observations {
   const { plan, results } = run;
   const notLive = whyNotLive(run);
   const { minPassRate } = plan.gate;
-  const sent = (steps: TrialStep[]): TrialCall[] => steps.flatMap(({ calls }) => calls.filter(({ notSent }) => !notSent));
+  const sent = (steps: TrialStep[]): TrialCall[] =>
+    steps.flatMap(({ calls }) => calls.filter(({ notSent }) => !notSent));
   return {
     live: !notLive,
     // Its verdict is a rate.

@@ -1,16 +1,9 @@
 import { describeBrowser } from '../../../model/calls.ts';
 import type { Style } from '../../../util/style.ts';
-import { duration, oneLine, spoken } from '../../../util/text.ts';
+import { duration, listOf, oneLine, spoken } from '../../../util/text.ts';
+import type { Checked, CheckOptions } from '../check.ts';
 import type { Axis, Evidence, GateRecord } from '../format.ts';
-import {
-  allGates,
-  describeCommit,
-  describeLevel,
-  describeTests,
-  gateMs,
-  LEVEL_MEANINGS,
-  lightsOf,
-} from './words.ts';
+import { allGates, describeCommit, describeLevel, describeTests, gateMs, LEVEL_MEANINGS, lightsOf } from './words.ts';
 
 type Status = Axis | GateRecord['status'];
 
@@ -64,4 +57,16 @@ export function renderEvidence(evidence: Evidence, style: Style): string {
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** What `evidence check` prints when it finds no objection. */
+export function renderValid(evidence: Evidence, checked: Checked, { ref, site }: CheckOptions, style: Style): string {
+  const lines = [
+    `Level ${describeLevel(evidence)}: ${LEVEL_MEANINGS[evidence.evidenceLevel]} (${describeCommit(evidence)})`,
+    ...lightsOf(evidence).map(({ title, status }) => `${title}: ${spoken(status)}`),
+    ...(site ? [`The site is at ${site.version}`] : []),
+    ...(checked.untracked.length ? [`Not compared, as git does not know them: ${listOf(checked.untracked, 5)}`] : []),
+  ];
+  const heading = oneLine(`The evidence holds for ${ref ?? 'HEAD'} (${checked.commit?.slice(0, 12)}).`);
+  return [`${style.green('✓')} ${heading}`, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n');
 }

@@ -44,4 +44,3 @@ export function testSection(run: TestRun): SectionContent {
     notes: uncalled.length ? [`No test${scope} called: ${listOf(uncalled, 200)}`] : [],
   };
 }
-

@@ -1,6 +1,6 @@
-import type { TestRun } from '../result.ts';
 import type { Style } from '../../../util/style.ts';
 import { duration, listOf, oneLine, plural } from '../../../util/text.ts';
+import type { TestRun } from '../result.ts';
 import { type ReportedTest, skippedScenarios, testsOf, uncalledTools } from '../result.ts';
 import { failureHeading, failureStory } from './failure.ts';
 import { mutationParagraphs } from './mutations.ts';

@@ -1,15 +1,15 @@
+import colors from 'picocolors';
 import { scenarioCalls } from '../../../model/drill-result.ts';
 import { countStatuses } from '../../../model/run-verdict.ts';
-import { testSection } from './section.ts';
-import type { TestRun } from '../result.ts';
-import colors from 'picocolors';
 import { exitCodeOf } from '../../../model/step-result.ts';
 import type { ReportCase, RunView } from '../../../model/view.ts';
 import { checkError, ProofError, worstProblem } from '../../../util/errors.ts';
 import { plural, show } from '../../../util/text.ts';
+import type { TestRun } from '../result.ts';
 import { type ReportedTest, skippedScenarios, testsOf, uncalledTools } from '../result.ts';
 import { failureLabel, failureStory, repeatCommand } from './failure.ts';
 import { mutationsOf, percent } from './mutations.ts';
+import { testSection } from './section.ts';
 import { testTerminal } from './terminal.ts';
 
 const firstLine = (text: string): string => text.split('\n', 1)[0] ?? '';

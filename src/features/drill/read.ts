@@ -1,30 +1,21 @@
-// Turns the flags of `drill`, and the file that they complete, into a drill.
+// Turns the options of `drill`, and the settings file that they complete, into a drill.
 import { dirname, resolve } from 'node:path';
-import type { Document } from '../config/document.ts';
-import { readDocument } from '../config/read-document.ts';
-import { readStorageState } from '../config/storage-state.ts';
-import { validate } from '../config/validate.ts';
-import {
-  type Drill,
-  type DrillKey,
-  type DrillSettings,
-  drillFileSchema,
-  drillProblem,
-} from '../features/drill/format.ts';
-import { checkDrill } from '../features/drill/plan.ts';
-import type { Path } from '../model/path.ts';
-import { ProofError, usageError } from '../util/errors.ts';
-import type { JsonObject } from '../util/json.ts';
-import type { SourceLocation } from '../util/source.ts';
-import { readObjectArgument } from './json-argument.ts';
+import type { Document } from '../../config/document.ts';
+import { readDocument } from '../../config/read-document.ts';
+import { readStorageState } from '../../config/storage-state.ts';
+import { validate } from '../../config/validate.ts';
+import type { Path } from '../../model/path.ts';
+import { flagName } from '../../runtime/site-flags.ts';
+import { ProofError, usageError } from '../../util/errors.ts';
+import type { JsonObject } from '../../util/json.ts';
+import type { SourceLocation } from '../../util/source.ts';
+import { type Drill, type DrillKey, type DrillSettings, drillProblem } from './format.ts';
+import { checkDrill, drillFileSchema } from './plan.ts';
 
-const OBJECTS = ['params', 'changed', 'countParams', 'statusParams', 'unknown', 'failed'];
 /** Stands for the file of a setting that came from a flag. */
 const NO_FILE = '\0';
 
-function nameOf(key: DrillKey): string {
-  return key === 'tool' ? 'a tool' : `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
+const nameOf = (key: DrillKey): string => (key === 'tool' ? 'a tool' : flagName(key));
 
 /** A problem in a flag names the flag, where one in a file names its line. */
 function atFlags<T>(work: () => T): T {
@@ -36,13 +27,7 @@ function atFlags<T>(work: () => T): T {
   }
 }
 
-export async function drillFromFlags(flags: Record<string, unknown>, file: string | undefined): Promise<Drill> {
-  const given: JsonObject = {};
-  for (const [key, value] of Object.entries(flags)) {
-    if (value === undefined) continue;
-    const isJson = OBJECTS.includes(key);
-    given[key] = isJson ? await readObjectArgument(nameOf(key as DrillKey), String(value)) : (value as string);
-  }
+export async function readDrill(given: JsonObject, file: string | undefined): Promise<Drill> {
   const atFlag = ([key]: Path): SourceLocation => ({
     file: NO_FILE + nameOf(key as DrillKey),
     line: 1,
@@ -62,7 +47,7 @@ export async function drillFromFlags(flags: Record<string, unknown>, file: strin
     document && !Object.hasOwn(given, path[0] ?? '') ? document.locate(path) : atFlag(path);
   const drill = { settings, locate, nameOf };
   atFlags(() => checkDrill(drill));
-  // Found wrong only in the last scenario, it would have cost a dozen bookings.
+  // Checked now: it is first used in the last scenario, after a dozen real writes.
   if (settings.otherAccount) readStorageState(settings.otherAccount);
   return drill;
 }

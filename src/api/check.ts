@@ -1,0 +1,12 @@
+import { type CheckChoices, loadCheckRunner } from '../features/check/index.ts';
+import { siteFlags } from '../runtime/site-flags.ts';
+import type { ReportOptions } from './reports.ts';
+import { performRun, type RunOutcome } from './run.ts';
+
+export type CheckOptions = ReportOptions & CheckChoices;
+
+/** Audits the pages; without any, those of the config. */
+export async function check(urls: string[], options: CheckOptions = {}): Promise<RunOutcome> {
+  const { prepareCheck } = await loadCheckRunner();
+  return performRun(options, (harness) => prepareCheck(harness, urls, options, siteFlags(options)));
+}

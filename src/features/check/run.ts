@@ -1,0 +1,61 @@
+import type { AuditOptions } from '../../explore/explore.ts';
+import type { PreparedRun } from '../../runtime/execute.ts';
+import type { Harness } from '../../runtime/harness.ts';
+import type { Settings } from '../../runtime/settings.ts';
+import { flagWords } from '../../runtime/site-flags.ts';
+import { usageError } from '../../util/errors.ts';
+import { didYouMean } from '../../util/suggest.ts';
+import { checkPage } from './check-page.ts';
+import type { CheckPlan, CheckResult } from './result.ts';
+import { RULE_NAMES, type RuleName } from './rules.ts';
+
+export interface CheckChoices extends Partial<AuditOptions> {
+  failOn?: CheckPlan['failOn'];
+  /** Only these rules. */
+  rules?: string[];
+}
+
+function ruleNamed(name: string): RuleName {
+  const known = RULE_NAMES.find((each) => each === name);
+  if (known) return known;
+  throw usageError('usage', `No rule "${name}".${didYouMean(name, RULE_NAMES)} Known: ${RULE_NAMES.join(', ')}.`);
+}
+
+function pagesOf(named: string[], { project: { config } }: Settings): string[] {
+  const urls = named.length ? named : config.check?.urls;
+  if (urls?.length) return [...new Set(urls)];
+  const base = config.baseUrl ?? config.servers?.[0]?.url;
+  if (base === undefined) {
+    throw usageError('missing_url', 'Name a page to check, like: webmcp-proof check http://localhost:3000/');
+  }
+  // A server's port is not known yet, so its page is named by its path.
+  return [config.servers?.length ? base.replace(/^\w+:\/\/[^/]*\/?/, '/') : base];
+}
+
+export async function prepareCheck(
+  harness: Harness,
+  named: string[],
+  choices: CheckChoices,
+  siteFlags: string[],
+): Promise<PreparedRun<CheckResult>> {
+  const { settings } = harness;
+  const { config, source } = settings.project;
+  const rules = choices.rules?.map(ruleNamed);
+  if (source && config.check)
+    (await import('../../config/project/check.ts')).checkRuleNames(source.document, RULE_NAMES);
+  const { seed = 1, failOn = config.check?.failOn ?? 'error', waitMs, allowLoadWrites } = choices;
+  const allTools = choices.allTools || settings.allowWrites;
+  const checkFlags = flagWords({ seed: choices.seed, wait: waitMs, allTools: choices.allTools, allowLoadWrites });
+  const urls = pagesOf(named, settings);
+  // A mistyped URL ends the command before any page is checked.
+  for (const url of urls) await harness.resolveUrl(url);
+  const options = { ...choices, seed, allTools, rules, flags: siteFlags, checkFlags };
+  return {
+    kind: 'check',
+    plan: { urls, seed, failOn } satisfies CheckPlan,
+    async execute(recorder) {
+      recorder.expect(urls.length, 'page');
+      for (const url of urls) recorder.result(await checkPage(harness, url, options));
+    },
+  };
+}
