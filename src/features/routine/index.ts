@@ -1,9 +1,17 @@
-export { acceptDrifts, forgetDrifts, liveDrifts, noteDrifts, notedDrifts } from './accept.ts';
 export { draftRoutine, type Recording, type ToolPath } from './draft.ts';
-export { changesOf, type Drift, describeChanges } from './drift.ts';
 export { parseRoutineText, readRoutine, routineText, writeRoutine } from './file.ts';
-export { type Routine, routineSchema } from './format.ts';
-export { journalFolder } from './progress.ts';
+export { routineSchema } from './format.ts';
+export { reportRun } from './report.ts';
 export { reviewRoutine } from './review.ts';
+export { acceptChanges, type ReviewOptions, reviewFile } from './review-file.ts';
 export { runRoutineWith } from './run.ts';
-export { choiceText, confirmationText, optionText, reviewText, stepText } from './view.ts';
+export {
+  acceptedText,
+  changesText,
+  confirmationText,
+  fileReviewText,
+  optionText,
+  resultText,
+  reviewText,
+  stepText,
+} from './view.ts';

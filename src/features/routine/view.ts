@@ -1,10 +1,13 @@
 // How routines look on a terminal. Everything that comes from a page passes `oneLine` here.
 
-import type { Choice, Confirmation, StepReport } from '../../model/routine-run.ts';
+import type { Change } from '../../model/changes.ts';
+import type { Choice, Confirmation, RoutineResult, StepReport } from '../../model/routine-run.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import type { Style } from '../../util/style.ts';
-import { oneLine, show } from '../../util/text.ts';
+import { commandLine, listOf, oneLine, plural, show } from '../../util/text.ts';
+import { describeChanges } from './drift.ts';
 import type { Review } from './review.ts';
+import type { FileReview } from './review-file.ts';
 
 /** Text that could be taken for a number, or for nothing, keeps its quotes. A fact is never cut short. */
 function plain(value: Json | undefined): string {
@@ -50,7 +53,7 @@ export function optionText(value: Json): string {
   return oneLine(words.join(', '));
 }
 
-export function choiceText({ name, options }: Choice, style: Style): string {
+function choiceText({ name, options }: Choice, style: Style): string {
   return [
     style.bold(oneLine(`Which ${name}?`)),
     ...table(options.map(({ id, value }) => [id, optionText(value)])),
@@ -82,4 +85,36 @@ export function reviewText(review: Review, style: Style): string {
     ...section('You are asked', review.asks),
     ...section('Check these', review.notes),
   ].join('\n\n');
+}
+
+export function changesText(changes: Change[], style: Style): string {
+  return `${style.bold('Changed since it was reviewed')}\n${describeChanges(changes)}`;
+}
+
+export function fileReviewText(review: FileReview, style: Style): string {
+  const command = oneLine(commandLine(['webmcp-proof', 'routine', 'review', review.file, '--accept']));
+  const changed = review.changes.length ? [changesText(review.changes, style), `To accept that, run: ${command}`] : [];
+  return [reviewText(review, style), ...changed].join('\n\n');
+}
+
+export function acceptedText({ file, changes }: Pick<FileReview, 'file' | 'changes'>, style: Style): string {
+  const text = changes.length
+    ? `Accepted ${plural(changes.length, 'change')} into ${file}.`
+    : 'The tools of the start page are as they were reviewed, so there is nothing to accept.';
+  return `${style.green('✓')} ${oneLine(text)}`;
+}
+
+export function resultText(result: RoutineResult, style: Style, commandFor: (token: string) => string): string {
+  const parts = result.held.length ? [style.dim(oneLine(`Held back in the browser: ${listOf(result.held, 5)}`))] : [];
+  if (result.status === 'completed') parts.push(`${style.green('✓')} ${result.message}`);
+  if (result.status === 'needs_choice') parts.push(choiceText(result.choice, style));
+  if (result.status === 'needs_confirmation') {
+    const { token, expiresAt } = result.confirmation;
+    const until = new Date(expiresAt).toTimeString().slice(0, 5);
+    parts.push(
+      confirmationText(result.confirmation, style),
+      `To agree, run this before ${until}:\n  ${commandFor(token)}`,
+    );
+  }
+  return parts.length ? `\n${parts.join('\n\n')}` : '';
 }
