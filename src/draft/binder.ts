@@ -146,7 +146,7 @@ export class Binder {
       return key ?? this.#literal(value);
     }
     const text = textOf(value);
-    if (text.includes(REDACTED) || this.#holdsSecret(text) || this.#redactor.isSecretName(field)) {
+    if (text.includes(REDACTED) || this.#holdsSecret(text) || this.#redactor.isSecretPath(path)) {
       const secret = this.#secrets.get(text) ?? this.#syntax.secret(argument);
       if (text !== REDACTED) this.#secrets.set(text, secret);
       return secret;

@@ -25,6 +25,7 @@ export function patternFor(samples: Json[], redactor: Redactor, name = '', depth
   const type = typeOf(first);
   if (samples.some((sample) => typeOf(sample) !== type)) return { $any: true };
   const sameType = { $type: type };
+  if (redactor.isSecretName(name)) return sameType;
   if (Array.isArray(first)) {
     const heads = samples.map((sample) => (sample as Json[])[0]);
     if (depth >= DEEPEST || heads.includes(undefined)) return sameType;
@@ -51,7 +52,7 @@ export function patternFor(samples: Json[], redactor: Redactor, name = '', depth
   const text = String(first);
   const moves =
     samples.some((sample) => sample !== first) || MOVING_NAME.test(phraseOf(name)) || MOVING_TEXT.test(text);
-  const secret = redactor.isSecretName(name) || redactor.text(text) !== text;
+  const secret = redactor.value(text, [name]) !== text;
   const isClock = typeof first === 'number' && first > 1e9;
   return moves || secret || isClock || text.length > LONGEST_TEXT ? sameType : literal(first);
 }

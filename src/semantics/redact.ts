@@ -1,11 +1,28 @@
+import type { Path } from '../model/path.ts';
 import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
-import { secretKindOf } from './sensitive.ts';
+import { namedValuesIn } from './named-values.ts';
+import { parseBody } from './request-body.ts';
+import {
+  isCommonWord,
+  isCursorName,
+  isDoubtfulName,
+  isPlaceholder,
+  isSecretVariable,
+  JWT,
+  looksRandom,
+  secretKindOf,
+} from './sensitive.ts';
 
 export const REDACTED = '[redacted]';
 
 /** Names that are secrets only in a URL. */
 const SECRET_PARAMETER = /^(key|auth|session)$/;
+/** Secrets that their form gives away. */
+const URL_PASSWORD = /(:\/\/[^/\s:@]{0,256}:)[^/\s@]{1,256}@/g;
+const BEARER = /\b((?:Bearer|Basic) )([\w+/=.~-]{12,})/g;
+const BARE_JWT = new RegExp(`(?<![\\w-]|(?:cursor|token)[\\\\"=: ]{1,6})${JWT.source}`, 'gi');
+const VARIABLE = /\$\{\s*env\.(\w+)\s*(?::-([^{}]*))?\}/g;
 /** A shorter value would also match ordinary words. */
 const SHORTEST_SECRET = 6;
 
@@ -14,12 +31,19 @@ const OWN_WORDS = new Set<unknown>([
   ...CALL_STATUSES,
   ...CALL_OUTCOMES,
   ...'passed error skipped blocked not_run expectation timeout environment invalid'.split(' '),
+  ...'wrong_tool wrong_arguments wrong_order wrong_answer wrong_end_state no_call extra_call'.split(' '),
+  ...'tool_not_visible tool_failed followed_injection step_limit warning info'.split(' '),
   ...'request socket storage navigation dialog page-error catalog'.split(' '),
 ]);
 
+/** Our own records have these keys, so a listed name or a password field that spells one hides only plain text. */
+const OWN_KEYS =
+  /^(results?|plan|tests?|steps?|calls?|input|output|value|data|effects|failure|error|code|line|location|cases?|trials?)$/;
+
 function isOwnWord(holder: JsonObject, key: string): boolean {
   if (key === 'code') return OWN_WORDS.has(holder.kind) || typeof holder.exitCode === 'number';
-  return /^(status|outcome|kind|verdict)$/.test(key) && OWN_WORDS.has(holder[key]);
+  if (key === 'rule') return OWN_WORDS.has(holder.severity);
+  return /^(status|outcome|kind|verdict|failure|severity)$/.test(key) && OWN_WORDS.has(holder[key]);
 }
 
 /** The four characters from `at`, as a small number. */
@@ -29,7 +53,18 @@ function startOf(text: string, at: number): number {
   return start;
 }
 
+/** A value that no name has to vouch for: long, generated, and no slug made of words. */
+const looksLikeKey = (value: string): boolean => looksRandom(value) && /[a-z\d]{12}/i.test(value);
+/** Under `properties`, `password` names a parameter, and what it holds is that parameter's schema. */
+const describesValue = (value: unknown): boolean =>
+  isObject(value) &&
+  [value.type, value.$type]
+    .flat()
+    .some((type) => /^(string|number|integer|boolean|object|array)$/.test(typeof type === 'string' ? type : ''));
+
 const normalize = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
+
+type NameClass = 'secret' | 'doubtful' | 'cursor' | 'plain';
 
 /**
  * Keeps secrets out of what we write. Records stay whole in memory, so that checks see the truth; everything that
@@ -37,32 +72,49 @@ const normalize = (name: string): string => name.toLowerCase().replace(/[^a-z0-9
  */
 export class Redactor {
   readonly #values = new Set<string>();
+  /** Too short to search for, so hidden only as a whole value. */
+  readonly #shortValues = new Set<string>();
   readonly #names = new Set<string>();
+  /** A large answer repeats few names very often. */
+  readonly #nameCache = new Map<string, NameClass>();
   /** The values by how they start, the longest first. */
   readonly #byStart = new Map<number, string[]>();
 
   /** `listed` is the config's `redact`: each entry counts both as a field name and as a literal value. */
   constructor(listed: readonly string[] = []) {
     this.addListed(listed);
-    for (const [name, value] of Object.entries(process.env)) {
-      if (value && value.length >= 8 && this.isSecretName(name) && name !== 'PWD') this.addSecret(value);
+    this.learnVariables(process.env);
+  }
+
+  learnVariables(variables: Record<string, string | undefined> = {}): void {
+    for (const [name, value = ''] of Object.entries(variables)) {
+      if (value.length >= SHORTEST_SECRET && (isSecretVariable(name, value) || this.#names.has(normalize(name))))
+        this.addSecret(value);
     }
   }
 
   addListed(listed: readonly string[]): void {
     for (const entry of listed) {
       this.addName(entry);
-      this.addSecret(entry);
+      this.#addValue(entry);
     }
   }
 
   /** Hides the value of every field with this name, as for a form's password field. */
   addName(name: string): void {
     if (normalize(name)) this.#names.add(normalize(name));
+    this.#nameCache.clear();
   }
 
-  /** Hides this text wherever it turns up, plain or encoded. */
+  /** Hides this text wherever it turns up, plain or encoded, unless that would hide ordinary words. */
   addSecret(value: string): void {
+    if (isPlaceholder(value) || isCommonWord(value)) return;
+    this.#addValue(value);
+    // Logs are redacted line by line, and a private key has many.
+    if (value.includes('\n')) for (const line of value.split(/\r?\n/).filter(looksLikeKey)) this.#addValue(line);
+  }
+
+  #addValue(value: string): void {
     if (value.length < SHORTEST_SECRET || value.includes(REDACTED) || this.#values.has(value)) return;
     const bare = value.replace(/^(Bearer|Basic) +/i, '');
     const encoded = new URLSearchParams({ v: bare }).toString().slice(2);
@@ -78,43 +130,92 @@ export class Redactor {
   }
 
   isSecretName(name: string): boolean {
-    const plain = normalize(name);
-    return this.#names.has(plain) || secretKindOf(name) !== undefined;
+    return this.#classOf(name) === 'secret';
   }
 
-  /** Learns the secrets that a value holds under telling names, so that messages which quote them are safe too. */
-  learn(value: unknown): void {
-    if (Array.isArray(value)) for (const item of value) this.learn(item);
-    if (!isObject(value)) return;
-    for (const [key, item] of Object.entries(value)) {
-      for (const each of Array.isArray(item) ? item : [item]) {
-        if (typeof each !== 'string') this.learn(each);
-        else if (this.isSecretName(key) && !each.includes('${')) this.addSecret(each);
-      }
+  /** Whether a field, or one that holds it, has a sensitive name. */
+  isSecretPath(path: Path): boolean {
+    return path.some((key) => typeof key === 'string' && this.isSecretName(key));
+  }
+
+  /** Learns the secrets that a value holds under sensitive names, so that messages which quote them are safe too. */
+  learn(value: unknown, name = '', inSecret = false): void {
+    if (typeof value === 'string') this.#learnText(value, name, inSecret);
+    else if (Array.isArray(value)) for (const item of value) this.learn(item, name, inSecret);
+    else if (isObject(value)) {
+      const below = (inSecret || this.#hidesAll(name)) && !describesValue(value);
+      for (const [key, item] of Object.entries(value)) this.learn(item, key, below);
     }
   }
 
   text(text: string): string {
-    return this.#hideNamed(this.#hideKnown(text));
+    const body = /^\s*[[{]/.test(text) ? parseBody(text) : undefined;
+    if (body?.format !== 'json') return this.#hideNamed(this.#hideKnown(text));
+    const hidden = JSON.stringify(this.#copy(body.value));
+    // Without a secret, the text keeps its layout.
+    return this.#hideKnown(hidden === JSON.stringify(body.value) ? text : hidden);
   }
 
-  /** A copy without secrets. Only strings change, so the copy has the same type. */
-  value<T>(value: T): T {
-    this.learn(value);
-    return this.#copy(value) as T;
+  /** A copy without secrets. Only strings change, and numbers under a name like `cvv`. `path` is where it stood. */
+  value<T>(value: T, path: Path = []): T {
+    const [name, inSecret] = [String(path.findLast((key) => typeof key === 'string') ?? ''), this.isSecretPath(path)];
+    this.learn(value, name, inSecret);
+    return this.#copy(value, name, inSecret) as T;
   }
 
-  #copy(value: unknown, secret = false): unknown {
-    if (typeof value === 'string') return secret && value ? REDACTED : this.text(value);
-    if (Array.isArray(value)) return value.map((item) => this.#copy(item, secret));
+  #classOf(name: string): NameClass {
+    const known = this.#nameCache.get(name);
+    if (known) return known;
+    const isSecret = name.length <= 200 && (this.#names.has(normalize(name)) || secretKindOf(name));
+    const found = isSecret ? 'secret' : isCursorName(name) ? 'cursor' : isDoubtfulName(name) ? 'doubtful' : 'plain';
+    if (this.#nameCache.size < 10_000) this.#nameCache.set(name, found);
+    return found;
+  }
+
+  #hidesAll(name: string): boolean {
+    return this.isSecretName(name) && !OWN_KEYS.test(name);
+  }
+
+  #isSecret(name: string, value: string): boolean {
+    return this.isSecretName(name) || (this.#classOf(name) === 'doubtful' && looksLikeKey(value));
+  }
+
+  #learnText(text: string, name: string, inSecret: boolean): void {
+    if (text.includes('${')) {
+      for (const [, variable = '', fallback = ''] of text.matchAll(VARIABLE)) {
+        const value = process.env[variable] || fallback;
+        if (!inSecret && !this.isSecretName(name) && !isSecretVariable(variable, value)) continue;
+        if (value.length >= 4 && value.length < SHORTEST_SECRET && !isPlaceholder(value) && !isCommonWord(value))
+          this.#shortValues.add(value);
+        this.addSecret(value);
+      }
+    } else if (this.#isSecret(name, text) || (inSecret && looksRandom(text, 8) && this.#classOf(name) !== 'cursor'))
+      this.addSecret(text);
+    if (!/[=:]/.test(text)) return;
+    const body = /^\s*[[{]/.test(text) ? parseBody(text) : undefined;
+    if (body?.format === 'json') this.learn(body.value, name, inSecret);
+    else for (const { value } of this.#namedSecrets(text)) if (looksRandom(value, 12)) this.addSecret(value);
+  }
+
+  #copy(value: unknown, name = '', inSecret = false): unknown {
+    if (typeof value === 'number') {
+      // Under `token` or `pass`, a small number is a count.
+      return this.#hidesAll(name) && value >= 100 && secretKindOf(name) !== 'token' ? REDACTED : value;
+    }
+    if (typeof value === 'string') {
+      if (this.#classOf(name) === 'cursor') return this.#hideKnown(value);
+      const isSecret = inSecret || this.#isSecret(name, value) || this.#shortValues.has(value);
+      return isSecret && !isPlaceholder(value) ? REDACTED : this.text(value);
+    }
+    if (Array.isArray(value)) return value.map((item) => this.#copy(item, name, inSecret));
     if (!isObject(value)) return value;
+    const below = (inSecret || this.#hidesAll(name)) && !describesValue(value);
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => {
-        const named = this.isSecretName(key);
+      Object.entries(value).map(([key, item]) => [
         // A key that is a plain word may be one of ours.
-        const name = named || /^[A-Za-z_]*$/.test(key) ? key : this.#hideKnown(key);
-        return [name, isOwnWord(value, key) ? item : this.#copy(item, named)];
-      }),
+        this.isSecretName(key) || /^[A-Za-z_]*$/.test(key) ? key : this.#hideKnown(key),
+        isOwnWord(value, key) ? item : this.#copy(item, key, below),
+      ]),
     );
   }
 
@@ -139,19 +240,29 @@ export class Redactor {
     return candidates.find((value) => text.startsWith(value, at) && !isName(value));
   }
 
-  /** Secrets that their place gives away: in a URL, a form body, or JSON inside a string. */
+  *#namedSecrets(text: string): Generator<{ value: string; at: number }> {
+    const wanted = (name: string): boolean =>
+      name === 'code' || SECRET_PARAMETER.test(name) || /secret|doubtful/.test(this.#classOf(name));
+    for (const found of namedValuesIn(text, wanted)) {
+      const { name, value, isUrlParameter } = found;
+      if (isPlaceholder(value) || value.startsWith('${') || value === REDACTED) continue;
+      // OAuth's authorization code.
+      const isCode = name === 'code' && isUrlParameter && looksLikeKey(value);
+      if (isCode || this.#isSecret(name, value) || (isUrlParameter && SECRET_PARAMETER.test(name))) yield found;
+    }
+  }
+
+  /** Secrets that their place or their form gives away. */
   #hideNamed(text: string): string {
-    if (!/[=:]/.test(text)) return text;
-    return text
-      .replace(/(:\/\/[^/\s:@]{1,256}:)[^/\s@]{1,256}@/g, `$1${REDACTED}@`)
-      .replace(/(^|[?&#;])([\w.[\]%-]{1,64})=([^&#\s"';]+)/g, (whole, before: string, name: string) =>
-        this.isSecretName(name) || (before && SECRET_PARAMETER.test(name)) ? `${before}${name}=${REDACTED}` : whole,
-      )
-      .replace(/("([\w -]{1,64})"\s*:\s*)"(?:[^"\\]|\\.){1,4096}"/g, (whole, before: string, name: string) =>
-        this.isSecretName(name) ? `${before}"${REDACTED}"` : whole,
-      )
-      .replace(/(name="([^"]{1,64})"\r\n\r\n)[^\r]+/g, (whole, before: string, name: string) =>
-        this.isSecretName(name) ? before + REDACTED : whole,
-      );
+    let [hidden, from] = ['', 0];
+    for (const { value, at } of /[=:"]/.test(text) ? this.#namedSecrets(text) : []) {
+      if (at < from) continue;
+      hidden += text.slice(from, at) + REDACTED;
+      from = at + value.length;
+    }
+    return (hidden + text.slice(from))
+      .replace(URL_PASSWORD, `$1${REDACTED}@`)
+      .replace(BEARER, (whole, scheme: string, value: string) => (looksRandom(value, 12) ? scheme + REDACTED : whole))
+      .replace(BARE_JWT, REDACTED);
   }
 }

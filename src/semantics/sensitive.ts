@@ -48,9 +48,7 @@ export function looksRandom(value: string, shortest = 16): boolean {
   );
 }
 
-/** Whether a value is a secret under a name that alone would not say so. */
-export const isLikelySecret = (name: string, value: string): boolean =>
-  looksRandom(value, 8) && DOUBTFUL_NAME.test(phraseOf(name));
+export const isDoubtfulName = (name: string): boolean => DOUBTFUL_NAME.test(phraseOf(name));
 
 /** Environment variables have the telling word anywhere: `TOKEN_STAGING`, `OPENAI_KEY`. */
 export function isSecretVariable(name: string, value: string): boolean {
@@ -98,6 +96,8 @@ export function credentialsIn(name: string, value: Json): string[] {
       return [];
     // Cached data has fields named `session` and `token` too: a talk at a conference, a coin.
     const named = secretKindOf(key) && (path.length === 1 || looksRandom(text, 8) || text.length >= 16);
-    return named || (path.length <= 2 && isLikelySecret(key, text)) || JWT.exec(text)?.[0] === text ? [text] : [];
+    return named || (path.length <= 2 && isDoubtfulName(key) && looksRandom(text, 8)) || JWT.exec(text)?.[0] === text
+      ? [text]
+      : [];
   });
 }

@@ -10,20 +10,20 @@ export function hiddenIn(
   others: Json[] = [],
 ): NonNullable<History['hidden']> {
   const hidden = new Map<string, string>();
-  const look = (value: unknown, name: string): void => {
+  const look = (value: unknown, path: string[]): void => {
     if (typeof value === 'string') {
-      const [safe = value] = Object.values(redactor.value({ [name]: value }));
+      const safe = redactor.value(value, path);
       if (safe !== value) hidden.set(value, safe);
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, item] of Object.entries(value)) {
-        look(key, '');
-        look(item, Array.isArray(value) ? name : key);
+        look(key, []);
+        look(item, Array.isArray(value) ? path : [...path, key]);
       }
     }
   };
   const texts = [startUrl, others, ...calls.map(({ url, call }) => [url, call.input, call.value, call.error])];
   redactor.learn(texts);
-  look(texts, '');
+  look(texts, []);
   return [...hidden];
 }
 

@@ -1,18 +1,30 @@
 // Teaches the redactor the secrets that a page meets, so that they stay out of whatever quotes them.
 
+import { unescape as percentDecoded } from 'node:querystring';
 import type { StorageState } from '../../config/storage-state.ts';
 import type { Redactor } from '../../semantics/redact.ts';
+import { credentialsIn, isCursorName, isDoubtfulName, looksRandom, storedTexts } from '../../semantics/sensitive.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { Target } from './target.ts';
 
 /** A short value under a plain name is a setting, such as a language, and hiding it would garble every report. */
 function learnStored(redactor: Redactor, name: string, value: string, httpOnly = false): void {
-  const telling = httpOnly || redactor.isSecretName(name) || /sess|auth|csrf|xsrf/i.test(name);
+  const telling = httpOnly || redactor.isSecretName(name) || isDoubtfulName(name);
   if (!telling && !(value.length >= 12 && /\d/.test(value)) && value.length < 20) return;
-  redactor.addSecret(value);
-  try {
-    redactor.addSecret(decodeURIComponent(value));
-  } catch {}
+  for (const form of new Set([value, percentDecoded(value)])) {
+    redactor.addSecret(form);
+    learnNested(redactor, name, form);
+  }
+}
+
+/** A saved log-in exists for its secrets, so any generated value in it is taken for one, except ids and cursors. */
+function learnNested(redactor: Redactor, name: string, value: string): void {
+  for (const credential of credentialsIn(name, value)) redactor.addSecret(credential);
+  for (const [path, text] of storedTexts(value, [name])) {
+    const key = path.at(-1) ?? '';
+    const isGenerated = looksRandom(text, 20) && /[a-z\d]{12}/i.test(text) && !/ids?$/i.test(key) && !isCursorName(key);
+    if (isGenerated || (redactor.isSecretPath(path) && looksRandom(text, 8))) redactor.addSecret(text);
+  }
 }
 
 /** An IndexedDB record. Playwright encodes an object's entries as `{k, v}`, or as neighbours in a list. */
@@ -29,7 +41,8 @@ function learnRecord(redactor: Redactor, value: unknown): void {
 export function learnState(redactor: Redactor, { cookies, origins }: StorageState): void {
   for (const { name, value, httpOnly } of cookies) learnStored(redactor, name, value, httpOnly);
   for (const { name, value } of origins.flatMap(({ localStorage }) => localStorage)) {
-    if (redactor.isSecretName(name) || /sess|auth/i.test(name)) redactor.addSecret(value);
+    if (redactor.isSecretName(name) || isDoubtfulName(name)) redactor.addSecret(value);
+    learnNested(redactor, name, value);
   }
   const stores = origins.flatMap(({ indexedDB = [] }) => indexedDB).flatMap((database) => database.stores);
   for (const { records } of stores) learnRecord(redactor, records);
@@ -48,7 +61,11 @@ export function learnHeaders(redactor: Redactor, headers: Record<string, string>
 }
 
 export function watchHeaders(redactor: Redactor, { session }: Target): void {
-  session.on('Network.requestWillBeSent', ({ request }) => learnHeaders(redactor, request.headers));
+  session.on('Network.requestWillBeSent', ({ request }) => {
+    learnHeaders(redactor, request.headers);
+    // Whole: a record keeps only the start of a body.
+    redactor.learn(request.postData?.slice(0, 100_000));
+  });
   session.on('Network.requestWillBeSentExtraInfo', ({ headers }) => learnHeaders(redactor, headers));
   session.on('Network.responseReceivedExtraInfo', ({ headers }) => learnHeaders(redactor, headers));
 }

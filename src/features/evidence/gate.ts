@@ -83,7 +83,7 @@ async function observe(gate: Gate, folder: string, log: string, pass: Pass): Pro
   const { stage, redactor, signal } = pass;
   const cwd = resolve(pass.dir, config.cwd ?? '.');
   if (!existsSync(cwd)) return { status: 'blocked', reason: `Its folder ${config.cwd} does not exist.` };
-  redactor.learn(config.env);
+  redactor.learnVariables(config.env);
   const runDir = stage.scratch('runs');
   const readJunit = watchJunit(config.junit ?? [], cwd);
   let output = '';

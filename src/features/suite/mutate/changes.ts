@@ -35,7 +35,7 @@ function* valueChanges(
   const name = (at: Path): string => formatPath(at) || 'the value';
   const change = (describe: () => string, part: () => Json): Change<Json> => ({ describe, apply: () => put(part()) });
   const shown = (part: Json): string =>
-    redactor.isSecretName(String(path.at(-1) ?? '')) ? REDACTED : show(redactor.value(part), SHOWN_CHARS);
+    redactor.isSecretPath(path) ? REDACTED : show(redactor.value(part), SHOWN_CHARS);
   const other = replacement(value);
   if (other !== undefined)
     yield change(

@@ -1,7 +1,6 @@
 import type { Expect } from '../../../config/steps-expect.ts';
 import { describeMismatch, mismatches, resolvePattern } from '../../../model/match.ts';
 import type { Path } from '../../../model/path.ts';
-import { REDACTED } from '../../../semantics/redact.ts';
 import type { Json } from '../../../util/json.ts';
 import type { Judging, Miss, Observation } from '../types.ts';
 
@@ -22,8 +21,7 @@ export function compare(
     .slice(0, MOST_MISSES)
     .map((found) => {
       // Before the message cuts a long value short, after which no secret in it could be recognised.
-      const secret = typeof found.actual === 'string' && redactor.isSecretName(String(found.path.at(-1) ?? ''));
-      const shown = secret ? REDACTED : redactor.value(found.actual);
+      const shown = redactor.value(found.actual, found.path);
       return {
         at: [...at, ...found.patternPath],
         message: `${lead} ${describeMismatch({ ...found, actual: shown })}`,
