@@ -1,8 +1,8 @@
-// What the commands that list and call share: a line to the page, one-shot or in a session.
+// What the commands that list and call share: a channel to the page, one-shot or in a session.
 import type { Command } from 'commander';
 import { browserLine, callText, updateText } from '../report/calling.ts';
 import { looksLikeUrl } from '../runtime/target.ts';
-import { type Data, type Line, type Reply, unpack } from '../session/protocol.ts';
+import { type Channel, type Data, type Reply, unpack } from '../session/protocol.ts';
 import { interruptedError, usageError } from '../util/errors.ts';
 import { commandLine } from '../util/text.ts';
 import type { Outcome } from './command.ts';
@@ -40,37 +40,37 @@ export function unlessInterrupted<T>({ signal }: Context, work: Promise<T>): Pro
   });
 }
 
-async function oneShot(context: Context, url: string): Promise<Line> {
+async function oneShot(context: Context, url: string): Promise<Channel> {
   if (context.flags.session) {
     const open = commandLine(['webmcp-proof', '--session', context.flags.session, 'open', url]);
     throw usageError('usage', `Give a URL or --session, not both. To use the session, first run: ${open}`);
   }
-  const desk = new (await import('../session/desk.ts')).Desk({ signal: context.signal });
+  const controller = new (await import('../session/page-controller.ts')).PageController({ signal: context.signal });
   const overrides = overridesOf(context.flags);
-  const reply = await desk.ask({ op: 'open', url, cwd: process.cwd(), overrides, quick: true });
-  if (!reply.data) await desk.close();
+  const reply = await controller.send({ op: 'open', url, cwd: process.cwd(), overrides, quick: true });
+  if (!reply.data) await controller.close();
   unpack(reply);
-  return desk;
+  return controller;
 }
 
 /** Runs `work` on a clean page at `url`, or without one on the session's page. */
-export async function withLine<T>(
+export async function withChannel<T>(
   context: Context,
   url: string | undefined,
-  work: (line: Line) => Promise<T>,
+  work: (channel: Channel) => Promise<T>,
 ): Promise<T> {
-  const line =
+  const channel =
     url === undefined
       ? await (await import('../session/client.ts')).joinSession(sessionName(context))
       : await oneShot(context, url);
   try {
-    return await unlessInterrupted(context, work(line));
+    return await unlessInterrupted(context, work(channel));
   } finally {
-    await line.close();
+    await channel.close();
   }
 }
 
-/** A reply's text, with the catalog's news and the browser under it. */
+/** A reply's text, with catalog changes and the browser under it. */
 export function withFooter(text: string, { webmcp, browser }: Partial<Data<'list'>>, { style }: Context): string {
   return [text, webmcp && updateText(webmcp), browserLine(browser, style)].filter(Boolean).join('\n');
 }

@@ -1,27 +1,27 @@
-// Passes the orders of the inspector's page to a line, and the line's news back.
+// Connects the inspector's UI to a page: requests go to the channel, and its events come back.
 import type { WebSocket } from 'ws';
 import { describeBrowser } from '../model/calls.ts';
 import type { Tool } from '../model/records.ts';
 import type { Settings } from '../runtime/settings.ts';
 import { checkAgainstSchema } from '../schema/validate.ts';
 import {
-  type Asking,
+  type Channel,
+  type ChannelEvent,
   type Data,
   type Invoke,
-  type Line,
-  type News,
   type Operation,
+  type RequestOf,
   unpack,
 } from '../session/protocol.ts';
 import { type Deferred, deferred, ignore, Signal, takingTurns } from '../util/async.ts';
 import { asProofError, usageError } from '../util/errors.ts';
 import { isObject, tryParseJson } from '../util/json.ts';
 import { type Entry, Log } from './log.ts';
-import type { Down, PageState, ShownCall, Verdict } from './messages.ts';
-import { type Order, orderSchema } from './orders.ts';
+import type { PageState, ServerMessage, ShownCall, SuiteResult } from './messages.ts';
+import { type InspectorRequest, requestSchema } from './requests.ts';
 import { Saver } from './save.ts';
 
-/** A slow page misses pictures, rather than filling our memory. */
+/** Screencast frames are dropped for a UI with more than this buffered. */
 const BACKLOG_BYTES = 1024 * 1024;
 
 /** The user has seen the catalog, so a missing tool is waited for only briefly. */
@@ -33,70 +33,71 @@ export interface InspectorOptions {
   /** The flags that a later run needs too. */
   flags: string[];
   /** Runs a suite as the `test` command would. */
-  runSuite(path: string, base: string | undefined): Promise<Verdict>;
+  runSuite(path: string, base: string | undefined): Promise<SuiteResult>;
 }
 
 export class Inspector {
   /** Resolves once the page is gone for good. */
   readonly ended: Deferred<string> = deferred();
-  readonly #line: Line;
+  readonly #channel: Channel;
   readonly #options: InspectorOptions;
   readonly #log = new Log();
   readonly #saver: Saver;
-  readonly #told = new Signal<Down>();
+  readonly #messages = new Signal<ServerMessage>();
   /** Keys must arrive in the order in which they were pressed. */
-  readonly #inTurn = takingTurns();
+  readonly #enqueue = takingTurns();
   #page: PageState;
-  #picture: Down | undefined;
-  /** The catalog as the log last told it. */
+  #lastFrame: ServerMessage | undefined;
+  /** The catalog as last written to the log. */
   #logged: readonly Tool[] = [];
-  #looking = false;
-  #lookAgain = false;
+  #refreshing = false;
+  #refreshAgain = false;
 
-  constructor(line: Line, options: InspectorOptions) {
+  constructor(channel: Channel, options: InspectorOptions) {
     const { settings, session } = options;
-    this.#line = line;
+    this.#channel = channel;
     this.#options = options;
-    this.#saver = new Saver(line, this.#log, options);
+    this.#saver = new Saver(channel, this.#log, options);
     this.#page = { url: '', browser: '', folder: settings.project.dir, session, tools: [], diagnostics: [] };
-    this.#log.changed.on((row) => this.#told.emit({ type: 'rows', rows: [row] }));
+    this.#log.changed.on((row) => this.#messages.emit({ type: 'rows', rows: [row] }));
   }
 
   /** Returns the page's URL. Throws if the browser has no WebMCP. */
   async start(): Promise<string> {
-    const { tools, diagnostics, url, browser } = await this.#ask({ op: 'list' });
+    const { tools, diagnostics, url, browser } = await this.#request({ op: 'list' });
     this.#update({ tools, diagnostics, url, browser: browser ? describeBrowser(browser) : '' });
-    const { calls } = await this.#ask({ op: 'history' });
+    const { calls } = await this.#request({ op: 'history' });
     for (const { call, tool, url: at } of calls) {
       const safe = this.#options.settings.redactor.value(call);
-      // `result` leaves out the secrets that only the session knows, but would wait for a call that is pending.
-      const shown = call.status === 'pending' ? safe : await this.#ask({ op: 'result', id: call.invocationId });
-      this.#log.noteCall(shown, [tool, ...tools.filter(({ origin }) => origin !== tool.origin)], at).row.at = undefined;
+      // `result` redacts the secrets that only the session knows, but would wait for a call that is pending.
+      const shown = call.status === 'pending' ? safe : await this.#request({ op: 'result', id: call.invocationId });
+      this.#log.recordCall(shown, [tool, ...tools.filter(({ origin }) => origin !== tool.origin)], at).row.at =
+        undefined;
     }
-    await this.#line.watch((news) => this.#hear(news), { pictures: true });
+    await this.#channel.watch((event) => this.#onEvent(event), { screencast: true });
     return url;
   }
 
   serve(socket: WebSocket): void {
     let behind = false;
-    const send = (message: Down): void => {
-      if (message.type === 'picture') behind = socket.bufferedAmount > BACKLOG_BYTES;
-      if (message.type === 'picture' && behind) return;
-      socket.send(JSON.stringify(message), (error) => !error && behind && this.#picture && send(this.#picture));
+    const send = (message: ServerMessage): void => {
+      if (message.type === 'screencast') behind = socket.bufferedAmount > BACKLOG_BYTES;
+      if (message.type === 'screencast' && behind) return;
+      socket.send(JSON.stringify(message), (error) => !error && behind && this.#lastFrame && send(this.#lastFrame));
     };
     send({ type: 'page', page: this.#page });
     send({ type: 'rows', rows: this.#log.entries.map(({ row }) => row), all: true });
-    if (this.#picture) send(this.#picture);
-    socket.on('close', this.#told.on(send)).on('message', async (data) => {
+    if (this.#lastFrame) send(this.#lastFrame);
+    socket.on('close', this.#messages.on(send)).on('message', async (data) => {
       const message = tryParseJson(String(data));
       if (!isObject(message) || typeof message.id !== 'number') return socket.close(1008);
       try {
-        const { data: order } = orderSchema.safeParse(message.order);
-        if (!order) throw usageError('usage', 'The inspector cannot do that. Reload its page, and try less input.');
-        send({ type: 'answer', id: message.id, answer: (await this.#obey(order)) ?? {} });
+        const { data: request } = requestSchema.safeParse(message.request);
+        if (!request) throw usageError('usage', 'Invalid or oversized request. Reload the inspector and try again.');
+        send({ type: 'response', id: message.id, result: (await this.#handle(request)) ?? {} });
       } catch (error) {
         send({
-          type: 'answer',
+          type: 'response',
           id: message.id,
           error: this.#options.settings.redactor.text(asProofError(error).message),
         });
@@ -104,40 +105,42 @@ export class Inspector {
     });
   }
 
-  async #obey(order: Order): Promise<object | undefined> {
-    switch (order.op) {
+  async #handle(request: InspectorRequest): Promise<object | undefined> {
+    switch (request.op) {
       case 'run':
-        return this.#run(order).then(ignore);
+        return this.#run(request).then(ignore);
       case 'again':
-        return this.#run({ ...(await this.#requestOf(order.row)), acceptDialogs: order.acceptDialogs }).then(ignore);
+        return this.#run({ ...(await this.#requestOf(request.row)), acceptDialogs: request.acceptDialogs }).then(
+          ignore,
+        );
       case 'cancel':
-        return this.#ask({ op: 'cancel', id: this.#entry(order.row).call?.invocationId ?? '' }).then(ignore);
+        return this.#request({ op: 'cancel', id: this.#entry(request.row).call?.invocationId ?? '' }).then(ignore);
       case 'goto':
       case 'reload':
-        return this.#go(order.op === 'goto' ? order.url : undefined).then(ignore);
+        return this.#navigate(request.op === 'goto' ? request.url : undefined).then(ignore);
       case 'gesture':
-        return this.#inTurn(async () => {
+        return this.#enqueue(async () => {
           const id = this.#log.nextId();
-          const { deed, inFrame, options, dismissed, url, accepted } = await this.#ask(order);
-          if (deed || inFrame)
-            this.#log.addDeed(deed ? { type: 'deed', deed } : { type: 'frame' }, { url, accepted }, id);
+          const { action, inFrame, options, dismissed, url, accepted } = await this.#request(request);
+          if (action || inFrame)
+            this.#log.addAction(action ? { type: 'action', action } : { type: 'frame' }, { url, accepted }, id);
           return { options, dismissed };
         });
       case 'clear':
         this.#log.clear();
-        this.#told.emit({ type: 'rows', rows: this.#log.entries.map(({ row }) => row), all: true });
+        this.#messages.emit({ type: 'rows', rows: this.#log.entries.map(({ row }) => row), all: true });
         return undefined;
       case 'draft':
-        return this.#saver.draft(order.wish);
+        return this.#saver.draft(request.save);
       case 'save':
-        return this.#saver.save(order.wish);
+        return this.#saver.save(request.save);
       case 'try':
-        return this.#options.runSuite(...this.#saver.savedTest(order.file));
+        return this.#options.runSuite(...this.#saver.savedTest(request.file));
     }
   }
 
-  async #ask<Op extends Operation>(request: Asking<Op>): Promise<Data<Op>> {
-    return unpack(await this.#line.ask<Op>(request)).data;
+  async #request<Op extends Operation>(request: RequestOf<Op>): Promise<Data<Op>> {
+    return unpack(await this.#channel.send<Op>(request)).data;
   }
 
   #entry(id: number): Entry {
@@ -146,24 +149,28 @@ export class Inspector {
     throw usageError('usage', 'That call is no longer in the log.');
   }
 
-  /** The log's input has lost its secrets, so the whole one is fetched. */
+  /** The log's input is redacted, so the original comes from the history. */
   async #requestOf(id: number): Promise<Invoke> {
     const { call, request } = this.#entry(id);
-    const { calls } = await this.#ask({ op: 'history' });
-    const whole = calls.find((each) => each.call.invocationId === call?.invocationId)?.call ?? call;
-    const { tool, input, frameId } = request ?? { ...whole, tool: whole?.toolName ?? '', input: whole?.input ?? {} };
+    const { calls } = await this.#request({ op: 'history' });
+    const original = calls.find((each) => each.call.invocationId === call?.invocationId)?.call ?? call;
+    const { tool, input, frameId } = request ?? {
+      ...original,
+      tool: original?.toolName ?? '',
+      input: original?.input ?? {},
+    };
     // Frames get new ids with each load.
-    const isThere = this.#page.tools.some((each) => each.name === tool && each.frameId === frameId);
-    const broke = call
+    const hasFrame = this.#page.tools.some((each) => each.name === tool && each.frameId === frameId);
+    const wasInvalid = call
       ? checkAgainstSchema(input, this.#entry(id).tool?.inputSchema ?? {}).kind === 'invalid'
       : request?.validate === false;
-    return { tool, input, frameId: isThere ? frameId : undefined, validate: !broke };
+    return { tool, input, frameId: hasFrame ? frameId : undefined, validate: !wasInvalid };
   }
 
-  /** A call that starts reaches the log as news. */
+  /** A call that starts reaches the log through its events. */
   async #run(request: Invoke): Promise<void> {
     const { redactor, timeoutMs } = this.#options.settings;
-    const reply = await this.#line.ask({ ...request, op: 'invoke', timeoutMs, waitMs: TOOL_WAIT_MS });
+    const reply = await this.#channel.send({ ...request, op: 'invoke', timeoutMs, waitMs: TOOL_WAIT_MS });
     if (reply.data) return;
     const { tool: toolName, frameId = '', input } = request;
     const errors =
@@ -179,50 +186,54 @@ export class Inspector {
     this.#log.add({ type: 'call', call }, { url: this.#page.url, request: { ...request, validate: !errors.length } });
   }
 
-  async #go(to: string | undefined): Promise<void> {
+  async #navigate(to: string | undefined): Promise<void> {
     const [id, { url, closed }] = [this.#log.nextId(), this.#page];
     // Only `goto` brings back a page that has crashed.
     const opened = await (to === undefined && !closed
-      ? this.#ask({ op: 'reload' })
-      : this.#ask({ op: 'goto', url: to ?? '' }));
-    this.#log.addDeed({ type: 'deed', deed: to === undefined ? { reload: true } : { goto: opened.url } }, { url }, id);
+      ? this.#request({ op: 'reload' })
+      : this.#request({ op: 'goto', url: to ?? '' }));
+    this.#log.addAction(
+      { type: 'action', action: to === undefined ? { reload: true } : { goto: opened.url } },
+      { url },
+      id,
+    );
     this.#update({ closed: undefined, url: opened.url });
-    await this.#look();
+    await this.#refresh();
   }
 
-  #hear(news: News): void {
+  #onEvent(event: ChannelEvent): void {
     const { url, tools } = this.#page;
-    if (news.type === 'picture') {
-      this.#picture = news;
-      this.#told.emit(news);
-    } else if (news.type === 'call') {
-      this.#log.noteCall(news.call, tools, url);
-    } else if (news.type === 'closed') {
-      this.#update({ closed: this.#page.closed ?? news.reason, tools: [], diagnostics: [] });
-      if (!/crashed/.test(news.reason)) this.ended.resolve(news.reason);
+    if (event.type === 'screencast') {
+      this.#lastFrame = event;
+      this.#messages.emit(event);
+    } else if (event.type === 'call') {
+      this.#log.recordCall(event.call, tools, url);
+    } else if (event.type === 'closed') {
+      this.#update({ closed: this.#page.closed ?? event.reason, tools: [], diagnostics: [] });
+      if (!/crashed/.test(event.reason)) this.ended.resolve(event.reason);
     } else {
-      this.#update(news.type === 'catalog' ? { tools: news.tools } : { url: news.url });
-      if (news.type === 'catalog') {
-        this.#log.noteCatalog(this.#logged, news.tools, url);
-        this.#logged = news.tools;
-      } else if (news.url !== url) this.#log.add(news, { url });
-      void this.#look();
+      this.#update(event.type === 'catalog' ? { tools: event.tools } : { url: event.url });
+      if (event.type === 'catalog') {
+        this.#log.recordCatalog(this.#logged, event.tools, url);
+        this.#logged = event.tools;
+      } else if (event.url !== url) this.#log.add(event, { url });
+      void this.#refresh();
     }
   }
 
-  /** Asks why tools are missing, once the catalog is quiet. */
-  async #look(): Promise<void> {
-    this.#lookAgain = this.#looking;
-    if (this.#looking) return;
-    this.#looking = true;
-    const { data } = await this.#line.ask({ op: 'list' });
-    this.#looking = false;
-    if (this.#lookAgain) void this.#look();
+  /** Refreshes the tools and diagnostics once the catalog is stable. */
+  async #refresh(): Promise<void> {
+    this.#refreshAgain = this.#refreshing;
+    if (this.#refreshing) return;
+    this.#refreshing = true;
+    const { data } = await this.#channel.send({ op: 'list' });
+    this.#refreshing = false;
+    if (this.#refreshAgain) void this.#refresh();
     else if (data) this.#update({ tools: data.tools, diagnostics: data.diagnostics });
   }
 
   #update(change: Partial<PageState>): void {
     this.#page = { ...this.#page, ...change };
-    this.#told.emit({ type: 'page', page: this.#page });
+    this.#messages.emit({ type: 'page', page: this.#page });
   }
 }

@@ -3,28 +3,28 @@ import type { CallRecord, Tool } from '../model/records.ts';
 import { changeText } from '../report/calling.ts';
 import type { Invoke } from '../session/protocol.ts';
 import { Signal } from '../util/async.ts';
-import { type Happening, isOpen, type Row, surplusOf } from './messages.ts';
+import { indexToEvict, isOpen, type Row, type RowContent } from './messages.ts';
 import { shownCall } from './shown.ts';
 
 /** Catalog changes this close to each other are one row. */
 const BURST_MS = 1_000;
 
-/** A row, and what the inspector's page is not told of it. */
+/** A row, with the details that are not sent to the UI. */
 export interface Entry {
   row: Row;
-  /** The page's, as it began. */
+  /** The page's URL when the row began. */
   url: string;
   call?: CallRecord;
   tool?: Tool;
   /** Another frame offered the same name. */
   ambiguous?: boolean;
-  /** Set if the call stopped to wait for a person, with how often it had written by then. */
+  /** Set if the call stopped to wait for a person, with its number of writes by then. */
   waited?: { writes: number };
-  /** When the call ended, on the clock of ids. */
+  /** When the call ended, as an id. */
   endedAt?: number;
   /** A call that was not sent. */
   request?: Invoke;
-  /** How many dialogs a deed accepted. */
+  /** How many dialogs an action accepted. */
   accepted?: number;
   /** The catalog before this change of it. */
   before?: readonly Tool[];
@@ -40,30 +40,30 @@ export class Log {
     return this.#entries;
   }
 
-  /** An id that is taken early keeps a deed ahead of what it causes. */
+  /** Reserving an id early sorts an action before its effects. */
   nextId(): number {
     return ++this.#clock;
   }
 
-  add(happening: Happening, rest: Omit<Entry, 'row'>, id: number = this.nextId()): Entry {
-    const entry = { row: { ...happening, id, at: Date.now() }, ...rest };
+  add(content: RowContent, rest: Omit<Entry, 'row'>, id: number = this.nextId()): Entry {
+    const entry = { row: { ...content, id, at: Date.now() }, ...rest };
     this.#entries.splice(this.#entries.findLastIndex(({ row }) => row.id < id) + 1, 0, entry);
-    const surplus = surplusOf(this.#entries.map(({ row }) => row));
+    const surplus = indexToEvict(this.#entries.map(({ row }) => row));
     if (surplus !== undefined) this.#entries.splice(surplus, 1);
     this.changed.emit(entry.row);
     return entry;
   }
 
   /** Typing makes one row for a field, however many keys it takes. */
-  addDeed(happening: Extract<Happening, { type: 'deed' | 'frame' }>, rest: Omit<Entry, 'row'>, id: number): void {
+  addAction(content: Extract<RowContent, { type: 'action' | 'frame' }>, rest: Omit<Entry, 'row'>, id: number): void {
     const last = this.#entries.findLast(({ row }) => row.type !== 'catalog' && row.type !== 'navigation');
-    const field = (each?: Happening): string | undefined =>
-      each?.type === 'deed' ? ('fill' in each.deed ? `fill ${each.deed.fill}` : undefined) : each?.type;
-    if (last && field(happening) && field(happening) === field(last.row)) this.#change(last, happening);
-    else this.add(happening, rest, id);
+    const field = (each?: RowContent): string | undefined =>
+      each?.type === 'action' ? ('fill' in each.action ? `fill ${each.action.fill}` : undefined) : each?.type;
+    if (last && field(content) && field(content) === field(last.row)) this.#change(last, content);
+    else this.add(content, rest, id);
   }
 
-  noteCatalog(before: readonly Tool[], now: readonly Tool[], url: string): void {
+  recordCatalog(before: readonly Tool[], now: readonly Tool[], url: string): void {
     const last = this.#entries.at(-1);
     const burst = last?.before && Date.now() - (last.row.at ?? 0) < BURST_MS ? last : undefined;
     const change = catalogChange(burst?.before ?? before, now);
@@ -72,18 +72,18 @@ export class Log {
     else if (change) this.add({ type: 'catalog', text }, { url, before });
   }
 
-  noteCall(call: CallRecord, tools: readonly Tool[], url: string): Entry {
+  recordCall(call: CallRecord, tools: readonly Tool[], url: string): Entry {
     const named = tools.filter(({ name }) => name === call.toolName);
     const tool = named.find(({ frameId }) => frameId === call.frameId);
     const known = this.#entries.findLast((entry) => entry.call?.invocationId === call.invocationId);
-    // News of a waiting form can be overtaken by its end.
+    // The event for a waiting form can arrive after the one for its end.
     if (known?.endedAt) return known;
-    const happening = { type: 'call' as const, call: shownCall(call, (known?.tool ?? tool)?.kind ?? 'script') };
-    const entry = known ?? this.add(happening, { url, tool, ambiguous: named.length > 1 });
+    const content = { type: 'call' as const, call: shownCall(call, (known?.tool ?? tool)?.kind ?? 'script') };
+    const entry = known ?? this.add(content, { url, tool, ambiguous: named.length > 1 });
     entry.call = call;
-    if (call.status === 'awaiting_user') entry.waited ??= { writes: happening.call.writes };
+    if (call.status === 'awaiting_user') entry.waited ??= { writes: content.call.writes };
     if (!isOpen(call.status)) entry.endedAt = this.nextId();
-    if (known) this.#change(known, happening);
+    if (known) this.#change(known, content);
     return entry;
   }
 
@@ -92,8 +92,8 @@ export class Log {
     this.#entries = this.#entries.filter(({ call }) => call && isOpen(call.status));
   }
 
-  #change(entry: Entry, happening: Happening): void {
-    entry.row = { ...happening, id: entry.row.id, at: entry.row.at };
+  #change(entry: Entry, content: RowContent): void {
+    entry.row = { ...content, id: entry.row.id, at: entry.row.at };
     this.changed.emit(entry.row);
   }
 }

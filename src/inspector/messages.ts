@@ -1,9 +1,9 @@
-// What the inspector's server and its page say to each other.
+// The messages between the inspector's server and its UI.
 import type { CallRecord, CallStatus, Diagnostic, Tool } from '../model/records.ts';
 import type { ShownEffect } from '../model/section.ts';
 import type { UserAction } from '../model/user-action.ts';
-import type { Done } from '../session/protocol.ts';
-import type { Order } from './orders.ts';
+import type { GestureResult } from '../session/protocol.ts';
+import type { InspectorRequest } from './requests.ts';
 
 export const SOCKET_PATH = '/live';
 
@@ -21,16 +21,16 @@ export interface ShownCall extends Pick<CallRecord, 'toolName' | 'frameId' | 'in
   writes: number;
 }
 
-export type Happening =
+export type RowContent =
   | { type: 'call'; call: ShownCall }
   /** Something done to the page in the inspector. */
-  | { type: 'deed'; deed: UserAction | { goto: string } | { reload: true } }
+  | { type: 'action'; action: UserAction | { goto: string } | { reload: true } }
   | { type: 'frame' }
   | { type: 'navigation'; url: string }
   | { type: 'catalog'; text: string };
 
 /** A row of the log. Ids grow with time. `at` is absent for what happened before the inspector started. */
-export type Row = Happening & { id: number; at?: number };
+export type Row = RowContent & { id: number; at?: number };
 
 export interface PageState {
   url: string;
@@ -50,37 +50,36 @@ export interface Draft {
   /** From the project's folder. */
   file: string;
   /** Why the file cannot be written. */
-  obstacle?: string;
-  /** What runs it. */
+  pathError?: string;
+  /** The command that runs it. */
   command: string;
 }
 
-export interface Verdict {
+export interface SuiteResult {
   passed: boolean;
   text: string;
 }
 
-export type Answer<Op extends Order['op']> = Op extends 'draft' | 'save'
+export type ResponseOf<Op extends InspectorRequest['op']> = Op extends 'draft' | 'save'
   ? Draft
   : Op extends 'gesture'
-    ? Pick<Done, 'options' | 'dismissed'>
+    ? Pick<GestureResult, 'options' | 'dismissed'>
     : Op extends 'try'
-      ? Verdict
+      ? SuiteResult
       : object;
 
-export type Up = { id: number; order: Order };
-export type Down =
+export type ServerMessage =
   | { type: 'page'; page: PageState }
   /** New and changed rows. With `all`, there are no others. */
   | { type: 'rows'; rows: Row[]; all?: true }
-  | { type: 'picture'; jpeg: string }
-  | { type: 'answer'; id: number; answer?: object; error?: string };
+  | { type: 'screencast'; jpeg: string }
+  | { type: 'response'; id: number; result?: object; error?: string };
 
-const MOST_ROWS = 2_000;
+const MAX_ROWS = 2_000;
 
-/** Of too many rows, which one goes: what a restless page reports must not push out the calls. */
-export function surplusOf(rows: readonly Row[]): number | undefined {
-  if (rows.length <= MOST_ROWS) return undefined;
+/** The row to drop when the log is full. A noisy page's events go before any call. */
+export function indexToEvict(rows: readonly Row[]): number | undefined {
+  if (rows.length <= MAX_ROWS) return undefined;
   const at = rows.findIndex(({ type }) => type === 'catalog' || type === 'navigation');
   return at < 0 || at === rows.length - 1 ? 0 : at;
 }
@@ -88,8 +87,8 @@ export function surplusOf(rows: readonly Row[]): number | undefined {
 export const isOpen = (status: Status): boolean => status === 'pending' || status === 'awaiting_user';
 
 /** Whether a test or a routine can repeat a row. */
-export function canPick(row: Row): boolean {
+export function canSelect(row: Row): boolean {
   return (
-    row.type === 'deed' || (row.type === 'call' && row.call.status !== 'not_sent' && row.call.status !== 'pending')
+    row.type === 'action' || (row.type === 'call' && row.call.status !== 'not_sent' && row.call.status !== 'pending')
   );
 }

@@ -1,4 +1,4 @@
-// The inspector's one page and one socket. Whoever gets past `refusal` drives a logged-in browser.
+// The inspector's one page and one socket. Any request that passes `rejectionOf` can drive a logged-in browser.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -17,23 +17,23 @@ export interface Server {
   close(): void;
 }
 
-type Refusal = [status: number, reason: string];
+type Rejection = [status: number, reason: string];
 
 const sha256 = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 /** The token is never put into a cookie, which every other port of this host would get too. */
-function refusal(request: IncomingMessage, path: string, port: number, token: string): Refusal | undefined {
+function rejectionOf(request: IncomingMessage, path: string, port: number, token: string): Rejection | undefined {
   const { host = '', origin } = request.headers;
-  // Another site can make a name of its own lead here.
+  // Guards against DNS rebinding.
   if (![`127.0.0.1:${port}`, `localhost:${port}`].includes(host)) return [403, `Open it as 127.0.0.1:${port}.`];
   if (origin !== undefined && origin !== `http://${host}`) return [403, 'Other sites may not use the inspector.'];
-  const [asked, ...query] = (request.url ?? '').split('?');
+  const [pathname, ...query] = (request.url ?? '').split('?');
   const given = new URLSearchParams(query.join('?')).get('token') ?? '';
   if (!timingSafeEqual(sha256(given), sha256(token))) {
-    return [403, 'The token is missing or old. Open the whole address that "webmcp-proof inspect" printed.'];
+    return [403, 'The token is missing or invalid. Open the full URL that "webmcp-proof inspect" printed.'];
   }
-  if (asked !== path) return [404, 'There is no such page.'];
-  return request.method === 'GET' ? undefined : [405, 'Only GET is answered.'];
+  if (pathname !== path) return [404, 'Not found.'];
+  return request.method === 'GET' ? undefined : [405, 'Method not allowed. Use GET.'];
 }
 
 function page(): { html: string; policy(host: string): string } {
@@ -51,7 +51,7 @@ function page(): { html: string; policy(host: string): string } {
 <link rel="icon" href="data:,">
 <title>Inspector · webmcp-proof</title>
 <style>${style}</style>
-<div id="inspector"><noscript>The inspector needs scripts.</noscript></div>
+<div id="inspector"><noscript>The inspector needs JavaScript.</noscript></div>
 <script>${script}</script>
 </html>
 `,
@@ -59,19 +59,22 @@ function page(): { html: string; policy(host: string): string } {
 }
 
 /** Port 0 takes a free one. */
-export async function listen(wanted: number, onSocket: (socket: WebSocket) => void): Promise<Server> {
+export async function listen(requestedPort: number, onSocket: (socket: WebSocket) => void): Promise<Server> {
   const token = randomBytes(24).toString('base64url');
   const { html, policy } = page();
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.fileBytes });
   const server = createServer();
-  await once(server.listen(wanted, '127.0.0.1'), 'listening').catch((error: unknown) => {
+  await once(server.listen(requestedPort, '127.0.0.1'), 'listening').catch((error: unknown) => {
     const why = systemCode(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
-    throw environmentError('port_in_use', `Cannot listen on port ${wanted}: ${why}. Give another --port, or none.`);
+    throw environmentError(
+      'port_in_use',
+      `Cannot listen on port ${requestedPort}: ${why}. Pass another --port, or omit it.`,
+    );
   });
   const { port } = server.address() as AddressInfo;
 
   server.on('request', (request, response) => {
-    const [status, reason] = refusal(request, '/', port, token) ?? [200];
+    const [status, reason] = rejectionOf(request, '/', port, token) ?? [200];
     response.writeHead(status, {
       'content-type': `${reason ? 'text/plain' : 'text/html'}; charset=utf-8`,
       'content-security-policy': reason ? "default-src 'none'" : policy(request.headers.host ?? ''),
@@ -85,7 +88,7 @@ export async function listen(wanted: number, onSocket: (socket: WebSocket) => vo
   });
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', ignore);
-    const [status] = refusal(request, SOCKET_PATH, port, token) ?? [];
+    const [status] = rejectionOf(request, SOCKET_PATH, port, token) ?? [];
     if (status) socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\n\r\n`);
     else sockets.handleUpgrade(request, socket, head, (opened) => onSocket(opened.on('error', ignore)));
   });

@@ -5,36 +5,36 @@ import type { Json } from '../util/json.ts';
 import { plural, truncate } from '../util/text.ts';
 import type { ShownCall } from './messages.ts';
 
-const MOST_CHARS = 100_000;
+const MAX_CHARS = 100_000;
 
 function clipped(value: Json): Json {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
-  return text.length > MOST_CHARS
-    ? `${truncate(text, MOST_CHARS)} (cut here, of ${plural(text.length, 'character')})`
+  return text.length > MAX_CHARS
+    ? `${truncate(text, MAX_CHARS)} (truncated; ${plural(text.length, 'character')} in total)`
     : value;
 }
 
-/** `call` is free of secrets already. */
+/** `call` is already redacted. */
 export function shownCall(call: CallRecord, kind: Tool['kind']): ShownCall {
   const { toolName, frameId, input, status, durationMs, errorSource: source, effects } = call;
   const answered = status === 'completed' || status === 'refused';
   const notes = [
     status === 'awaiting_user' && 'The form is filled and waits for a person. Submit it in the live view.',
-    call.outcomeUnknown && 'A write left the page and its outcome is unknown. Check before you run it again.',
+    call.outcomeUnknown && 'A write was sent and its outcome is unknown. Check before you run it again.',
     effects.some((each) => each.kind === 'dialog' && !each.accepted) &&
-      'Its question was answered with no. To say yes, tick "Accept dialogs" and run it again.',
+      'A dialog was dismissed. To accept it, check "Accept dialogs" and run the tool again.',
     source && `Thrown at ${source.url}:${source.line}:${source.column}`,
     answered &&
       call.returned &&
-      `The tool returned ${call.returned === 'undefined' ? 'nothing' : 'what JSON cannot hold'}; the browser made this of it.`,
-    answered && call.navigated && "The tool led to a new page; its output is that page's JSON-LD.",
+      `The tool returned ${call.returned === 'undefined' ? 'nothing' : 'a value that is not JSON'}; this is how the browser serialized it.`,
+    answered && call.navigated && "The tool navigated to a new page; its output is that page's JSON-LD.",
     call.effectsOmitted && `${plural(call.effectsOmitted, 'more effect')} not recorded.`,
     ...(call.warnings ?? []),
   ];
   return {
     ...{ toolName, frameId, input, status, durationMs, kind },
     value: answered ? clipped(call.value) : undefined,
-    error: call.error === null ? undefined : truncate(call.error, MOST_CHARS),
+    error: call.error === null ? undefined : truncate(call.error, MAX_CHARS),
     schemaErrors: call.outputErrors ?? [],
     notes: notes.filter((note) => typeof note === 'string'),
     effects: effects.map(shownEffect),

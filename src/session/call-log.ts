@@ -34,11 +34,11 @@ export class CallLog {
     if (entry) return entry.call;
     throw checkError(
       'webmcp_invocation_not_found',
-      `This session has no call ${show(id, 80)}. Use the invocationId that invoke --detach gave.`,
+      `Unknown invocation id ${show(id, 80)}. Use the invocationId that "invoke --detach" printed in this session.`,
     );
   }
 
-  startOver(): void {
+  startNewHistory(): void {
     for (const entry of this.#entries.values()) entry.current = false;
   }
 

@@ -1,12 +1,20 @@
-// The way to a named session. It loads nothing heavy, since every command in a session starts it anew.
+// Client for a named session. Every session command loads it in a new process, so its imports stay light.
 import { once } from 'node:events';
 import { createConnection, type Socket } from 'node:net';
 import { ignore, Signal, TIMED_OUT, within } from '../util/async.ts';
 import { environmentError, type ProofError, usageError } from '../util/errors.ts';
 import { commandLine } from '../util/text.ts';
-import { type Asking, type Line, type News, type Operation, type Reply, unpack } from './protocol.ts';
-import { forget, readEntry, type SessionEntry } from './registry.ts';
-import { type Down, type Order, onMessage, sendMessage } from './wire.ts';
+import {
+  type Channel,
+  type ChannelEvent,
+  errorReply,
+  type Operation,
+  type Reply,
+  type RequestOf,
+  unpack,
+} from './protocol.ts';
+import { readEntry, type SessionEntry, unregister } from './registry.ts';
+import { onMessage, type ServerMessage, type SessionCommand, sendMessage } from './socket.ts';
 
 const CLOSE_MS = 15_000;
 
@@ -14,39 +22,39 @@ function openCommand(name: string): string {
   return commandLine(['webmcp-proof', ...(name === 'default' ? [] : ['--session', name]), 'open', 'URL']);
 }
 
-function lost(name: string): ProofError {
+function sessionLost(name: string): ProofError {
   return environmentError('session_lost', `The session "${name}" has ended. Open it again with: ${openCommand(name)}`);
 }
 
-export class SessionLine implements Line {
+export class SessionChannel implements Channel {
   readonly entry: SessionEntry;
   readonly #name: string;
   readonly #socket: Socket;
-  readonly #news = new Signal<News>();
-  readonly #waiting = new Map<number, (reply: unknown) => void>();
+  readonly #events = new Signal<ChannelEvent>();
+  readonly #pending = new Map<number, (reply: unknown) => void>();
   #lastId = 0;
 
   constructor(name: string, entry: SessionEntry, socket: Socket) {
     this.entry = entry;
     this.#name = name;
     this.#socket = socket;
-    onMessage<Down>(socket, (message) => {
-      if ('news' in message) this.#news.emit(message.news);
-      else this.#waiting.get(message.id)?.(message.reply);
+    onMessage<ServerMessage>(socket, (message) => {
+      if ('news' in message) this.#events.emit(message.news);
+      else this.#pending.get(message.id)?.(message.reply);
     });
     socket.on('error', ignore).on('close', () => {
-      for (const answer of this.#waiting.values()) answer(this.#lostReply());
-      this.#news.emit({ type: 'closed', reason: 'The session has ended.' });
+      for (const resolve of this.#pending.values()) resolve(errorReply(sessionLost(this.#name)));
+      this.#events.emit({ type: 'closed', reason: 'The session has ended.' });
     });
   }
 
-  ask<Op extends Operation>(request: Asking<Op>): Promise<Reply<Op>> {
-    return this.#send(request as Order) as Promise<Reply<Op>>;
+  send<Op extends Operation>(request: RequestOf<Op>): Promise<Reply<Op>> {
+    return this.#write(request as SessionCommand) as Promise<Reply<Op>>;
   }
 
-  async watch(listener: (news: News) => void, { pictures = false } = {}): Promise<void> {
-    this.#news.on(listener);
-    unpack(await this.#send({ op: 'watch', pictures }));
+  async watch(listener: (event: ChannelEvent) => void, { screencast = false } = {}): Promise<void> {
+    this.#events.on(listener);
+    unpack(await this.#write({ op: 'watch', screencast }));
   }
 
   async close(): Promise<void> {
@@ -55,64 +63,59 @@ export class SessionLine implements Line {
 
   /** Closes the session itself, with its browser. */
   async end(): Promise<void> {
-    if ((await within(CLOSE_MS, this.#send({ op: 'close' }))) !== TIMED_OUT) return;
-    // It took our connection, so the id is still that of the process which `open` started. Its browser follows it.
+    if ((await within(CLOSE_MS, this.#write({ op: 'close' }))) !== TIMED_OUT) return;
+    // It accepted our connection, so the pid has not been reused. Its browser exits with it.
     process.kill(this.entry.pid, 'SIGKILL');
-    forget(this.#name, this.entry);
+    unregister(this.#name, this.entry);
   }
 
-  #lostReply(): Reply {
-    const { code, message, exitCode } = lost(this.#name);
-    return { problem: { code, message, exitCode }, details: null };
-  }
-
-  #send(order: Order): Promise<Reply> {
-    if (this.#socket.destroyed) return Promise.resolve(this.#lostReply());
+  #write(command: SessionCommand): Promise<Reply> {
+    if (this.#socket.destroyed) return Promise.resolve(errorReply(sessionLost(this.#name)));
     const id = ++this.#lastId;
-    sendMessage(this.#socket, { id, order });
+    sendMessage(this.#socket, { id, order: command });
     return new Promise((resolve) =>
-      this.#waiting.set(id, (reply) => {
-        this.#waiting.delete(id);
+      this.#pending.set(id, (reply) => {
+        this.#pending.delete(id);
         resolve(reply as Reply);
       }),
     );
   }
 }
 
-/** The session, if it is open. What a dead one has left is cleared away. */
-export async function findSession(name: string): Promise<SessionLine | undefined> {
+/** Connects to the session, if it is running. Removes the files that a dead one left. */
+export async function findSession(name: string): Promise<SessionChannel | undefined> {
   const entry = readEntry(name);
   try {
     if (!entry) throw new Error('No entry');
     const socket = createConnection(entry.socket);
     await once(socket, 'connect');
-    return new SessionLine(name, entry, socket);
+    return new SessionChannel(name, entry, socket);
   } catch {
-    forget(name, entry);
+    unregister(name, entry);
     return undefined;
   }
 }
 
-export async function joinSession(name: string): Promise<SessionLine> {
+export async function joinSession(name: string): Promise<SessionChannel> {
   const existed = readEntry(name) !== undefined;
-  const line = await findSession(name);
-  if (line) return line;
-  if (existed) throw lost(name);
+  const channel = await findSession(name);
+  if (channel) return channel;
+  if (existed) throw sessionLost(name);
   throw usageError(
     'session_not_found',
     `No session "${name}" is open. Give a URL, or open one first with: ${openCommand(name)}`,
   );
 }
 
-/** Asks a session one thing, and hangs up. */
-export async function askSession<Op extends Operation>(
+/** Sends one request to a session, and disconnects. */
+export async function sendToSession<Op extends Operation>(
   name: string,
-  request: Asking<Op>,
+  request: RequestOf<Op>,
 ): Promise<ReturnType<typeof unpack<Op>>> {
-  const line = await joinSession(name);
+  const channel = await joinSession(name);
   try {
-    return unpack(await line.ask<Op>(request));
+    return unpack(await channel.send<Op>(request));
   } finally {
-    await line.close();
+    await channel.close();
   }
 }

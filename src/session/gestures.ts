@@ -1,4 +1,4 @@
-// Does what a person did on a picture of the page, and says which step of a suite would repeat it.
+// Replays mouse and keyboard input from the live view on the page, and records it as a suite step.
 import type { Page as PlaywrightPage } from 'playwright-core';
 import type { Page } from '../browser/types.ts';
 import type { UserAction } from '../model/user-action.ts';
@@ -6,58 +6,58 @@ import type { Redactor } from '../semantics/redact.ts';
 import { ignore, TIMED_OUT, within } from '../util/async.ts';
 import { checkError, messageOf, ProofError } from '../util/errors.ts';
 import { DEFAULTS } from '../util/limits.ts';
-import { describeElement, elementAt, type Met } from './element-at.ts';
-import type { Done, Gesture, Operations } from './protocol.ts';
+import { describeElement, type ElementInfo, elementAt } from './element-at.ts';
+import type { Gesture, GestureResult, Operations } from './protocol.ts';
 
 type Point = { x: number; y: number };
-type Target = Met & { selector: string };
-type Outcome = Pick<Done, 'deed' | 'inFrame' | 'options'>;
+type Target = ElementInfo & { selector: string };
+type Recorded = Pick<GestureResult, 'action' | 'inFrame' | 'options'>;
 
-/** With `accept`, says yes to every dialog while `work` runs. `work` is given the questions as they come. */
+/** With `accept`, accepts every dialog while `work` runs. `work` gets a live list of their messages. */
 export async function acceptingDialogs<T>(
   page: Page,
   accept: boolean | undefined,
-  work: (questions: string[]) => Promise<T>,
+  work: (messages: string[]) => Promise<T>,
 ): Promise<T> {
-  const questions: string[] = [];
+  const messages: string[] = [];
   const stop = page.onDialog(({ type, message }) => {
     if (type !== 'confirm' && type !== 'prompt') return undefined;
-    questions.push(message);
+    messages.push(message);
     return accept ? { accept } : undefined;
   });
-  return work(questions).finally(stop);
+  return work(messages).finally(stop);
 }
 
-/** The element at a point, or the focused one, with a selector that finds it alone. */
+/** The element at a point, or the focused one, with a unique selector. */
 async function targetOf(tab: PlaywrightPage, redactor: Redactor, point?: Point): Promise<Target | undefined> {
   const handle = await tab.evaluateHandle(elementAt, point);
   try {
     const element = handle.asElement();
     if (!element) return undefined;
-    const met = await element.evaluate(describeElement);
-    for (const selector of met.selectors.filter((each) => redactor.text(each) === each)) {
-      const finding = tab.locator(selector).evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
-      if (await finding.catch(ignore)) return { ...met, selector };
+    const info = await element.evaluate(describeElement);
+    for (const selector of info.selectors.filter((each) => redactor.text(each) === each)) {
+      const isUnique = tab.locator(selector).evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
+      if (await isUnique.catch(ignore)) return { ...info, selector };
     }
-    return { ...met, selector: met.selectors.at(-1) as string };
+    return { ...info, selector: info.selectors.at(-1) as string };
   } finally {
     handle.dispose().catch(ignore);
   }
 }
 
-function filled({ selector, name, value }: Target, redactor: Redactor): UserAction {
+function fillAction({ selector, name, value }: Target, redactor: Redactor): UserAction {
   const isSecret = typeof value === 'string' && (redactor.isSecretName(name) || redactor.text(value) !== value);
   return { fill: selector, value: isSecret ? undefined : value };
 }
 
-async function point(tab: PlaywrightPage, { x, y }: Point): Promise<Point> {
+async function moveMouse(tab: PlaywrightPage, { x, y }: Point): Promise<Point> {
   const { width, height } = await tab.evaluate(() => ({ width: innerWidth, height: innerHeight }));
   const at = { x: x * width, y: y * height };
   await tab.mouse.move(at.x, at.y);
   return at;
 }
 
-async function click(tab: PlaywrightPage, redactor: Redactor, at: Point): Promise<Outcome> {
+async function click(tab: PlaywrightPage, redactor: Redactor, at: Point): Promise<Recorded> {
   const target = await targetOf(tab, redactor, at);
   if (target?.kind === 'select') {
     await tab.locator(target.selector).first().focus();
@@ -66,59 +66,61 @@ async function click(tab: PlaywrightPage, redactor: Redactor, at: Point): Promis
   await tab.mouse.click(at.x, at.y);
   if (target?.kind === 'frame') return { inFrame: true };
   // The step that fills a field focuses it too.
-  return target && target.kind !== 'text' ? { deed: { click: target.selector } } : {};
+  return target && target.kind !== 'text' ? { action: { click: target.selector } } : {};
 }
 
 async function type(
   tab: PlaywrightPage,
   redactor: Redactor,
   gesture: Exclude<Gesture, Point | { type: 'wake' }>,
-): Promise<Outcome> {
+): Promise<Recorded> {
   const target = await targetOf(tab, redactor);
   if (gesture.type === 'choose') {
     if (target?.kind !== 'select') return {};
     await tab.locator(target.selector).first().selectOption({ value: gesture.value });
-    return { deed: filled({ ...target, value: gesture.value }, redactor) };
+    return { action: fillAction({ ...target, value: gesture.value }, redactor) };
   }
   const key = gesture.type === 'key' ? gesture.key : undefined;
   await (gesture.type === 'key' ? tab.keyboard.press(gesture.key) : tab.keyboard.type(gesture.text));
   if (target?.kind === 'frame') return { inFrame: true };
   if (key?.endsWith('Tab')) return {};
   const pressed = key ?? (gesture.type === 'text' && /^[ -~]$/.test(gesture.text) ? gesture.text : undefined);
-  const press = pressed ? { deed: { press: pressed.replace(/^ $/, 'Space'), on: target?.selector } } : {};
+  const press = pressed ? { action: { press: pressed.replace(/^ $/, 'Space'), on: target?.selector } } : {};
   if (!target || target.kind === 'other' || key?.endsWith('Enter') || key === 'Escape') return press;
-  // The page may have moved the focus on, or gone elsewhere, so the field is looked up again.
-  const looking = tab.locator(target.selector).evaluateAll((all) => all.length);
-  const now = (await looking.catch(ignore))
+  // The page may have moved the focus or navigated, so the field is looked up again.
+  const matches = tab.locator(target.selector).evaluateAll((all) => all.length);
+  const now = (await matches.catch(ignore))
     ? await tab.locator(target.selector).first().evaluate(describeElement)
     : undefined;
   if (!now) return {};
-  return now.value === undefined || now.value !== target.value ? { deed: filled({ ...target, ...now }, redactor) } : {};
+  return now.value === undefined || now.value !== target.value
+    ? { action: fillAction({ ...target, ...now }, redactor) }
+    : {};
 }
 
-async function act(tab: PlaywrightPage, redactor: Redactor, gesture: Gesture): Promise<Outcome> {
+async function act(tab: PlaywrightPage, redactor: Redactor, gesture: Gesture): Promise<Recorded> {
   if (gesture.type === 'wake') return {};
   if (!('x' in gesture)) return type(tab, redactor, gesture);
-  const at = await point(tab, gesture);
+  const at = await moveMouse(tab, gesture);
   if (gesture.type === 'scroll') await tab.mouse.wheel(gesture.right, gesture.down);
   return gesture.type === 'click' ? click(tab, redactor, at) : {};
 }
 
-export function perform(
+export function performGesture(
   page: Page,
-  { gesture, acceptDialogs }: Operations['gesture']['takes'],
+  { gesture, acceptDialogs }: Operations['gesture']['params'],
   redactor: Redactor,
-): Promise<Done> {
+): Promise<GestureResult> {
   const url = redactor.text(page.url());
-  return acceptingDialogs(page, acceptDialogs, async (questions) => {
+  return acceptingDialogs(page, acceptDialogs, async (messages) => {
     const acting = act(await page.playwright(), redactor, gesture).catch((error: unknown) => {
       if (error instanceof ProofError) throw error;
-      throw checkError('gesture_failed', `The page did not take that: ${messageOf(error).split('\n')[0]}`);
+      throw checkError('gesture_failed', `Could not send the input to the page: ${messageOf(error).split('\n')[0]}`);
     });
     const outcome = await within(DEFAULTS.timeoutMs, acting);
     if (outcome === TIMED_OUT)
-      throw checkError('page_unresponsive', 'The page does not answer: a script keeps it busy.');
-    if (acceptDialogs) return { ...outcome, url, accepted: questions.length };
-    return { ...outcome, url, accepted: 0, dismissed: questions[0] && redactor.text(questions[0]) };
+      throw checkError('page_unresponsive', 'The page is not responding: a script is blocking its main thread.');
+    if (acceptDialogs) return { ...outcome, url, accepted: messages.length };
+    return { ...outcome, url, accepted: 0, dismissed: messages[0] && redactor.text(messages[0]) };
   });
 }

@@ -1,9 +1,9 @@
-// What a command may ask of a page, whether that page is in this process or in a session's.
+// The requests, replies and events of a page, whether it lives in this process or in a session's.
 
 import type { BrowserInfo, CallRecord, CatalogChange, Diagnostic, Effect, Tool } from '../model/records.ts';
 import type { UserAction } from '../model/user-action.ts';
 import type { Overrides } from '../runtime/settings.ts';
-import { type ExitCode, ProofError } from '../util/errors.ts';
+import { asProofError, type ExitCode, ProofError } from '../util/errors.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 
 /** agent-browser's catalog update. It replaces the one before, and is kept short for an agent's context. */
@@ -32,7 +32,7 @@ export interface Listing {
   untrusted: true;
 }
 
-/** Whole, with secrets: it is for drafting a routine or a test, which must keep them out. */
+/** Not redacted: it is for drafting a routine or a test, which must keep secrets out. */
 export interface History {
   startUrl: string;
   /** The origin of the start URL, if that came from the config or from a served path and so may change. */
@@ -44,8 +44,8 @@ export interface History {
   startEffects: Effect[];
   /** `url` is the page's as the call started. */
   calls: { call: CallRecord; tool: Tool; url: string }[];
-  /** On request: each text in here that holds a secret of this browser, and the same text without it. */
-  hidden?: [whole: string, safe: string][];
+  /** On request: each string in here that contains a secret, with its redacted form. */
+  hidden?: [original: string, redacted: string][];
 }
 
 export interface Invoke {
@@ -57,11 +57,11 @@ export interface Invoke {
   validate?: boolean;
   detach?: boolean;
   settle?: 'all' | 'own';
-  /** Says yes to `confirm` and `prompt` until the reply. */
+  /** Accepts `confirm` and `prompt` until the reply. */
   acceptDialogs?: boolean;
 }
 
-/** What a person does on a picture of the page. `x` and `y` are shares of its width and height. */
+/** Mouse or keyboard input from the live view. `x` and `y` are fractions of the page's width and height. */
 export type Gesture =
   | { type: 'click' | 'move'; x: number; y: number }
   | { type: 'scroll'; x: number; y: number; right: number; down: number }
@@ -70,77 +70,86 @@ export type Gesture =
   | { type: 'text'; text: string }
   /** Picks an option of the select that has the focus. */
   | { type: 'choose'; value: string }
-  /** Does nothing but get ready, since the first gesture takes a moment. */
+  /** Only connects Playwright, so that the first real gesture is not slow. */
   | { type: 'wake' };
 
-export interface Done {
-  /** The page's, before the gesture. */
+export interface GestureResult {
+  /** The page's URL before the gesture. */
   url: string;
   /** Absent if there is nothing to repeat, as after scrolling. */
-  deed?: UserAction;
+  action?: UserAction;
   /** It went into a frame, where a suite's selectors do not reach. */
   inFrame?: true;
   /** How many `confirm` and `prompt` dialogs it accepted. */
   accepted: number;
-  /** The question of a dialog that it dismissed. */
+  /** The message of a dialog that it dismissed. */
   dismissed?: string;
-  /** A click met a select, whose list no picture shows. */
+  /** The options of a clicked select, since a screencast does not show its dropdown. */
   options?: { value: string; label: string; selected: boolean }[];
 }
 
 export interface Operations {
   /** `quick` does not wait for the page's tools. Without a URL it opens the config's base. */
-  open: { takes: { url?: string; cwd: string; overrides: Overrides; waitMs?: number; quick?: boolean }; gives: Opened };
-  reload: { takes: { waitMs?: number }; gives: Opened };
-  /** Unlike `open`, it keeps the history. `url` is read like a link. */
-  goto: { takes: { url: string }; gives: Opened };
-  gesture: { takes: { gesture: Gesture; acceptDialogs?: boolean }; gives: Done };
-  list: { takes: { tool?: string; frameId?: string; waitMs?: number }; gives: Listing };
-  invoke: { takes: Invoke; gives: CallRecord };
-  result: { takes: { id: string; timeoutMs?: number }; gives: CallRecord };
-  cancel: { takes: { id: string }; gives: CallRecord };
+  open: {
+    params: { url?: string; cwd: string; overrides: Overrides; waitMs?: number; quick?: boolean };
+    result: Opened;
+  };
+  reload: { params: { waitMs?: number }; result: Opened };
+  /** Unlike `open`, it keeps the history. `url` resolves like a link. */
+  goto: { params: { url: string }; result: Opened };
+  gesture: { params: { gesture: Gesture; acceptDialogs?: boolean }; result: GestureResult };
+  list: { params: { tool?: string; frameId?: string; waitMs?: number }; result: Listing };
+  invoke: { params: Invoke; result: CallRecord };
+  result: { params: { id: string; timeoutMs?: number }; result: CallRecord };
+  cancel: { params: { id: string }; result: CallRecord };
   /** `hidden` also covers the values under `others`. */
-  history: { takes: { hidden?: boolean; others?: Json[] }; gives: History };
-  describe: { takes: Record<never, never>; gives: { url: string; tools: number; calls: number; alive: boolean } };
+  history: { params: { hidden?: boolean; others?: Json[] }; result: History };
+  describe: { params: Record<never, never>; result: { url: string; tools: number; calls: number; alive: boolean } };
 }
 export type Operation = keyof Operations;
-export type Request<Op extends Operation = Operation> = { [Each in Op]: { op: Each } & Operations[Each]['takes'] }[Op];
-export type Asking<Op extends Operation> = { op: Op } & Operations[Op]['takes'];
-export type Data<Op extends Operation> = Operations[Op]['gives'] & { browser?: BrowserInfo; webmcp?: CatalogUpdate };
+export type Request<Op extends Operation = Operation> = { [Each in Op]: { op: Each } & Operations[Each]['params'] }[Op];
+export type RequestOf<Op extends Operation> = { op: Op } & Operations[Op]['params'];
+export type Data<Op extends Operation> = Operations[Op]['result'] & { browser?: BrowserInfo; webmcp?: CatalogUpdate };
 
-export interface Problem {
+export interface SerializedError {
   code: string;
   message: string;
   exitCode: ExitCode;
 }
 
-/** Either the work was done, which a call that failed was too, or it was not and `details` may say more. */
+/** A tool call that failed still has `data`. A request that could not be carried out has none. */
 export type Reply<Op extends Operation = Operation> =
-  { data: Data<Op>; problem?: Problem; details?: undefined } | { data?: undefined; problem: Problem; details: unknown };
+  | { data: Data<Op>; problem?: SerializedError; details?: undefined }
+  | { data?: undefined; problem: SerializedError; details: unknown };
 
-export type News =
+export type ChannelEvent =
   | { type: 'catalog'; change: CatalogChange; tools: Tool[] }
   | { type: 'call'; call: CallRecord }
   | { type: 'navigation'; url: string }
   /** A JPEG in base64. */
-  | { type: 'picture'; jpeg: string }
+  | { type: 'screencast'; jpeg: string }
   | { type: 'closed'; reason: string };
 
-/** A way to one page. */
-export interface Line {
-  ask<Op extends Operation>(request: Asking<Op>): Promise<Reply<Op>>;
-  /** Tells the page's news until the line closes, starting with its catalog. */
-  watch(listener: (news: News) => void, options?: { pictures?: boolean }): Promise<void>;
-  /** Hangs up. A session stays open; a page of our own is closed. */
+/** A connection to one page. */
+export interface Channel {
+  send<Op extends Operation>(request: RequestOf<Op>): Promise<Reply<Op>>;
+  /** Emits the page's events until the channel closes, starting with its catalog. */
+  watch(listener: (event: ChannelEvent) => void, options?: { screencast?: boolean }): Promise<unknown>;
+  /** Disconnects. A session stays open; a one-shot page is closed. */
   close(): Promise<void>;
 }
 
-export function asError({ code, message, exitCode }: Problem, details?: unknown): ProofError {
+export function errorReply(error: unknown): Reply {
+  const { code, message, exitCode } = asProofError(error);
+  return { problem: { code, message, exitCode }, details: null };
+}
+
+export function asError({ code, message, exitCode }: SerializedError, details?: unknown): ProofError {
   return new ProofError(code, message, exitCode, details);
 }
 
 /** The data and the problem of a reply, or a thrown error if it has no data. */
 export function unpack<Op extends Operation>(reply: Reply<Op>): { data: Data<Op>; problem?: ProofError } {
-  if (!reply.data) throw asError(reply.problem as Problem, reply.details);
+  if (!reply.data) throw asError(reply.problem as SerializedError, reply.details);
   return { data: reply.data, problem: reply.problem && asError(reply.problem) };
 }

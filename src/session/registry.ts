@@ -1,4 +1,4 @@
-// Where sessions are found: one small file each, in a folder that only this user can enter.
+// The registry of running sessions: one small file each, in a folder that only this user can read.
 import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,7 +17,7 @@ export interface SessionEntry {
 const LONGEST_SOCKET_PATH = 100;
 
 const folder = (): string => join(homeFolder(), 'sessions');
-/** The global `crypto` loads on first use, which spares every command that only joins a session. */
+/** The global `crypto` loads on first use, so commands that only join a session skip it. */
 const randomHex = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString('hex');
 const fileOf = (name: string): string => join(folder(), `${name}.json`);
 
@@ -50,23 +50,23 @@ export function newSocketPath(): string {
   return join(makePrivate(join(base, `webmcp-proof-${process.getuid?.()}`)), `${id}.sock`);
 }
 
-/** Takes the name, unless another session has it. A link appears whole or not at all, so only one of two can win. */
-export function claim(name: string, entry: SessionEntry): boolean {
-  const draft = `${fileOf(name)}.${process.pid}`;
-  writeWhole(draft, JSON.stringify(entry), 0o600);
+/** False if another session has the name. Creating a hard link is atomic, so only one of two can win. */
+export function register(name: string, entry: SessionEntry): boolean {
+  const temporary = `${fileOf(name)}.${process.pid}`;
+  writeWhole(temporary, JSON.stringify(entry), 0o600);
   try {
-    linkSync(draft, fileOf(name));
+    linkSync(temporary, fileOf(name));
     return true;
   } catch (error) {
     if (systemCode(error) === 'EEXIST') return false;
     throw error;
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
   }
 }
 
-/** Removes a session's traces, but not those of a newer one under the same name. */
-export function forget(name: string, entry: SessionEntry | undefined): void {
+/** Removes a session's files, but not those of a newer one under the same name. */
+export function unregister(name: string, entry: SessionEntry | undefined): void {
   if (readEntry(name)?.socket === entry?.socket) rmSync(fileOf(name), { force: true });
   if (entry?.socket.endsWith('.sock')) rmSync(entry.socket, { force: true });
 }

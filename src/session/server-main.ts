@@ -4,18 +4,17 @@ import { chmodSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { homedir } from 'node:os';
 import { ignore } from '../util/async.ts';
-import { asProofError } from '../util/errors.ts';
 import { onExit } from '../util/processes.ts';
-import { Desk } from './desk.ts';
-import type { News, Reply } from './protocol.ts';
-import { claim, forget, newSocketPath, type SessionEntry } from './registry.ts';
-import { type Order, onMessage, sendMessage, type Up } from './wire.ts';
+import { PageController } from './page-controller.ts';
+import { type ChannelEvent, errorReply, type Reply } from './protocol.ts';
+import { newSocketPath, register, type SessionEntry, unregister } from './registry.ts';
+import { type ClientMessage, onMessage, type SessionCommand, sendMessage } from './socket.ts';
 
-/** A watcher that reads more slowly than this fills up misses pictures, rather than filling our memory. */
+/** Screencast frames are dropped for a client with more than this buffered. */
 const BACKLOG_BYTES = 4 * 1024 * 1024;
 
 const [name = 'default', idleMs] = process.argv.slice(2);
-const desk = new Desk({ tellsChanges: true });
+const controller = new PageController({ isSession: true });
 const clients = new Set<Socket>();
 let entry: SessionEntry | undefined;
 let idleTimer: NodeJS.Timeout | undefined;
@@ -23,37 +22,37 @@ let everOpened = false;
 let opening = 0;
 
 async function shutDown(): Promise<void> {
-  forget(name, entry);
-  desk.news.emit({ type: 'closed', reason: 'The session was closed.' });
-  await desk.close();
+  unregister(name, entry);
+  controller.events.emit({ type: 'closed', reason: 'The session was closed.' });
+  await controller.close();
 }
 
 function quit(): void {
   shutDown().finally(() => process.exit());
 }
 
-function watchIdleness(): void {
+function resetIdleTimer(): void {
   clearTimeout(idleTimer);
   if (!clients.size) idleTimer = setTimeout(quit, Number(idleMs));
 }
 
-async function obey(order: Order, socket: Socket): Promise<Reply | { data: object }> {
-  if (order.op === 'close') {
+async function handle(command: SessionCommand, socket: Socket): Promise<Reply | { data: object }> {
+  if (command.op === 'close') {
     await shutDown();
     return { data: {} };
   }
-  if (order.op === 'watch') {
-    const tell = (news: News): void => {
-      if (news.type !== 'picture' || socket.writableLength < BACKLOG_BYTES) sendMessage(socket, { news });
+  if (command.op === 'watch') {
+    const forward = (event: ChannelEvent): void => {
+      if (event.type !== 'screencast' || socket.writableLength < BACKLOG_BYTES) sendMessage(socket, { news: event });
     };
-    socket.on('close', await desk.follow(tell, order.pictures));
+    socket.on('close', await controller.watch(forward, command));
     return { data: {} };
   }
-  if (order.op !== 'open') return desk.ask(order);
-  // Paths and the config are the caller's, wherever this process began.
-  process.chdir(order.cwd);
+  if (command.op !== 'open') return controller.send(command);
+  // Paths and the config are the caller's, wherever this process started.
+  process.chdir(command.cwd);
   opening++;
-  const reply = await desk.ask(order);
+  const reply = await controller.send(command);
   opening--;
   everOpened ||= reply.data !== undefined;
   if (!opening) process.chdir(homedir());
@@ -63,33 +62,29 @@ async function obey(order: Order, socket: Socket): Promise<Reply | { data: objec
 
 function serve(socket: Socket): void {
   clients.add(socket);
-  watchIdleness();
+  resetIdleTimer();
   socket.on('error', ignore).on('close', () => {
     clients.delete(socket);
-    watchIdleness();
+    resetIdleTimer();
   });
-  onMessage<Up>(socket, async ({ id, order }) => {
-    const reply = await obey(order, socket).catch((error: unknown) => {
-      const { code, message, exitCode } = asProofError(error);
-      return { problem: { code, message, exitCode }, details: null };
-    });
+  onMessage<ClientMessage>(socket, async ({ id, order: command }) => {
+    const reply = await handle(command, socket).catch(errorReply);
     sendMessage(socket, { id, reply });
-    if (order.op === 'close' || (order.op === 'open' && !everOpened && !opening)) socket.end(() => process.exit());
+    if (command.op === 'close' || (command.op === 'open' && !everOpened && !opening)) socket.end(() => process.exit());
   });
 }
 
 try {
   const socket = newSocketPath();
   entry = { formatVersion: 1, pid: process.pid, socket, startedAt: new Date().toISOString() };
-  onExit(() => forget(name, entry));
+  onExit(() => unregister(name, entry));
   await once(createServer(serve).listen(socket), 'listening');
   if (process.platform !== 'win32') chmodSync(socket, 0o600);
   // If another `open` was quicker, the client finds that session instead.
-  const won = claim(name, entry);
+  const won = register(name, entry);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, quit);
   idleTimer = setTimeout(quit, 60_000);
   process.send?.({}, () => won || process.exit());
 } catch (error) {
-  const { code, message, exitCode } = asProofError(error);
-  process.send?.({ problem: { code, message, exitCode } }, () => process.exit(1));
+  process.send?.(errorReply(error), () => process.exit(1));
 }

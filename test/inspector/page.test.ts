@@ -53,8 +53,8 @@ test('from opening it to a saved test that passes, and fails once the site break
   expect(await row('order', 'completed').innerText()).toMatch(/1 write[\s\S]*"orderId": "O1"/);
 
   // The click that finished the form comes along unasked.
-  await page.getByLabel('Pick search').check();
-  await page.getByLabel('Pick order').check();
+  await page.getByLabel('Select search').check();
+  await page.getByLabel('Select order').check();
   await button('Save as test').click();
   await page.getByLabel('Name', { exact: true }).fill('a teapot is ordered');
   await page.keyboard.press('Enter');
@@ -76,7 +76,7 @@ test('from opening it to a saved test that passes, and fails once the site break
   inspector.child.kill('SIGINT');
   const { code, stdout } = await inspector.done;
   expect([code, stdout.trim().split('\n').length]).toEqual([0, 1]);
-  await page.getByText('The inspector has ended').waitFor();
+  await page.getByText('The inspector has stopped').waitFor();
 });
 
 test('the log: schema errors, run again, cancel, catalog changes, counts and filters, with page text as text', async () => {
@@ -110,7 +110,7 @@ test('the log: schema errors, run again, cancel, catalog changes, counts and fil
   expect(await titles()).toEqual(['grow']);
 
   await button('Reload the page').click();
-  await page.getByText(/_img_src\w+ is no longer offered/).waitFor();
+  await page.getByText(/_img_src\w+ is no longer registered/).waitFor();
   await page.reload();
   await row('hang', 'canceled').waitFor();
   await page.setViewportSize({ width: 360, height: 700 });
@@ -170,19 +170,19 @@ test('the form gives each field its type and agrees with the JSON, and the keybo
   await button('JSON').click();
   expect(JSON.parse(await field('Input as JSON').inputValue())).toEqual(input);
   await field('Input as JSON').fill('{"code": ');
-  await page.getByText('This is no JSON').waitFor();
+  await page.getByText('Invalid JSON').waitFor();
   await field('Input as JSON').fill('{"code": "x", "extra": 5}');
   await button('Form').click();
   expect([await field('code').inputValue(), await field('extra').inputValue()]).toEqual(['x', '5']);
 
   await keyboard.press('l');
   await keyboard.press('x');
-  await page.getByText('1 picked').waitFor();
+  await page.getByText('1 selected').waitFor();
   await keyboard.press('v');
   await keyboard.press('Escape');
   await keyboard.press('g');
   await keyboard.type('/other');
   await keyboard.press('Enter');
-  await page.getByText('This page offers no tools').waitFor();
+  await page.getByText('This page has no tools').waitFor();
   expect(problems).toEqual([]);
 });

@@ -29,18 +29,18 @@ test('typing, choosing, dialogs, cancel and links become steps that pass, withou
   expect((await ui.run('me')).call.value.visit).toBe(COOKIE);
   // Only the browser knows that "pin" names a password field, and "Run again" must still send it whole.
   const unlocked = await ui.run('unlock', { pin: 'open sesame' });
-  await ui.ask({ op: 'again', row: unlocked.id });
+  await ui.send({ op: 'again', row: unlocked.id });
   expect(ui.calls().at(-1).call).toMatchObject({ input: { pin: '[redacted]' }, value: { open: true } });
   await ui.run('echo', { text: '${env.HOME}', $length: 1 });
   const hanging = ui.run('hang');
   await ui.until(() => ui.calls().at(-1).call.toolName === 'hang');
-  await ui.ask({ op: 'cancel', row: ui.calls().at(-1).id });
+  await ui.send({ op: 'cancel', row: ui.calls().at(-1).id });
   await hanging;
   await click('about');
   await ui.until(() => ui.seen.page.tools[0]?.name === 'hours');
   await ui.run('hours');
 
-  const saved = await ui.ask({ op: 'save', wish: ui.test() });
+  const saved = await ui.send({ op: 'save', save: ui.test() });
   expect(saved.text).not.toMatch(new RegExp(`sesame|${COOKIE}|127\\.0\\.0\\.1`));
   expect(JSON.stringify(ui.rows())).not.toContain('sesame');
   expect(stepsOf(saved).slice(0, 7)).toEqual([
@@ -59,12 +59,12 @@ test('typing, choosing, dialogs, cancel and links become steps that pass, withou
 
   // With the link left out, the test still has to get there.
   const rows = ui.calls().flatMap(({ id, call }) => (['me', 'hours'].includes(call.toolName) ? id : []));
-  const part = await ui.ask({ op: 'draft', wish: ui.test({ rows }) });
+  const part = await ui.send({ op: 'draft', save: ui.test({ rows }) });
   expect(stepsOf(part).map((step) => step.call ?? step.goto)).toEqual(['me', '/about', 'hours']);
-  expect(part.notes.join()).toContain('without what the rows that you left out did');
+  expect(part.notes.join()).toContain('the rows that you did not select');
 });
 
-test('a routine from picked calls runs up to its write, and a test makes a new request key', async () => {
+test('a routine from selected calls runs up to its write, and a test makes a new idempotency key', async () => {
   const [served, folder] = [await shop(), project()];
   const ui = await connect((await inspect(folder, [`${served.url}?token=${COOKIE}2`])).url);
   await ui.run('me');
@@ -72,7 +72,7 @@ test('a routine from picked calls runs up to its write, and a test makes a new r
   const buy = await ui.run('buy', { item: search.call.value.items[0].id, requestId: 'once' });
   const rows = [search.id, buy.id];
 
-  const wish = {
+  const save = {
     as: 'routine',
     rows,
     name: 'Buy',
@@ -80,16 +80,16 @@ test('a routine from picked calls runs up to its write, and a test makes a new r
     inputs: { words: 'tea' },
     account: 'me:user',
   };
-  const { command, text } = await ui.ask({ op: 'save', wish });
+  const { command, text } = await ui.send({ op: 'save', save });
   expect(command).toBe('webmcp-proof routine run buy.routine.yaml --input words=tea');
   expect(parse(text)).toMatchObject({ inputs: { words: 'string' }, account: { tool: 'me', path: 'user' } });
   expect((await folder.json(command.split(' ').slice(1))).data.status).toBe('needs_confirmation');
   expect(served.state.orders).toBe(1);
 
-  const saved = await ui.ask({ op: 'save', wish: ui.test({ rows }) });
+  const saved = await ui.send({ op: 'save', save: ui.test({ rows }) });
   expect(text + saved.text).not.toMatch(new RegExp(`${COOKIE}|redacted`));
-  expect(saved.notes.join()).toContain("A secret in the page's address is left out");
-  expect(await ui.ask({ op: 'try', file: 'it.webmcp.yaml' })).toMatchObject({ passed: true });
+  expect(saved.notes.join()).toContain("A secret in the page's URL is left out");
+  expect(await ui.send({ op: 'try', file: 'it.webmcp.yaml' })).toMatchObject({ passed: true });
   expect(served.state.orders).toBe(2);
 });
 
@@ -103,17 +103,17 @@ test('a served folder is named by its path; nothing is overwritten, or written o
   symlinkSync(outside.path('gone'), folder.path('dangling.webmcp.yaml'), 'junction');
   mkdirSync(folder.path('.git'));
   const ui = await connect((await inspect(folder, ['./site/'])).url);
-  const save = (file) => ui.ask({ op: 'save', wish: ui.test({ file }) });
-  await expect(save('a.webmcp.yaml')).rejects.toThrow('Pick at least one call');
+  const save = (file) => ui.send({ op: 'save', save: ui.test({ file }) });
+  await expect(save('a.webmcp.yaml')).rejects.toThrow('Select at least one call');
   await ui.run('days');
 
   for (const [file, reason] of [
-    ['old.webmcp.yaml', 'exists already'],
-    ['dangling.webmcp.yaml', 'exists already'],
+    ['old.webmcp.yaml', 'already exists'],
+    ['dangling.webmcp.yaml', 'already exists'],
     [outside.path('a.webmcp.yaml'), 'outside the project'],
     [`../${outside.dir.split(/[\\/]/).at(-1)}/a.webmcp.yaml`, 'outside the project'],
     ['link/new/a.webmcp.yaml', 'outside the project'],
-    ['.git/a.webmcp.yaml', 'Hidden folders'],
+    ['.git/a.webmcp.yaml', 'hidden folders'],
     ['old.webmcp.yaml/a.webmcp.yaml', 'is in the way'],
     ['package.json', 'ends in .webmcp.yaml'],
     ['', 'ends in .webmcp.yaml'],
@@ -121,16 +121,16 @@ test('a served folder is named by its path; nothing is overwritten, or written o
     await expect(save(file), file).rejects.toThrow(reason);
   }
   expect([readdirSync(outside.dir), folder.read('old.webmcp.yaml')]).toEqual([[], 'mine']);
-  await expect(ui.ask({ op: 'try', file: 'old.webmcp.yaml' })).rejects.toThrow(
+  await expect(ui.send({ op: 'try', file: 'old.webmcp.yaml' })).rejects.toThrow(
     'Only a test that this inspector has saved',
   );
-  await expect(ui.ask({ op: 'goto', url: 'about:blank' })).rejects.toThrow('is no web address');
-  await expect(ui.ask({ op: 'open' })).rejects.toThrow('cannot do that');
+  await expect(ui.send({ op: 'goto', url: 'about:blank' })).rejects.toThrow('is not an HTTP URL');
+  await expect(ui.send({ op: 'open' })).rejects.toThrow('Invalid or oversized request');
 
   expect(parse((await save('checks/days.webmcp.yaml')).text).url).toBe('../site');
-  expect(await ui.ask({ op: 'try', file: 'checks/days.webmcp.yaml' })).toMatchObject({ passed: true });
+  expect(await ui.send({ op: 'try', file: 'checks/days.webmcp.yaml' })).toMatchObject({ passed: true });
   folder.write('site/index.html', html(`tool('days', () => ({ days: 5 }))`));
-  expect(await ui.ask({ op: 'try', file: 'checks/days.webmcp.yaml' })).toMatchObject({
+  expect(await ui.send({ op: 'try', file: 'checks/days.webmcp.yaml' })).toMatchObject({
     passed: false,
     text: expect.stringContaining('expected 3'),
   });
@@ -149,7 +149,7 @@ tool('seen', () => ({ shaded: window.shaded === true, framed: window.framed === 
   for (const x of [0.2, 0.8]) await ui.gesture({ type: 'click', x, y: 0.5 });
   expect((await ui.run('seen')).call.value).toEqual({ shaded: true, framed: true });
 
-  const draft = await ui.ask({ op: 'draft', wish: ui.test() });
+  const draft = await ui.send({ op: 'draft', save: ui.test() });
   expect(stepsOf(draft).map((step) => step.call ?? step.click)).toEqual(['scrolled', 'body > div button', 'seen']);
   expect(draft.notes.join()).toContain('inside a frame is left out');
 });

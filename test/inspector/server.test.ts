@@ -43,7 +43,7 @@ test('the page and the socket need the token, our own Host and no other Origin',
     /^default-src 'none'; script-src 'sha256-.*frame-ancestors 'none'$/,
   );
   expect([headers.get('referrer-policy'), headers.get('set-cookie')]).toEqual(['no-referrer', null]);
-  await expect(listen(Number(port), () => {})).rejects.toThrow(/it is in use. Give another --port/);
+  await expect(listen(Number(port), () => {})).rejects.toThrow(/it is in use. Pass another --port/);
 });
 
 test('it attaches to a session, shows its calls without secrets, and ends with it', async () => {
@@ -53,7 +53,7 @@ test('it attaches to a session, shows its calls without secrets, and ends with i
   await inSession('invoke', 'unlock', '--params', '{"password": "open sesame"}');
   const inspector = await inspect(folder, ['--session', 'shop']);
   const ui = await connect(inspector.url);
-  await ui.until(() => ui.calls().length === 1 && ui.seen.pictures > 0);
+  await ui.until(() => ui.calls().length === 1 && ui.seen.frames > 0);
   expect(ui.calls()[0].call).toMatchObject({ toolName: 'unlock', input: { password: '[redacted]' } });
 
   await inSession('invoke', 'order', '--params', '{"item": "item-100000"}');
@@ -62,15 +62,15 @@ test('it attaches to a session, shows its calls without secrets, and ends with i
   await ui.until(() => ui.calls()[1].call.status === 'completed');
   expect(served.state.orders).toBe(1);
 
-  // Another watcher gets a picture of the still page, and takes nothing from this one as it leaves.
+  // Another watcher gets a frame of the static page, and takes nothing from this one as it leaves.
   const second = await inspect(folder, ['--session', 'shop']);
   const other = await connect(second.url);
-  await other.until(() => other.seen.pictures > 0);
+  await other.until(() => other.seen.frames > 0);
   second.child.kill('SIGINT');
   await second.done;
-  const before = ui.seen.pictures;
-  await ui.ask({ op: 'goto', url: '/about' });
-  await ui.until(() => ui.seen.pictures > before && ui.seen.page.tools[0]?.name === 'hours');
+  const before = ui.seen.frames;
+  await ui.send({ op: 'goto', url: '/about' });
+  await ui.until(() => ui.seen.frames > before && ui.seen.page.tools[0]?.name === 'hours');
 
   await inSession('close');
   expect((await inspector.done).code).toBe(0);

@@ -68,13 +68,13 @@ export const socketUrl = (url) => url.replace('http:', 'ws:').replace('/?', '/li
 export async function connect(url) {
   const socket = new WebSocket(socketUrl(url));
   onTestFinished(() => socket.terminate());
-  const seen = { page: undefined, rows: new Map(), answers: new Map(), pictures: 0 };
+  const seen = { page: undefined, rows: new Map(), responses: new Map(), frames: 0 };
   const changed = new Signal();
   socket.on('message', (data) => {
     const message = JSON.parse(data);
     if (message.type === 'page') seen.page = message.page;
-    if (message.type === 'picture') seen.pictures++;
-    if (message.type === 'answer') seen.answers.set(message.id, message);
+    if (message.type === 'screencast') seen.frames++;
+    if (message.type === 'response') seen.responses.set(message.id, message);
     if (message.all) seen.rows.clear();
     for (const row of message.rows ?? []) seen.rows.set(row.id, row);
     changed.emit();
@@ -83,26 +83,26 @@ export async function connect(url) {
     if (!(await changed.until(condition, 90_000))) throw new Error(`It never held: ${condition}`);
   };
   let lastId = 0;
-  const ask = async (order) => {
+  const send = async (request) => {
     const id = ++lastId;
-    socket.send(JSON.stringify({ id, order }));
-    await until(() => seen.answers.has(id));
-    const { answer, error } = seen.answers.get(id);
+    socket.send(JSON.stringify({ id, request }));
+    await until(() => seen.responses.has(id));
+    const { result, error } = seen.responses.get(id);
     if (error) throw new Error(error);
-    return answer;
+    return result;
   };
   const rows = () => [...seen.rows.values()].sort((a, b) => a.id - b.id);
   const calls = () => rows().filter(({ type }) => type === 'call');
   await once(socket, 'open');
   await until(() => seen.page);
   return {
-    ...{ seen, until, ask, rows, calls },
+    ...{ seen, until, send, rows, calls },
     run: async (tool, input = {}, more = {}) => {
-      await ask({ op: 'run', tool, input, ...more });
+      await send({ op: 'run', tool, input, ...more });
       return calls().at(-1);
     },
-    gesture: (gesture, more = {}) => ask({ op: 'gesture', gesture, ...more }),
-    /** A wish for a test of every row. */
+    gesture: (gesture, more = {}) => send({ op: 'gesture', gesture, ...more }),
+    /** A request to save every row as a test. */
     test: (more = {}) => ({
       as: 'test',
       rows: rows().map(({ id }) => id),

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { Option } from 'commander';
-import { asError, type Invoke, type Line } from '../../session/protocol.ts';
+import { asError, type Channel, type Invoke } from '../../session/protocol.ts';
 import { asProofError, ProofError, usageError, worstProblem } from '../../util/errors.ts';
 import type { Json } from '../../util/json.ts';
 import { plural } from '../../util/text.ts';
 import { readCallLine, standardInputLines } from '../batch-input.ts';
-import { addWaitFlag, type WaitFlags, withLine } from '../calling.ts';
+import { addWaitFlag, type WaitFlags, withChannel } from '../calling.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { envelope, jsonLine } from '../print.ts';
@@ -13,23 +13,23 @@ import { envelope, jsonLine } from '../print.ts';
 type Defaults = Omit<Invoke, 'tool' | 'input'>;
 type Answer = { id?: Json; data: unknown; problem?: ProofError };
 
-async function answer(line: Line, text: string, number: number, defaults: Defaults): Promise<Answer> {
+async function answer(channel: Channel, text: string, number: number, defaults: Defaults): Promise<Answer> {
   try {
     const { id, ...call } = await readCallLine(text, number);
-    const reply = await line.ask({ op: 'invoke', ...defaults, ...call });
+    const reply = await channel.send({ op: 'invoke', ...defaults, ...call });
     return { id, data: reply.data ?? reply.details, problem: reply.problem && asError(reply.problem) };
   } catch (error) {
     return { data: null, problem: asProofError(error) };
   }
 }
 
-async function runBatch(context: Context, line: Line, defaults: Defaults): Promise<Outcome> {
+async function runBatch(context: Context, channel: Channel, defaults: Defaults): Promise<Outcome> {
   let worst: ProofError | undefined;
   let [number, calls, failures] = [0, 0, 0];
   for await (const text of standardInputLines()) {
     number++;
     if (!text.trim()) continue;
-    const { id, data, problem } = await answer(line, text, number, defaults);
+    const { id, data, problem } = await answer(channel, text, number, defaults);
     if (context.signal.aborted) break;
     calls++;
     if (problem) failures++;
@@ -67,7 +67,7 @@ export const define: Define = (program, act) => {
       act((context, [url]: [string | undefined], flags: WaitFlags & Pick<Invoke, 'validate' | 'settle'>) => {
         const { wait: waitMs, validate, settle } = flags;
         const defaults = { waitMs, validate, settle, timeoutMs: context.flags.timeout };
-        return withLine(context, url, (line) => runBatch(context, line, defaults));
+        return withChannel(context, url, (channel) => runBatch(context, channel, defaults));
       }),
     );
 };

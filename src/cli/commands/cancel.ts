@@ -1,4 +1,4 @@
-import { callOutcome, withLine } from '../calling.ts';
+import { callOutcome, withChannel } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 
 export const define: Define = (program, act) => {
@@ -10,7 +10,11 @@ export const define: Define = (program, act) => {
     .addHelpText('after', examples('--session shop cancel 5F0C2B7A9D'))
     .action(
       act(async (context, [id]: [string]) =>
-        callOutcome(context, await withLine(context, undefined, (line) => line.ask({ op: 'cancel', id })), true),
+        callOutcome(
+          context,
+          await withChannel(context, undefined, (channel) => channel.send({ op: 'cancel', id })),
+          true,
+        ),
       ),
     );
 };

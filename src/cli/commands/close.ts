@@ -14,9 +14,9 @@ export const define: Define = (program, act) => {
       act(async (context, _: [], { all }: { all?: boolean }) => {
         const sessions: string[] = [];
         for (const name of all ? sessionNames() : [sessionName(context)]) {
-          const line = await findSession(name);
-          await line?.end();
-          if (line) sessions.push(name);
+          const channel = await findSession(name);
+          await channel?.end();
+          if (channel) sessions.push(name);
         }
         const text = sessions.length ? `${context.style.green('✓')} Closed ${listOf(sessions)}` : 'Nothing was open.';
         return { data: { closed: true, sessions }, text: () => text };

@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
-import type { Verdict } from '../../inspector/messages.ts';
+import type { SuiteResult } from '../../inspector/messages.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { flagWords, siteFlags } from '../../runtime/site-flags.ts';
 import { ignore } from '../../util/async.ts';
 import { packageFile } from '../../util/package.ts';
 import { oneLine } from '../../util/text.ts';
-import { sessionName, withLine } from '../calling.ts';
+import { sessionName, withChannel } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import type { Context } from '../context.ts';
 import { overridesOf, wholeNumber } from '../flags.ts';
@@ -25,7 +25,7 @@ async function pageOf(context: Context, { project: { config } }: Settings): Prom
 }
 
 /** The same command that the user will run later, with this one's browser and log-in flags. */
-function runSuite({ flags, signal }: Context, file: string, base: string | undefined): Promise<Verdict> {
+function runSuite({ flags, signal }: Context, file: string, base: string | undefined): Promise<SuiteResult> {
   const line = [
     packageFile('dist/cli.js'),
     'test',
@@ -68,9 +68,9 @@ export const define: Define = (program, act) => {
         const url = written ?? (await pageOf(context, settings));
         const session = url === undefined ? sessionName(context) : undefined;
         let close: (() => void) | undefined;
-        const reason = await withLine(context, url, async (line) => {
+        const reason = await withChannel(context, url, async (channel) => {
           const { Inspector } = await import('../../inspector/inspector.ts');
-          const inspector = new Inspector(line, {
+          const inspector = new Inspector(channel, {
             settings,
             session,
             flags: flagWords({ config: context.flags.config, storageState: context.flags.storageState }),

@@ -1,5 +1,5 @@
 import { usageError } from '../../util/errors.ts';
-import { addWaitFlag, callOutcome, urlAndTool, type WaitFlags, withLine } from '../calling.ts';
+import { addWaitFlag, callOutcome, urlAndTool, type WaitFlags, withChannel } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import { readObjectArgument } from '../json-argument.ts';
 
@@ -45,8 +45,8 @@ export const define: Define = (program, act) => {
         const input = flags.params === undefined ? {} : await readObjectArgument('--params', flags.params);
         const { frame: frameId, wait: waitMs, detach, validate } = flags;
         const request = { op: 'invoke' as const, tool, input, frameId, waitMs, detach, validate };
-        const reply = await withLine(context, url, (line) =>
-          line.ask({ ...request, timeoutMs: context.flags.timeout }),
+        const reply = await withChannel(context, url, (channel) =>
+          channel.send({ ...request, timeoutMs: context.flags.timeout }),
         );
         return callOutcome(context, reply, url === undefined);
       }),

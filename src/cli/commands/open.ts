@@ -23,9 +23,9 @@ export const define: Define = (program, act) => {
     )
     .action(
       act(async (context, [url]: [string | undefined], flags: WaitFlags & { idle: number }) => {
-        const line = await (await import('../../session/start.ts')).startSession(sessionName(context), flags.idle);
+        const channel = await (await import('../../session/start.ts')).startSession(sessionName(context), flags.idle);
         const overrides = overridesOf(context.flags);
-        const opening = line.ask({ op: 'open', url, cwd: process.cwd(), overrides, waitMs: flags.wait });
+        const opening = channel.send({ op: 'open', url, cwd: process.cwd(), overrides, waitMs: flags.wait });
         const reply = await unlessInterrupted(context, opening);
         // The session's process has no stderr of its own.
         for (const warning of reply.data?.browser?.warnings ?? []) context.progress(`Warning: ${warning}`);

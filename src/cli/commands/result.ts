@@ -1,4 +1,4 @@
-import { callOutcome, withLine } from '../calling.ts';
+import { callOutcome, withChannel } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 
 export const define: Define = (program, act) => {
@@ -11,7 +11,7 @@ export const define: Define = (program, act) => {
     .action(
       act(async (context, [id]: [string]) => {
         const request = { op: 'result' as const, id, timeoutMs: context.flags.timeout };
-        return callOutcome(context, await withLine(context, undefined, (line) => line.ask(request)), true);
+        return callOutcome(context, await withChannel(context, undefined, (channel) => channel.send(request)), true);
       }),
     );
 };

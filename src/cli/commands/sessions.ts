@@ -9,12 +9,12 @@ import { type Define, examples } from '../command.ts';
 type Summary = Data<'describe'> & { name: string; pid: number; startedAt: string };
 
 async function describe(name: string): Promise<Summary[]> {
-  const line = await findSession(name);
-  if (!line) return [];
-  const reply = await within(5_000, line.ask({ op: 'describe' }));
-  await line.close();
+  const channel = await findSession(name);
+  if (!channel) return [];
+  const reply = await within(5_000, channel.send({ op: 'describe' }));
+  await channel.close();
   const state = (reply !== TIMED_OUT && reply.data) || { url: '', tools: 0, calls: 0, alive: false };
-  return [{ name, pid: line.entry.pid, startedAt: line.entry.startedAt, ...(state as Data<'describe'>) }];
+  return [{ name, pid: channel.entry.pid, startedAt: channel.entry.startedAt, ...(state as Data<'describe'>) }];
 }
 
 export const define: Define = (program, act) => {

@@ -39,7 +39,7 @@ export interface RecordedCall extends Placed {
 }
 
 export interface RecordedAction extends Placed {
-  deed: UserAction | { goto: string } | { reload: true };
+  action: UserAction | { goto: string } | { reload: true };
 }
 
 export type RecordedStep = RecordedCall | RecordedAction;
@@ -85,7 +85,7 @@ class Drafter {
     for (let count = 0; count < accepted; count++) this.#steps.push({ dialog: 'accept' });
   }
 
-  action(action: RecordedAction['deed']): void {
+  action(action: RecordedAction['action']): void {
     if ('goto' in action) {
       const stored = storedUrl(this.#redactor.text(action.goto), this.#origin);
       this.#steps.push({ goto: this.#binder.url(withoutSecrets(stored, this.#redactor)) });
@@ -166,7 +166,7 @@ export function draftTest(
   const endings: { after: number; end(): void }[] = [];
   for (const [at, recorded] of recording.entries()) {
     drafter.prepare(recorded);
-    const end = 'call' in recorded ? drafter.call(recorded) : void drafter.action(recorded.deed);
+    const end = 'call' in recorded ? drafter.call(recorded) : void drafter.action(recorded.action);
     if (end && 'call' in recorded) endings.push({ after: at + recorded.spans, end });
     for (const ending of endings) if (ending.after === at) ending.end();
   }

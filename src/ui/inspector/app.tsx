@@ -5,10 +5,10 @@ import type { Tool } from '../../model/records.ts';
 import { printable } from '../../util/text.ts';
 import { Guarded, ThemeButton } from '../report/parts.tsx';
 import * as connection from './connection.ts';
-import { acceptDialogs, ended, tell, trouble, useCell } from './connection.ts';
+import { acceptDialogs, ended, errorMessage, sendOrReport, useStore } from './connection.ts';
 import { Live } from './live.tsx';
 import { Log } from './log.tsx';
-import { focus, Knob, Tick } from './parts.tsx';
+import { Checkbox, focus, IconButton } from './parts.tsx';
 import { Runner } from './runner.tsx';
 import { keyOf, Tools } from './tools.tsx';
 
@@ -31,12 +31,13 @@ function onShortcut(event: KeyboardEvent): void {
 function Bar({ page }: { page: PageState }): VNode {
   const [typed, setTyped] = useState<string>();
   const [loading, setLoading] = useState(false);
-  const accepts = useCell(acceptDialogs);
+  const accepts = useStore(acceptDialogs);
   const go = async (url?: string): Promise<void> => {
     setLoading(true);
     // "localhost:3000" would be read as a scheme.
-    const whole = url?.trim().replace(/^(?=(localhost|\d+(\.\d+){3})\b)/, 'http://');
-    if (await tell(whole === undefined ? { op: 'reload' } : { op: 'goto', url: whole })) setTyped(undefined);
+    const absolute = url?.trim().replace(/^(?=(localhost|\d+(\.\d+){3})\b)/, 'http://');
+    if (await sendOrReport(absolute === undefined ? { op: 'reload' } : { op: 'goto', url: absolute }))
+      setTyped(undefined);
     setLoading(false);
   };
   return (
@@ -52,7 +53,7 @@ function Bar({ page }: { page: PageState }): VNode {
           void go(typed);
         }}
       >
-        <Knob glyph="reload" label="Reload the page" onClick={() => go()} />
+        <IconButton glyph="reload" label="Reload the page" onClick={() => go()} />
         <input
           aria-label="Address"
           spellcheck={false}
@@ -62,28 +63,28 @@ function Bar({ page }: { page: PageState }): VNode {
         />
         {page.session && <span class="tag">session {page.session}</span>}
       </form>
-      <Tick
+      <Checkbox
         checked={accepts}
         onChange={(value) => acceptDialogs.set(value)}
-        hint="Say yes to the page's confirm() and prompt()"
+        hint="Accept the page's confirm() and prompt() dialogs"
       >
         Accept dialogs
-      </Tick>
+      </Checkbox>
       <ThemeButton />
     </header>
   );
 }
 
 function Notices({ closed }: { closed?: string }): VNode {
-  const [over, problem] = [useCell(ended), useCell(trouble)];
-  const lasting = over || (closed && `${closed.replace(/\. .*/, '.')} Reload to open it again.`);
+  const [stopped, problem] = [useStore(ended), useStore(errorMessage)];
+  const fatal = stopped || (closed && `${closed.replace(/\. .*/, '.')} Reload to open it again.`);
   return (
     <div class="notices" role="alert">
-      {lasting && <p class="note failed">{lasting}</p>}
+      {fatal && <p class="note failed">{fatal}</p>}
       {problem && (
         <p class="note error">
           <span class="grow">{printable(problem)}</span>
-          <Knob glyph="close" label="Dismiss" onClick={() => trouble.set('')} />
+          <IconButton glyph="close" label="Dismiss" onClick={() => errorMessage.set('')} />
         </p>
       )}
     </div>
@@ -91,7 +92,7 @@ function Notices({ closed }: { closed?: string }): VNode {
 }
 
 function Workbench({ page }: { page: PageState }): VNode {
-  const rows = useCell(connection.rows);
+  const rows = useStore(connection.rows);
   const [chosen, setChosen] = useState<Pick<Tool, 'name' | 'frameId'>>();
   const [inputs, setInputs] = useState<Record<string, string>>({});
   const [large, setLarge] = useState(false);
@@ -125,8 +126,8 @@ function Workbench({ page }: { page: PageState }): VNode {
           <p class="empty">
             <b>
               {page.tools.length
-                ? `${printable(chosen?.name ?? '')} is no longer offered`
-                : 'This page offers no tools'}
+                ? `${printable(chosen?.name ?? '')} is no longer registered`
+                : 'This page has no tools'}
             </b>
             {page.tools.length ? 'Choose another tool.' : 'They appear here as soon as it registers them.'}
           </p>
@@ -143,7 +144,7 @@ function Workbench({ page }: { page: PageState }): VNode {
 }
 
 export function App(): VNode {
-  const page = useCell(connection.page);
+  const page = useStore(connection.page);
   useEffect(() => {
     addEventListener('keydown', onShortcut);
     return () => removeEventListener('keydown', onShortcut);

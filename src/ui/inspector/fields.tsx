@@ -6,7 +6,7 @@ import { flatten, typeOf } from '../../schema/flatten.ts';
 import { listAt } from '../../schema/walk.ts';
 import { isObject, type Json, type JsonObject, own, propertiesOf, sameJson, tryParseJson } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
-import { revealed, Tick } from './parts.tsx';
+import { Checkbox, escapeInvisible } from './parts.tsx';
 
 const DEEPEST = 3;
 const MOST_SUGGESTIONS = 20;
@@ -46,7 +46,7 @@ function Choice({ id, schema, value, onChange }: Control): VNode {
       <option value={-1}>left out</option>
       {options.map((option, place) => (
         <option key={place} value={place}>
-          {revealed(textOf(option))}
+          {escapeInvisible(textOf(option))}
         </option>
       ))}
     </select>
@@ -59,13 +59,13 @@ function Several({ id, name, options, value, onChange }: Control & { options: Js
   return (
     <fieldset id={id} class="several" aria-label={name}>
       {options.map((option, at) => (
-        <Tick
+        <Checkbox
           key={at}
           checked={chosen.some((each) => sameJson(each, option))}
           onChange={(on) => set(on ? [...chosen, option] : chosen.filter((each) => !sameJson(each, option)))}
         >
-          {revealed(textOf(option))}
-        </Tick>
+          {escapeInvisible(textOf(option))}
+        </Checkbox>
       ))}
     </fieldset>
   );
@@ -140,7 +140,7 @@ function Property({ required, ...props }: Props & { name: string; required: bool
   return (
     <div class="property">
       <div class="name">
-        <label for={id}>{revealed(name)}</label>
+        <label for={id}>{escapeInvisible(name)}</label>
         <span class="muted">
           {typeName(schema)}
           {required && <b> required</b>}
@@ -149,7 +149,7 @@ function Property({ required, ...props }: Props & { name: string; required: bool
       <div>
         {control({ ...props, id })}
         <p id={`${id}-about`} class="hint">
-          {revealed(about.filter(Boolean).join(' '))}
+          {escapeInvisible(about.filter(Boolean).join(' '))}
         </p>
       </div>
     </div>

@@ -1,13 +1,13 @@
-// A picture of the page that passes clicks and keys on.
+// The live view: a screencast of the page that forwards mouse and keyboard input.
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Done, Gesture } from '../../session/protocol.ts';
+import type { Gesture, GestureResult } from '../../session/protocol.ts';
 import { printable, show } from '../../util/text.ts';
-import { acceptDialogs, ask, picture, tell, trouble, useCell } from './connection.ts';
-import { focus, Knob } from './parts.tsx';
+import { acceptDialogs, errorMessage, screencastFrame, send, sendOrReport, useStore } from './connection.ts';
+import { focus, IconButton } from './parts.tsx';
 
 const NAMED_KEYS = /^(Enter|Tab|Backspace|Delete|Escape|Home|End|Page(Up|Down)|Arrow\w+)$/;
-const MOST_PASTED = 10_000;
+const MAX_PASTE_CHARS = 10_000;
 
 type Point = { x: number; y: number };
 
@@ -25,12 +25,12 @@ function keyGesture(event: KeyboardEvent): Gesture | undefined {
 
 function pointOf(event: MouseEvent): Point {
   const { left, top, width, height } = (event.currentTarget as HTMLElement).getBoundingClientRect();
-  const share = (part: number): number => Math.min(1, Math.max(0, part));
-  return { x: share((event.clientX - left) / width), y: share((event.clientY - top) / height) };
+  const clamp = (part: number): number => Math.min(1, Math.max(0, part));
+  return { x: clamp((event.clientX - left) / width), y: clamp((event.clientY - top) / height) };
 }
 
-/** Moves and scrolls come faster than the page takes them, so those that wait become one. */
-function merging(): (gesture: Gesture) => void {
+/** Moves and scrolls arrive faster than the page handles them, so queued ones are merged. */
+function coalescing(): (gesture: Gesture) => void {
   let next: Gesture | undefined;
   let busy = false;
   return async (gesture) => {
@@ -38,20 +38,20 @@ function merging(): (gesture: Gesture) => void {
     else if (gesture.type === 'scroll')
       next = { ...gesture, right: next.right + gesture.right, down: next.down + gesture.down };
     while (next && !busy) {
-      const sending = ask({ op: 'gesture', gesture: next });
+      const sending = send({ op: 'gesture', gesture: next });
       [next, busy] = [undefined, true];
       await sending.catch(() => {});
       busy = false;
     }
   };
 }
-const drift = merging();
+const sendCoalesced = coalescing();
 
 function Options({
   options,
   onChoose,
 }: {
-  options: NonNullable<Done['options']>;
+  options: NonNullable<GestureResult['options']>;
   onChoose(value?: string): void;
 }): VNode {
   const list = useRef<HTMLSelectElement>(null);
@@ -64,7 +64,7 @@ function Options({
     <select
       ref={list}
       class="options"
-      aria-label="Options of the page's list"
+      aria-label="Options of the page's dropdown"
       size={Math.max(2, Math.min(8, options.length))}
       onClick={() => onChoose(list.current?.value)}
       onKeyDown={onKeyDown}
@@ -87,34 +87,35 @@ export function Live({
   large: boolean;
   onLarge(large: boolean): void;
 }): VNode {
-  const jpeg = useCell(picture);
-  const [options, setOptions] = useState<Done['options']>();
+  const jpeg = useStore(screencastFrame);
+  const [options, setOptions] = useState<GestureResult['options']>();
   const [ratio, setRatio] = useState(1.6);
   const [active, setActive] = useState(false);
-  const send = async (gesture: Gesture): Promise<void> => {
-    const { options: met, dismissed } =
-      (await tell({ op: 'gesture', gesture, acceptDialogs: acceptDialogs.value })) ?? {};
-    setOptions(met);
-    if (dismissed) trouble.set(`The page asked ${show(dismissed)}, and got a no. To say yes, tick "Accept dialogs".`);
+  const sendGesture = async (gesture: Gesture): Promise<void> => {
+    const { options: choices, dismissed } =
+      (await sendOrReport({ op: 'gesture', gesture, acceptDialogs: acceptDialogs.value })) ?? {};
+    setOptions(choices);
+    if (dismissed)
+      errorMessage.set(`The dialog ${show(dismissed)} was dismissed. To accept it, check "Accept dialogs".`);
   };
-  useEffect(() => void (waiting && drift({ type: 'wake' })), [waiting]);
+  useEffect(() => void (waiting && sendCoalesced({ type: 'wake' })), [waiting]);
   const onKeyDown = (event: KeyboardEvent): void => {
     const gesture = keyGesture(event);
     if (gesture) event.preventDefault();
     if (event.key === 'Escape' && !event.shiftKey) focus('.live h2');
-    else if (gesture) void send(event.key === 'Escape' ? { type: 'key', key: 'Escape' } : gesture);
+    else if (gesture) void sendGesture(event.key === 'Escape' ? { type: 'key', key: 'Escape' } : gesture);
   };
   const onWheel = (event: WheelEvent): void => {
     // Where the inspector itself scrolls, the wheel is the page's only once it has the focus.
     if (!active && document.documentElement.scrollHeight > innerHeight) return;
     event.preventDefault();
     const unit = event.deltaMode ? 30 : 1;
-    drift({ type: 'scroll', ...pointOf(event), right: event.deltaX * unit, down: event.deltaY * unit });
+    sendCoalesced({ type: 'scroll', ...pointOf(event), right: event.deltaX * unit, down: event.deltaY * unit });
   };
   const choose = (value?: string): void => {
     setOptions(undefined);
     focus('.screen');
-    if (value !== undefined) void send({ type: 'choose', value });
+    if (value !== undefined) void sendGesture({ type: 'choose', value });
   };
   const hint = active
     ? 'Keys go to the page. Esc leaves.'
@@ -128,7 +129,7 @@ export function Live({
         <span id="live-hint" class={waiting && !active ? 'tag error' : 'hint'}>
           {hint}
         </span>
-        <Knob
+        <IconButton
           glyph={large ? 'shrink' : 'grow'}
           label={large ? 'Shrink the live view' : 'Enlarge the live view'}
           onClick={() => onLarge(!large)}
@@ -143,12 +144,12 @@ export function Live({
           // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes keys
           tabIndex={0}
           onFocus={() => setActive(true)}
-          onMouseEnter={() => drift({ type: 'wake' })}
+          onMouseEnter={() => sendCoalesced({ type: 'wake' })}
           onBlur={() => setActive(false)}
-          onClick={(event) => send({ type: 'click', ...pointOf(event) })}
-          onMouseMove={(event) => active && drift({ type: 'move', ...pointOf(event) })}
+          onClick={(event) => sendGesture({ type: 'click', ...pointOf(event) })}
+          onMouseMove={(event) => active && sendCoalesced({ type: 'move', ...pointOf(event) })}
           onPaste={(event) =>
-            send({ type: 'text', text: event.clipboardData?.getData('text').slice(0, MOST_PASTED) ?? '' })
+            sendGesture({ type: 'text', text: event.clipboardData?.getData('text').slice(0, MAX_PASTE_CHARS) ?? '' })
           }
           onKeyDown={onKeyDown}
           onWheel={onWheel}

@@ -1,16 +1,16 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { canPick, isOpen, type PageState, type Row, type ShownCall } from '../../inspector/messages.ts';
-import type { Wish } from '../../inspector/orders.ts';
+import { canSelect, isOpen, type PageState, type Row, type ShownCall } from '../../inspector/messages.ts';
+import type { SaveRequest } from '../../inspector/requests.ts';
 import { plural, printable } from '../../util/text.ts';
 import { Search } from '../report/parts.tsx';
-import { tell } from './connection.ts';
-import { Tick } from './parts.tsx';
+import { sendOrReport } from './connection.ts';
+import { Checkbox } from './parts.tsx';
 import { LogRow, titleOf } from './row.tsx';
 import { SaveDialog } from './save.tsx';
 import { STATUSES, wordOf } from './status.tsx';
 
-const KINDS = { script: 'script tools', form: 'form tools', catalog: 'catalog changes', page: 'clicks and pages' };
+const KINDS = { script: 'script tools', form: 'form tools', catalog: 'catalog changes', page: 'input and navigation' };
 const STATUS_WORDS = Object.fromEntries(Object.entries(STATUSES).map(([status, { word }]) => [status, word]));
 /** More rows than this are drawn only on request. */
 const PAGE = 200;
@@ -45,8 +45,8 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
   const [filter, setFilter] = useState({ name: '', status: '', kind: '' });
   const [opened, setOpened] = useState<Record<number, boolean>>({});
   const [ids, setIds] = useState<number[]>([]);
-  const [most, setMost] = useState(PAGE);
-  const [saving, setSaving] = useState<Wish['as']>();
+  const [limit, setLimit] = useState(PAGE);
+  const [saving, setSaving] = useState<SaveRequest['as']>();
 
   const shown = rows.filter(
     (row) =>
@@ -56,18 +56,18 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
   );
   const calls = rows.filter((row) => row.type === 'call');
   const latest = calls.at(-1);
-  const picked = rows.filter(({ id }) => ids.includes(id));
-  const pickable = shown.filter(canPick).map(({ id }) => id);
-  const pick = (some: number[], on: boolean): void =>
+  const selected = rows.filter(({ id }) => ids.includes(id));
+  const selectable = shown.filter(canSelect).map(({ id }) => id);
+  const select = (some: number[], on: boolean): void =>
     setIds((all) => [...all.filter((id) => !some.includes(id)), ...(on ? some : [])]);
-  const canSave = picked.some(({ type }) => type === 'call');
+  const canSave = selected.some(({ type }) => type === 'call');
 
   return (
     <section class="calls" aria-label="Log">
       <div class="pane-head">
         <h2>Log</h2>
         <span class="muted grow">{plural(calls.length, 'call')}</span>
-        <button type="button" class="quiet" onClick={() => tell({ op: 'clear' })}>
+        <button type="button" class="quiet" onClick={() => sendOrReport({ op: 'clear' })}>
           Clear
         </button>
       </div>
@@ -89,29 +89,29 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
       <div class="scroll">
         <ol>
           {shown
-            .slice(-most)
+            .slice(-limit)
             .toReversed()
             .map((row) => (
               <LogRow
                 key={row.id}
                 {...{ row, onEdit }}
                 open={opened[row.id] ?? (row === latest || (row.type === 'call' && isOpen(row.call.status)))}
-                picked={ids.includes(row.id)}
+                selected={ids.includes(row.id)}
                 onOpen={(open) => setOpened({ ...opened, [row.id]: open })}
-                onPick={(on) => pick([row.id], on)}
+                onSelect={(on) => select([row.id], on)}
               />
             ))}
         </ol>
-        {shown.length > most && (
-          <button type="button" class="quiet more" onClick={() => setMost(most + PAGE)}>
+        {shown.length > limit && (
+          <button type="button" class="quiet more" onClick={() => setLimit(limit + PAGE)}>
             Show older rows
           </button>
         )}
-        {calls.length > 0 && !shown.length && <p class="empty">No row fits the filters.</p>}
+        {calls.length > 0 && !shown.length && <p class="empty">No rows match the filters.</p>}
         {!calls.length && (
           <p class="empty">
             <b>No calls yet</b>
-            Run a tool to see what it answers and what it does. Then pick calls here, and save them as a test.
+            Run a tool to see what it answers and what it does. Then select calls here, and save them as a test.
           </p>
         )}
       </div>
@@ -119,13 +119,13 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
         {latest && printable(`${latest.call.toolName} ${wordOf(latest.call)}`)}
       </p>
       <div class="pane-foot">
-        <Tick
-          checked={pickable.length > 0 && pickable.every((id) => ids.includes(id))}
-          onChange={(on) => pick(on ? pickable : ids, on)}
+        <Checkbox
+          checked={selectable.length > 0 && selectable.every((id) => ids.includes(id))}
+          onChange={(on) => select(on ? selectable : ids, on)}
         >
-          Pick all
-        </Tick>
-        <span class="muted grow clip">{picked.length > 0 && `${picked.length} picked`}</span>
+          Select all
+        </Checkbox>
+        <span class="muted grow clip">{selected.length > 0 && `${selected.length} selected`}</span>
         <button type="button" class="button" disabled={!canSave} onClick={() => setSaving('routine')}>
           Save as routine
         </button>
@@ -133,7 +133,7 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
           Save as test
         </button>
       </div>
-      {saving && <SaveDialog as={saving} {...{ page, rows, picked }} onClose={() => setSaving(undefined)} />}
+      {saving && <SaveDialog as={saving} {...{ page, rows, selected }} onClose={() => setSaving(undefined)} />}
     </section>
   );
 }

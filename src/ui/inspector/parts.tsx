@@ -22,7 +22,7 @@ export function Glyph({ name }: { name: keyof typeof PATHS }): VNode {
 }
 
 /** A button that shows only a glyph. */
-export function Knob(props: { glyph: keyof typeof PATHS; label: string; onClick(): void }): VNode {
+export function IconButton(props: { glyph: keyof typeof PATHS; label: string; onClick(): void }): VNode {
   return (
     <button type="button" class="quiet" aria-label={props.label} title={props.label} onClick={props.onClick}>
       <Glyph name={props.glyph} />
@@ -30,7 +30,7 @@ export function Knob(props: { glyph: keyof typeof PATHS; label: string; onClick(
   );
 }
 
-export function Tick(props: {
+export function Checkbox(props: {
   checked: boolean;
   onChange(checked: boolean): void;
   hint?: string;
@@ -70,8 +70,8 @@ export function visible<T extends Json>(value: T): T {
   return JSON.parse(JSON.stringify(value, (_, each) => (typeof each === 'string' ? printable(each) : each))) as T;
 }
 
-/** Like `printable`, and characters of no width are spelt out: an agent reads them, though a person does not. */
-export function revealed(text: string): string {
+/** Like `printable`, and zero-width characters are escaped: an agent reads them, though a person does not. */
+export function escapeInvisible(text: string): string {
   return printable(text).replace(
     /[\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu,
     (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`,

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { fieldOf, partsOf, takeName, textOf } from '../../draft/values.ts';
 import type { Row, ShownCall } from '../../inspector/messages.ts';
-import type { Wish } from '../../inspector/orders.ts';
+import type { SaveRequest } from '../../inspector/requests.ts';
 import { formatPath } from '../../model/path.ts';
 import type { Tool } from '../../model/records.ts';
 import { REDACTED } from '../../semantics/redact.ts';
 import { oneLine, truncate } from '../../util/text.ts';
-import { Tick } from './parts.tsx';
+import { Checkbox } from './parts.tsx';
 
-export type RoutineChoices = Pick<Wish & { as: 'routine' }, 'inputs' | 'account' | 'statusTool'>;
+export type RoutineChoices = Pick<SaveRequest & { as: 'routine' }, 'inputs' | 'account' | 'statusTool'>;
 
 const callsOf = (rows: Row[]): ShownCall[] =>
   rows.flatMap((row) => (row.type === 'call' && row.call.status === 'completed' ? [row.call] : []));
@@ -65,12 +65,12 @@ function OneOf(props: {
 export function RoutineOptions(props: {
   tools: Tool[];
   rows: Row[];
-  picked: Row[];
+  selected: Row[];
   value: RoutineChoices;
   onChange(value: RoutineChoices): void;
 }): VNode {
-  const { tools, rows, picked, value, onChange } = props;
-  const offered = candidates(callsOf(picked));
+  const { tools, rows, selected, value, onChange } = props;
+  const offered = candidates(callsOf(selected));
   const toggle = (name: string, on: boolean): void => {
     const kept = offered.filter(([each]) => (each === name ? on : Object.hasOwn(value.inputs, each)));
     onChange({ ...value, inputs: Object.fromEntries(kept) });
@@ -81,23 +81,23 @@ export function RoutineOptions(props: {
         <fieldset class="entry">
           <legend>Ask for on each run</legend>
           {offered.map(([name, text]) => (
-            <Tick key={name} checked={Object.hasOwn(value.inputs, name)} onChange={(on) => toggle(name, on)}>
+            <Checkbox key={name} checked={Object.hasOwn(value.inputs, name)} onChange={(on) => toggle(name, on)}>
               <code>{name}</code>
               <span class="muted clip">{oneLine(truncate(text, 60))}</span>
-            </Tick>
+            </Checkbox>
           ))}
         </fieldset>
       )}
       <OneOf
         label="Account"
-        hint="Ties the routine to who is signed in. Run the tool that tells it first."
+        hint="Binds the routine to the signed-in account. First run the tool that returns it."
         options={accounts(callsOf(rows))}
         value={value.account}
         onChange={(account) => onChange({ ...value, account })}
       />
       <OneOf
         label="Status tool"
-        hint="Tells how a write ended, if its answer is lost."
+        hint="Looks up the result of a write whose response was lost."
         options={[...new Set(tools.filter(({ annotations }) => annotations.readOnly).map(({ name }) => name))]}
         value={value.statusTool}
         onChange={(statusTool) => onChange({ ...value, statusTool })}

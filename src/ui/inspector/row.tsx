@@ -1,27 +1,28 @@
 // One row of the log.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { canPick, isOpen, type Row, type ShownCall } from '../../inspector/messages.ts';
+import { canSelect, isOpen, type Row, type ShownCall } from '../../inspector/messages.ts';
 import { duration, oneLine, plural, printable, show } from '../../util/text.ts';
 import { Effects } from '../report/call.tsx';
 import { Field, Icon, Value } from '../report/parts.tsx';
-import { acceptDialogs, tell } from './connection.ts';
-import { arrowKeys, Glyph, revealed, visible } from './parts.tsx';
+import { acceptDialogs, sendOrReport } from './connection.ts';
+import { arrowKeys, escapeInvisible, Glyph, visible } from './parts.tsx';
 import { CallMark, toneOf, wordOf } from './status.tsx';
 
-const GLYPHS = { deed: 'pointer', frame: 'pointer', navigation: 'arrow', catalog: 'catalog' } as const;
+const GLYPHS = { action: 'pointer', frame: 'pointer', navigation: 'arrow', catalog: 'catalog' } as const;
 const onArrow = arrowKeys('.row-head');
 
 /** A call's name, or any other row in words. */
 export function titleOf(row: Row): string {
   if (row.type === 'call') return row.call.toolName;
   if (row.type === 'frame') return 'input in a frame, which no test can repeat';
-  if (row.type === 'navigation') return `page went to ${row.url}`;
+  if (row.type === 'navigation') return `navigated to ${row.url}`;
   if (row.type === 'catalog') return row.text;
-  const { deed } = row;
-  if ('fill' in deed) return `fill ${deed.fill} with ${deed.value === undefined ? 'a secret' : show(deed.value, 60)}`;
-  if ('press' in deed) return `press ${deed.press}${deed.on ? ` on ${deed.on}` : ''}`;
-  return 'click' in deed ? `click ${deed.click}` : 'goto' in deed ? `go to ${deed.goto}` : 'reload';
+  const { action } = row;
+  if ('fill' in action)
+    return `fill ${action.fill} with ${action.value === undefined ? 'a secret' : show(action.value, 60)}`;
+  if ('press' in action) return `press ${action.press}${action.on ? ` on ${action.on}` : ''}`;
+  return 'click' in action ? `click ${action.click}` : 'goto' in action ? `go to ${action.goto}` : 'reload';
 }
 
 function Details({ id, call, onEdit }: { id: number; call: ShownCall; onEdit(call: ShownCall): void }): VNode {
@@ -32,7 +33,7 @@ function Details({ id, call, onEdit }: { id: number; call: ShownCall; onEdit(cal
   const act = async ({ detail: clicks }: MouseEvent): Promise<void> => {
     if (busy || clicks > 1) return;
     setBusy(true);
-    await tell(
+    await sendOrReport(
       isOpen(status) ? { op: 'cancel', row: id } : { op: 'again', row: id, acceptDialogs: acceptDialogs.value },
     );
     setBusy(false);
@@ -82,28 +83,28 @@ function Details({ id, call, onEdit }: { id: number; call: ShownCall; onEdit(cal
 interface Props {
   row: Row;
   open: boolean;
-  picked: boolean;
+  selected: boolean;
   onOpen(open: boolean): void;
-  onPick(picked: boolean): void;
+  onSelect(selected: boolean): void;
   onEdit(call: ShownCall): void;
 }
 
-export function LogRow({ row, open, picked, onOpen, onPick, onEdit }: Props): VNode {
-  const title = revealed(oneLine(titleOf(row)));
+export function LogRow({ row, open, selected, onOpen, onSelect, onEdit }: Props): VNode {
+  const title = escapeInvisible(oneLine(titleOf(row)));
   const clock = row.at ? new Date(row.at).toTimeString().slice(0, 8) : 'earlier';
-  const box = canPick(row) ? (
+  const box = canSelect(row) ? (
     <input
       type="checkbox"
-      aria-label={`Pick ${title}`}
-      checked={picked}
-      onChange={(event) => onPick(event.currentTarget.checked)}
+      aria-label={`Select ${title}`}
+      checked={selected}
+      onChange={(event) => onSelect(event.currentTarget.checked)}
     />
   ) : (
     <span />
   );
   if (row.type !== 'call') {
     return (
-      <li class={`row event ${picked ? 'picked' : ''}`}>
+      <li class={`row event ${selected ? 'selected' : ''}`}>
         {box}
         <div class="row-line">
           <Glyph name={GLYPHS[row.type]} />
@@ -117,10 +118,10 @@ export function LogRow({ row, open, picked, onOpen, onPick, onEdit }: Props): VN
   }
   const { call } = row;
   const onKeyDown = (event: KeyboardEvent): void =>
-    event.key === 'x' && canPick(row) ? onPick(!picked) : onArrow(event);
+    event.key === 'x' && canSelect(row) ? onSelect(!selected) : onArrow(event);
   const timed = !isOpen(call.status) && call.status !== 'not_sent';
   return (
-    <li class={`row ${picked ? 'picked' : ''}`}>
+    <li class={`row ${selected ? 'selected' : ''}`}>
       {box}
       <button
         type="button"

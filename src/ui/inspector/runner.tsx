@@ -6,9 +6,9 @@ import type { Tool } from '../../model/records.ts';
 import { messageOf } from '../../util/errors.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { Fold, Value } from '../report/parts.tsx';
-import { acceptDialogs, tell } from './connection.ts';
+import { acceptDialogs, sendOrReport } from './connection.ts';
 import { Fields } from './fields.tsx';
-import { Glyph, revealed, Switch, visible } from './parts.tsx';
+import { escapeInvisible, Glyph, Switch, visible } from './parts.tsx';
 
 const VIEWS = ['Form', 'JSON'] as const;
 /** How many of the latest answers offer their values to the form. */
@@ -19,7 +19,7 @@ function read(text: string): { input?: JsonObject; problem?: string } {
     const input: unknown = JSON.parse(text.trim() || '{}');
     return isObject(input) ? { input } : { problem: 'The input must be an object, like { "name": "value" }.' };
   } catch (error) {
-    return { problem: `This is no JSON: ${messageOf(error)}` };
+    return { problem: `Invalid JSON: ${messageOf(error)}` };
   }
 }
 
@@ -55,7 +55,13 @@ export function Runner(props: { tool: Tool; calls: ShownCall[]; text: string; on
     event.preventDefault();
     if (!input || running) return;
     setRunning(true);
-    await tell({ op: 'run', tool: tool.name, frameId: tool.frameId, input, acceptDialogs: acceptDialogs.value });
+    await sendOrReport({
+      op: 'run',
+      tool: tool.name,
+      frameId: tool.frameId,
+      input,
+      acceptDialogs: acceptDialogs.value,
+    });
     setRunning(false);
   };
   const { name, description, inputSchema, outputSchema, source } = tool;
@@ -67,12 +73,12 @@ export function Runner(props: { tool: Tool; calls: ShownCall[]; text: string; on
     >
       <div class="pane-head">
         <h2>
-          <code>{revealed(name)}</code>
+          <code>{escapeInvisible(name)}</code>
         </h2>
         <Traits tool={tool} />
       </div>
       <div class="scroll stack">
-        <p class="description">{revealed(description) || <i class="muted">An agent gets no description.</i>}</p>
+        <p class="description">{escapeInvisible(description) || <i class="muted">An agent gets no description.</i>}</p>
         {view === 'Form' && input ? (
           <Fields
             schema={inputSchema}

@@ -1,21 +1,21 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Draft, PageState, Row, Verdict } from '../../inspector/messages.ts';
-import type { Wish } from '../../inspector/orders.ts';
+import type { Draft, PageState, Row, SuiteResult } from '../../inspector/messages.ts';
+import type { SaveRequest } from '../../inspector/requests.ts';
 import { messageOf } from '../../util/errors.ts';
 import { printable } from '../../util/text.ts';
 import { Command, Mark } from '../report/parts.tsx';
-import { ask } from './connection.ts';
-import { focus, Glyph, Knob, Tick } from './parts.tsx';
+import { send } from './connection.ts';
+import { Checkbox, focus, Glyph, IconButton } from './parts.tsx';
 import { type RoutineChoices, RoutineOptions } from './routine-options.tsx';
 
-function fileFor(name: string, as: Wish['as']): string {
+function fileFor(name: string, as: SaveRequest['as']): string {
   const words = name.toLowerCase().match(/[\p{L}\d]+/gu) ?? [as];
   return `webmcp/${words.join('-').slice(0, 60).replace(/-$/, '')}.${as === 'test' ? 'webmcp' : 'routine'}.yaml`;
 }
 
-function nameFor(picked: Row[]): string {
-  const names = [...new Set(picked.flatMap((row) => (row.type === 'call' ? [row.call.toolName] : [])))];
+function nameFor(selected: Row[]): string {
+  const names = [...new Set(selected.flatMap((row) => (row.type === 'call' ? [row.call.toolName] : [])))];
   return (names.length > 2 ? [names[0], names.at(-1)] : names).join(names.length > 2 ? ' to ' : ' and ');
 }
 
@@ -35,13 +35,16 @@ function Preview({ text }: { text: string }): VNode {
   );
 }
 
-function Saved({ draft, as }: { draft: Draft; as: Wish['as'] }): VNode {
-  const [verdict, setVerdict] = useState<Verdict | 'running'>();
+function Saved({ draft, as }: { draft: Draft; as: SaveRequest['as'] }): VNode {
+  const [result, setResult] = useState<SuiteResult | 'running'>();
   const run = async (): Promise<void> => {
-    if (verdict === 'running') return;
-    setVerdict('running');
-    setVerdict(
-      await ask({ op: 'try', file: draft.file }).catch((error: unknown) => ({ passed: false, text: messageOf(error) })),
+    if (result === 'running') return;
+    setResult('running');
+    setResult(
+      await send({ op: 'try', file: draft.file }).catch((error: unknown) => ({
+        passed: false,
+        text: messageOf(error),
+      })),
     );
   };
   useEffect(() => focus('dialog :is(.try, .primary)'), []);
@@ -55,15 +58,15 @@ function Saved({ draft, as }: { draft: Draft; as: Wish['as'] }): VNode {
       </p>
       <Command line={draft.command} />
       {as === 'test' && (
-        <button type="button" class="button try" aria-disabled={verdict === 'running'} onClick={run}>
-          {verdict === 'running' ? <span class="spinner" /> : <Glyph name="run" />}
+        <button type="button" class="button try" aria-disabled={result === 'running'} onClick={run}>
+          {result === 'running' ? <span class="spinner" /> : <Glyph name="run" />}
           Run it now
         </button>
       )}
-      {typeof verdict === 'object' && (
-        <div class={`note ${verdict.passed ? 'passed' : 'failed'}`}>
-          <b>{verdict.passed ? 'The test passed.' : 'The test did not pass.'}</b>
-          <pre>{verdict.text}</pre>
+      {typeof result === 'object' && (
+        <div class={`note ${result.passed ? 'passed' : 'failed'}`}>
+          <b>{result.passed ? 'The test passed.' : 'The test did not pass.'}</b>
+          <pre>{result.text}</pre>
         </div>
       )}
     </div>
@@ -71,37 +74,37 @@ function Saved({ draft, as }: { draft: Draft; as: Wish['as'] }): VNode {
 }
 
 export function SaveDialog(props: {
-  as: Wish['as'];
+  as: SaveRequest['as'];
   page: PageState;
   rows: Row[];
-  picked: Row[];
+  selected: Row[];
   onClose(): void;
 }): VNode {
-  const { as, page, rows, picked, onClose } = props;
+  const { as, page, rows, selected, onClose } = props;
   const dialog = useRef<HTMLDialogElement>(null);
-  const [name, setName] = useState(nameFor(picked));
+  const [name, setName] = useState(nameFor(selected));
   const [file, setFile] = useState<string>();
   const [values, setValues] = useState(true);
   const [choices, setChoices] = useState<RoutineChoices>({ inputs: {} });
   const [{ draft, error, saved }, setState] = useState<{ draft?: Draft; error?: string; saved?: true }>({});
-  const shared = { rows: picked.map(({ id }) => id), name, file: file ?? fileFor(name, as) };
-  const wish: Wish = as === 'test' ? { as, ...shared, values } : { as, ...shared, ...choices };
-  const asked = useRef(0);
+  const shared = { rows: selected.map(({ id }) => id), name, file: file ?? fileFor(name, as) };
+  const save: SaveRequest = as === 'test' ? { as, ...shared, values } : { as, ...shared, ...choices };
+  const latestRequest = useRef(0);
   const request = async (op: 'draft' | 'save'): Promise<void> => {
-    const turn = ++asked.current;
-    const next = await ask({ op, wish }).then(
-      (made) => ({ draft: made, error: made.obstacle, saved: op === 'save' || undefined }),
+    const id = ++latestRequest.current;
+    const next = await send({ op, save }).then(
+      (made) => ({ draft: made, error: made.pathError, saved: op === 'save' || undefined }),
       (problem: unknown) => ({ draft: op === 'save' ? draft : undefined, error: messageOf(problem) }),
     );
-    // A draft that comes late must not undo the news of a save.
-    setState((now) => (now.saved || (turn !== asked.current && !('saved' in next && next.saved)) ? now : next));
+    // A late draft response must not overwrite the saved state.
+    setState((now) => (now.saved || (id !== latestRequest.current && !('saved' in next && next.saved)) ? now : next));
   };
   useEffect(() => {
     dialog.current?.showModal();
     dialog.current?.querySelector('input')?.select();
     focus('dialog input');
   }, []);
-  useEffect(() => void request('draft'), [JSON.stringify(wish)]);
+  useEffect(() => void request('draft'), [JSON.stringify(save)]);
   const close = (): void => dialog.current?.close();
 
   return (
@@ -115,7 +118,7 @@ export function SaveDialog(props: {
       >
         <div class="pane-head">
           <h2 id="save-title">Save as a {as}</h2>
-          <Knob glyph="close" label="Close" onClick={close} />
+          <IconButton glyph="close" label="Close" onClick={close} />
         </div>
         <div class="choices stack">
           {saved && draft ? (
@@ -128,15 +131,15 @@ export function SaveDialog(props: {
               </label>
               <label class="entry">
                 <span>File</span>
-                <input spellcheck={false} value={wish.file} onInput={(event) => setFile(event.currentTarget.value)} />
+                <input spellcheck={false} value={save.file} onInput={(event) => setFile(event.currentTarget.value)} />
                 <span class="hint">in {page.folder}</span>
               </label>
               {as === 'test' ? (
-                <Tick checked={values} onChange={setValues}>
+                <Checkbox checked={values} onChange={setValues}>
                   Check values, not only types
-                </Tick>
+                </Checkbox>
               ) : (
-                <RoutineOptions tools={page.tools} {...{ rows, picked }} value={choices} onChange={setChoices} />
+                <RoutineOptions tools={page.tools} {...{ rows, selected }} value={choices} onChange={setChoices} />
               )}
             </>
           )}

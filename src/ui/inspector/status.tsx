@@ -21,8 +21,7 @@ const breaksSchema = ({ status, schemaErrors }: ShownCall): boolean =>
   status === 'completed' && schemaErrors.length > 0;
 
 export const toneOf = (call: ShownCall): Tone => (breaksSchema(call) ? 'failed' : STATUSES[call.status].tone);
-export const wordOf = (call: ShownCall): string =>
-  breaksSchema(call) ? 'breaks its schema' : STATUSES[call.status].word;
+export const wordOf = (call: ShownCall): string => (breaksSchema(call) ? 'invalid output' : STATUSES[call.status].word);
 
 export function CallMark({ call }: { call: ShownCall }): VNode {
   const tone = toneOf(call);

@@ -4,7 +4,7 @@ import type { PageState, ShownCall } from '../../inspector/messages.ts';
 import type { Tool } from '../../model/records.ts';
 import { plural, printable } from '../../util/text.ts';
 import { Search } from '../report/parts.tsx';
-import { arrowKeys, focus, revealed } from './parts.tsx';
+import { arrowKeys, escapeInvisible, focus } from './parts.tsx';
 import { toneOf } from './status.tsx';
 
 export const keyOf = ({ name, frameId }: Tool): string => `${frameId} ${name}`;
@@ -67,15 +67,15 @@ export function Tools(props: {
                 onClick={() => onChoose(tool)}
                 onKeyDown={onArrow}
               >
-                <code>{revealed(tool.name)}</code>
+                <code>{escapeInvisible(tool.name)}</code>
                 {tool.kind === 'form' && <span class="tag">form</span>}
                 <Counts calls={calls.filter(({ toolName }) => toolName === tool.name)} />
-                <span class="about">{revealed(tool.description.slice(0, 200))}</span>
+                <span class="about">{escapeInvisible(tool.description.slice(0, 200))}</span>
               </button>
             </li>
           ))}
         </ul>
-        {query && !shown.length && <p class="empty">No tool fits.</p>}
+        {query && !shown.length && <p class="empty">No tools match.</p>}
         {page.diagnostics.map(({ message }) => (
           <p key={message} class="note error">
             {printable(message)}

@@ -6,11 +6,15 @@ test('a burst of catalog changes is one row, and a restless page pushes no call 
   onTestFinished(() => void vi.useRealTimers());
   const log = new Log();
   const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name }));
-  log.noteCall({ invocationId: '1', toolName: 'a', status: 'completed', value: 1, error: null, effects: [] }, [a], '');
-  log.noteCatalog([a], [], '');
-  log.noteCatalog([], [b], '');
+  log.recordCall(
+    { invocationId: '1', toolName: 'a', status: 'completed', value: 1, error: null, effects: [] },
+    [a],
+    '',
+  );
+  log.recordCatalog([a], [], '');
+  log.recordCatalog([], [b], '');
   vi.advanceTimersByTime(5_000);
-  log.noteCatalog([b], [b, c], '');
+  log.recordCatalog([b], [b, c], '');
   expect(log.entries.slice(1).map(({ row }) => row.text)).toEqual(['added b; removed a', 'added c']);
 
   for (let count = 0; count < 2_100; count++) log.add({ type: 'navigation', url: `#${count}` }, { url: '' });

@@ -7,8 +7,8 @@ import {
   writeRoutine,
 } from '../../../features/routine/index.ts';
 import type { Settings } from '../../../runtime/settings.ts';
-import { askSession } from '../../../session/client.ts';
-import { HistoryRedactor } from '../../../session/hidden.ts';
+import { sendToSession } from '../../../session/client.ts';
+import { HistoryRedactor } from '../../../session/history-secrets.ts';
 import type { History } from '../../../session/protocol.ts';
 import { usageError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
@@ -43,11 +43,11 @@ async function record(
   const stray = (['case', 'trial', 'url'] as const).find((name) => flags[name] !== undefined);
   if (stray) throw usageError('usage', `--${stray} is about an eval's trial. Name its run file with --from.`);
   const name = sessionName(context);
-  const read = async (): Promise<History> => (await askSession(name, { op: 'history', hidden: true })).data;
+  const read = async (): Promise<History> => (await sendToSession(name, { op: 'history', hidden: true })).data;
   const history = await read();
   if (!account || history.calls.some(({ call }) => call.toolName === account.tool && call.status === 'completed'))
     return history;
-  await askSession(name, { op: 'invoke', tool: account.tool, input: {} });
+  await sendToSession(name, { op: 'invoke', tool: account.tool, input: {} });
   return read();
 }
 

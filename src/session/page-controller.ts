@@ -13,56 +13,56 @@ import { asProofError, environmentError, interruptedError, ProofError, usageErro
 import { LIMITS } from '../util/limits.ts';
 import { show } from '../util/text.ts';
 import { CallLog } from './call-log.ts';
-import { acceptingDialogs, perform } from './gestures.ts';
-import { hiddenIn } from './hidden.ts';
-import { Pictures } from './pictures.ts';
-import { catalogUpdate, presentCall } from './present.ts';
+import { acceptingDialogs, performGesture } from './gestures.ts';
+import { secretsIn } from './history-secrets.ts';
 import type {
-  Asking,
+  Channel,
+  ChannelEvent,
   History,
   Invoke,
-  Line,
   Listing,
-  News,
   Opened,
   Operation,
-  Problem,
   Reply,
   Request,
+  RequestOf,
+  SerializedError,
 } from './protocol.ts';
+import { catalogUpdate, redactCall } from './reply-data.ts';
+import { SharedScreencast } from './screencast.ts';
 
-/** What a page does this soon after it is opened counts as part of its loading. */
+/** Effects within this time after `open` count as part of the page load. */
 const START_MS = 2_000;
 
-/** What `open` was told that only a new browser or page can follow; empty if nothing. */
+/** The options of `open` that need a new browser when they change; empty if there are none. */
 function launchKey({ overrides }: Request<'open'>, { project }: Settings): string {
   const { timeoutMs, allowWrites, headers = {}, config, ...others } = overrides;
   const key = JSON.stringify({ ...others, ...headers, config: project.source?.file });
   return key === '{}' ? '' : key;
 }
 
-/** One page and its calls, answering requests. One-shot commands use it directly, sessions through a socket. */
-export class Desk implements Line {
-  readonly news: Signal<News> = new Signal();
+/** Handles requests for one page. One-shot commands use it directly, sessions through a socket. */
+export class PageController implements Channel {
+  readonly events: Signal<ChannelEvent> = new Signal();
   readonly #redactor = new Redactor();
   readonly #log = new CallLog();
-  readonly #pictures = new Pictures();
+  readonly #screencast = new SharedScreencast();
   readonly #signal: AbortSignal | undefined;
-  /** Replies carry `webmcp` when the catalog has changed. */
-  readonly #tellsChanges: boolean;
+  /** In a session, replies carry `webmcp` when the catalog has changed. */
+  readonly #isSession: boolean;
   #harness: Harness | undefined;
   #page: Page | undefined;
   #launchKey = '';
   #origin = '';
   #start: Omit<History, 'calls'> = { startUrl: '', startTools: [], startEffects: [] };
-  /** The catalog as of the last reply; undefined after a load, when every tool is news. */
-  #told: Tool[] | undefined = [];
-  #toldCount = 0;
-  readonly #inTurn = takingTurns();
+  /** The catalog as of the last reply; undefined after a load, when every tool counts as new. */
+  #reportedTools: Tool[] | undefined = [];
+  #reportedCount = 0;
+  readonly #enqueue = takingTurns();
 
-  constructor({ signal, tellsChanges = false }: { signal?: AbortSignal; tellsChanges?: boolean } = {}) {
+  constructor({ signal, isSession = false }: { signal?: AbortSignal; isSession?: boolean } = {}) {
     this.#signal = signal;
-    this.#tellsChanges = tellsChanges;
+    this.#isSession = isSession;
   }
 
   get page(): Page {
@@ -70,40 +70,39 @@ export class Desk implements Line {
     throw environmentError('session_lost', 'The session has no page. Open one with: webmcp-proof open URL');
   }
 
-  async ask<Op extends Operation>(given: Asking<Op>): Promise<Reply<Op>> {
+  async send<Op extends Operation>(given: RequestOf<Op>): Promise<Reply<Op>> {
     const request = given as Request;
     try {
-      const data = await this.#do(request);
+      const data = await this.#handle(request);
       if (this.#signal?.aborted) throw interruptedError();
       if (['history', 'describe', 'gesture'].includes(request.op)) return { data } as Reply<Op>;
-      const about = { browser: this.#harness?.browserInfo, ...this.#changes() };
-      if (!('invocationId' in data)) return { data: { ...data, ...about } } as Reply<Op>;
+      const metadata = { browser: this.#harness?.browserInfo, ...this.#catalogUpdate() };
+      if (!('invocationId' in data)) return { data: { ...data, ...metadata } } as Reply<Op>;
       const call = data as CallRecord;
       const problem = await this.#problemOf(call);
-      // The page tells only of a call's start and end.
-      if (call.status === 'awaiting_user') this.news.emit({ type: 'call', call: this.#present(call) });
-      return { data: { ...this.#present(call), ...about }, problem: problem && this.#tell(problem) } as Reply<Op>;
+      // The page emits events only for a call's start and end.
+      if (call.status === 'awaiting_user') this.events.emit({ type: 'call', call: this.#redact(call) });
+      return {
+        data: { ...this.#redact(call), ...metadata },
+        problem: problem && this.#serialize(problem),
+      } as Reply<Op>;
     } catch (error) {
       const problem = this.#signal?.aborted ? interruptedError() : asProofError(error);
       if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
-      return { problem: this.#tell(problem), details: this.#redactor.value(problem.data) };
+      return { problem: this.#serialize(problem), details: this.#redactor.value(problem.data) };
     }
   }
 
-  /** Returns the function that ends it. */
-  async follow(listener: (news: News) => void, pictures = false): Promise<() => void> {
+  /** Returns the function that unsubscribes. */
+  async watch(listener: (event: ChannelEvent) => void, { screencast = false } = {}): Promise<() => void> {
     const { page } = this;
     const tools = page.tools();
     listener({ type: 'catalog', change: { added: tools.map(({ name }) => name), removed: [], changed: [] }, tools });
-    const stops = [this.news.on(listener)];
-    if (pictures) stops.push(await this.#pictures.watch((jpeg) => listener({ type: 'picture', jpeg })));
+    const stops = [this.events.on(listener)];
+    if (screencast) stops.push(await this.#screencast.watch((jpeg) => listener({ type: 'screencast', jpeg })));
     return () => {
       for (const stop of stops) stop();
     };
-  }
-
-  async watch(listener: (news: News) => void, { pictures = false } = {}): Promise<void> {
-    await this.follow(listener, pictures);
   }
 
   async close(): Promise<void> {
@@ -112,27 +111,27 @@ export class Desk implements Line {
     await harness?.close();
   }
 
-  #do(request: Request): Promise<object> | object {
+  #handle(request: Request): Promise<object> | object {
     switch (request.op) {
       case 'open':
-        return this.#inTurn(() => this.#open(request));
+        return this.#enqueue(() => this.#open(request));
       case 'reload':
         return this.page.reload().then(({ status }) => this.#opened(status, request));
       case 'goto':
         return this.#goto(request.url);
       case 'gesture':
-        return perform(this.page, request, this.#redactor);
+        return performGesture(this.page, request, this.#redactor);
       case 'list':
         return this.#list(request);
       case 'invoke':
-        return this.#inTurn(() => this.#invoke(request));
+        return this.#enqueue(() => this.#invoke(request));
       case 'result':
         return this.#log.find(request.id).result({ timeoutMs: request.timeoutMs, throughUser: !!request.timeoutMs });
       case 'cancel':
         return this.#log.find(request.id).cancel();
       case 'history': {
         const history = { ...this.#start, calls: this.#log.history() };
-        return request.hidden ? { ...history, hidden: hiddenIn(history, this.#redactor, request.others) } : history;
+        return request.hidden ? { ...history, hidden: secretsIn(history, this.#redactor, request.others) } : history;
       }
       case 'describe': {
         const page = this.#page;
@@ -150,7 +149,7 @@ export class Desk implements Line {
     if (!this.#harness) this.#launchKey = key;
     this.#harness ??= new Harness(settings, this.#signal);
     const url = await this.#harness.resolveUrl(request.url, cwd);
-    // Headers belong to one origin, so naming them again for another takes a new page.
+    // Headers belong to one origin, so passing them for another origin needs a new page.
     const movesHeaders = Object.keys(overrides.headers ?? {}).length > 0 && originOf(url) !== this.#origin;
     if (!this.#page?.alive || movesHeaders) await this.#replacePage(this.#harness, url);
 
@@ -165,7 +164,7 @@ export class Desk implements Line {
         start.startEffects.push(event.effect);
     });
     const { status } = await page.goto(url).finally(() => setTimeout(stop, START_MS).unref());
-    this.#log.startOver();
+    this.#log.startNewHistory();
     this.#start = start;
     const opened = await this.#opened(status, request);
     start.startTools = page.tools();
@@ -176,7 +175,10 @@ export class Desk implements Line {
     const from = this.page.url().startsWith('http') ? this.page.url() : this.#start.startUrl;
     const url = URL.canParse(written, from) ? new URL(written, from).href : '';
     if (!/^https?:/.test(url)) {
-      throw usageError('invalid_url', `${show(written)} is no web address. Write /path, or http://localhost:3000/.`);
+      throw usageError(
+        'invalid_url',
+        `${show(written)} is not an HTTP URL. Use a path like /cart, or a URL like http://localhost:3000/.`,
+      );
     }
     // Headers stay with the origin that they were given for.
     if (!this.page.alive && this.#harness) await this.#replacePage(this.#harness, this.#origin);
@@ -192,20 +194,20 @@ export class Desk implements Line {
     const [old, page] = [this.#page, await harness.newPage(url, { checkLogin: false })];
     this.#page = page;
     this.#origin = originOf(url);
-    await Promise.all([old?.close(), this.#pictures.show(page)]);
+    await Promise.all([old?.close(), this.#screencast.attach(page)]);
     page.events.on((event) => {
-      if (this.#page !== page || !this.news.heard) return;
-      if (event.type === 'call') this.news.emit({ type: 'call', call: this.#present(event.call) });
-      else if (event.type !== 'effect') this.news.emit(event);
+      if (this.#page !== page || !this.events.heard) return;
+      if (event.type === 'call') this.events.emit({ type: 'call', call: this.#redact(event.call) });
+      else if (event.type !== 'effect') this.events.emit(event);
       else if (event.effect.kind === 'navigation' && event.effect.target === 'page') {
-        this.news.emit({ type: 'navigation', url: this.#redactor.text(event.effect.url) });
+        this.events.emit({ type: 'navigation', url: this.#redactor.text(event.effect.url) });
       }
     });
   }
 
   async #opened(status: number | null, { waitMs, quick }: { waitMs?: number; quick?: boolean }): Promise<Opened> {
     const { page } = this;
-    this.#told = undefined;
+    this.#reportedTools = undefined;
     // A page opens without WebMCP too; the next command says why it has no tools.
     if (!quick) await page.listTools({ waitMs }).catch(ignore);
     return { url: this.#redactor.text(page.url()), title: quick ? '' : await page.title(), targetId: page.id, status };
@@ -227,9 +229,9 @@ export class Desk implements Line {
     this.#redactor.learn(input);
     await requireLoaded(page, 'not-ready');
     // In a kept-open session a person may be about to log in, so there the check only explains a missing tool.
-    if (!this.#tellsChanges) await this.#harness?.checkLogin(this.#start.startUrl);
+    if (!this.#isSession) await this.#harness?.checkLogin(this.#start.startUrl);
     const tool = await page.findTool(name, options).catch(async (error: unknown) => {
-      if (this.#tellsChanges && asProofError(error).code === 'webmcp_tool_not_found') {
+      if (this.#isSession && asProofError(error).code === 'webmcp_tool_not_found') {
         await this.#harness?.recheckLogin(this.#start.startUrl, { storageState: await page.storageState() });
       }
       throw error;
@@ -238,33 +240,35 @@ export class Desk implements Line {
     return acceptingDialogs(page, acceptDialogs, async () => {
       const call = await page.start(name, input, options);
       this.#log.add(call, tool, url);
-      // Whatever has come by now, the caller asked for an id to come back with.
+      // A detached call is reported as pending even if it has already ended.
       return detach ? { ...call.record(), status: 'pending', output: null, value: null, error: null } : call.result();
     });
   }
 
-  /** A browser that died under a call is the environment's fault, not the tool's. */
+  /** A browser that died under a call is an environment failure, not a tool failure. */
   async #problemOf(call: CallRecord): Promise<ProofError | undefined> {
     if (call.status !== 'interrupted' || this.#page?.alive) return callProblem(call);
     const lost = await this.page.evaluate('0').catch((error: unknown) => error);
     return lost instanceof ProofError && lost.code === 'browser_crashed' ? lost : callProblem(call);
   }
 
-  #present(call: CallRecord): CallRecord {
-    return presentCall(call, this.#redactor, this.#harness?.settings.project.config.redact);
+  #redact(call: CallRecord): CallRecord {
+    return redactCall(call, this.#redactor, this.#harness?.settings.project.config.redact);
   }
 
-  #tell({ code, message, exitCode }: ProofError): Problem {
+  #serialize({ code, message, exitCode }: ProofError): SerializedError {
     return { code, message: this.#redactor.text(message), exitCode };
   }
 
-  #changes(): { webmcp?: ReturnType<typeof catalogUpdate> } {
-    if (!this.#tellsChanges || !this.#page?.alive) return {};
-    const [told, tools] = [this.#told, this.#page.tools()];
+  #catalogUpdate(): { webmcp?: ReturnType<typeof catalogUpdate> } {
+    if (!this.#isSession || !this.#page?.alive) return {};
+    const [reported, tools] = [this.#reportedTools, this.#page.tools()];
     const moved = (before: Tool[]): boolean => before.some(({ frameId }, at) => frameId !== tools[at]?.frameId);
-    const changed = told ? catalogChange(told, tools) !== undefined || moved(told) : tools.length + this.#toldCount > 0;
-    this.#told = tools;
-    this.#toldCount = tools.length;
+    const changed = reported
+      ? catalogChange(reported, tools) !== undefined || moved(reported)
+      : tools.length + this.#reportedCount > 0;
+    this.#reportedTools = tools;
+    this.#reportedCount = tools.length;
     return changed ? { webmcp: catalogUpdate(tools) } : {};
   }
 }

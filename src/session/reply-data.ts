@@ -1,4 +1,4 @@
-// What a reply shows of records.
+// Shortens and redacts records for a reply.
 
 import type { CallRecord, Tool } from '../model/records.ts';
 import { REDACTED, type Redactor } from '../semantics/redact.ts';
@@ -37,14 +37,14 @@ function withoutListed(value: Json, listed: readonly string[]): Json {
 }
 
 /**
- * The caller asked for the answer and may need it for the next call, a page token say. So the answer loses only what
- * the config lists under `redact`, while input and effects lose every secret.
+ * The caller may need the output for its next call, a page token for example. So only what the config lists under
+ * `redact` is removed from it, while input and effects are fully redacted.
  */
-export function presentCall(call: CallRecord, redactor: Redactor, listed: readonly string[] = []): CallRecord {
+export function redactCall(call: CallRecord, redactor: Redactor, listed: readonly string[] = []): CallRecord {
   const { input, effects, error } = redactor.value({ input: call.input, effects: call.effects, error: call.error });
-  const answer = listed.length && {
+  const output = listed.length && {
     output: withoutListed(call.output, listed),
     value: withoutListed(call.value, listed),
   };
-  return { ...call, input, effects, error, ...answer };
+  return { ...call, input, effects, error, ...output };
 }

@@ -1,33 +1,33 @@
-// Only the process that holds a page knows its cookies, headers and password fields. This carries that to a drafter.
+// Only the process that owns a page knows its secrets. This lets another process redact that page's history.
 
 import { Redactor } from '../semantics/redact.ts';
 import type { Json } from '../util/json.ts';
 import type { History } from './protocol.ts';
 
-export function hiddenIn(
+export function secretsIn(
   { startUrl, calls }: History,
   redactor: Redactor,
   others: Json[] = [],
 ): NonNullable<History['hidden']> {
   const hidden = new Map<string, string>();
-  const look = (value: unknown, path: string[]): void => {
+  const visit = (value: unknown, path: string[]): void => {
     if (typeof value === 'string') {
       const safe = redactor.value(value, path);
       if (safe !== value) hidden.set(value, safe);
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, item] of Object.entries(value)) {
-        look(key, []);
-        look(item, Array.isArray(value) ? path : [...path, key]);
+        visit(key, []);
+        visit(item, Array.isArray(value) ? path : [...path, key]);
       }
     }
   };
   const texts = [startUrl, others, ...calls.map(({ url, call }) => [url, call.input, call.value, call.error])];
   redactor.learn(texts);
-  look(texts, []);
+  visit(texts, []);
   return [...hidden];
 }
 
-/** Hides what the browser's own redactor would hide in a history that was asked for with `hidden`. */
+/** Redacts a history that was requested with `hidden` as the page's own redactor would. */
 export class HistoryRedactor extends Redactor {
   readonly #hidden: Map<string, string>;
 

@@ -1,33 +1,33 @@
 import type { Page } from '../browser/types.ts';
 import { Signal, takingTurns } from '../util/async.ts';
 
-/** A page has one screencast, so its watchers share it. It runs only while someone looks. */
-export class Pictures {
+/** A page has one screencast, so its subscribers share it. It runs only while there is one. */
+export class SharedScreencast {
   readonly #frames = new Signal<string>();
-  readonly #inTurn = takingTurns();
+  readonly #enqueue = takingTurns();
   #page: Page | undefined;
   #running: { page: Page; stop(): void } | undefined;
   #latest: string | undefined;
 
-  show(page: Page): Promise<void> {
+  attach(page: Page): Promise<void> {
     this.#page = page;
-    return this.#adjust();
+    return this.#sync();
   }
 
   /** Sends each JPEG in base64, until the returned function is called. */
   async watch(listener: (jpeg: string) => void): Promise<() => void> {
-    // A still page sends no further picture.
+    // A static page sends no new frame.
     if (this.#latest) listener(this.#latest);
     const stop = this.#frames.on(listener);
-    await this.#adjust();
+    await this.#sync();
     return () => {
       stop();
-      this.#adjust().catch(() => {});
+      this.#sync().catch(() => {});
     };
   }
 
-  #adjust(): Promise<void> {
-    return this.#inTurn(async () => {
+  #sync(): Promise<void> {
+    return this.#enqueue(async () => {
       const page = this.#frames.heard && this.#page?.alive ? this.#page : undefined;
       if (page === this.#running?.page) return;
       this.#running?.stop();
