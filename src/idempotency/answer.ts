@@ -24,7 +24,7 @@ export function completed<Result>(requestId: string, result: Result, createdNow:
 }
 
 export function processing(requestId: string): Processing {
-  const advice = 'This request is still being worked on. Wait, then ask for its status.';
+  const advice = 'This request is still in progress. Wait, then ask for its status.';
   return { requestId, status: 'processing', createdNow: false, next: 'wait', advice };
 }
 
@@ -37,7 +37,7 @@ export function rejected(
 }
 
 export function keyReused(requestId: string): Rejected {
-  const advice = 'This requestId belongs to other input, so this input was not acted on. Use a new requestId for it.';
+  const advice = 'This requestId was already used with different input, so nothing was done. Use a new requestId.';
   return rejected(requestId, { reason: 'key_reused' }, advice);
 }
 
@@ -48,7 +48,7 @@ export function invalidKey(): Rejected {
 const UNKNOWNS = {
   no_answer: ['ask_status', 'It may or may not be done. Ask for the status of this requestId; do not use a new one.'],
   not_found: ['retry', 'Nothing is recorded under this requestId yet. Send it again with the same requestId.'],
-  too_old: ['choose_again', 'This request is too old to look up. See for yourself whether it was done.'],
+  too_old: ['choose_again', 'This request is too old to look up. Check on the site whether it was done.'],
 } as const;
 
 export function unknown(requestId: string, reason: keyof typeof UNKNOWNS): Unknown {

@@ -22,9 +22,9 @@ export const SAVEPOINT = 'webmcp_proof_operation';
 /** What differs between a pool and PGlite. A lock is a signed 64-bit number that stands for a key. */
 export interface Driver {
   db: Transaction;
-  /** Tries for the lock without waiting, sets SAVEPOINT, runs `body` and commits. */
+  /** Tries to take the lock without waiting, sets SAVEPOINT, runs `body` and commits. */
   transact<T>(lock: bigint, body: (tx: Transaction, locked: boolean) => Promise<T>): Promise<T>;
-  /** Whether another connection holds the lock. It only looks, so that it never gets in a request's way. */
+  /** Whether another connection holds the lock. It does not take the lock, so it never blocks a request. */
   isLocked(lock: bigint): Promise<boolean>;
 }
 
@@ -34,10 +34,12 @@ export function driverFor(db: Database): Driver {
     // A pg.Client has `connect` too, but requests would share its one transaction.
     if ('connect' in db && !('escapeLiteral' in db)) return poolDriver(db as Pool);
   }
-  throw new TypeError('"db" must be a pg.Pool or a PGlite instance. A single pg.Client cannot keep requests apart.');
+  throw new TypeError(
+    '"db" must be a pg.Pool or a PGlite instance. With a single pg.Client, requests would share one transaction.',
+  );
 }
 
-/** PGlite runs one transaction at a time, in one process, so there is nobody to lock out. */
+/** PGlite runs one transaction at a time, in one process, so no lock is needed. */
 function embeddedDriver(db: Embedded): Driver {
   return {
     db,
@@ -63,8 +65,8 @@ function poolDriver(pool: Pool): Driver {
       client.on('error', markBroken);
       try {
         // One round trip. The lock ends with the transaction, so a crash cannot leave a key stuck.
-        const opening = `BEGIN; SELECT pg_try_advisory_xact_lock('${lock}'::bigint) AS locked; SAVEPOINT ${SAVEPOINT}`;
-        const results = (await client.query(opening)) as unknown as { rows: { locked: boolean }[] }[];
+        const begin = `BEGIN; SELECT pg_try_advisory_xact_lock('${lock}'::bigint) AS locked; SAVEPOINT ${SAVEPOINT}`;
+        const results = (await client.query(begin)) as unknown as { rows: { locked: boolean }[] }[];
         const value = await body(client, results[1]?.rows[0]?.locked === true);
         await client.query('COMMIT');
         return value;

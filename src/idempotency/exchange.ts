@@ -2,15 +2,15 @@ import { type Answer, rejected, unknown } from './answer.ts';
 
 export interface Exchange {
   answer: Answer;
-  /** False where the answer does not tell how the key's request ended, as when a log-in has expired. */
-  aboutKey: boolean;
+  /** False if the response says nothing about the key's outcome, as when a login has expired. */
+  matchesKey: boolean;
 }
 
 const STATUSES = ['completed', 'processing', 'rejected', 'unknown'];
-/** Client errors that may come from something in between, or while the first attempt still runs. */
+/** Client errors that may come from a proxy, or while the first attempt still runs. */
 const INDEFINITE = [408, 409, 425, 429, 499];
 
-/** Makes one HTTP request and says what it showed. It never throws: no answer is an answer of `unknown`. */
+/** Sends one HTTP request and interprets the response. It never throws: without a response the answer is `unknown`. */
 export async function exchange(
   requestId: string,
   send: (signal: AbortSignal) => Promise<Response>,
@@ -22,7 +22,7 @@ export async function exchange(
     const response = await send(signal ? AbortSignal.any([signal, deadline]) : deadline);
     const body = (await response.json().catch(() => undefined)) as Partial<Answer> | null | undefined;
     if (body?.requestId === requestId && STATUSES.includes(body.status as string)) {
-      return { answer: body as Answer, aboutKey: true };
+      return { answer: body as Answer, matchesKey: true };
     }
     const { status, redirected } = response;
     // After a redirect, the error may be that of the page that follows a successful write.
@@ -32,10 +32,10 @@ export async function exchange(
         reason: typeof reason === 'string' ? reason : `http_${status}`,
         ...(typeof message === 'string' && { message }),
       };
-      return { answer: rejected(requestId, details), aboutKey: false };
+      return { answer: rejected(requestId, details), matchesKey: false };
     }
   } catch {
-    // The network, the deadline or the caller ended it, none of which says what the server did.
+    // A network error, a timeout or an abort says nothing about what the server did.
   }
-  return { answer: unknown(requestId, 'no_answer'), aboutKey: false };
+  return { answer: unknown(requestId, 'no_answer'), matchesKey: false };
 }

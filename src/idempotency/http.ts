@@ -1,7 +1,7 @@
 import { type Answer, invalidKey, rejected } from './answer.ts';
 import type { Transaction } from './database.ts';
 import { parseKeyHeader } from './key.ts';
-import type { Ledger, RunRequest, Work } from './ledger.ts';
+import type { IdempotencyStore, Operation, RunRequest } from './store.ts';
 
 /** An HTTP response for any framework to send; `body` is to be written as JSON. */
 export interface Reply<Result = Record<string, unknown>> {
@@ -16,13 +16,13 @@ export interface HeaderRequest extends Omit<RunRequest, 'key'> {
 }
 
 export interface StatusHandlerOptions {
-  /** Runs on every request, repeats included. Gives the account, or the response that refuses; nothing means 401. */
+  /** Runs on every request, repeats included. Returns the account or an error response; nothing means 401. */
   authorize(request: Request): string | Response | null | undefined | Promise<string | Response | null | undefined>;
 }
 
 export interface HandlerOptions<Tx = Transaction> extends StatusHandlerOptions {
   operation: string;
-  /** `input` is the JSON body, unchecked. */
+  /** `input` is the JSON body, not validated. */
   run(tx: Tx, call: { account: string; input: unknown; request: Request }): unknown;
   /** 1 MiB by default. */
   maxBodyBytes?: number;
@@ -33,20 +33,20 @@ export type Handler = (request: Request) => Promise<Response>;
 const STATUS_CODES = { completed: 200, processing: 409, rejected: 422, unknown: 503 };
 const MAX_DEPTH = 100;
 
-/** The ledger as the Idempotency-Key draft has it. */
-export class HttpDoor {
-  readonly #ledger: Ledger;
+/** The HTTP interface of the IETF draft "The Idempotency-Key HTTP Header Field". */
+export class HttpAdapter {
+  readonly #store: IdempotencyStore;
   readonly #link: string | undefined;
 
-  constructor(ledger: Ledger, documentationUrl?: string) {
+  constructor(store: IdempotencyStore, documentationUrl?: string) {
     if (documentationUrl !== undefined && !/^[!#-;=?-~]+$/.test(documentationUrl)) {
       throw new TypeError('"documentationUrl" must be a URL or a path, with other characters percent-encoded.');
     }
-    this.#ledger = ledger;
+    this.#store = store;
     this.#link = documentationUrl && `<${documentationUrl}>; rel="describedby"; type="text/html"`;
   }
 
-  async reply<Result>({ header, ...request }: HeaderRequest, work: Work<Result>): Promise<Reply<Result>> {
+  async reply<Result>({ header, ...request }: HeaderRequest, work: Operation<Result>): Promise<Reply<Result>> {
     const text = [header ?? []].flat().join(', ');
     if (!text) {
       const advice = 'Send an Idempotency-Key header with a new UUID, and the same one on every retry.';
@@ -54,15 +54,15 @@ export class HttpDoor {
     }
     const key = parseKeyHeader(text);
     if (key === undefined) return this.#wrap<Result>(400, invalidKey());
-    const answer = await this.#ledger.run({ ...request, key }, work);
+    const answer = await this.#store.run({ ...request, key }, work);
     return this.#wrap(STATUS_CODES[answer.status], answer);
   }
 
   handler({ operation, authorize, run, maxBodyBytes = 2 ** 20 }: HandlerOptions): Handler {
-    return guarded(authorize, async (request, account) => {
+    return withAuthorization(authorize, async (request, account) => {
       const body = await readBody(request, maxBodyBytes);
       if (body === undefined) {
-        const advice = `The body is over ${maxBodyBytes} bytes. Send less.`;
+        const advice = `The body exceeds the limit of ${maxBodyBytes} bytes.`;
         return this.#wrap(413, rejected('', { reason: 'body_too_large' }, advice));
       }
       const parsed = parseBody(body);
@@ -79,9 +79,9 @@ export class HttpDoor {
   }
 
   statusHandler({ authorize }: StatusHandlerOptions): Handler {
-    return guarded(authorize, async (request, account) => {
+    return withAuthorization(authorize, async (request, account) => {
       const key = new URL(request.url).searchParams.get('requestId') ?? '';
-      const answer = await this.#ledger.status({ account, key });
+      const answer = await this.#store.status({ account, key });
       return this.#wrap(answer.requestId ? 200 : 400, answer);
     });
   }
@@ -94,11 +94,11 @@ export class HttpDoor {
   }
 }
 
-function guarded(
+function withAuthorization(
   authorize: StatusHandlerOptions['authorize'],
   answer: (request: Request, account: string) => Promise<Reply<unknown>>,
 ): Handler {
-  if (typeof authorize !== 'function') throw new TypeError('"authorize" must be a function that gives the account.');
+  if (typeof authorize !== 'function') throw new TypeError('"authorize" must be a function that returns the account.');
   return async (request) => {
     const account = await authorize(request);
     if (!account) return Response.json({ reason: 'unauthorized' }, { status: 401 });
@@ -111,20 +111,20 @@ function guarded(
 /** Undefined once the body is over the limit. */
 async function readBody(request: Request, limit: number): Promise<Uint8Array[] | undefined> {
   const reader = request.body?.getReader();
-  const pieces: Uint8Array[] = [];
+  const chunks: Uint8Array[] = [];
   for (let size = 0; size <= limit; ) {
-    const piece = (await reader?.read())?.value;
-    if (!piece) return pieces;
-    pieces.push(piece);
-    size += piece.length;
+    const chunk = (await reader?.read())?.value;
+    if (!chunk) return chunks;
+    chunks.push(chunk);
+    size += chunk.length;
   }
   return undefined;
 }
 
-function parseBody(pieces: Uint8Array[]): { input: unknown } | undefined {
+function parseBody(chunks: Uint8Array[]): { input: unknown } | undefined {
   try {
     const decoder = new TextDecoder('utf-8', { fatal: true });
-    const text = pieces.map((piece) => decoder.decode(piece, { stream: true })).join('') + decoder.decode();
+    const text = chunks.map((chunk) => decoder.decode(chunk, { stream: true })).join('') + decoder.decode();
     const input: unknown = text ? JSON.parse(text) : null;
     return nestsWithin(input, MAX_DEPTH) ? { input } : undefined;
   } catch {

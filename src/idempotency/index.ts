@@ -1,22 +1,22 @@
-// webmcp-proof/idempotency: the server's half.
+// webmcp-proof/idempotency: the server side.
 import type { Answer } from './answer.ts';
 import { type Database, driverFor, type Transaction } from './database.ts';
 import {
   type Handler,
   type HandlerOptions,
   type HeaderRequest,
-  HttpDoor,
+  HttpAdapter,
   type Reply,
   type StatusHandlerOptions,
 } from './http.ts';
-import { Ledger, type LogEntry, type RunRequest, type StatusRequest, type Work } from './ledger.ts';
+import { IdempotencyStore, type LogEntry, type Operation, type RunRequest, type StatusRequest } from './store.ts';
 import { Table } from './table.ts';
 
 export { Rejection } from './rejection.ts';
 export type { Answer, LogEntry, Transaction };
 
 export interface IdempotencyOptions {
-  /** Your `pg` pool or PGlite instance. It stays yours to close. */
+  /** Your `pg` pool or PGlite instance. It is never closed here. */
   db: Database;
   /** `idempotency_keys` by default; may have a schema in front. */
   table?: string;
@@ -29,13 +29,13 @@ export interface IdempotencyOptions {
 
 export interface Idempotency<Tx = Transaction> {
   /** Runs `work` unless this account has used this key. Its writes and its outcome commit together, or not at all. */
-  run<Result>(request: RunRequest, work: Work<Result, Tx>): Promise<Answer<Result>>;
+  run<Result>(request: RunRequest, work: Operation<Result, Tx>): Promise<Answer<Result>>;
   /** How this account's request with this key ended. */
   status(request: StatusRequest): Promise<Answer>;
-  /** Forgets outcomes older than the retention, and says how many. */
+  /** Deletes outcomes older than the retention, and returns their number. */
   prune(): Promise<number>;
-  /** `run` with the key taken from the header, and the answer given its status code and headers. */
-  reply<Result>(request: HeaderRequest, work: Work<Result, Tx>): Promise<Reply<Result>>;
+  /** `run` with the key taken from the header, as an HTTP status, headers and body. */
+  reply<Result>(request: HeaderRequest, work: Operation<Result, Tx>): Promise<Reply<Result>>;
   /** A Fetch-style handler for the write. */
   handler(options: HandlerOptions<Tx>): Handler;
   /** A Fetch-style handler for `GET …?requestId=KEY`. */
@@ -44,7 +44,7 @@ export interface Idempotency<Tx = Transaction> {
 
 const WEEK_MS = 7 * 24 * 3_600_000;
 
-/** Makes the table if it is missing. `Tx` is the type that operations get, such as `pg.PoolClient`. */
+/** Creates the table if it is missing. `Tx` is the type that operations get, such as `pg.PoolClient`. */
 export async function createIdempotency<Tx = Transaction>(options: IdempotencyOptions): Promise<Idempotency<Tx>> {
   const { db, table: name = 'idempotency_keys', retentionMs = WEEK_MS, documentationUrl, log } = options;
   if (!(Number.isFinite(retentionMs) && retentionMs > 0)) {
@@ -52,17 +52,17 @@ export async function createIdempotency<Tx = Transaction>(options: IdempotencyOp
   }
   const driver = driverFor(db);
   const table = new Table(name);
-  const ledger = new Ledger(driver, table, log);
-  const door = new HttpDoor(ledger, documentationUrl);
+  const store = new IdempotencyStore(driver, table, log);
+  const http = new HttpAdapter(store, documentationUrl);
   await table.prepare(driver);
 
   const idempotency: Idempotency = {
-    run: (request, work) => ledger.run(request, work),
-    status: (request) => ledger.status(request),
+    run: (request, work) => store.run(request, work),
+    status: (request) => store.status(request),
     prune: () => table.deleteOlderThan(driver.db, retentionMs),
-    reply: (request, work) => door.reply(request, work),
-    handler: (handlerOptions) => door.handler(handlerOptions),
-    statusHandler: (handlerOptions) => door.statusHandler(handlerOptions),
+    reply: (request, work) => http.reply(request, work),
+    handler: (handlerOptions) => http.handler(handlerOptions),
+    statusHandler: (handlerOptions) => http.statusHandler(handlerOptions),
   };
   return idempotency as Idempotency<Tx>;
 }

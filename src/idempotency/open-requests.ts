@@ -5,7 +5,7 @@ export interface OpenRequest {
   requestId: string;
   /** When it was first sent, in milliseconds since 1970. */
   startedAt: number;
-  /** What the page chose to keep with it. */
+  /** The `note` that was passed to `submit`. */
   note?: unknown;
 }
 
@@ -13,13 +13,13 @@ export interface Entry extends OpenRequest {
   /** Digests: the input itself may be private, and is never stored. */
   intent: string;
   input: string;
-  /** The key is a caller's, who may have used it before. */
+  /** The caller supplied the key, and may have used it before. */
   given: boolean;
 }
 
 export type KeyStorage = Pick<Storage, 'length' | 'key' | 'getItem' | 'setItem' | 'removeItem'>;
 
-/** 64-bit FNV-1a. `crypto.subtle` is missing on plain http, and would let two clicks pass each other as it waits. */
+/** 64-bit FNV-1a. `crypto.subtle` is missing on plain http, and is async, which would let two clicks race. */
 export function digest(value: unknown): string {
   let hash = 0xcbf29ce484222325n;
   for (const byte of new TextEncoder().encode(canonicalJson([value]))) {
@@ -38,7 +38,7 @@ function attempt<T>(action: () => T): T | undefined {
 
 /**
  * One storage item per request, so that tabs never overwrite each other. A tab also remembers every request it has
- * seen: storage may be refused, and a person told "unknown" here must not book anew because another tab found out.
+ * seen: storage may be unavailable, and a retry after "unknown" must keep its key even if another tab has closed it.
  */
 export class OpenRequests {
   readonly #prefix: string;

@@ -1,4 +1,4 @@
-// webmcp-proof/idempotency/page: the browser's half.
+// webmcp-proof/idempotency/page: the browser side.
 import { type Answer, invalidKey, unknown } from './answer.ts';
 import { type Exchange, exchange } from './exchange.ts';
 import { isKey, quoteKey } from './key.ts';
@@ -11,9 +11,9 @@ export interface ActionOptions<Input> {
   url: string;
   /** Answers `GET statusUrl?requestId=KEY`. */
   statusUrl: string;
-  /** Who is signed in, so that one account never takes up another's request. */
+  /** Who is signed in, so that one account never resumes another's request. */
   account: string;
-  /** The part of the input that makes two attempts the same wish; all of it by default. */
+  /** The part of the input that identifies a retry of the same action; all of it by default. */
   intent?(input: Input): unknown;
   /** How long to wait for one response; 15 seconds by default. */
   timeoutMs?: number;
@@ -26,7 +26,7 @@ export interface ActionOptions<Input> {
 }
 
 export interface SubmitOptions {
-  /** The caller's own key. Without one, the page makes a key and keeps it until the answer is definite. */
+  /** The caller's own key. Without one, the page generates a key and keeps it until the answer is definite. */
   requestId?: string;
   /** JSON to keep with the request while it is open, for telling the person about it after a reload. */
   note?: unknown;
@@ -34,13 +34,13 @@ export interface SubmitOptions {
 }
 
 export interface Action<Input, Result> {
-  /** Sends the input, or takes up the open request for the same wish, asking for its status first. */
+  /** Sends the input, or resumes the open request with the same intent, checking its status first. */
   submit(input: Input, options?: SubmitOptions): Promise<Answer<Result>>;
   /** Asks how a request ended. It changes nothing, here or on the server. */
   status(requestId: string, options?: { signal?: AbortSignal }): Promise<Answer<Result>>;
-  /** The requests whose outcome `submit` has not learnt yet, oldest first. */
+  /** The requests whose outcome `submit` has not seen yet, oldest first. */
   open(): OpenRequest[];
-  /** Gives up on an open request, so that the same wish becomes a new one. That is for a person to decide. */
+  /** Discards an open request, so that the same input gets a new key. Leave that decision to the user. */
   forget(requestId: string): void;
 }
 
@@ -58,7 +58,7 @@ export function createAction<Input = unknown, Result = Record<string, unknown>>(
 ): Action<Input, Result> {
   for (const name of ['url', 'statusUrl', 'account'] as const) {
     if (typeof options[name] !== 'string' || !options[name])
-      throw new TypeError(`createAction needs "${name}" as text.`);
+      throw new TypeError(`createAction needs "${name}" as a non-empty string.`);
   }
   const { url, statusUrl, account, timeoutMs = 15_000, maxAgeMs = DAY_MS } = options;
   const { intent = (input) => input, fetch: request = (to, init) => fetch(to, init) } = options;
@@ -74,22 +74,22 @@ export function createAction<Input = unknown, Result = Record<string, unknown>>(
     if (!isKey(key)) return invalidKey();
     const to = `${statusUrl}${statusUrl.includes('?') ? '&' : '?'}requestId=${encodeURIComponent(key)}`;
     const asked = await exchange(key, (end) => request(to, { cache: 'no-store', signal: end }), timeoutMs, signal);
-    return asked.aboutKey ? asked.answer : unknown(key, 'no_answer');
+    return asked.matchesKey ? asked.answer : unknown(key, 'no_answer');
   }
 
   async function resume(entry: Entry, input: Input, signal?: AbortSignal): Promise<Answer> {
     const key = entry.requestId;
     const sameInput = entry.input === digest(input);
     const known = await status(key, signal);
-    // A status does not say which input it is for. If a caller reused the key, only a repeat brings that out.
-    const needsProof = entry.given && sameInput && isDefinite(known);
-    if (known.next !== 'retry' && !needsProof) return known;
+    // A status does not say which input it is for. If a caller reused the key, only resending reveals that.
+    const mustResend = entry.given && sameInput && isDefinite(known);
+    if (known.next !== 'retry' && !mustResend) return known;
     // The server may have pruned the key, and would then take it for a new request.
-    if (!needsProof && Date.now() - entry.startedAt > maxAgeMs) return unknown(key, 'too_old');
-    const { answer, aboutKey } = await send(key, input, signal);
-    // That this attempt was turned away says nothing of the earlier one, which may still arrive.
-    if (!aboutKey) return unknown(key, 'no_answer');
-    // The same wish was sent in two forms, and the other one got there first.
+    if (!mustResend && Date.now() - entry.startedAt > maxAgeMs) return unknown(key, 'too_old');
+    const { answer, matchesKey } = await send(key, input, signal);
+    // This attempt's rejection says nothing about the earlier one, which may still arrive.
+    if (!matchesKey) return unknown(key, 'no_answer');
+    // The same intent was sent with different input, and the other request arrived first.
     const overtaken = answer.status === 'rejected' && answer.reason === 'key_reused';
     return overtaken && !(entry.given && sameInput) ? status(key, signal) : answer;
   }
@@ -97,16 +97,18 @@ export function createAction<Input = unknown, Result = Record<string, unknown>>(
   async function submit(input: Input, { requestId, note, signal }: SubmitOptions = {}): Promise<Answer> {
     const given = requestId !== undefined;
     if (given && !isKey(requestId)) return invalidKey();
-    const wish = { intent: digest(intent(input)), input: digest(input) };
-    const earlier = requests.all().find((open) => (given ? open.requestId === requestId : open.intent === wish.intent));
-    // An open key with other input: its status is not this input's answer, so the server is left to refuse it.
-    if (given && earlier && earlier.input !== wish.input) return (await send(requestId, input, signal)).answer;
+    const digests = { intent: digest(intent(input)), input: digest(input) };
+    const earlier = requests
+      .all()
+      .find((open) => (given ? open.requestId === requestId : open.intent === digests.intent));
+    // An open key with other input: its status is not this input's answer, so the server must reject it.
+    if (given && earlier && earlier.input !== digests.input) return (await send(requestId, input, signal)).answer;
 
-    const entry = earlier ?? { requestId: requestId ?? newKey(), startedAt: Date.now(), given, note, ...wish };
+    const entry = earlier ?? { requestId: requestId ?? newKey(), startedAt: Date.now(), given, note, ...digests };
     // The key is stored before anything is sent, so that a reload at any moment finds it.
     requests.add(entry);
     const answer = earlier ? await resume(entry, input, signal) : (await send(entry.requestId, input, signal)).answer;
-    // Whoever hears "unknown" will try again, even if an attempt that overlapped this one has closed the request.
+    // A caller that gets "unknown" will retry, even if an attempt that overlapped this one has closed the request.
     if (isDefinite(answer)) requests.remove(entry.requestId);
     else requests.add(entry);
     return answer;

@@ -1,6 +1,6 @@
 /**
- * Throw this from an operation to refuse for good: its writes are undone, and the refusal is stored as the key's
- * outcome. `reason` is a stable word such as `sold_out`; `details` become fields of the answer.
+ * Throw this from an operation to reject the request permanently: its writes are rolled back, and the rejection is
+ * stored as the key's outcome. `reason` is a stable code such as `sold_out`; `details` become fields of the answer.
  */
 export class Rejection extends Error {
   override readonly name = 'Rejection';

@@ -8,7 +8,7 @@ const COLUMNS = ['account', 'request_id', 'fingerprint', 'status', 'result', 'cr
 export interface Outcome {
   fingerprint: string;
   status: 'completed' | 'rejected';
-  /** JSON as text, since jsonb would reorder its keys and refuse some strings. */
+  /** JSON as text, since jsonb would reorder its keys and reject some strings. */
   result: string;
 }
 
@@ -23,7 +23,7 @@ export class Table {
     this.#name = name.replace(/\w+/g, '"$&"');
   }
 
-  /** Servers of different releases share these locks, so the recipe must never change. */
+  /** Servers of different releases share these locks, so this hash must never change. */
   lockFor(...parts: string[]): bigint {
     return createHash('sha256')
       .update(JSON.stringify([this.#name, ...parts]))
@@ -31,7 +31,7 @@ export class Table {
       .readBigInt64BE();
   }
 
-  /** Makes the table if it is missing. An existing one needs no right beyond reading and writing rows. */
+  /** Creates the table if it is missing. An existing one needs no privilege beyond reading and writing rows. */
   async prepare(driver: Driver): Promise<void> {
     if (await this.#exists(driver.db)) return;
     const lock = this.lockFor();
@@ -49,7 +49,7 @@ export class Table {
         await tx.query(`COMMENT ON TABLE ${this.#name} IS '${LABEL} ${FORMAT_VERSION}'`);
       });
     } catch (error) {
-      // Another server that started at the same moment may have made it.
+      // Another server that started at the same moment may have created it.
       if (!(await this.#exists(driver.db))) throw error;
     }
   }
@@ -93,7 +93,9 @@ export class Table {
       );
     }
     if (!COLUMNS.every((column) => found.columns.includes(column))) {
-      throw new Error(`The table ${this.#name} exists and holds something else. Pick another name with "table".`);
+      throw new Error(
+        `The table ${this.#name} exists but is not an idempotency table. Choose another name with "table".`,
+      );
     }
     return true;
   }

@@ -1,4 +1,4 @@
-// Callers may write plain JavaScript, where a misspelt option would be dropped in silence.
+// Callers may write plain JavaScript, where a misspelled option would be silently ignored.
 
 import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
 import { messageOf, usageError } from '../util/errors.ts';
@@ -7,26 +7,29 @@ import { didYouMean } from '../util/suggest.ts';
 import { show } from '../util/text.ts';
 
 export interface Rule {
-  wanted: string;
-  fits(value: unknown): boolean;
+  expected: string;
+  accepts(value: unknown): boolean;
 }
 
-const isText = (value: unknown): boolean => typeof value === 'string';
+const isString = (value: unknown): boolean => typeof value === 'string';
 
-export const TEXT: Rule = { wanted: 'text', fits: isText };
-export const FLAG: Rule = { wanted: 'true or false', fits: (value) => typeof value === 'boolean' };
+export const TEXT: Rule = { expected: 'a string', accepts: isString };
+export const FLAG: Rule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' };
 export const MILLISECONDS: Rule = {
-  wanted: 'a number of milliseconds',
-  fits: (value) => typeof value === 'number' && value >= 0,
+  expected: 'a number of milliseconds',
+  accepts: (value) => typeof value === 'number' && value >= 0,
 };
-export const TEXTS: Rule = { wanted: 'a list of texts', fits: (value) => Array.isArray(value) && value.every(isText) };
+export const TEXTS: Rule = {
+  expected: 'an array of strings',
+  accepts: (value) => Array.isArray(value) && value.every(isString),
+};
 export const NAMED_TEXTS: Rule = {
-  wanted: 'an object of texts',
-  fits: (value) => isObject(value) && Object.values(value).every(isText),
+  expected: 'an object of strings',
+  accepts: (value) => isObject(value) && Object.values(value).every(isString),
 };
 const oneOf = (words: readonly unknown[]): Rule => ({
-  wanted: `one of ${words.join(', ')}`,
-  fits: (value) => words.includes(value),
+  expected: `one of ${words.join(', ')}`,
+  accepts: (value) => words.includes(value),
 });
 export const END_OPTIONS: Record<string, Rule> = {
   status: oneOf(CALL_STATUSES.filter((status) => status !== 'pending')),
@@ -53,24 +56,24 @@ export function checkOptions(method: string, options: unknown, rules: Record<str
         `${method}() has no option "${key}".${didYouMean(key, known)} Known: ${known.join(', ')}.`,
       );
     }
-    if (value === undefined || rule.fits(value)) continue;
+    if (value === undefined || rule.accepts(value)) continue;
     // An object may hold secrets.
     const found = typeof value === 'object' ? '' : `, not ${show(value, 60)}`;
-    throw usageError('usage', `The option ${key} of ${method}() must be ${rule.wanted}${found}.`);
+    throw usageError('usage', `The option ${key} of ${method}() must be ${rule.expected}${found}.`);
   }
 }
 
-/** The input as an agent would send it. JSON would turn NaN into null and a Map into {}, so those are refused. */
+/** The input as an agent would send it. JSON would turn NaN into null and a Map into {}, so those are rejected. */
 export function inputOf(name: unknown, input: unknown): JsonObject {
-  if (typeof name !== 'string') throw usageError('usage', `A tool is named by text, not by ${show(name, 60)}.`);
-  const keepOrRefuse = (key: string, value: unknown): unknown => {
+  if (typeof name !== 'string') throw usageError('usage', `The tool name must be a string, not ${show(name, 60)}.`);
+  const replacer = (key: string, value: unknown): unknown => {
     const lost = typeof value === 'number' ? !Number.isFinite(value) : /function|symbol/.test(typeof value);
     if (!lost && ![Map, Set, RegExp, Promise].some((kind) => value instanceof kind)) return value;
     throw new Error(`${key || 'it'} is ${typeof value === 'number' ? value : `a ${Object(value).constructor.name}`}`);
   };
   let sent: Json;
   try {
-    sent = JSON.parse(JSON.stringify(input, keepOrRefuse)) as Json;
+    sent = JSON.parse(JSON.stringify(input, replacer)) as Json;
   } catch (error) {
     const why = messageOf(error).split('\n')[0];
     throw usageError('webmcp_invalid_input', `The input of ${name} is not JSON, so the tool was not called: ${why}.`);

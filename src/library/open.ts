@@ -6,14 +6,14 @@ import { loadSettings } from '../runtime/settings.ts';
 import { Redactor } from '../semantics/redact.ts';
 import { usageError } from '../util/errors.ts';
 import { CALL_OPTIONS, checkOptions, FLAG, inputOf, MILLISECONDS, NAMED_TEXTS, TEXT, TEXTS } from './arguments.ts';
-import { endingProblem, forCaller } from './ending.ts';
+import { unexpectedResultError, withCallerStack } from './errors.ts';
 import type { AnyTools, CallOptions, CallTool, SiteOptions, ToolTypes } from './types.ts';
 
 export interface ToolPage<Tools extends ToolTypes<Tools> = AnyTools> {
-  /** The catalog once it has come to rest, sorted by name. */
+  /** The catalog once it is stable, sorted by name. */
   tools(options?: { waitMs?: number }): Promise<Tool[]>;
   call: CallTool<Tools>;
-  /** Ends the browser, and the servers that were started for this page. */
+  /** Closes the browser, and stops the servers that were started for this page. */
   close(): Promise<void>;
 }
 
@@ -33,8 +33,8 @@ function toolPage(page: Page, harness: Harness, url: string): ToolPage {
   const { redactor } = harness.settings;
   let closing: Promise<void> | undefined;
   const whileOpen = <T>(work: () => Promise<T>): Promise<T> =>
-    forCaller(redactor, async () => {
-      if (closing) throw usageError('page_closed', 'This page has been closed. Open another.');
+    withCallerStack(redactor, async () => {
+      if (closing) throw usageError('page_closed', 'The page is closed. Call open() again.');
       return work();
     });
   const call = (name: string, given: unknown = {}, options: CallOptions = {}): Promise<CallRecord> =>
@@ -47,7 +47,7 @@ function toolPage(page: Page, harness: Harness, url: string): ToolPage {
       const record = await page.call(name, input, options);
       // A page that died says nothing of the tool, even where `interrupted` was expected.
       if (!page.alive) await page.listTools();
-      const problem = endingProblem(record, options, redactor);
+      const problem = unexpectedResultError(record, options, redactor);
       if (problem) throw problem;
       return record;
     });
@@ -74,7 +74,7 @@ export function open<Tools extends ToolTypes<Tools> = AnyTools>(
   options: SiteOptions = {},
 ): Promise<ToolPage<Tools>> {
   const redactor = new Redactor();
-  return forCaller(redactor, async () => {
+  return withCallerStack(redactor, async () => {
     if (url !== undefined && typeof url !== 'string' && !(url instanceof URL)) {
       throw usageError('usage', "open() takes the URL first, as in open('http://localhost:3000/', options).");
     }

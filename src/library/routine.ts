@@ -9,11 +9,11 @@ import type { SiteOptions } from './types.ts';
 export interface RoutineOptions extends RunRequest, SiteOptions {
   /** The site, as `--url`. */
   url?: string;
-  /** Origins to take for others, from old to new. */
+  /** Maps recorded origins to current ones, as `--map-origin`. */
   mapOrigin?: Record<string, string>;
   /** Where the journals of runs are kept. Give each of your users their own. */
   journalDir?: string;
-  /** Closes the browser. A write that had left by then is remembered as one with an unknown outcome. */
+  /** Closes the browser. A write that was already sent is recorded with an unknown outcome. */
   signal?: AbortSignal;
 }
 

@@ -12,13 +12,13 @@ export type ToolTypes<Tools> = { [Name in keyof Tools]: { input: object; output:
 export type EndStatus = Exclude<CallStatus, 'pending'>;
 
 export interface StartOptions {
-  /** False sends input that breaks the tool's schema. */
+  /** False sends input that violates the tool's schema. */
   validate?: boolean;
-  /** The deadline for the answer. */
+  /** Timeout for the tool's result. */
   timeoutMs?: number;
-  /** How long the tool is awaited. */
+  /** How long to wait for the tool to be registered. */
   waitMs?: number;
-  /** Chooses among frames that offer the same name. */
+  /** Chooses among frames that register the same name. */
   frameId?: string;
 }
 
@@ -43,7 +43,7 @@ export type TypedRecord<Output, Status extends EndStatus> = Omit<CallRecord, 'st
   value: Status extends 'completed' ? Output : Json;
 };
 
-/** Resolves only if the call ends as `options.status` says and keeps to the tool's `outputSchema`. */
+/** Resolves only if the call ends as `options.status` says and matches the tool's `outputSchema`. */
 export type CallTool<Tools extends ToolTypes<Tools>> = <
   Name extends keyof Tools & string,
   Status extends EndStatus = 'completed',
@@ -55,11 +55,11 @@ export type CallTool<Tools extends ToolTypes<Tools>> = <
 export interface SiteOptions {
   /** The config file; that of the working folder by default. */
   config?: string;
-  /** A file with the log-in state, in Playwright's format. */
+  /** A file with the login state, in Playwright's format. */
   storageState?: string;
   /** Sent to the site's own origin only. */
   headers?: Record<string, string>;
-  /** Deadline of one call. */
+  /** Timeout of one call. */
   timeoutMs?: number;
   executablePath?: string;
   browserArgs?: string[];

@@ -1,5 +1,5 @@
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
-import { endingProblem } from '../library/ending.ts';
+import { unexpectedResultError } from '../library/errors.ts';
 import type { EndStatus } from '../library/types.ts';
 import { describeMismatch, describePattern, isConstraint, mismatches } from '../model/match.ts';
 import { valueAt } from '../model/path.ts';
@@ -30,7 +30,7 @@ interface Claim {
 /** A call that did not end well bears out no claim, unless the test has said that it should end so. */
 function wrongEnding(record: CallRecord, { accepted, redactor }: Tracked): string | undefined {
   if (record.status === 'awaiting_user' || record.status === accepted) return undefined;
-  const message = endingProblem(record, { status: 'completed' }, redactor)?.message;
+  const message = unexpectedResultError(record, { status: 'completed' }, redactor)?.message;
   const advice = `If that is right, say so first with result({ status: '${record.status}' }).`;
   return message && (record.status === 'completed' ? message : `${message} ${advice}`);
 }
@@ -38,7 +38,7 @@ function wrongEnding(record: CallRecord, { accepted, redactor }: Tracked): strin
 function unexpectedRefusal(record: CallRecord, tracked: Tracked, { value }: Claim): string | undefined {
   tracked.expectsRefusal ||= isRefusal(record) && !isUnexpectedRefusal(record, { value });
   if (tracked.expectsRefusal || !isRefusal(record)) return undefined;
-  const message = endingProblem(record, { outcome: 'ok' }, tracked.redactor)?.message;
+  const message = unexpectedResultError(record, { outcome: 'ok' }, tracked.redactor)?.message;
   return `${message} If that is right, pass { outcome: '${record.outcome}' } to call() or result().`;
 }
 

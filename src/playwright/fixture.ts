@@ -1,7 +1,7 @@
 import { type TestInfo, test } from '@playwright/test';
 import type { AttachedPage } from '../browser/attached/types.ts';
 import { CALL_OPTIONS, checkOptions, END_OPTIONS, inputOf, MILLISECONDS, START_OPTIONS } from '../library/arguments.ts';
-import { forCaller } from '../library/ending.ts';
+import { withCallerStack } from '../library/errors.ts';
 import type { CallOptions, StartOptions } from '../library/types.ts';
 import type { DrillResult } from '../model/drill-result.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
@@ -73,7 +73,7 @@ export class Fixture {
     try {
       if (this.testInfo.status !== 'passed') return;
       await Promise.all(this.#working);
-      await forCaller(this.watch.options.redactor, async () => {
+      await withCallerStack(this.watch.options.redactor, async () => {
         await this.watch.page.catchUp().catch(ignore);
         const leftovers = await Promise.all(this.#started.map((each) => each.leftoverProblem()));
         const problem = [...leftovers, ...this.calls.map((each) => each.lateProblem())].find(Boolean);
@@ -91,7 +91,7 @@ export class Fixture {
     const seen = Number.parseInt(caller.stack?.split(`${file}:`)[1] ?? '', 10);
     const place = { file: displayPath(file), line: seen || line, column: 1, length: 0, excerpt: [] };
     const told = (): Promise<T> =>
-      forCaller(this.watch.options.redactor, () => work(place), caller).catch((error: ProofError) => {
+      withCallerStack(this.watch.options.redactor, () => work(place), caller).catch((error: ProofError) => {
         this.problem = error;
         throw error;
       });

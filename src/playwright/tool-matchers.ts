@@ -66,7 +66,7 @@ export async function toHaveTools(
   names: readonly string[],
   options: MatcherOptions = {},
 ): Promise<MatcherReturnType> {
-  if (!TEXTS.fits(names)) throw usageError('usage', `toHaveTools() takes a list of names, not ${show(names, 60)}.`);
+  if (!TEXTS.accepts(names)) throw usageError('usage', `toHaveTools() takes a list of names, not ${show(names, 60)}.`);
   const assertion = new Assertion('toHaveTools', this, options);
   return judgeCatalog(assertion, received, true, (tools) => {
     const offered = namesOf(tools);

@@ -1,6 +1,6 @@
 import type { AttachedPage } from '../browser/attached/types.ts';
 import type { Call } from '../browser/types.ts';
-import { endingProblem } from '../library/ending.ts';
+import { unexpectedResultError } from '../library/errors.ts';
 import type { CallOptions, EndStatus } from '../library/types.ts';
 import type { CallRecord } from '../model/records.ts';
 import type { StepResult } from '../model/step-result.ts';
@@ -45,7 +45,7 @@ export class Tracked {
 
   /** Gives the record to the test, if the call ended as wanted. */
   accept(record: CallRecord, wanted: CallOptions): CallRecord {
-    const problem = endingProblem(record, wanted, this.redactor);
+    const problem = unexpectedResultError(record, wanted, this.redactor);
     this.failed ||= problem !== undefined;
     if (problem) throw problem;
     this.accepted = record.status as EndStatus;
@@ -61,7 +61,7 @@ export class Tracked {
     const record = await this.call.result();
     // A test may leave a form waiting, reset it or go elsewhere.
     if (this.accepted && ['awaiting_user', 'canceled', 'interrupted'].includes(record.status)) return undefined;
-    const problem = endingProblem(
+    const problem = unexpectedResultError(
       record,
       { status: 'completed', ...(isRefusal(record) && { outcome: 'ok' }) },
       this.redactor,

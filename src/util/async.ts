@@ -20,7 +20,7 @@ export function within<T>(ms: number, promise: Promise<T>): Promise<T | typeof T
   });
 }
 
-/** For a `catch` on work whose failure changes nothing, such as tidying a page that has gone. */
+/** For a `catch` on work whose failure changes nothing, such as cleaning up a closed page. */
 export function ignore(): undefined {
   return undefined;
 }
@@ -43,13 +43,13 @@ export class Signal<T = void> {
     for (const listener of [...this.#listeners]) listener(event);
   }
 
-  /** Waits until `condition` holds, looking now and after each event. False if `ms` ran out first. */
+  /** Waits until `condition` holds, checked now and after each event. False if `ms` ran out first. */
   async until(condition: () => boolean, ms: number): Promise<boolean> {
     if (condition()) return true;
-    const met = deferred();
-    const off = this.on(() => condition() && met.resolve());
+    const done = deferred();
+    const off = this.on(() => condition() && done.resolve());
     try {
-      return (await within(ms, met.promise)) !== TIMED_OUT;
+      return (await within(ms, done.promise)) !== TIMED_OUT;
     } finally {
       off();
     }
@@ -57,8 +57,8 @@ export class Signal<T = void> {
 
   /** Waits for the next event. False if `ms` ran out first. */
   next(ms: number): Promise<boolean> {
-    let looks = 0;
-    return this.until(() => looks++ > 0, ms);
+    let checks = 0;
+    return this.until(() => checks++ > 0, ms);
   }
 }
 
@@ -70,7 +70,7 @@ export async function inParallel<T>(
   signal?: AbortSignal,
 ): Promise<void> {
   let next = 0;
-  const lanes = Array.from({ length: Math.min(workers, items.length) }, async (_, worker) => {
+  const running = Array.from({ length: Math.min(workers, items.length) }, async (_, worker) => {
     try {
       while (next < items.length && !signal?.aborted) {
         const index = next++;
@@ -81,10 +81,10 @@ export async function inParallel<T>(
       throw error;
     }
   });
-  for (const lane of await Promise.allSettled(lanes)) if (lane.status === 'rejected') throw lane.reason;
+  for (const result of await Promise.allSettled(running)) if (result.status === 'rejected') throw result.reason;
 }
 
-/** Runs each piece of work once the one before it has ended, however that ended. */
+/** A queue that runs one task at a time, each after the previous one has settled. */
 export function takingTurns(): <T>(work: () => Promise<T>) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {

@@ -1,10 +1,10 @@
 export const EXIT = { ok: 0, failed: 1, usage: 2, environment: 3, person: 4, interrupted: 130 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
-/** A failure that we can explain. Its message states the fact and then the way out. */
+/** A failure that we can explain. Its message states the fact and then the fix. */
 export class ProofError extends Error {
   override readonly name = 'ProofError';
-  /** A stable word that scripts may rely on. */
+  /** A stable code that scripts may rely on. */
   readonly code: string;
   readonly exitCode: ExitCode;
   readonly data: unknown;
@@ -60,7 +60,7 @@ export function systemCode(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined;
 }
 
-/** Anything thrown, as a ProofError. What we did not foresee is never a pass, and never the site's fault. */
+/** Anything thrown, as a ProofError. An unexpected error is never a pass, and never the site's fault. */
 export function asProofError(error: unknown): ProofError {
   if (error instanceof ProofError) return error;
   if (systemCode(error) === 'ENOSPC') {
@@ -68,7 +68,7 @@ export function asProofError(error: unknown): ProofError {
   }
   const problem = environmentError(
     'internal_error',
-    `webmcp-proof met an unexpected error: ${messageOf(error)}\nSet WEBMCP_PROOF_DEBUG=1 to see where, and please report it.`,
+    `Unexpected error in webmcp-proof: ${messageOf(error)}\nSet WEBMCP_PROOF_DEBUG=1 for a stack trace, and please report it.`,
   );
   problem.cause = error;
   return problem;

@@ -20,24 +20,24 @@ export function writeError(file: string, error: unknown): ProofError {
     case 'EEXIST':
       return usageError('cannot_write', `Cannot write ${name}: a folder or file is in the way. Choose another path.`);
     default:
-      return environmentError('cannot_write', `Cannot write ${name}: ${messageOf(error)}. Choose a writable place.`);
+      return environmentError('cannot_write', `Cannot write ${name}: ${messageOf(error)}. Choose a writable path.`);
   }
 }
 
-/** Writes a file whole or not at all, making its folder first. */
+/** Writes a file atomically, creating its folder first. */
 export function writeWhole(file: string, content: string | Uint8Array, mode?: number): void {
-  let draft = '';
+  let temporary = '';
   try {
     const found = statSync(file, { throwIfNoEntry: false });
-    // Renaming would replace a device such as /dev/stdout, or a link, instead of writing to it.
+    // Renaming would replace a device such as /dev/stdout, or a symlink, instead of writing to it.
     if (found && !found.isFile()) return writeFileSync(file, content);
     const target = found ? realpathSync(file) : file;
-    draft = `${target}.${process.pid}.tmp`;
+    temporary = `${target}.${process.pid}.tmp`;
     mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(draft, content, { mode });
-    renameSync(draft, target);
+    writeFileSync(temporary, content, { mode });
+    renameSync(temporary, target);
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
+    if (existsSync(temporary)) rmSync(temporary);
     throw writeError(file, error);
   }
 }
@@ -55,13 +55,13 @@ export function outputFolder(projectDir: string, name: string): string {
   return folder;
 }
 
-/** A path as a file in `from` writes it. */
+/** The relative path from a folder, with forward slashes and a leading `./` or `../`. */
 export function pathFrom(from: string, to: string): string {
   const path = relative(from, to);
   return isAbsolute(path) ? path : `./${path.split(sep).join('/')}`.replace(/^\.\/(?=\.\.\/)/, '');
 }
 
-/** Whether something has this name. A link that leads nowhere counts too. */
+/** Like `existsSync`, but a dangling symlink counts too. */
 export function isTaken(path: string): boolean {
   try {
     return Boolean(lstatSync(path));

@@ -9,7 +9,7 @@ export function homeFolder(): string {
   return resolve(process.env.WEBMCP_PROOF_HOME || join(homedir(), '.webmcp-proof'));
 }
 
-/** Makes sure that a folder exists and that only this user can enter it. */
+/** Makes sure that a folder exists and that only this user can access it. */
 export function makePrivate(folder: string): string {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -20,7 +20,7 @@ export function makePrivate(folder: string): string {
   if (process.getuid && (!found.isDirectory() || found.uid !== process.getuid())) {
     throw environmentError(
       'unsafe_folder',
-      `${folder} is not a folder of yours. Set WEBMCP_PROOF_HOME to one that is.`,
+      `${folder} is not a folder owned by the current user. Set WEBMCP_PROOF_HOME to one that is.`,
     );
   }
   if (process.getuid && found.mode & 0o077) chmodSync(folder, 0o700);

@@ -9,13 +9,13 @@ export function compilePattern(pattern: string): RegExp {
   try {
     return new RegExp(pattern.slice(group.length), flags);
   } catch (error) {
-    throw usageError('invalid_pattern', `"${pattern}" is not a regular expression: ${messageOf(error)}.`);
+    throw usageError('invalid_pattern', `"${pattern}" is not a valid regular expression: ${messageOf(error)}.`);
   }
 }
 
 let sandbox: { script: Script; context: Context } | undefined;
 
-/** `regex.test(text)` under a deadline, since backtracking can take years. Throws `pattern_too_slow` past it. */
+/** `regex.test(text)` with a timeout, since backtracking can take years. Throws `pattern_too_slow` past it. */
 export function testRegex(regex: RegExp, text: string): boolean {
   sandbox ??= { script: new Script('regex.test(text)'), context: createContext({}) };
   regex.lastIndex = 0;

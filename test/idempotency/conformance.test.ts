@@ -120,10 +120,10 @@ function conformance(database) {
   });
 
   test.each([
-    [{ status: 'confirmed' }, 'The field "status" belongs to the answer'],
+    [{ status: 'confirmed' }, 'The field "status" is reserved for the answer'],
     [[1], 'must return an object'],
     ['B1', 'must return an object'],
-    [{ seats: new Set([1]) }, 'A Set cannot be written as JSON'],
+    [{ seats: new Set([1]) }, 'A Set cannot be serialized as JSON'],
   ])('the result %j is refused before anything commits', async (result, message) => {
     const { run, book, count } = await setUp();
     await expect(run({}, (tx) => book(tx).then(() => result))).rejects.toThrow(message);
@@ -138,7 +138,7 @@ function conformance(database) {
     }
     for (const account of ['', undefined, 7, '\ud800']) await expect(run({ account })).rejects.toThrow('"account"');
     await expect(run({ operation: undefined })).rejects.toThrow('"operation"');
-    await expect(run({ input: new FormData() })).rejects.toThrow('A FormData cannot be written as JSON');
+    await expect(run({ input: new FormData() })).rejects.toThrow('A FormData cannot be serialized as JSON');
     expect(await count()).toBe(0);
   });
 
@@ -196,7 +196,7 @@ function conformance(database) {
 
   test('wrong settings name themselves', async () => {
     const { db, seats } = await setUp();
-    await expect(createIdempotency({ db, table: seats })).rejects.toThrow('exists and holds something else');
+    await expect(createIdempotency({ db, table: seats })).rejects.toThrow('is not an idempotency table');
     await expect(createIdempotency({ db, table: 'a"; DROP' })).rejects.toThrow('"table" must be a lower-case name');
     await expect(createIdempotency({ db, retentionMs: 0 })).rejects.toThrow('"retentionMs" must be');
     await expect(createIdempotency({ db, documentationUrl: 'a\nb' })).rejects.toThrow('"documentationUrl" must be');

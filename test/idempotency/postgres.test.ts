@@ -133,7 +133,7 @@ test('a COMMIT that gets no reply is unknown, not failed', async () => {
 });
 
 test('a single client is refused', async () => {
-  await expect(createIdempotency({ db: new pg.Client(postgres.url) })).rejects.toThrow('A single pg.Client cannot');
+  await expect(createIdempotency({ db: new pg.Client(postgres.url) })).rejects.toThrow('With a single pg.Client');
 });
 
 test('the Express example speaks the draft', async () => {

@@ -16,7 +16,7 @@ import { Rejection } from './rejection.ts';
 import type { Outcome, Table } from './table.ts';
 
 export interface StatusRequest {
-  /** Who asks, as your own log-in established it. */
+  /** The authenticated account. */
   account: string;
   key: string;
   /** Names the request in the log. By default a hash of account and key, which all its retries share. */
@@ -29,7 +29,7 @@ export interface RunRequest extends StatusRequest {
   input: unknown;
 }
 
-export type Work<Result, Tx = Transaction> = (tx: Tx) => Result | Promise<Result>;
+export type Operation<Result, Tx = Transaction> = (tx: Tx) => Result | Promise<Result>;
 
 /** All that is ever logged: no account, key, input or result. */
 export interface LogEntry {
@@ -37,10 +37,10 @@ export interface LogEntry {
   step: 'begin' | 'lookup' | 'work' | 'record' | 'commit' | 'answer' | 'status';
   outcome: string;
 }
-type Note = (step: LogEntry['step'], outcome: string) => void;
+type LogStep = (step: LogEntry['step'], outcome: string) => void;
 
-/** Runs each operation once per account and key, and remembers how it ended. */
-export class Ledger {
+/** Runs each operation once per account and key, and stores its outcome. */
+export class IdempotencyStore {
   readonly #driver: Driver;
   readonly #table: Table;
   readonly #log: ((entry: LogEntry) => void) | undefined;
@@ -53,33 +53,33 @@ export class Ledger {
     this.#log = log;
   }
 
-  async run<Result>(request: RunRequest, work: Work<Result>): Promise<Answer<Result>> {
-    const { lock, note } = this.#open(request);
+  async run<Result>(request: RunRequest, work: Operation<Result>): Promise<Answer<Result>> {
+    const { lock, logStep } = this.#prepare(request);
     if (typeof request.operation !== 'string' || !request.operation) {
-      throw new TypeError('"operation" must name what is done, like "book".');
+      throw new TypeError('"operation" must be a non-empty string, like "book".');
     }
     try {
       const answer = !isKey(request.key)
         ? invalidKey()
         : this.#running.has(lock)
           ? processing(request.key)
-          : await this.#attempt(request, work, lock, note);
-      note('answer', answer.status);
+          : await this.#attempt(request, work, lock, logStep);
+      logStep('answer', answer.status);
       return answer as Answer<Result>;
     } catch (error) {
-      note('answer', 'error');
+      logStep('answer', 'error');
       throw error;
     }
   }
 
   async status(request: StatusRequest): Promise<Answer> {
-    const { lock, note } = this.#open(request);
+    const { lock, logStep } = this.#prepare(request);
     const answer = isKey(request.key) ? await this.#lookUp(request, lock) : invalidKey();
-    note('status', answer.status);
+    logStep('status', answer.status);
     return answer;
   }
 
-  async #attempt(request: RunRequest, work: Work<unknown>, lock: bigint, note: Note): Promise<Answer> {
+  async #attempt(request: RunRequest, work: Operation<unknown>, lock: bigint, logStep: LogStep): Promise<Answer> {
     const { account, key, operation, input } = request;
     const fingerprint = createHash('sha256')
       .update(canonicalJson([operation, input]))
@@ -89,26 +89,26 @@ export class Ledger {
     const reached = { work: false, commit: false };
     try {
       const answer = await this.#driver.transact(lock, async (tx, locked) => {
-        note('begin', locked ? 'locked' : 'busy');
+        logStep('begin', locked ? 'locked' : 'busy');
         const found = await this.#table.find(tx, account, key);
-        note('lookup', found ? 'found' : 'absent');
+        logStep('lookup', found ? 'found' : 'absent');
         if (found) return replay(found);
         if (!locked) return processing(key);
 
         reached.work = true;
         this.#running.add(lock);
         const outcome = { fingerprint, ...(await perform(work, tx)) };
-        note('work', outcome.status);
+        logStep('work', outcome.status);
         await this.#table.insert(tx, account, key, outcome);
-        note('record', outcome.status);
+        logStep('record', outcome.status);
         reached.commit = true;
         return answerOf(key, outcome, true);
       });
-      if (reached.commit) note('commit', answer.status);
+      if (reached.commit) logStep('commit', answer.status);
       return answer;
     } catch (error) {
       if (reached.commit && !wasRolledBack(error)) return unknown(key, 'no_answer');
-      // Above READ COMMITTED the look-up can miss an outcome that has just committed. The primary key catches that.
+      // Above READ COMMITTED the lookup can miss an outcome that has just committed. The primary key catches that.
       const winner = wasRolledBack(error) && (await this.#table.find(this.#driver.db, account, key));
       if (winner) return replay(winner);
       throw error;
@@ -122,30 +122,30 @@ export class Ledger {
     const find = (): Promise<Outcome | undefined> => this.#table.find(this.#driver.db, account, key);
     let found = await find();
     if (!found && (await this.#driver.isLocked(lock))) return processing(key);
-    // It may have committed, and let go of its lock, between those two looks.
+    // It may have committed, and released its lock, between those two queries.
     found ??= await find();
     return found ? answerOf(key, found, false) : unknown(key, 'not_found');
   }
 
-  #open({ account, key, correlationId }: StatusRequest): { lock: bigint; note: Note } {
+  #prepare({ account, key, correlationId }: StatusRequest): { lock: bigint; logStep: LogStep } {
     // A lone surrogate reaches the database as U+FFFD, which would merge two accounts.
     if (typeof account !== 'string' || !account || account.includes('\0') || /\p{Surrogate}/u.test(account)) {
-      throw new TypeError('"account" must be the signed-in account, as text that is not empty.');
+      throw new TypeError('"account" must be the signed-in account, as a non-empty string.');
     }
     const lock = this.#table.lockFor(account, isKey(key) ? key : '');
     const id = correlationId ?? BigInt.asUintN(64, lock).toString(16).padStart(16, '0');
-    const note: Note = (step, outcome) => {
+    const logStep: LogStep = (step, outcome) => {
       try {
         this.#log?.({ correlationId: id, step, outcome });
       } catch {
         // A broken logger must not make a committed write look failed.
       }
     };
-    return { lock, note };
+    return { lock, logStep };
   }
 }
 
-async function perform(work: Work<unknown>, tx: Transaction): Promise<Omit<Outcome, 'fingerprint'>> {
+async function perform(work: Operation<unknown>, tx: Transaction): Promise<Omit<Outcome, 'fingerprint'>> {
   try {
     return { status: 'completed', result: serialize((await work(tx)) ?? {}) };
   } catch (error) {
@@ -162,7 +162,9 @@ function serialize(result: unknown): string {
   const text = JSON.stringify(result);
   const clash = Object.keys(JSON.parse(text)).find((field) => RESERVED_FIELDS.includes(field));
   if (clash) {
-    throw new TypeError(`The field "${clash}" belongs to the answer. Rename it in your result. Nothing was stored.`);
+    throw new TypeError(
+      `The field "${clash}" is reserved for the answer. Rename it in your result. Nothing was stored.`,
+    );
   }
   return text;
 }
@@ -172,7 +174,7 @@ function answerOf(key: string, { status, result }: Outcome, createdNow: boolean)
   return status === 'completed' ? completed(key, JSON.parse(result), createdNow) : rejected(key, JSON.parse(result));
 }
 
-/** Whether the database itself refused: a constraint, a serialization failure, a deadlock or a trigger. */
+/** Whether the database itself rolled back: a constraint, a serialization failure, a deadlock or a trigger. */
 function wasRolledBack(error: unknown): boolean {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === 'string' && /^(23...|40001|40P01|P0001)$/.test(code);
