@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import Ajv from 'ajv-draft-04';
 import formats from 'ajv-formats';
 import { expect, test } from 'vitest';
+import { repository } from '../evidence/support.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
 import { HELPERS } from './support.ts';
@@ -120,4 +121,17 @@ test.each([
   [['check', './'], { 'webmcp-proof.config.yaml': 'check: { rules: { no-tool: off } }' }, 'Did you mean "no-tools"?'],
 ])('%j is exit 2', async (args, files, words) => {
   expect(await project(files).json(args)).toMatchObject({ code: 2, error: expect.stringContaining(words) });
+});
+
+test("SARIF points at the repository's source for a site on a URL", async () => {
+  const script = `document.modelContext.registerTool({ name: 'crashes', description: 'Reads the count of a cart.', annotations: { readOnlyHint: true }, execute: () => null.count })`;
+  const { url } = await site({ '/': '<script src="/bundle.js"></script>', '/bundle.js': script });
+  const { run, read } = repository([], { 'src/my tools.js': `// Tools\n${script}` });
+  await run(['check', url, ...QUICK, '--reporter', 'sarif=out.sarif']);
+  const [{ locations, message }] = JSON.parse(read('out.sarif')).runs[0].results;
+  expect(locations[0].physicalLocation).toMatchObject({
+    artifactLocation: { uri: 'src/my%20tools.js' },
+    region: { startLine: 2 },
+  });
+  expect(message.text).toContain(`Seen at ${url}bundle.js:1:`);
 });

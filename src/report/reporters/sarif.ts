@@ -1,12 +1,11 @@
 // SARIF 2.1.0, as code scanning tools read it.
 import { createHash } from 'node:crypto';
-import { isAbsolute } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { runCases, runProblem, stopProblem } from '../../model/run-verdict.ts';
 import type { RuleReport, ViewedRun } from '../../model/view.ts';
 import { EXIT } from '../../util/errors.ts';
 import { printable } from '../../util/text.ts';
 import type { Render, RenderOptions } from '../render.ts';
+import { SourceLocator } from '../source-locator.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' };
@@ -16,28 +15,19 @@ const message = (text: string): { text: string } => ({
   text: text.replaceAll('](', '] (').replace(/[{}]/g, '$&$&'),
 });
 
-/** Percent-encodes what a URI reference may not hold, and leaves the escapes that it has. */
-function uriOf(place: string): string {
-  if (/^https?:\/\//.test(place))
-    return encodeURI(place)
-      .replace(/%25([\da-f]{2})/gi, '%$1')
-      .replace(/^(\w+:\/\/)%5B(.*?)%5D/, '$1[$2]');
-  return isAbsolute(place)
-    ? pathToFileURL(place).href
-    : place.replace(/^\.\//, '').split('/').map(encodeURIComponent).join('/');
-}
-
-function result(finding: RuleReport['findings'][number], rules: RuleReport['rules']): object {
-  const { rule, severity, place, position, tool, identity, properties } = finding;
+function result(finding: RuleReport['findings'][number], rules: RuleReport['rules'], locator: SourceLocator): object {
+  const { rule, severity, place, tool, identity, properties } = finding;
+  const { file, position } = locator.locate(place, finding.position, tool);
   const physicalLocation = {
-    artifactLocation: { uri: uriOf(place) },
-    region: position && { startLine: position.line, startColumn: position.column },
+    artifactLocation: { uri: file.split('/').map(encodeURIComponent).join('/') },
+    region: { startLine: position?.line ?? 1, startColumn: position?.column },
   };
+  const served = [place, finding.position?.line, finding.position?.column].filter(Boolean).join(':');
   return {
     ruleId: rule,
     ruleIndex: rules.findIndex(({ id }) => id === rule),
     level: LEVELS[severity],
-    message: message(finding.message),
+    message: message(file.endsWith(place) ? finding.message : `${finding.message}\nSeen at ${served}`),
     locations: [{ physicalLocation, logicalLocations: tool ? [{ name: tool, kind: 'function' }] : undefined }],
     partialFingerprints: identity && { 'webmcpProof/v1': createHash('sha256').update(identity).digest('hex') },
     properties,
@@ -74,7 +64,7 @@ function casesAsRule(run: ViewedRun, options: RenderOptions): RuleReport {
   };
 }
 
-async function sarifRun(run: ViewedRun, options: RenderOptions): Promise<object> {
+async function sarifRun(run: ViewedRun, options: RenderOptions, locator: SourceLocator): Promise<object> {
   const { rules, findings, notes } = (await run.view.rules(run)) ?? casesAsRule(run, options);
   const stopped = stopProblem(run);
   if (stopped) notes.push({ severity: 'error', message: stopped.message });
@@ -95,15 +85,16 @@ async function sarifRun(run: ViewedRun, options: RenderOptions): Promise<object>
       },
     ],
     columnKind: 'utf16CodeUnits',
-    results: findings.map((finding) => result(finding, rules)),
+    results: findings.map((finding) => result(finding, rules, locator)),
   };
 }
 
 export const render: Render = async (runs, options) => {
+  const locator = new SourceLocator(process.cwd());
   const log = {
     $schema: SCHEMA,
     version: '2.1.0',
-    runs: await Promise.all(runs.map((run) => sarifRun(run, options))),
+    runs: await Promise.all(runs.map((run) => sarifRun(run, options, locator))),
     properties: { formatVersion: 1 },
   };
   return `${printable(JSON.stringify(log, null, 2))}\n`;
