@@ -12,6 +12,14 @@ import type { StaticServer } from './static-server.ts';
 import { parseTarget } from './target.ts';
 import { applyWritePolicy, loopbackPolicy, type WritePolicy } from './write-policy.ts';
 
+/** Runs `work` once for each key. A failure is forgotten, so that a crash does not fail every later page. */
+function cached<T>(results: Map<string, Promise<T>>, key: string, work: () => Promise<T>): Promise<T> {
+  const result = results.get(key) ?? work();
+  results.set(key, result);
+  result.catch(() => results.get(key) === result && results.delete(key));
+  return result;
+}
+
 /**
  * Everything that a run needs around its pages: the config's servers, served folders and the browser. Each starts on
  * first use, and `close` ends them all. Aborting `signal` closes the browser, so that whatever waits on it ends.
@@ -26,6 +34,7 @@ export class Harness {
   #closed = false;
   readonly #served = new Map<string, Promise<StaticServer>>();
   readonly #states = new Map<string, StorageState>();
+  readonly #logins = new Map<string, Promise<StorageState>>();
   readonly #loginChecks = new Map<string, Promise<void>>();
   readonly #stops: (() => Promise<void>)[] = [];
 
@@ -44,7 +53,7 @@ export class Harness {
   /** A URL, a path from `dir` (which is then served), or something relative to the base URL. Nothing is the base. */
   async resolveUrl(written: string | undefined, dir: string = process.cwd()): Promise<string> {
     const { url, project } = this.settings;
-    const hasBase = Boolean(url ?? project.config.baseUrl ?? project.config.servers?.length);
+    const hasBase = this.#hasBase();
     if (written === undefined && !hasBase) {
       throw usageError('missing_url', 'There is no page to open. Give a URL, or set baseUrl or servers in the config.');
     }
@@ -75,7 +84,7 @@ export class Harness {
   /** A blank page in a fresh context for the site at `url`: logged in, with that checked and `writes` applied. */
   async newPage(url: string, options: OpenOptions = {}): Promise<Page> {
     if (options.checkLogin !== false) await this.checkLogin(url, options);
-    const storageState = await this.#storageState(options);
+    const storageState = await this.storageState(url, options);
     const given = { ...recordingOptions(this.settings), origin: originOf(url), headers: this.settings.headers };
     const page = await (await this.browser()).newPage({ ...given, ...options, storageState });
     if (!options.allowLoadWrites) await applyWritePolicy(page, options.writes ?? 'allow', options);
@@ -104,15 +113,30 @@ export class Harness {
     }
   }
 
-  /** Runs the config's `loginCheck` once for each site and account, under the write policy of the page that asks. */
+  /** The log-in state for a page at `url`: the given one, that of the config's `login`, or the configured file. */
+  async storageState(url: string, { worker = 0, storageState }: Account = {}): Promise<StorageState | undefined> {
+    const { storageStates: files, logsIn } = this.settings;
+    if (storageState !== undefined) return this.#readState(storageState);
+    const saved = (await this.#readState(files[worker % files.length])) ?? null;
+    const start = logsIn ? await this.#startOf(url) : undefined;
+    // Credentials are never typed into another site than the one that they are for.
+    if (!logsIn || (!start && this.#hasBase())) return saved ?? undefined;
+    return cached(this.#logins, `${originOf(url)} ${worker}`, async () =>
+      (await import('./login.ts')).runLogin(this.settings, start ?? url, worker, (own) =>
+        this.openPage(start ?? url, { ...own, storageState: saved, rejectStatus: 'none' }),
+      ),
+    );
+  }
+
+  /** Logs in and runs `loginCheck`, once for each site and account, under the write policy of the page that asks. */
   async checkLogin(url: string, options: OpenOptions = {}): Promise<void> {
-    if (!this.settings.project.config.loginCheck || options.storageState !== undefined) return;
-    const key = `${originOf(url)} ${(options.worker ?? 0) % (this.settings.storageStates.length || 1)}`;
-    const check = this.#loginChecks.get(key) ?? this.#runLoginCheck(url, options);
-    this.#loginChecks.set(key, check);
-    // A crash or a restarting server must not fail every later page.
-    check.catch(() => this.#loginChecks.delete(key));
-    return check;
+    const { project, storageStates, logsIn } = this.settings;
+    if (options.storageState !== undefined) return;
+    await this.storageState(url, options);
+    if (!project.config.loginCheck) return;
+    const { worker = 0 } = options;
+    const account = logsIn ? worker : worker % (storageStates.length || 1);
+    await cached(this.#loginChecks, `${originOf(url)} ${account}`, () => this.#runLoginCheck(url, options));
   }
 
   /** Runs the check again, after a tool was missing. It throws only `not_logged_in`. */
@@ -140,10 +164,8 @@ export class Harness {
     await (await this.#browser?.catch(ignore))?.close();
   }
 
-  /** It starts at the base URL if the page is on that site. */
   async #runLoginCheck(url: string, options: OpenOptions): Promise<void> {
-    const base = await this.#baseUrl();
-    const start = base && originOf(base) === originOf(url) ? base : url;
+    const start = (await this.#startOf(url)) ?? url;
     const { worker, storageState, writes, except, allowLoadWrites, waitMs } = options;
     const shared = { worker, storageState, writes, except, allowLoadWrites, waitMs };
     const { runLoginCheck } = await import('./login.ts');
@@ -152,15 +174,19 @@ export class Harness {
     );
   }
 
-  /** Like `startSite`, but it starts no server for a page that is elsewhere. */
-  async #baseUrl(): Promise<string | undefined> {
+  #hasBase(): boolean {
     const { url, project } = this.settings;
-    return url === undefined && project.config.servers?.length ? this.#site : this.startSite();
+    return Boolean(url ?? project.config.baseUrl ?? project.config.servers?.length);
   }
 
-  async #storageState({ worker = 0, storageState }: Account): Promise<StorageState | undefined> {
-    const files = this.settings.storageStates;
-    const file = storageState === undefined ? files[worker % files.length] : storageState;
+  /** The base URL, if the page at `url` is on that site. No server starts for a page that is elsewhere. */
+  async #startOf(url: string): Promise<string | undefined> {
+    const { url: given, project } = this.settings;
+    const base = await (given === undefined && project.config.servers?.length ? this.#site : this.startSite());
+    return base && originOf(base) === originOf(url) ? base : undefined;
+  }
+
+  async #readState(file: Account['storageState']): Promise<StorageState | undefined> {
     if (typeof file !== 'string') return file ?? undefined;
     const state = this.#states.get(file) ?? (await import('../config/storage-state.ts')).readStorageState(file);
     this.#states.set(file, state);

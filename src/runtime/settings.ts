@@ -28,6 +28,8 @@ export interface Settings {
   browser: BrowserOptions;
   /** Absolute paths; worker N takes entry N. */
   storageStates: string[];
+  /** Whether the config's `login` steps apply; `--storage-state` replaces them. */
+  logsIn: boolean;
   headers: Record<string, string>;
   allowWrites: boolean;
   /** Absent unless someone set it, since calls and waits have different defaults. */
@@ -86,6 +88,7 @@ export async function loadSettings(overrides: Overrides, redactor = new Redactor
     storageStates: overrides.storageState
       ? [resolve(overrides.storageState)]
       : (config.storageState ?? []).map((file) => resolve(dir, file)),
+    logsIn: Boolean(config.login) && !overrides.storageState,
     headers: mergeHeaders(project, overrides.headers ?? {}, redactor),
     allowWrites: overrides.allowWrites ?? false,
     timeoutMs: overrides.timeoutMs ?? config.timeout,

@@ -8,6 +8,10 @@ export const isolation = z
 
 /** The config's keys for this feature. */
 export const suiteKeys = {
+  login: steps
+    .refine((list) => list.length > 0, 'does nothing. Add a step, or remove it')
+    .optional()
+    .describe('Steps that log in, once for each worker. ${worker} is its number, from 1'),
   loginCheck: steps
     .refine((list) => list.length > 0, 'checks nothing. Add a step, or remove it')
     .optional()

@@ -127,5 +127,6 @@ export async function loadTests(
   }
   if (tests.some(({ skip, storageState }) => !skip && !storageState)) settings.storageStates.forEach(readStorageState);
   loginSteps(settings, 'loginCheck');
+  if (settings.logsIn && tests.some(({ skip, storageState }) => !skip && !storageState)) loginSteps(settings, 'login');
   return { tests, total: chosen.length, filtered: chosen.length < all.length };
 }

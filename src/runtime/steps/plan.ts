@@ -1,7 +1,8 @@
 // What can be known of steps before they run.
 
-import { errorAt } from '../../config/document.ts';
-import { kindOf, type Step, type StepList } from '../../config/steps.ts';
+import { type Document, errorAt } from '../../config/document.ts';
+import type { Project } from '../../config/project/load.ts';
+import { kindOf, type Step, type StepList, stepsAt } from '../../config/steps.ts';
 import type { Expect } from '../../config/steps-expect.ts';
 import type { Path } from '../../model/path.ts';
 import { type Reference, referencesIn, resolveText } from '../../model/references.ts';
@@ -12,6 +13,12 @@ import { didYouMean } from '../../util/suggest.ts';
 import { truncate } from '../../util/text.ts';
 
 type Locate = (path: Path) => SourceLocation;
+
+/** The steps at `path` in the config. */
+export function configSteps({ source }: Project, path: Path, steps?: readonly Step[]): StepList {
+  // Without a config file there are no steps, so nothing is ever located.
+  return stepsAt(source?.document as Document, path, steps);
+}
 
 export function expectOf(step: Step): Expect {
   return ('expect' in step && (step.expect as Expect | undefined)) || {};

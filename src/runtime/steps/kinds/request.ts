@@ -3,13 +3,17 @@ import { resolveReferences, resolveText, type Scope } from '../../../model/refer
 import { isSafeMethod } from '../../../semantics/request-class.ts';
 import { allowsWriteTo, writeBlocked } from '../../write-policy.ts';
 import { linkedUrl } from '../load.ts';
-import type { RunStep } from '../types.ts';
+import type { Judging, RunStep } from '../types.ts';
 
 function resolveFields(fields: Record<string, unknown>, scope: Scope): [string, string][] {
   return Object.entries(fields).map(([name, value]) => [name, resolveText(String(value), scope)]);
 }
 
-function contentOf({ body, form }: StepOf<'request'>, scope: Scope): { type: string; text: string } | undefined {
+function contentOf(
+  { body, form }: StepOf<'request'>,
+  { scope, redactor }: Judging,
+): { type: string; text: string } | undefined {
+  redactor.learn(resolveReferences(form ?? body ?? null, scope));
   if (form) {
     return { type: 'application/x-www-form-urlencoded', text: String(new URLSearchParams(resolveFields(form, scope))) };
   }
@@ -22,7 +26,7 @@ function contentOf({ body, form }: StepOf<'request'>, scope: Scope): { type: str
 
 export const request: RunStep<'request'> = async (step, context) => {
   const { page, scope, timeoutMs, redactor } = context;
-  const content = contentOf(step, scope);
+  const content = contentOf(step, context);
   const [, method = content ? 'POST' : 'GET', place = ''] =
     /^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(step.request.trim()) ?? [];
   const given = resolveFields(step.headers ?? {}, scope).map(([name, value]) => [name.toLowerCase(), value]);
