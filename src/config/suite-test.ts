@@ -28,6 +28,7 @@ export interface SuiteTest {
   serial?: boolean;
   /** Absent: the configured one. */
   storageState?: Placed<string | null>;
+  blockWrites?: boolean;
   isolation?: Isolation;
   /** The reason. */
   skip?: string;

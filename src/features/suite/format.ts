@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import type { Document } from '../../config/document.ts';
+import { type Document, errorAt } from '../../config/document.ts';
 import { fileHeader, flag, json, text } from '../../config/fields.ts';
 import { isolation } from '../../config/project/suite.ts';
 import { referenceName, steps, stepsAt } from '../../config/steps.ts';
@@ -23,6 +23,7 @@ const shared = {
   vars: vars.optional().describe('Named values, to use in ${…}'),
   serial: flag.optional().describe('true runs the test alone, after the parallel ones'),
   storageState: text.nullable().optional().describe('A log-in state from the folder of the suite, or null for none'),
+  blockWrites: flag.optional().describe('true keeps every write of the page in the browser; they are still counted'),
   isolation: isolation.optional(),
   skip: z.union([flag, text]).optional().describe('true, or the reason'),
 };
@@ -60,6 +61,12 @@ export function readSuite(document: Document, file: string, schema: SuiteSchema)
   return suite.tests.map((own, index) => {
     const at = ['tests', index];
     const skip = own.skip ?? suite.skip;
+    if (own.drill && (own.blockWrites ?? suite.blockWrites)) {
+      throw errorAt(
+        document.locate([...at, 'drill']),
+        'A drill needs real writes. Give this test "blockWrites: false".',
+      );
+    }
     return {
       name: own.name,
       location: document.locate([...at, 'name']),
@@ -72,6 +79,7 @@ export function readSuite(document: Document, file: string, schema: SuiteSchema)
       // A test that writes while a drill runs would change the drill's count.
       serial: own.serial ?? suite.serial ?? (own.drill && true),
       storageState: placed(own.storageState, [...at, 'storageState']) ?? placed(suite.storageState, ['storageState']),
+      blockWrites: own.blockWrites ?? suite.blockWrites,
       isolation: own.isolation ?? suite.isolation,
       skip: skip === true ? 'marked with skip' : skip || undefined,
       drill: placed(own.drill, [...at, 'drill']),

@@ -1,4 +1,5 @@
 import type { SuiteTest } from '../../config/suite-test.ts';
+import { writesOf } from '../../model/calls.ts';
 import { parseTarget } from '../../runtime/target.ts';
 import { displayPath } from '../../util/files.ts';
 import type { TestResult } from './result.ts';
@@ -32,6 +33,8 @@ export function invokeFor(
 ): string[] | undefined {
   const [step] = test.steps.steps;
   if (!first?.call || first.phase || first.status !== 'failed' || test.storageState) return undefined;
+  // `invoke` would send the writes that the test blocked.
+  if (context.writes === 'block' || writesOf(first.call.effects).some(({ held }) => held)) return undefined;
   if (!step || !('call' in step) || step.frame !== undefined || step.wait === false) return undefined;
   const url = lastingUrl(test, written, context);
   const params = JSON.stringify(context.harness.settings.redactor.value(first.call.input));

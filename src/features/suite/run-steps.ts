@@ -56,8 +56,8 @@ export async function runStepsTest(
     for (const tool of tools) offered.set(tool.name, tool);
   };
   const stopNoting = page.events.on((event) => event.type === 'catalog' && note(event.tools));
-  const dryRun = test.replayed && { writes, stopAtBlockedWrite: true };
-  const runner = new StepRunner(page, { scope, baseUrl: url, timeoutMs, waitMs, redactor, ...dryRun });
+  const blocking = test.replayed ? ({ writes, blockedWrite: 'stop' } as const) : ({ blockedWrite: 'accept' } as const);
+  const runner = new StepRunner(page, { scope, baseUrl: url, timeoutMs, waitMs, redactor, ...blocking });
   const outcome: TestOutcome = {};
   try {
     const unopened = await open(page, test, url);

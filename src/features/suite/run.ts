@@ -16,7 +16,7 @@ import { statusOf, type TestPlan, type TestResult } from './result.ts';
 import { runStepsTest } from './run-steps.ts';
 import { saveScreenshot, withPreviews } from './store.ts';
 import type { NumberedTest, RunOptions, SuiteExtensions, TestContext, TestOutcome } from './types.ts';
-import { Worker } from './worker.ts';
+import { Worker, writePolicyOf } from './worker.ts';
 
 type SuiteOptions = RunOptions & { extensions: SuiteExtensions };
 
@@ -59,7 +59,7 @@ class SuiteRun {
       import('../../schema/validate.ts'),
     ]);
     const who = { worker: index, storageState: stateOf(test, scope) };
-    const writes = test.replayed || test.drill ? harness.writePolicy(url) : 'allow';
+    const writes = writePolicyOf(test, harness, url);
     const context: TestContext = { harness, url, who, writes, scope, waitMs: this.#options.waitMs };
 
     let startedAt = performance.now();

@@ -1,7 +1,16 @@
 import type { Page, Settle } from '../../browser/types.ts';
+import type { SuiteTest } from '../../config/suite-test.ts';
 import { originOf } from '../../model/routes.ts';
+import type { Harness } from '../../runtime/harness.ts';
+import type { WritePolicy } from '../../runtime/write-policy.ts';
 import { ignore } from '../../util/async.ts';
 import type { TestContext } from './types.ts';
+
+/** A suite's own steps write anywhere. Drills and replayed evals follow the policy of their commands. */
+export function writePolicyOf(test: SuiteTest, harness: Harness, url: string): WritePolicy {
+  if (test.blockWrites) return 'block';
+  return test.replayed || test.drill ? harness.writePolicy(url) : 'allow';
+}
 
 /** What one worker keeps between its tests: the page that `isolation: storage` reuses. */
 export class Worker {

@@ -1,6 +1,6 @@
 import type { Page } from '../../browser/types.ts';
 import { kindOf, type Step, type StepKind, type StepList } from '../../config/steps.ts';
-import { writesOf } from '../../model/calls.ts';
+import { type Write, writesOf } from '../../model/calls.ts';
 import type { Path } from '../../model/path.ts';
 import { referencesIn, type Scope } from '../../model/references.ts';
 import { type Failure, failureOf, type StepResult } from '../../model/step-result.ts';
@@ -29,8 +29,11 @@ export interface StepOptions {
   redactor?: Redactor;
   /** Where a `request` step may write; anywhere by default. */
   writes?: WritePolicy;
-  /** A step with a blocked write is judged only by its `writes`, and then ends the steps with `write_blocked`. */
-  stopAtBlockedWrite?: boolean;
+  /**
+   * What a blocked write means for its step. With `accept`, its call may end in any way unless the step expects one.
+   * With `stop`, only its `writes` are judged, and the steps then end with `write_blocked`.
+   */
+  blockedWrite?: 'accept' | 'stop';
 }
 
 /** The options for steps that begin on the page at `baseUrl`. */
@@ -52,6 +55,8 @@ export function bindResult(scope: Scope, step: Step, { call, response }: Observa
   const value: Json | undefined = call ? call.value : response?.body;
   return { ...scope, ...Object.fromEntries(namesOf(step).map((name) => [name, value])) };
 }
+
+const blockedWriteIn = (seen: Observation): Write | undefined => writesOf(effectsOf(seen)).find(({ held }) => held);
 
 function failureOfMisses([first, ...others]: Miss[], locate: Locate): Failure | undefined {
   if (!first) return undefined;
@@ -136,13 +141,13 @@ export class StepRunner {
     const failure = await this.#attempt(traced, locate, async () => {
       const observed = await (STEP_KINDS[kindOf(step)] as RunStep<StepKind>)(step, context);
       const { call, effects, response } = observed;
-      traced.seen = { subject: call?.toolName ?? title, ...observed };
+      traced.seen = context.observation({ subject: call?.toolName ?? title, ...observed });
       Object.assign(result, { call, effects, response: response && { status: response.status, body: response.body } });
       this.scope = context.scope = bindResult(this.scope, step, traced.seen);
-      const blocked = writesOf(effectsOf(traced.seen)).find(({ held }) => held);
-      if (blocked && this.#options.stopAtBlockedWrite) {
+      const blocked = blockedWriteIn(traced.seen);
+      if (blocked && this.#options.blockedWrite === 'stop') {
         const { writes } = expectOf(step);
-        const misses = judgeRecorded({ writes }, { ...traced.seen, defaultStatus: undefined }, context);
+        const misses = judgeRecorded({ writes }, traced.seen, context);
         if (misses.length) return misses;
         throw writeBlocked(blocked.kind === 'request' ? blocked.method : 'A message to', blocked.url);
       }
@@ -177,7 +182,7 @@ export class StepRunner {
 
   #contextFor(traced: TracedStep, locate: Locate): StepContext {
     const { step } = traced;
-    const { timeoutMs, waitMs } = this.#options;
+    const { timeoutMs, waitMs, blockedWrite } = this.#options;
     const own = 'timeout' in step ? step.timeout : undefined;
     return {
       page: this.#page,
@@ -190,6 +195,7 @@ export class StepRunner {
       waitMs: own ?? waitMs ?? timeoutMs ?? DEFAULTS.waitMs,
       toolWaitMs: Math.max(own ?? 0, waitMs ?? DEFAULTS.waitMs),
       started: this.#started,
+      observation: (seen) => (blockedWrite && blockedWriteIn(seen) ? { ...seen, defaultStatus: undefined } : seen),
       act: async (action) => {
         // A click or a key often starts a write, which must have landed before the next step looks.
         if (judgesEffects(step) || 'click' in step || 'press' in step) return this.#page.observe(action);

@@ -58,6 +58,8 @@ export interface StepContext extends Judging {
   toolWaitMs: number;
   /** The calls that have a name. */
   started: Map<string, StartedCall>;
+  /** An observation as it is to be judged: without a default status where a blocked write excuses the call. */
+  observation(seen: Observation): Observation;
   /** Does something to the page, and gives its effects if they were collected. */
   act(action: () => Promise<unknown>): Promise<Effect[] | undefined>;
   /** A check for the end of the steps, reported at this step's line. */

@@ -33,7 +33,8 @@ function inStepWords(error: unknown, name: string): never {
 async function judgeLeftover(started: StartedCall, context: StepContext): Promise<Miss[]> {
   if (started.judged) return [];
   const call = await started.call.result({ timeoutMs: started.timeoutMs });
-  return judgeRecorded({}, { call, defaultStatus: 'completed', subject: call.toolName }, context).map((miss) => ({
+  const seen = context.observation({ call, defaultStatus: 'completed', subject: call.toolName });
+  return judgeRecorded({}, seen, context).map((miss) => ({
     ...miss,
     message: `${miss.message}\nNo step awaits or cancels this call, so it had to complete by the end.`,
   }));
