@@ -63,7 +63,7 @@ function mergeHeaders({ config }: Project, given: Record<string, string>, redact
 }
 
 export async function loadSettings(overrides: Overrides, redactor = new Redactor()): Promise<Settings> {
-  const project = await loadProject(overrides.config);
+  const project = await loadProject(overrides.config, async () => (await import('./steps/kinds.ts')).steps);
   const { config, dir } = project;
   const { WEBMCP_PROOF_BROWSER, WEBMCP_PROOF_BROWSER_ARGS = '' } = process.env;
   const configured = config.browser?.executablePath;

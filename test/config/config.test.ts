@@ -1,11 +1,10 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { loadProject } from '../../src/config/project/load.ts';
 import { readStorageState } from '../../src/config/storage-state.ts';
 import { loadSettings } from '../../src/runtime/settings.ts';
 import { project } from '../support/project.ts';
 import { thrown } from '../support/properties.ts';
 
-const load = (name, content) => loadProject(project({ [name]: content }).path(name));
+const load = async (name, content) => (await loadSettings({ config: project({ [name]: content }).path(name) })).project;
 afterEach(() => vi.unstubAllEnvs());
 
 test.each([

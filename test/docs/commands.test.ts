@@ -6,6 +6,7 @@ import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readConfig } from '../../src/config/project/read.ts';
+import { steps } from '../../src/runtime/steps/kinds.ts';
 import { call, modelServer, say } from '../eval/model-server.ts';
 import { repository } from '../evidence/support.ts';
 import { startScript } from '../idempotency/support.ts';
@@ -105,7 +106,7 @@ const CONFIGS = PAGES.flatMap((page) =>
 );
 
 test.each(CONFIGS)('the config of %s is valid', async (_, code) => {
-  const { config } = await readConfig(project({ [CONFIG]: code }).path(CONFIG));
+  const { config } = await readConfig(project({ [CONFIG]: code }).path(CONFIG), steps);
   expect(config).not.toEqual({});
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { steps } from '../../src/config/steps.ts';
+import { steps } from '../../src/runtime/steps/kinds.ts';
 import { settleFor } from '../../src/runtime/steps/plan.ts';
 import { readSteps } from './support.ts';
 

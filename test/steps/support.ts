@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseYamlDocument } from '../../src/config/parse-yaml.ts';
-import { steps, stepsAt } from '../../src/config/steps.ts';
+import { stepsAt } from '../../src/config/steps.ts';
 import { validate } from '../../src/config/validate.ts';
+import { steps } from '../../src/runtime/steps/kinds.ts';
 import { checkSteps, settleFor } from '../../src/runtime/steps/plan.ts';
 import { runSteps } from '../../src/runtime/steps/run.ts';
 import { html, site } from '../support/site.ts';

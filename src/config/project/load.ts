@@ -4,6 +4,7 @@ import { usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import type { Document } from '../document.ts';
 import type { Config } from './schema.ts';
+import type { StepsSchema } from './suite.ts';
 
 export interface Project {
   /** The folder of the config, or the working folder. Paths in the config start here. */
@@ -27,9 +28,9 @@ function findConfig(folder: string): string | undefined {
 }
 
 /** The named config, or the one in the working folder. Without any, no parser is loaded. */
-export async function loadProject(named?: string): Promise<Project> {
+export async function loadProject(named: string | undefined, loadSteps: () => Promise<StepsSchema>): Promise<Project> {
   const file = named === undefined ? findConfig(process.cwd()) : resolve(named);
   if (!file) return { dir: process.cwd(), config: {} };
-  const { config, document } = await (await import('./read.ts')).readConfig(file);
+  const { config, document } = await (await import('./read.ts')).readConfig(file, await loadSteps());
   return { dir: dirname(file), config, source: { file, document } };
 }

@@ -8,6 +8,7 @@ import { readDocument } from '../read-document.ts';
 import { readText } from '../read-text.ts';
 import { validate } from '../validate.ts';
 import { type Config, configSchema } from './schema.ts';
+import type { StepsSchema } from './suite.ts';
 
 /** A config in code has no tree to look places up in, so a path is followed by finding its keys in the text. */
 async function importDocument(file: string): Promise<Document> {
@@ -54,8 +55,8 @@ function fillVariables(value: Json, path: Path, document: Document): Json {
   }
 }
 
-export async function readConfig(file: string): Promise<{ config: Config; document: Document }> {
+export async function readConfig(file: string, steps: StepsSchema): Promise<{ config: Config; document: Document }> {
   const written = await (/\.[cm]?[jt]s$/i.test(file) ? importDocument(file) : readDocument(file));
   const document = { ...written, value: fillVariables(written.value, [], written) };
-  return { config: validate(document, configSchema), document };
+  return { config: validate(document, configSchema(steps)), document };
 }

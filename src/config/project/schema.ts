@@ -3,7 +3,7 @@ import { fileHeader, flag, milliseconds, oneOrMany, pattern, text } from '../fie
 import { checkKeys } from './check.ts';
 import { evalKeys } from './eval.ts';
 import { evidenceKeys } from './evidence.ts';
-import { suiteKeys } from './suite.ts';
+import { type StepsSchema, suiteKeys } from './suite.ts';
 
 const route = z
   .string()
@@ -25,34 +25,36 @@ const server = z.strictObject({
   reuse: flag.optional().describe('Use a server that already answers at the URL instead of reporting the port'),
 });
 
-export const configSchema = z.strictObject({
-  ...fileHeader(1),
-  baseUrl: text.optional().describe('What relative URLs start from; the first server by default'),
-  servers: oneOrMany(server).optional(),
-  browser: z
-    .strictObject({
-      executablePath: text.optional(),
-      args: z.array(text).optional(),
-      headed: flag.optional(),
-      cdp: text.optional(),
-      webmcp: flag.optional().describe('false launches without the WebMCP flag'),
-    })
-    .optional(),
-  legacyApi: flag.optional().describe('Forward the removed navigator.modelContext to the native API'),
-  timeout: milliseconds.min(1).optional().describe('Deadline of one call or one wait'),
-  storageState: oneOrMany(text).optional().describe('Log-in state; a list gives each worker its own'),
-  headers: z.record(z.string(), word).optional().describe("Sent to the site's own origin only"),
-  basicAuth: z.strictObject({ username: z.string(), password: z.string() }).optional(),
-  reads: z.array(route).optional().describe('Requests that only read, whatever their method'),
-  writes: z.array(route).optional().describe('Requests that write, whatever their method'),
-  ignore: z.array(route).optional().describe('Requests that are left out of call records'),
-  refusal: oneOrMany(pattern).optional().describe('What a refusal looks like, besides isError: true'),
-  redact: z.array(text).optional().describe('Field names and literal values to keep out of every file'),
-  ...suiteKeys,
-  ...evalKeys,
-  ...checkKeys(),
-  ...evidenceKeys,
-});
+/** The caller gives the schema of steps, since their kinds are defined in runtime. */
+export const configSchema = (steps: StepsSchema) =>
+  z.strictObject({
+    ...fileHeader(1),
+    baseUrl: text.optional().describe('What relative URLs start from; the first server by default'),
+    servers: oneOrMany(server).optional(),
+    browser: z
+      .strictObject({
+        executablePath: text.optional(),
+        args: z.array(text).optional(),
+        headed: flag.optional(),
+        cdp: text.optional(),
+        webmcp: flag.optional().describe('false launches without the WebMCP flag'),
+      })
+      .optional(),
+    legacyApi: flag.optional().describe('Forward the removed navigator.modelContext to the native API'),
+    timeout: milliseconds.min(1).optional().describe('Deadline of one call or one wait'),
+    storageState: oneOrMany(text).optional().describe('Log-in state; a list gives each worker its own'),
+    headers: z.record(z.string(), word).optional().describe("Sent to the site's own origin only"),
+    basicAuth: z.strictObject({ username: z.string(), password: z.string() }).optional(),
+    reads: z.array(route).optional().describe('Requests that only read, whatever their method'),
+    writes: z.array(route).optional().describe('Requests that write, whatever their method'),
+    ignore: z.array(route).optional().describe('Requests that are left out of call records'),
+    refusal: oneOrMany(pattern).optional().describe('What a refusal looks like, besides isError: true'),
+    redact: z.array(text).optional().describe('Field names and literal values to keep out of every file'),
+    ...suiteKeys(steps),
+    ...evalKeys,
+    ...checkKeys(),
+    ...evidenceKeys,
+  });
 
-export type Config = z.output<typeof configSchema>;
+export type Config = z.output<ReturnType<typeof configSchema>>;
 export type ServerConfig = z.output<typeof server>;

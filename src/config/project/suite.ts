@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { flag, milliseconds, oneOrMany, text } from '../fields.ts';
-import { steps } from '../steps.ts';
+import type { Step } from '../steps.ts';
 
 export const isolation = z
   .enum(['context', 'storage'])
   .describe('context gives each test a fresh browser context; storage reuses the page and clears its state');
 
+export type StepsSchema = z.ZodType<Step[]>;
+
 /** The config's keys for this feature. */
-export const suiteKeys = {
+export const suiteKeys = (steps: StepsSchema) => ({
   login: steps
     .refine((list) => list.length > 0, 'does nothing. Add a step, or remove it')
     .optional()
@@ -28,4 +30,4 @@ export const suiteKeys = {
       screenshots: flag.optional().describe('false takes no picture of the page when a test fails'),
     })
     .optional(),
-};
+});

@@ -1,12 +1,13 @@
 // Reads the catalogs of a contract's pages from the live site.
 
 import type { Document } from '../../config/document.ts';
-import { type StepList, steps, stepsAt } from '../../config/steps.ts';
+import { type StepList, stepsAt } from '../../config/steps.ts';
 import { validate } from '../../config/validate.ts';
 import type { ContractPage } from '../../model/contract.ts';
 import type { Diagnostic, Tool } from '../../model/records.ts';
 import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { steps } from '../../runtime/steps/kinds.ts';
 import { checkSteps, settleFor } from '../../runtime/steps/plan.ts';
 import { runSetup } from '../../runtime/steps/run.ts';
 import { stepOptions } from '../../runtime/steps/runner.ts';

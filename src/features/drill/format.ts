@@ -1,9 +1,10 @@
 // A drill's settings, as a suite's `drill:`, a settings file and the command line hold them.
 import { z } from 'zod';
 import { flag, jsonObject, milliseconds, oneOrMany, pattern, text } from '../../config/fields.ts';
-import { type StepList, steps } from '../../config/steps.ts';
+import type { StepList } from '../../config/steps.ts';
 import { NO_ROUTE, ROUTE } from '../../config/steps-expect.ts';
 import { type Path, parsePath } from '../../model/path.ts';
+import { steps } from '../../runtime/steps/kinds.ts';
 import { messageOf } from '../../util/errors.ts';
 import { sameJson } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';

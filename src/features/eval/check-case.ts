@@ -60,7 +60,7 @@ export function needsWrites({ fault, setup, teardown, endState, turns }: EvalCas
   const steps = [...setup, ...teardown, endState, ...turns.map((turn) => turn.steps)].flatMap((list) => list.steps);
   // A request step goes past the browser, so nothing could hold it back.
   const sends = steps.some((step) => {
-    if (!('request' in step)) return false;
+    if (typeof step.request !== 'string') return false;
     const [, method = step.body === undefined && !step.form ? 'GET' : 'POST'] =
       /^\s*([a-z]+)\s/i.exec(step.request) ?? [];
     return !/^(GET|HEAD|OPTIONS)$/i.test(method);

@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { type Document, errorAt } from '../../config/document.ts';
 import { fileHeader, flag, json, text } from '../../config/fields.ts';
 import { isolation } from '../../config/project/suite.ts';
-import { referenceName, steps, stepsAt } from '../../config/steps.ts';
+import { referenceName, stepsAt } from '../../config/steps.ts';
 import type { Placed, SuiteTest } from '../../config/suite-test.ts';
 import { validate } from '../../config/validate.ts';
 import type { Path } from '../../model/path.ts';
+import { steps } from '../../runtime/steps/kinds.ts';
 import type { Json } from '../../util/json.ts';
 
 const vars = z.record(z.string(), json).superRefine((values, context) => {

@@ -2,7 +2,7 @@
 
 import { type Document, errorAt } from '../../config/document.ts';
 import type { Project } from '../../config/project/load.ts';
-import { kindOf, type Step, type StepList, stepsAt } from '../../config/steps.ts';
+import { type Step, type StepList, stepsAt } from '../../config/steps.ts';
 import type { Expect } from '../../config/steps-expect.ts';
 import type { Path } from '../../model/path.ts';
 import { type Reference, referencesIn, resolveText } from '../../model/references.ts';
@@ -11,6 +11,7 @@ import { isObject } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { truncate } from '../../util/text.ts';
+import { kindOf } from './kinds.ts';
 
 type Locate = (path: Path) => SourceLocation;
 
@@ -21,19 +22,18 @@ export function configSteps({ source }: Project, path: Path, steps?: readonly St
 }
 
 export function expectOf(step: Step): Expect {
-  return ('expect' in step && (step.expect as Expect | undefined)) || {};
+  return (step.expect as Expect | undefined) ?? {};
 }
 
 /** The names under which a step leaves its result. */
 export function namesOf(step: Step): string[] {
-  const own = 'await' in step ? step.await : 'cancel' in step ? step.cancel : undefined;
-  return [own, 'as' in step ? step.as : undefined].filter((name) => name !== undefined);
+  return [step.await ?? step.cancel, step.as].filter((name) => typeof name === 'string');
 }
 
 /** Like `call search_trainings`. */
 export function titleOf(step: Step): string {
   const kind = kindOf(step);
-  const target = (step as Record<string, unknown>)[kind];
+  const target = step[kind];
   if (isObject(target)) return `${kind} ${Object.keys(target).join(', ')}`;
   return typeof target === 'string' ? `${kind} ${truncate(target, 120)}` : kind;
 }
@@ -126,7 +126,7 @@ export function checkSteps(
             `${early.text} has no value yet. Put "await: ${early.name}" before this step.`,
           );
       };
-      const { expect, ...action } = step as Step & { expect?: Expect };
+      const { expect, ...action } = step;
       check(action);
       checkUnwaited(step, locate);
       const [first = ''] = namesOf(step);

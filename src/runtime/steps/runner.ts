@@ -1,5 +1,5 @@
 import type { Page } from '../../browser/types.ts';
-import { kindOf, type Step, type StepKind, type StepList } from '../../config/steps.ts';
+import type { Step, StepList } from '../../config/steps.ts';
 import { type Write, writesOf } from '../../model/calls.ts';
 import type { Path } from '../../model/path.ts';
 import { referencesIn, type Scope } from '../../model/references.ts';
@@ -13,9 +13,9 @@ import type { Settings } from '../settings.ts';
 import { type WritePolicy, writeBlocked } from '../write-policy.ts';
 import { effectsOf } from './expectations/effects.ts';
 import { judgeLive, judgeRecorded } from './judge.ts';
-import { STEP_KINDS } from './kinds.ts';
+import { kindOf, STEP_KINDS } from './kinds.ts';
 import { expectOf, judgesEffects, namesOf, titleOf } from './plan.ts';
-import type { Miss, Observation, RunStep, StartedCall, StepContext } from './types.ts';
+import type { Miss, Observation, StartedCall, StepContext } from './types.ts';
 
 export interface StepOptions {
   /** The names that references may use from the start. */
@@ -139,7 +139,7 @@ export class StepRunner {
     this.trace.push(traced);
     const context = this.#contextFor(traced, locate);
     const failure = await this.#attempt(traced, locate, async () => {
-      const observed = await (STEP_KINDS[kindOf(step)] as RunStep<StepKind>)(step, context);
+      const observed = await STEP_KINDS[kindOf(step)].run(step, context);
       const { call, effects, response } = observed;
       traced.seen = context.observation({ subject: call?.toolName ?? title, ...observed });
       Object.assign(result, { call, effects, response: response && { status: response.status, body: response.body } });
@@ -183,7 +183,7 @@ export class StepRunner {
   #contextFor(traced: TracedStep, locate: Locate): StepContext {
     const { step } = traced;
     const { timeoutMs, waitMs, blockedWrite } = this.#options;
-    const own = 'timeout' in step ? step.timeout : undefined;
+    const own = step.timeout;
     return {
       page: this.#page,
       scope: this.scope,

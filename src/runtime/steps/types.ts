@@ -1,5 +1,4 @@
 import type { Call, HttpResponse, Page } from '../../browser/types.ts';
-import type { StepKind, StepOf } from '../../config/steps.ts';
 import type { Path } from '../../model/path.ts';
 import type { CallRecord, Effect } from '../../model/records.ts';
 import type { Scope } from '../../model/references.ts';
@@ -67,8 +66,3 @@ export interface StepContext extends Judging {
   /** Undoes what this step installed, whether or not the steps pass. */
   onDispose(dispose: () => void): void;
 }
-
-export type RunStep<Kind extends StepKind> = (
-  step: StepOf<Kind>,
-  context: StepContext,
-) => Promise<Partial<Observation>>;

@@ -11,10 +11,11 @@ import {
   pattern,
   text,
 } from '../../../config/fields.ts';
-import { FAULTS, referenceName, steps } from '../../../config/steps.ts';
+import { FAULTS, referenceName } from '../../../config/steps.ts';
 import { branch, NO_ROUTE, ROUTE } from '../../../config/steps-expect.ts';
 import { isConstraint } from '../../../model/match.ts';
 import { CALL_OUTCOMES, CALL_STATUSES, type CallOutcome, type CallStatus } from '../../../model/records.ts';
+import { steps } from '../../../runtime/steps/kinds.ts';
 import { isObject, type Json, type JsonObject } from '../../../util/json.ts';
 
 const has = (key: string) => (value: Json) => isObject(value) && key in value;

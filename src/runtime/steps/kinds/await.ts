@@ -1,6 +1,12 @@
+import { z } from 'zod';
+import { text } from '../../../config/fields.ts';
+import { callExpect } from '../../../config/steps-expect.ts';
 import { matches } from '../../../model/match.ts';
 import { usageError } from '../../../util/errors.ts';
-import type { RunStep, StartedCall, StepContext } from '../types.ts';
+import { as, defineStep, timeout } from '../define.ts';
+import type { StartedCall, StepContext } from '../types.ts';
+
+const schema = z.strictObject({ await: text, as, timeout, expect: callExpect.optional() });
 
 /** The call of that name, which the asking step goes on to judge. */
 export function takeStarted(name: string, { started }: StepContext): StartedCall {
@@ -10,10 +16,10 @@ export function takeStarted(name: string, { started }: StepContext): StartedCall
   return found;
 }
 
-export const awaitCall: RunStep<'await'> = async (step, context) => {
+export const awaitCall = defineStep(schema, async (step, context) => {
   const { call, timeoutMs } = takeStarted(step.await, context);
   const status = step.expect?.status ?? (step.expect?.outcome === 'needs_confirmation' ? 'awaiting_user' : 'completed');
   // A form that has just been submitted still looks as if it waited for its person.
   const throughUser = !matches('awaiting_user', status) || matches('completed', status);
   return { call: await call.result({ timeoutMs: step.timeout ?? timeoutMs, throughUser }), defaultStatus: 'completed' };
-};
+});

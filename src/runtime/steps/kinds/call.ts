@@ -1,11 +1,28 @@
+import { z } from 'zod';
+import { flag, jsonObject, text } from '../../../config/fields.ts';
+import { callExpect } from '../../../config/steps-expect.ts';
 import type { Tool } from '../../../model/records.ts';
 import { resolveReferences, resolveText } from '../../../model/references.ts';
 import { originOf } from '../../../model/routes.ts';
 import { checkError, ProofError, usageError } from '../../../util/errors.ts';
 import { isObject } from '../../../util/json.ts';
 import { listOf, show } from '../../../util/text.ts';
+import { as, defineStep, timeout } from '../define.ts';
 import { judgeRecorded } from '../judge.ts';
-import type { Miss, RunStep, StartedCall, StepContext } from '../types.ts';
+import type { Miss, StartedCall, StepContext } from '../types.ts';
+
+const schema = z.strictObject({
+  call: text.describe('The name of a tool'),
+  input: z
+    .union([jsonObject, z.string().regex(/^\$\{[^{}]*\}$/, 'must be an object, like { name: value }')])
+    .optional(),
+  as,
+  frame: text.optional().describe('Where several frames offer this name: top, or the origin of a frame'),
+  wait: flag.optional().describe('false starts the call and goes on'),
+  validate: flag.optional().describe("false sends input that breaks the tool's schema"),
+  timeout,
+  expect: callExpect.optional(),
+});
 
 /** Frame ids change with every load, so a file says `top` for the page itself, and names a frame in it by its origin. */
 async function frameOf(name: string, written: string, { page, baseUrl, toolWaitMs }: StepContext): Promise<string> {
@@ -40,7 +57,7 @@ async function judgeLeftover(started: StartedCall, context: StepContext): Promis
   }));
 }
 
-export const call: RunStep<'call'> = async (step, context) => {
+export const call = defineStep(schema, async (step, context) => {
   const { page, scope, timeoutMs, redactor } = context;
   const name = resolveText(step.call, scope);
   const input = resolveReferences(step.input ?? {}, scope);
@@ -54,4 +71,4 @@ export const call: RunStep<'call'> = async (step, context) => {
   if (started.judged) return { call: await handle.result({ timeoutMs }), defaultStatus: 'completed' };
   context.atEnd(() => judgeLeftover(started, context));
   return { call: handle.record() };
-};
+});

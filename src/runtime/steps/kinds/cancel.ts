@@ -1,8 +1,13 @@
+import { z } from 'zod';
+import { text } from '../../../config/fields.ts';
+import { callExpect } from '../../../config/steps-expect.ts';
 import { ProofError } from '../../../util/errors.ts';
-import type { RunStep } from '../types.ts';
+import { defineStep, timeout } from '../define.ts';
 import { takeStarted } from './await.ts';
 
-export const cancel: RunStep<'cancel'> = async (step, context) => {
+const schema = z.strictObject({ cancel: text, timeout, expect: callExpect.optional() });
+
+export const cancel = defineStep(schema, async (step, context) => {
   const { call } = takeStarted(step.cancel, context);
   try {
     await call.cancel();
@@ -12,4 +17,4 @@ export const cancel: RunStep<'cancel'> = async (step, context) => {
   }
   // A tool that ignores its signal may still write.
   return { call: await call.result({ timeoutMs: context.timeoutMs }), defaultStatus: 'canceled' };
-};
+});

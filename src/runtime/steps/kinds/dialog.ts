@@ -1,12 +1,20 @@
+import { z } from 'zod';
 import type { Dialog, DialogAnswer, Page } from '../../../browser/types.ts';
+import { pattern } from '../../../config/fields.ts';
 import { resolveText } from '../../../model/references.ts';
+import { defineStep } from '../define.ts';
 import { compare } from '../expectations/compare.ts';
-import type { RunStep } from '../types.ts';
+
+const schema = z.strictObject({
+  dialog: z.enum(['accept', 'dismiss']).describe('The answer to the next dialog'),
+  text: z.string().optional().describe('What to type into a prompt'),
+  message: pattern.optional().describe('What the dialog must say'),
+});
 
 /** The answers that wait on each page, oldest first. */
 const queues = new WeakMap<Page, object[]>();
 
-export const dialog: RunStep<'dialog'> = async (step, context) => {
+export const dialog = defineStep(schema, async (step, context) => {
   const { page, scope } = context;
   const answer: DialogAnswer = { accept: step.dialog === 'accept', text: step.text && resolveText(step.text, scope) };
   const queue = queues.get(page) ?? [];
@@ -34,4 +42,4 @@ export const dialog: RunStep<'dialog'> = async (step, context) => {
       : compare('The dialog said', seen.message, step.message, ['message'], context);
   });
   return {};
-};
+});

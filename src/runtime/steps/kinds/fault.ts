@@ -1,10 +1,21 @@
+import { z } from 'zod';
+import { milliseconds } from '../../../config/fields.ts';
+import { FAULTS } from '../../../config/steps.ts';
+import { NO_ROUTE, ROUTE } from '../../../config/steps-expect.ts';
 import { resolveText } from '../../../model/references.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import { plural } from '../../../util/text.ts';
+import { defineStep } from '../define.ts';
 import { armFault } from '../faults.ts';
-import type { RunStep } from '../types.ts';
 
-export const fault: RunStep<'fault'> = async (step, context) => {
+const schema = z.strictObject({
+  fault: z.enum(FAULTS),
+  route: z.string().regex(ROUTE, NO_ROUTE).optional().describe('The next write by default'),
+  times: z.int().min(1).optional().describe('How many requests to break; 1 by default'),
+  delay: milliseconds.optional().describe('How long slow-response holds the answer back; 2000 by default'),
+});
+
+export const fault = defineStep(schema, async (step, context) => {
   const { times = 1 } = step;
   const route = step.route && resolveText(step.route, context.scope);
   const armed = await armFault(context.page, step.fault, { route, times, delayMs: step.delay });
@@ -18,4 +29,4 @@ export const fault: RunStep<'fault'> = async (step, context) => {
     return [{ at: ['fault'], code: 'fault_not_fired', message, expected: String(times), actual: seen }];
   });
   return {};
-};
+});

@@ -1,11 +1,22 @@
+import { z } from 'zod';
 import { flag } from '../../../config/fields.ts';
+import { actionExpect } from '../../../config/steps-expect.ts';
 import { resolveReferences, resolveText } from '../../../model/references.ts';
 import { usageError } from '../../../util/errors.ts';
 import { show } from '../../../util/text.ts';
+import { defineStep, scalar, selector, timeout } from '../define.ts';
 import { interact } from '../elements.ts';
-import type { RunStep } from '../types.ts';
 
-export const fill: RunStep<'fill'> = (step, context) => {
+const schema = z.strictObject({
+  fill: selector,
+  value: z
+    .union([scalar, z.array(z.string())])
+    .describe('Text, the options of a select, or true or false for a checkbox'),
+  timeout,
+  expect: actionExpect.optional(),
+});
+
+export const fill = defineStep(schema, (step, context) => {
   const selector = resolveText(step.fill, context.scope);
   const value = resolveReferences(step.value, context.scope);
   return interact('fill', selector, context, async (page, options) => {
@@ -23,4 +34,4 @@ export const fill: RunStep<'fill'> = (step, context) => {
     if (type === 'password') context.redactor.addSecret(String(value));
     return field.fill(String(value), options);
   });
-};
+});

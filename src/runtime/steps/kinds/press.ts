@@ -1,9 +1,19 @@
+import { z } from 'zod';
+import { text } from '../../../config/fields.ts';
+import { actionExpect } from '../../../config/steps-expect.ts';
 import { resolveText } from '../../../model/references.ts';
 import { TIMED_OUT, within } from '../../../util/async.ts';
+import { defineStep, selector, timeout } from '../define.ts';
 import { interact } from '../elements.ts';
-import type { RunStep } from '../types.ts';
 
-export const press: RunStep<'press'> = (step, context) => {
+const schema = z.strictObject({
+  press: text.describe('A key, like Enter or Control+A'),
+  on: selector.optional(),
+  timeout,
+  expect: actionExpect.optional(),
+});
+
+export const press = defineStep(schema, (step, context) => {
   const key = resolveText(step.press, context.scope);
   if (step.on === undefined) {
     return interact('press', key, context, async (page, { timeout }) => {
@@ -13,4 +23,4 @@ export const press: RunStep<'press'> = (step, context) => {
   }
   const selector = resolveText(step.on, context.scope);
   return interact(`press ${key} on`, selector, context, (page, options) => page.locator(selector).press(key, options));
-};
+});

@@ -1,16 +1,31 @@
-import type { StepOf } from '../../../config/steps.ts';
+import { z } from 'zod';
+import { json, text } from '../../../config/fields.ts';
+import { requestExpect } from '../../../config/steps-expect.ts';
 import { resolveReferences, resolveText, type Scope } from '../../../model/references.ts';
 import { isSafeMethod } from '../../../semantics/request-class.ts';
 import { allowsWriteTo, writeBlocked } from '../../write-policy.ts';
+import { as, defineStep, scalar, timeout } from '../define.ts';
 import { linkedUrl } from '../load.ts';
-import type { Judging, RunStep } from '../types.ts';
+import type { Judging } from '../types.ts';
+
+const schema = z
+  .strictObject({
+    request: text.describe('A URL, with the method before it unless that is GET'),
+    headers: z.record(z.string(), scalar).optional(),
+    body: json.optional().describe('Text is sent as it is, anything else as JSON'),
+    form: z.record(z.string(), scalar).optional().describe('Fields to send as a form'),
+    as,
+    timeout,
+    expect: requestExpect.optional(),
+  })
+  .refine(({ body, form }) => body === undefined || !form, 'A request has a body or a form, not both. Remove one.');
 
 function resolveFields(fields: Record<string, unknown>, scope: Scope): [string, string][] {
   return Object.entries(fields).map(([name, value]) => [name, resolveText(String(value), scope)]);
 }
 
 function contentOf(
-  { body, form }: StepOf<'request'>,
+  { body, form }: z.output<typeof schema>,
   { scope, redactor }: Judging,
 ): { type: string; text: string } | undefined {
   redactor.learn(resolveReferences(form ?? body ?? null, scope));
@@ -24,7 +39,7 @@ function contentOf(
     : { type: 'application/json', text: JSON.stringify(value) };
 }
 
-export const request: RunStep<'request'> = async (step, context) => {
+export const request = defineStep(schema, async (step, context) => {
   const { page, scope, timeoutMs, redactor } = context;
   const content = contentOf(step, context);
   const [, method = content ? 'POST' : 'GET', place = ''] =
@@ -38,4 +53,4 @@ export const request: RunStep<'request'> = async (step, context) => {
   return {
     response: await page.request({ method: method.toUpperCase(), url, headers, body: content?.text, timeoutMs }),
   };
-};
+});
