@@ -15,6 +15,7 @@ import { fault } from './kinds/fault.ts';
 import { fill } from './kinds/fill.ts';
 import { goto } from './kinds/goto.ts';
 import { press } from './kinds/press.ts';
+import { read } from './kinds/read.ts';
 import { reload } from './kinds/reload.ts';
 import { request } from './kinds/request.ts';
 
@@ -29,6 +30,7 @@ export const STEP_KINDS = {
   fill,
   press,
   dialog,
+  read,
   request,
   fault,
   expect,

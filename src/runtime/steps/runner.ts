@@ -50,9 +50,9 @@ export interface TracedStep {
 
 type Locate = (path: Path) => SourceLocation;
 
-/** What a step leaves for references: a call's value, or a response's body. */
-export function bindResult(scope: Scope, step: Step, { call, response }: Observation): Scope {
-  const value: Json | undefined = call ? call.value : response?.body;
+/** What a step leaves for references: a call's value, a response's body, or what it read. */
+export function bindResult(scope: Scope, step: Step, { call, response, value: read }: Observation): Scope {
+  const value: Json | undefined = call ? call.value : (read ?? response?.body);
   return { ...scope, ...Object.fromEntries(namesOf(step).map((name) => [name, value])) };
 }
 

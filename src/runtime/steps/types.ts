@@ -14,6 +14,8 @@ export interface Observation {
   /** Of a step other than a call. */
   effects?: Effect[];
   response?: Pick<HttpResponse, 'status'> & Partial<Pick<HttpResponse, 'body' | 'headers'>>;
+  /** What a `read` step found. It may be a token, so no result stores it. */
+  value?: Json;
   /** Who acted, for messages: a tool's name, or `click #save`. */
   subject: string;
 }

@@ -1,0 +1,41 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { z } from 'zod';
+import { text } from '../../../config/fields.ts';
+import { referenceName } from '../../../config/steps.ts';
+import { resolveText } from '../../../model/references.ts';
+import { defineStep, timeout } from '../define.ts';
+import { interact } from '../elements.ts';
+
+const schema = z.strictObject({
+  read: text.describe('A Playwright selector, cookie=NAME, localStorage=NAME or sessionStorage=NAME'),
+  as: referenceName.describe('A name for the value, to use in ${…}'),
+  timeout,
+});
+
+/** Runs in the page. An empty value is awaited like a missing one. */
+function storedValue({ area, name }: { area: string; name: string }): string | null | undefined {
+  if (area !== 'cookie') return window[area as 'localStorage'].getItem(name);
+  const found = document.cookie.split('; ').find((cookie) => cookie.startsWith(`${name}=`));
+  return found?.slice(name.length + 1);
+}
+
+/** Runs in the page. */
+function elementValue(element: HTMLInputElement & HTMLMetaElement): string {
+  if (element.matches('input, select, textarea')) return element.value;
+  return element.matches('meta') ? element.content : (element.textContent ?? '').trim();
+}
+
+export const read = defineStep(schema, async (step, context) => {
+  const source = resolveText(step.read, context.scope);
+  const [, area, name = source] = /^(cookie|localStorage|sessionStorage)=(.+)$/s.exec(source) ?? [];
+  let value = '';
+  await interact('read', source, context, async (page, options) => {
+    value = area
+      ? String(await (await page.waitForFunction(storedValue, { area, name }, options)).jsonValue())
+      : await page.locator(source).evaluate(elementValue, undefined, options);
+  });
+  // Servers percent-encode a token in a cookie, and expect it decoded in a header.
+  if (area === 'cookie') value = percentDecode(value);
+  context.redactor.learn({ [step.as]: value, [name]: value });
+  return { value };
+});
