@@ -12,11 +12,11 @@ import type { StaticServer } from './static-server.ts';
 import { parseTarget } from './target.ts';
 import { applyWritePolicy, loopbackPolicy, type WritePolicy } from './write-policy.ts';
 
-/** Runs `work` once for each key. A failure is forgotten, so that a crash does not fail every later page. */
+/** Runs `work` once for each key. A failure is retried, except a rejected log-in, which could lock the account. */
 function cached<T>(results: Map<string, Promise<T>>, key: string, work: () => Promise<T>): Promise<T> {
   const result = results.get(key) ?? work();
   results.set(key, result);
-  result.catch(() => results.get(key) === result && results.delete(key));
+  result.catch((error) => asProofError(error).code !== 'login_failed' && results.delete(key));
   return result;
 }
 
@@ -50,7 +50,7 @@ export class Harness {
     return this.#site;
   }
 
-  /** A URL, a path from `dir` (which is then served), or something relative to the base URL. Nothing is the base. */
+  /** A URL, a path from `dir` (which is then served), or something relative to the base URL. The default is the base URL. */
   async resolveUrl(written: string | undefined, dir: string = process.cwd()): Promise<string> {
     const { url, project } = this.settings;
     const hasBase = this.#hasBase();
@@ -96,7 +96,7 @@ export class Harness {
     return this.openPageWith(url, options, (page) => page);
   }
 
-  /** `openPage` for a caller that listens to the page from before its load. Gives what `attach` gave. */
+  /** `openPage` for a caller that listens to the page from before its load. Returns the result of `attach`. */
   async openPageWith<T>(url: string, options: OpenOptions, attach: (page: Page) => T | Promise<T>): Promise<T> {
     const page = await this.newPage(url, options);
     try {
@@ -213,8 +213,8 @@ export class Harness {
     const { planServers, startServer } = await import('./servers.ts');
     const { servers, fill } = await planServers(config.servers);
     if (base) {
-      const ours = servers.some((server) => originOf(server.url) === originOf(base));
-      if (!ours || (await (await import('./ports.ts')).isListening(base))) return base;
+      const configured = servers.some((server) => originOf(server.url) === originOf(base));
+      if (!configured || (await (await import('./ports.ts')).isListening(base))) return base;
     }
     for (const server of servers) this.#stops.push(await startServer(server, dir, this.signal));
     if (base && this.settings.url !== undefined) return base;

@@ -33,11 +33,11 @@ export async function runLogin(settings: Settings, url: string, worker: number, 
   try {
     const { failure } = await runSteps(page, list, { ...stepOptions(settings, url), scope: { worker: worker + 1 } });
     if (failure) throw loginError('The log-in', failure, 'login_failed', []);
-    const state = await page.storageState();
+    const state = await page.storageState({ indexedDB: true });
     if (state.cookies.length || state.origins.length) return state;
     throw environmentError(
       'login_failed',
-      "The config's login steps passed, but the site stored no cookie and no localStorage. " +
+      "The config's login steps passed, but the site stored no cookie and nothing in storage. " +
         'Check the credentials, and end the steps with an expect that holds only once the user is logged in.',
     );
   } finally {

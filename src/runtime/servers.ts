@@ -19,7 +19,7 @@ const READY_MS = 60_000;
 
 /**
  * Chooses each server's port, and returns the function that fills those ports into other text.
- * Two servers that leave `portVariable` alone each get a port of their own; elsewhere `${PORT}` is the first one's.
+ * Two servers with the default `portVariable` each get a port of their own; elsewhere `${PORT}` is the first one's.
  */
 export async function planServers(
   servers: readonly ServerConfig[],
@@ -69,7 +69,7 @@ function portInUse({ url, portVariable }: PlannedServer, label: string): ProofEr
     process.env[portVariable] === String(portOf(url)) ? `Set ${portVariable} to another port or unset it` : '';
   return environmentError(
     'port_in_use',
-    `Port ${portOf(url)} is in use, so ${label} was not started; whatever holds the port was left alone.\n` +
+    `Port ${portOf(url)} is in use, so ${label} was not started; the process that has the port was not stopped.\n` +
       `${other || `Write \${${portVariable}} for the port in the server's url to get a free one, or pick one with the ${portVariable} variable`}. ` +
       'To use the server that is running, set reuse: true.',
   );
@@ -91,21 +91,21 @@ export async function startServer(
 
   const child = spawnShell(server.command, { cwd, env: { ...process.env, ...server.env } });
   const release = killOnExit(child);
-  const news = new Signal();
-  let [log, ending] = ['', ''];
+  const activity = new Signal();
+  let [log, exitReason] = ['', ''];
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
       log = (log + text).slice(-2_000);
-      news.emit();
+      activity.emit();
     });
   }
   const ended = (how: string): void => {
-    ending = how;
-    news.emit();
+    exitReason = how;
+    activity.emit();
   };
   child.on('error', (error) => ended(error.message));
   // A command that exits with 0 may have left its server running, as `docker compose up -d` does.
-  child.on('close', (code, by) => code !== 0 && ended(by ? `was ended by ${by}` : `exited with ${code}`));
+  child.on('close', (code, by) => code !== 0 && ended(by ? `was killed by ${by}` : `exited with ${code}`));
   const stop = async (): Promise<void> => {
     await stopTree(child);
     release();
@@ -114,18 +114,18 @@ export async function startServer(
   const limit = server.timeout ?? READY_MS;
   const deadline = Date.now() + limit;
   let status: number | undefined;
-  while (!ending && !signal?.aborted && Date.now() < deadline) {
+  while (!exitReason && !signal?.aborted && Date.now() < deadline) {
     status = await statusAt(server.url, deadline - Date.now() + 1, signal);
     if (status !== undefined && status < 500) return stop;
     // No event says that a port has opened, but output often does.
-    await news.next(50);
+    await activity.next(50);
   }
   await stop();
   if (signal?.aborted) throw interruptedError();
   if (log.includes('EADDRINUSE') && (await isListening(server.url))) throw portInUse(server, label);
   const what =
     Date.now() < deadline
-      ? `${ending} before it answered at ${server.url}`
+      ? `${exitReason} before it answered at ${server.url}`
       : `${status ? `still answered ${status}` : 'did not answer'} at ${server.url} after ${duration(limit)}`;
   throw environmentError(
     'server_not_ready',

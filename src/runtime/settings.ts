@@ -5,7 +5,7 @@ import { loadProject, type Project } from '../config/project/load.ts';
 import { Redactor } from '../semantics/redact.ts';
 import { usageError } from '../util/errors.ts';
 
-/** What a command line or a library call may say; each overrules the environment and the config. */
+/** Flags or library options; each overrides the environment and the config. */
 export interface Overrides {
   config?: string;
   /** The base URL. */

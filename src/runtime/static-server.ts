@@ -15,11 +15,11 @@ function respond(root: string, home: string, request: IncomingMessage, response:
   const refuse = (status: number): void =>
     void response.writeHead(status, { 'content-type': 'text/plain' }).end(`${status}`);
   const url = new URL(request.url ?? '/', `http://${request.headers.host}`);
-  // Another site could reach this port under a name of its own.
+  // Prevents DNS rebinding.
   if (!isLoopback(url.href)) return refuse(403);
   if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405);
   const parts = decodeURIComponent(url.pathname).split(/[\\/]/);
-  // Keeps out `..` and files such as .env alike.
+  // Rejects both `..` and dotfiles such as .env.
   if (parts.some((part) => part.startsWith('.') && part !== '.well-known')) return refuse(404);
 
   let file = url.pathname === '/' ? join(root, home) : join(root, ...parts);
@@ -37,7 +37,7 @@ function respond(root: string, home: string, request: IncomingMessage, response:
     .pipe(response);
 }
 
-/** Serves a folder, or a file with the folder around it, on loopback. */
+/** Serves a folder, or a file with its folder, on loopback. */
 export async function serveStatic(path: string): Promise<StaticServer> {
   const isFolder = statSync(path).isDirectory();
   const root = isFolder ? path : dirname(path);

@@ -42,7 +42,7 @@ export function parseTarget(text: string, dir: string, hasBase: boolean): Target
   if (/^[a-z][a-z\d+.-]+:/i.test(written)) {
     throw usageError(
       'invalid_url',
-      `"${written}" is not a web address. Use http://, https:// or a path like ./page.html.`,
+      `"${written}" is not an HTTP URL. Use http://, https:// or a path like ./page.html.`,
     );
   }
   if (hasBase) return { kind: 'relative', reference: written };
@@ -52,7 +52,7 @@ export function parseTarget(text: string, dir: string, hasBase: boolean): Target
   }
   throw usageError(
     'invalid_url',
-    `"${written}" is no file, and there is no base URL for it to start from. ` +
-      'Give a whole URL like http://localhost:3000/, pass --url, or set baseUrl or servers in the config.',
+    `"${written}" is not a file, and there is no base URL to resolve it against. ` +
+      'Give a full URL like http://localhost:3000/, pass --url, or set baseUrl or servers in the config.',
   );
 }

@@ -161,7 +161,7 @@ describe('off loopback', () => {
     const endState = [{ call: 'book', input: elsewhere.calls[0].input, expect: { status: 'failed' } }, ...counted(1)];
     expect((await run({ endState }, [])).trial).toMatchObject({
       verdict: 'error',
-      reason: expect.stringContaining('held back'),
+      reason: expect.stringContaining('blocked'),
     });
     expect((await run({ noWrites: true }, [elsewhere])).trial.failure).toBe('wrong_order');
     expect((await run({ count: count(1) }, [elsewhere], { overrides: { allowWrites: true } })).exit).toBe(0);

@@ -55,7 +55,7 @@ tests:
     { url: server.url },
   );
   expect(outcomes).toEqual(['passed', 'expectation_failed', 'expectation_failed']);
-  expect(tests[2].failure.message).toMatch(/^In tear-down: .*404/);
+  expect(tests[2].failure.message).toMatch(/^In teardown: .*404/);
   const tidied = server.hits.filter(({ path }) => path === '/tidy');
   expect(tidied.map(({ query }) => query.get('id'))).toEqual(['7', '7']);
   expect(tidied[0].query.get('run')).not.toBe(tidied[1].query.get('run'));

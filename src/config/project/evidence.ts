@@ -17,7 +17,7 @@ const gate = z
     static: flag.optional().describe('It reads or builds the code without running it: lint, typecheck, build'),
     junit: oneOrMany(text).optional().describe('The JUnit files that it writes; globs work'),
     harness: z.enum(HARNESSES).optional().describe('How a gate of another tool drives the code'),
-    timeout: milliseconds.min(1).optional().describe('After this time the gate is ended and counts as blocked'),
+    timeout: milliseconds.min(1).optional().describe('After this time the gate is killed and counts as blocked'),
     blockedOn: oneOrMany(z.int().min(1)).optional().describe('Exit codes by which it says that it could not run'),
     servers: flag.optional().describe("Run it while the config's servers are up; BASE_URL names the site"),
     runs: flag.optional().describe('false ignores the runs of webmcp-proof that it starts'),
@@ -46,9 +46,9 @@ export const evidenceKeys = {
       realEndpoints: oneOrMany(url).optional().describe('Custom model endpoints that you declare to be real models'),
       setup: text.optional().describe('Prepares the clean checkout of verify --repeat, like npm ci'),
       site: z
-        .strictObject({ url, path: text.optional().describe('Where the version stands in a JSON answer') })
+        .strictObject({ url, path: text.optional().describe('Where the version is in a JSON answer') })
         .optional()
-        .describe('Where the site that the gates test tells its version'),
+        .describe('Where the site that the gates test reports its version'),
     })
     .optional(),
 };

@@ -10,7 +10,7 @@ import { validate } from '../validate.ts';
 import { type Config, configSchema } from './schema.ts';
 import type { StepsSchema } from './suite.ts';
 
-/** A config in code has no tree to look places up in, so a path is followed by finding its keys in the text. */
+/** A config in code has no syntax tree here, so a path is located by searching the text for its keys. */
 async function importDocument(file: string): Promise<Document> {
   const [text, name] = [readText(file), displayPath(file)];
   let value: Json;

@@ -18,7 +18,7 @@ const server = z.strictObject({
   name: text.optional(),
   command: text.describe('A command line, run by the shell in the folder of the config'),
   url: text.describe('Answers once the server is ready. ${PORT} is the port from the environment, or a free one'),
-  portVariable: text.optional().describe('The name that stands for the port, PORT by default'),
+  portVariable: text.optional().describe('The variable that holds the port, PORT by default'),
   cwd: text.optional(),
   env: z.record(z.string(), word).optional(),
   timeout: milliseconds.optional().describe('How long the server may take to answer; 60000 by default'),

@@ -27,7 +27,7 @@ export const suiteKeys = (steps: StepsSchema) => ({
       workers: z.int().min(1).max(256).optional(),
       isolation: isolation.optional(),
       wait: milliseconds.optional().describe('How long a tool, an element or a page expectation is awaited'),
-      screenshots: flag.optional().describe('false takes no picture of the page when a test fails'),
+      screenshots: flag.optional().describe('false takes no screenshot when a test fails'),
     })
     .optional(),
 });

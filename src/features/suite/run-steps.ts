@@ -1,4 +1,4 @@
-// One test's steps on one page, from the page load to the tear-down.
+// One test's steps on one page, from the page load to the teardown.
 import type { Page } from '../../browser/types.ts';
 import type { SuiteTest } from '../../config/suite-test.ts';
 import type { Tool } from '../../model/records.ts';
@@ -39,7 +39,7 @@ async function open(page: Page, test: SuiteTest, url: string): Promise<Failure |
   }
 }
 
-async function pictureOf(page: Page): Promise<Buffer | undefined> {
+async function screenshotOf(page: Page): Promise<Buffer | undefined> {
   const picture = await within(SCREENSHOT_MS, page.screenshot()).catch(ignore);
   return picture === TIMED_OUT ? undefined : picture;
 }
@@ -60,22 +60,27 @@ export async function runStepsTest(
   const runner = new StepRunner(page, { scope, baseUrl: url, timeoutMs, waitMs, redactor, ...blocking });
   const outcome: TestOutcome = {};
   try {
-    const unopened = await open(page, test, url);
+    const loadFailure = await open(page, test, url);
     note(page.tools());
     let failure =
-      unopened ??
-      inPhase('set-up', test.setup && (await runner.run(test.setup, 'setup'))) ??
+      loadFailure ??
+      inPhase('setup', test.setup && (await runner.run(test.setup, 'setup'))) ??
       withReplayAdvice(test, await runner.run(test.steps)) ??
       (await runner.finish());
-    // Faults and dialog answers of the test must not meet its tear-down.
+    // Faults and dialog answers of the test must not affect its teardown.
     runner.dispose();
     if (failure?.code === 'write_blocked') [outcome.reason, failure] = [failure.message, undefined];
-    if (failure && options.screenshot && page.alive) outcome.picture = await pictureOf(page);
+    if (failure && options.screenshot && page.alive) outcome.picture = await screenshotOf(page);
     if (!failure && options.wholeCatalog && page.tools().length) note(await page.listTools().catch(ignore));
-    if (test.teardown && !unopened && page.alive) {
-      const untidy = inPhase('tear-down', (await runner.run(test.teardown, 'teardown')) ?? (await runner.finish()));
-      if (untidy && untidy.code !== 'write_blocked') {
-        failure = failure ? { ...failure, others: [...(failure.others ?? []), untidy.message] } : untidy;
+    if (test.teardown && !loadFailure && page.alive) {
+      const teardownFailure = inPhase(
+        'teardown',
+        (await runner.run(test.teardown, 'teardown')) ?? (await runner.finish()),
+      );
+      if (teardownFailure && teardownFailure.code !== 'write_blocked') {
+        failure = failure
+          ? { ...failure, others: [...(failure.others ?? []), teardownFailure.message] }
+          : teardownFailure;
       }
     }
     outcome.failure = failure;

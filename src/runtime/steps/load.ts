@@ -4,7 +4,7 @@ import { duration, show } from '../../util/text.ts';
 import { requireLoaded } from '../load.ts';
 import type { Observation, StepContext } from './types.ts';
 
-/** A step's URL, read like a link on the page where the steps began. */
+/** A step's URL, resolved like a link on the page where the steps began. */
 export function linkedUrl(written: string, baseUrl: string): string {
   if (URL.canParse(written, baseUrl)) return new URL(written, baseUrl).href;
   throw usageError(

@@ -1,4 +1,4 @@
-// What can be known of steps before they run.
+// Static checks of steps, before a browser starts.
 
 import { type Document, errorAt } from '../../config/document.ts';
 import type { Project } from '../../config/project/load.ts';
@@ -93,7 +93,7 @@ export function checkReferences(
   return references;
 }
 
-function checkUnwaited(step: Step, locate: Locate): void {
+function checkUnawaited(step: Step, locate: Locate): void {
   if (!('call' in step) || step.wait !== false) return;
   const early = Object.entries(expectOf(step)).find(
     ([key, wanted]) => key !== 'tools' && key !== 'page' && !(key === 'status' && wanted === 'pending'),
@@ -128,7 +128,7 @@ export function checkSteps(
       };
       const { expect, ...action } = step;
       check(action);
-      checkUnwaited(step, locate);
+      checkUnawaited(step, locate);
       const [first = ''] = namesOf(step);
       if (('await' in step || 'cancel' in step) && !calls.has(first)) {
         const hint = didYouMean(first, calls) || ` Name one with "as: ${first}".`;

@@ -1,4 +1,4 @@
-// The short ways to run steps, for features other than suites.
+// Shortcuts for running steps, for features other than suites.
 import type { Page } from '../../browser/types.ts';
 import type { StepList } from '../../config/steps.ts';
 import type { Scope } from '../../model/references.ts';
@@ -25,7 +25,7 @@ export async function runSteps(page: Page, list: StepList, options: StepOptions 
 }
 
 /**
- * Runs steps that only prepare or tidy up, and returns their scope. A failure is thrown as a ProofError that shows its
+ * Runs steps that only prepare or collapseSpaces up, and returns their scope. A failure is thrown as a ProofError that shows its
  * line and has the exit code of its kind. `purpose` names the steps in that message.
  */
 export async function runSetup(
@@ -34,6 +34,6 @@ export async function runSetup(
   options: StepOptions & { purpose?: string } = {},
 ): Promise<Scope> {
   const { failure, scope } = await runSteps(page, list, options);
-  if (failure) throw errorOf(failure, `A ${options.purpose ?? 'set-up'} step failed: `);
+  if (failure) throw errorOf(failure, `A ${options.purpose ?? 'setup'} step failed: `);
   return scope;
 }

@@ -72,7 +72,7 @@ function placeOf({ code, message }: ProofError, step: Step): Path {
   return referencesIn(step).find(({ text }) => message.startsWith(text))?.at ?? [];
 }
 
-/** A call that is not waited for may open its dialog at once, so the answers right after it are put in place first. */
+/** A call with `wait: false` may open its dialog at once, so the answers right after it are installed first. */
 function inRunningOrder(steps: readonly Step[]): [number, Step][] {
   const ordered: [number, Step][] = [];
   for (const entry of steps.entries()) {
@@ -116,7 +116,7 @@ export class StepRunner {
     return undefined;
   }
 
-  /** Judges what is still open: calls that nobody awaited, faults that never fired, dialogs that never came. */
+  /** Judges what is still open: calls that nobody awaited, faults that never fired, dialogs that never opened. */
   async finish(): Promise<Failure | undefined> {
     for (const check of this.#endChecks.splice(0)) {
       const failure = await check();
@@ -125,7 +125,7 @@ export class StepRunner {
     return undefined;
   }
 
-  /** Takes faults and dialog answers off the page, and forgets what `finish` would have judged. */
+  /** Removes faults and dialog answers, and forgets what `finish` would have judged. */
   dispose(): void {
     this.#endChecks.length = 0;
     for (const dispose of this.#disposers.splice(0)) dispose();
@@ -171,9 +171,9 @@ export class StepRunner {
       if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
       failure = failureOf(problem, locate(placeOf(problem, step)));
     }
-    // Whatever a step made of a page that died under it, pass or fail, says nothing of the site.
+    // If the page crashed during a step, neither a pass nor a failure says anything about the site.
     if (!this.#page.alive && failure?.kind !== 'environment') {
-      const message = 'The page or its browser went away during this step. Run it again.';
+      const message = 'The page or its browser crashed or was closed during this step. Run it again.';
       failure = { kind: 'environment', code: 'page_crashed', message, location: locate([]) };
     }
     if (failure) result.status = 'failed';
@@ -197,7 +197,7 @@ export class StepRunner {
       started: this.#started,
       observation: (seen) => (blockedWrite && blockedWriteIn(seen) ? { ...seen, defaultStatus: undefined } : seen),
       act: async (action) => {
-        // A click or a key often starts a write, which must have landed before the next step looks.
+        // A click or a key often starts a write, which must have finished before the next step runs.
         if (judgesEffects(step) || 'click' in step || 'press' in step) return this.#page.observe(action);
         await action();
         return undefined;

@@ -61,7 +61,7 @@ export interface StepContext extends Judging {
   started: Map<string, StartedCall>;
   /** An observation as it is to be judged: without a default status where a blocked write excuses the call. */
   observation(seen: Observation): Observation;
-  /** Does something to the page, and gives its effects if they were collected. */
+  /** Runs an action on the page, and returns its effects if they were collected. */
   act(action: () => Promise<unknown>): Promise<Effect[] | undefined>;
   /** A check for the end of the steps, reported at this step's line. */
   atEnd(check: () => Miss[] | Promise<Miss[]>): void;

@@ -17,7 +17,7 @@ import { wasHeld } from '../grading/fit.ts';
 import type { TrialCall } from '../result.ts';
 import { callOffPage, type Stage } from './stage.ts';
 
-const HELD_HINT = " A write of the case's steps was held back; pass --allow-writes.";
+const BLOCKED_HINT = " A write of the case's steps was blocked; pass --allow-writes.";
 
 /** One trial's page, in a context of its own. */
 export class BrowserStage implements Stage {
@@ -29,8 +29,8 @@ export class BrowserStage implements Stage {
   readonly #awaited = new Set<string>();
   #errors: string[] = [];
   #calling = false;
-  /** Whose writes were held back. */
-  readonly #held = { model: false, steps: false };
+  /** Whose writes were blocked. */
+  readonly #blocked = { model: false, steps: false };
   #fault: ArmedFault | undefined;
   #countBefore = 0;
 
@@ -77,9 +77,9 @@ export class BrowserStage implements Stage {
     const hits = this.#fault?.hits.length;
     this.#calling = true;
     try {
-      // An agent's browser checks no input either, so the tool meets what the model wrote.
+      // An agent's browser checks no input either, so the tool gets what the model wrote.
       const call = await this.#page.call(name, input, { frameId, validate: false });
-      this.#held.model ||= wasHeld(call);
+      this.#blocked.model ||= wasHeld(call);
       return this.#fault?.hits.length === hits ? call : { ...call, faulted: true };
     } catch (error) {
       if (!(error instanceof ProofError) || error.code !== 'webmcp_tool_not_found') throw error;
@@ -100,12 +100,12 @@ export class BrowserStage implements Stage {
   async endState(scope: Scope): Promise<{ problem: string | null } | undefined> {
     const { endState, count } = this.#case;
     this.#fault?.disarm();
-    if (this.#held.model || (!endState.steps.length && !count)) return undefined;
+    if (this.#blocked.model || (!endState.steps.length && !count)) return undefined;
     const problem = this.#problemOf(await this.#run(endState, scope));
     if (problem || !count) return { problem: problem ?? null };
     const after = await this.#count(count);
     const wrong = `The count went from ${this.#countBefore} to ${after}, but had to grow by ${count.grows}.`;
-    return { problem: after - this.#countBefore === count.grows ? null : this.#unlessHeld(wrong) };
+    return { problem: after - this.#countBefore === count.grows ? null : this.#unlessBlocked(wrong) };
   }
 
   async close(): Promise<void> {
@@ -119,14 +119,14 @@ export class BrowserStage implements Stage {
 
   async #prepare(): Promise<void> {
     const { setup, count, fault } = this.#case;
-    for (const list of setup) this.named = (await this.#require(list, 'set-up')) as Record<string, Json>;
+    for (const list of setup) this.named = (await this.#require(list, 'setup')) as Record<string, Json>;
     if (count) this.#countBefore = await this.#count(count);
     if (fault) this.#fault = await armFault(this.#page, fault.fault, { ...fault, delayMs: fault.delay });
   }
 
   async #run(list: StepList, scope: Scope): Promise<StepsOutcome> {
     const outcome = await runSteps(this.#page, list, { ...this.#stepOptions, scope });
-    this.#held.steps ||= outcome.steps.some(({ call, effects = [] }) => wasHeld(call ?? { effects }));
+    this.#blocked.steps ||= outcome.steps.some(({ call, effects = [] }) => wasHeld(call ?? { effects }));
     return outcome;
   }
 
@@ -139,7 +139,7 @@ export class BrowserStage implements Stage {
       `A ${purpose} step failed: `,
     );
     if (exitCode !== EXIT.failed) throw new ProofError(code, message, exitCode);
-    throw environmentError('step_failed', message + (this.#held.steps ? HELD_HINT : ''));
+    throw environmentError('step_failed', message + (this.#blocked.steps ? BLOCKED_HINT : ''));
   }
 
   #problemOf({ failure }: StepsOutcome): string | undefined {
@@ -147,12 +147,12 @@ export class BrowserStage implements Stage {
     if (failure.kind === 'environment') throw errorOf(failure);
     const place = failure.location ? ` (${formatLocation(failure.location)})` : '';
     const problem = [failure.message + place, ...(failure.others ?? [])].join('\n');
-    return this.#unlessHeld(problem);
+    return this.#unlessBlocked(problem);
   }
 
-  /** What goes wrong after we held back a write of the case's own steps is not the model's doing. */
-  #unlessHeld(problem: string): string {
-    if (this.#held.steps) throw environmentError('step_failed', problem + HELD_HINT);
+  /** What goes wrong after we blocked a write of the case's own steps is not the model's fault. */
+  #unlessBlocked(problem: string): string {
+    if (this.#blocked.steps) throw environmentError('step_failed', problem + BLOCKED_HINT);
     return problem;
   }
 

@@ -7,16 +7,16 @@ import type { TrialCall } from '../result.ts';
 
 /** Where one trial's calls go: to mocks, or to a page. */
 export interface Stage {
-  /** What the set-up steps named. */
+  /** What the setup steps named. */
   readonly named: Record<string, Json>;
   /** The catalog for the next step. It waits a while for one of `due`, since a page may offer a tool late. */
   tools(due: readonly string[]): Promise<readonly OfferedTool[]>;
   call(tool: OfferedTool, input: JsonObject, turn: Turn): Promise<TrialCall>;
   /** Runs what the person does before a turn. Gives what failed, if anything. */
   act(turn: Turn, scope: Scope): Promise<string | undefined>;
-  /** Uncaught errors outside any call, since the last look. */
+  /** Uncaught errors outside any call, since this was last asked. */
   pageErrors(): string[];
-  /** Undefined where there is nothing to look at. */
+  /** Undefined where there is nothing to check. */
   endState(scope: Scope): Promise<{ problem: string | null } | undefined>;
   close(): Promise<void>;
 }

@@ -7,13 +7,13 @@ import { plural } from '../../../util/text.ts';
 import type { Judging, Miss, Observation } from '../types.ts';
 import { compare, type Expectation } from './compare.ts';
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 export function effectsOf({ call, effects }: Observation): Effect[] {
   return call?.effects ?? effects ?? [];
 }
 
-/** A record that lacks some effects proves nothing about how many there were. */
+/** A truncated record proves nothing about how many effects there were. */
 export function incomplete({ call, subject }: Observation, key: string): Miss[] {
   if (!call?.effectsOmitted) return [];
   const message = `${subject} had ${plural(call.effectsOmitted, 'effect')} more than a record holds, so ${key} cannot be judged.`;
@@ -30,8 +30,8 @@ export function compareCount(
   const wanted = resolvePattern(pattern, scope);
   if (matches(count, wanted)) return [];
   const expected = describePattern(wanted).replace(/^a number (of )?/, '');
-  const lines = redactor.value(listed.slice(0, MOST_LISTED)).map((effect) => `\n  ${describeEffect(effect)}`);
-  const more = listed.length > MOST_LISTED ? `\n  and ${listed.length - MOST_LISTED} more` : '';
+  const lines = redactor.value(listed.slice(0, MAX_LISTED)).map((effect) => `\n  ${describeEffect(effect)}`);
+  const more = listed.length > MAX_LISTED ? `\n  and ${listed.length - MAX_LISTED} more` : '';
   return [{ at, message: `${told}, expected ${expected}${lines.join('')}${more}`, expected, actual: count }];
 }
 

@@ -8,14 +8,14 @@ import { TIMED_OUT, within } from '../../../util/async.ts';
 import { environmentError } from '../../../util/errors.ts';
 import { isObject, type Json } from '../../../util/json.ts';
 import { duration, show } from '../../../util/text.ts';
-import { lastingProblem } from '../elements.ts';
+import { unrecoverableError } from '../elements.ts';
 import type { Miss, StepContext } from '../types.ts';
 import { compare } from './compare.ts';
 
-/** A page sends no event when its text changes, so it is looked at again, ever less often. */
+/** A page sends no event when its text changes, so it is polled, with a growing interval. */
 const PAUSES_MS = [20, 50, 100, 100, 250];
-/** The least time that one look gets, so that a short deadline on a busy machine still sees the page once. */
-const LOOK_MS = 5_000;
+/** The least time that one check gets, so that a short deadline on a busy machine still sees the page once. */
+const MIN_CHECK_MS = 5_000;
 
 /** `innerText` stops at shadow roots, so their text follows the document's. */
 const VISIBLE_TEXT = `(function textsIn(root) {
@@ -32,28 +32,28 @@ const VISIBLE_TEXT = `(function textsIn(root) {
 interface Check {
   at: Path;
   selector?: string;
-  look(at: Path): Promise<Miss[]>;
+  run(at: Path): Promise<Miss[]>;
 }
 
-const tidy = (text: string): string => text.replace(/\s+/g, ' ').trim();
+const collapseSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 function checksOf(expect: PageExpect, context: StepContext): Check[] {
   const { page, scope } = context;
   const checks: Check[] = [];
   const whole = (key: string, lead: string, pattern: Json | undefined, read: () => Promise<string>): void => {
     if (pattern !== undefined)
-      checks.push({ at: [key], look: async (at) => compare(lead, await read(), pattern, at, context) });
+      checks.push({ at: [key], run: async (at) => compare(lead, await read(), pattern, at, context) });
   };
   const element = (
     at: Path,
     written: string,
-    look: (found: Locator, name: string, at: Path) => Promise<Miss[]>,
+    run: (found: Locator, name: string, at: Path) => Promise<Miss[]>,
   ): void => {
     const selector = resolveText(written, scope);
     checks.push({
       at,
       selector,
-      look: async (full) => look((await page.playwright()).locator(selector), show(selector), full),
+      run: async (full) => run((await page.playwright()).locator(selector), show(selector), full),
     });
   };
   /** A list is matched against every element, anything else against the only one. */
@@ -82,12 +82,12 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
   if (isObject(text) && !isConstraint(text)) {
     for (const [selector, pattern] of Object.entries<Json>(text)) {
       element(['text', selector], selector, async (found, name, at) =>
-        each(`${name} shows`, (await found.filter({ visible: true }).allInnerTexts()).map(tidy), pattern, at),
+        each(`${name} shows`, (await found.filter({ visible: true }).allInnerTexts()).map(collapseSpaces), pattern, at),
       );
     }
   } else {
-    const pattern = typeof text === 'string' ? { $contains: tidy(text) } : text;
-    whole('text', 'The page shows', pattern, async () => tidy(String(await page.evaluate(VISIBLE_TEXT))));
+    const pattern = typeof text === 'string' ? { $contains: collapseSpaces(text) } : text;
+    whole('text', 'The page shows', pattern, async () => collapseSpaces(String(await page.evaluate(VISIBLE_TEXT))));
   }
   for (const [selector, pattern] of Object.entries(value)) {
     element(['value', selector], selector, async (found, name, at) => {
@@ -125,33 +125,33 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
   return checks;
 }
 
-async function lookOnce(checks: Check[], context: StepContext): Promise<Miss[]> {
+async function checkOnce(checks: Check[], context: StepContext): Promise<Miss[]> {
   const misses: Miss[] = [];
-  for (const { at, selector = '', look } of checks) {
+  for (const { at, selector = '', run } of checks) {
     const full = ['expect', 'page', ...at];
     try {
-      misses.push(...(await look(full)));
+      misses.push(...(await run(full)));
     } catch (error) {
-      const lasting = lastingProblem(error, selector, context);
-      // While a page navigates it cannot be read, which the next look mends.
-      if (lasting && (lasting.exitCode !== 1 || lasting.code === 'page_unresponsive' || !context.page.alive))
-        throw lasting;
+      const fatal = unrecoverableError(error, selector, context);
+      // While a page navigates it cannot be read, so the next check tries again.
+      if (fatal && (fatal.exitCode !== 1 || fatal.code === 'page_unresponsive' || !context.page.alive)) throw fatal;
       misses.push({ at: full, message: 'The page could not be read, since it kept loading.' });
     }
   }
   return misses;
 }
 
-/** Looks at the page until everything holds in the same look, or the deadline passes. */
+/** Polls the page until everything holds at once, or the deadline passes. */
 export async function judgePage(expect: PageExpect, context: StepContext): Promise<Miss[]> {
   const checks = checksOf(expect, context);
   // Loading Playwright is our time, not the page's.
   if (checks.some(({ selector }) => selector !== undefined)) await context.page.playwright();
   const deadline = Date.now() + context.waitMs;
   for (let round = 0; ; round++) {
-    if (!context.page.alive) throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
-    const allowed = Math.max(deadline - Date.now(), LOOK_MS);
-    const misses = await within(allowed, lookOnce(checks, context));
+    if (!context.page.alive)
+      throw environmentError('page_crashed', 'The page or its browser crashed or was closed. Run it again.');
+    const allowed = Math.max(deadline - Date.now(), MIN_CHECK_MS);
+    const misses = await within(allowed, checkOnce(checks, context));
     if (misses === TIMED_OUT) {
       return [
         {

@@ -54,6 +54,6 @@ export async function judgeTools(expect: ToolsExpect, context: StepContext): Pro
   if (!holds()) await page.listTools({ waitMs: 0 });
   await page.events.until(() => holds() || !page.alive, waitMs);
   if (holds() && page.alive && !expect.absent && !expect.exactly) return [];
-  // A tool that is not there yet is not absent, so absence counts only in a catalog that has come to rest.
+  // A tool that is not there yet is not absent, so absence counts only in a catalog that has stopped changing.
   return judgeCatalog(expect, await page.listTools(holds() ? {} : { waitMs: 0 }), context);
 }

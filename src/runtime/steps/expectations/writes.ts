@@ -12,6 +12,6 @@ export const writes: Expectation = (expect, seen, judging) => {
   if (miss && expect.writes === 0 && listed.some(({ certain }) => !certain)) {
     miss.message += '\nIf such a request only reads, list its route under "reads" in the config.';
   }
-  // A full record leaves writes out last, so their count is whole while it holds anything else.
+  // A truncated record drops writes last, so their count is complete while it holds any other effect.
   return miss || listed.length < effectsOf(seen).length ? misses : incomplete(seen, 'writes');
 };

@@ -40,14 +40,14 @@ async function frameOf(name: string, written: string, { page, baseUrl, toolWaitM
 }
 
 /** The browser's own message names frame ids and a flag, and a file can use neither. */
-function inStepWords(error: unknown, name: string): never {
+function explainAmbiguity(error: unknown, name: string): never {
   if (!(error instanceof ProofError) || error.code !== 'webmcp_ambiguous_tool') throw error;
   const advice = 'Choose with "frame: top" for the page itself, or "frame: ORIGIN" for a frame in it.';
   throw checkError(error.code, `${show(name)} is offered in several frames. ${advice}`);
 }
 
-/** A call that no step came back to must still end well. */
-async function judgeLeftover(started: StartedCall, context: StepContext): Promise<Miss[]> {
+/** A call that no step awaited must still complete. */
+async function judgeUnawaited(started: StartedCall, context: StepContext): Promise<Miss[]> {
   if (started.judged) return [];
   const call = await started.call.result({ timeoutMs: started.timeoutMs });
   const seen = context.observation({ call, defaultStatus: 'completed', subject: call.toolName });
@@ -65,10 +65,10 @@ export const call = defineStep(schema, async (step, context) => {
   redactor.learn(input);
   const frameId = step.frame === undefined ? undefined : await frameOf(name, resolveText(step.frame, scope), context);
   const options = { frameId, validate: step.validate, timeoutMs, waitMs: context.toolWaitMs };
-  const handle = await page.start(name, input, options).catch((error) => inStepWords(error, name));
+  const handle = await page.start(name, input, options).catch((error) => explainAmbiguity(error, name));
   const started: StartedCall = { call: handle, judged: step.wait !== false, timeoutMs };
   if (step.as) context.started.set(step.as, started);
   if (started.judged) return { call: await handle.result({ timeoutMs }), defaultStatus: 'completed' };
-  context.atEnd(() => judgeLeftover(started, context));
+  context.atEnd(() => judgeUnawaited(started, context));
   return { call: handle.record() };
 });

@@ -34,7 +34,7 @@ export const dialog = defineStep(schema, async (step, context) => {
   context.atEnd(async () => {
     await page.events.until(() => seen !== undefined || !page.alive, context.waitMs);
     if (!seen) {
-      const message = `No dialog opened to ${step.dialog}. This step must stand before the one that opens it.`;
+      const message = `No dialog opened to ${step.dialog}. This step must come before the one that opens it.`;
       return [{ at: ['dialog'], code: 'dialog_not_seen', message }];
     }
     return step.message === undefined

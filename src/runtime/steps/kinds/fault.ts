@@ -12,7 +12,7 @@ const schema = z.strictObject({
   fault: z.enum(FAULTS),
   route: z.string().regex(ROUTE, NO_ROUTE).optional().describe('The next write by default'),
   times: z.int().min(1).optional().describe('How many requests to break; 1 by default'),
-  delay: milliseconds.optional().describe('How long slow-response holds the answer back; 2000 by default'),
+  delay: milliseconds.optional().describe('How long slow-response delays the response; 2000 by default'),
 });
 
 export const fault = defineStep(schema, async (step, context) => {
@@ -25,7 +25,7 @@ export const fault = defineStep(schema, async (step, context) => {
     const [seen, wanted] = [armed.hits.length, route ? `request to ${route}` : 'write'];
     const message = seen
       ? `The fault ${step.fault} fired ${plural(seen, 'time')}, expected ${times}.`
-      : `The fault ${step.fault} never fired: no ${wanted} came after it, so nothing was proved.`;
+      : `The fault ${step.fault} never fired: no ${wanted} came after it, so nothing was tested.`;
     return [{ at: ['fault'], code: 'fault_not_fired', message, expected: String(times), actual: seen }];
   });
   return {};

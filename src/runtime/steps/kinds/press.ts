@@ -17,7 +17,7 @@ export const press = defineStep(schema, (step, context) => {
   const key = resolveText(step.press, context.scope);
   if (step.on === undefined) {
     return interact('press', key, context, async (page, { timeout }) => {
-      // The keyboard has no deadline of its own, and a spinning page never takes the key.
+      // The keyboard has no deadline of its own, and a page that is stuck in a script never gets the key.
       if ((await within(timeout, page.keyboard.press(key))) === TIMED_OUT) throw new Error('the page did not respond');
     });
   }
