@@ -1,10 +1,10 @@
-import { loadProject } from '../config/project/load.ts';
 import { loadEvidenceReader } from '../features/evidence/index.ts';
 import { runData } from '../model/run-verdict.ts';
 import { mergeShards } from '../report/merge.ts';
 import { REPORTERS, type ReporterChoice } from '../report/reporters.ts';
 import { findSources, openGivenRun } from '../report/sources.ts';
 import { openRun } from '../report/views.ts';
+import { readProject } from '../runtime/settings.ts';
 import { checkError, usageError, worstProblem } from '../util/errors.ts';
 import type { Outcome } from './operation.ts';
 import { type ReportOptions, reportRuns, type WrittenReports, writeReports } from './reports.ts';
@@ -37,7 +37,7 @@ async function reportEvidence(
 export async function report(paths: string[], options: ReportOptions = {}): Promise<Outcome<WrittenReports>> {
   const { reporter = [{ name: 'html' }] } = options;
   // The job that merges shards may lack the variables that the config needs, so it is read only to find the last run.
-  const projectDir = paths.length ? process.cwd() : (await loadProject(options.config)).dir;
+  const projectDir = paths.length ? process.cwd() : (await readProject(options.config)).dir;
   const { runFiles, evidenceFile } = findSources(paths, projectDir);
   if (evidenceFile) return reportEvidence(evidenceFile, reporter, options);
   const given = [];

@@ -62,8 +62,12 @@ function mergeHeaders({ config }: Project, given: Record<string, string>, redact
   return headers;
 }
 
+export function readProject(configFile?: string): Promise<Project> {
+  return loadProject(configFile, async () => (await import('./steps/kinds.ts')).steps);
+}
+
 export async function loadSettings(overrides: Overrides, redactor = new Redactor()): Promise<Settings> {
-  const project = await loadProject(overrides.config, async () => (await import('./steps/kinds.ts')).steps);
+  const project = await readProject(overrides.config);
   const { config, dir } = project;
   const { WEBMCP_PROOF_BROWSER, WEBMCP_PROOF_BROWSER_ARGS = '' } = process.env;
   const configured = config.browser?.executablePath;

@@ -75,18 +75,14 @@ function withoutWebMcp(args: readonly string[]): string[] {
 
 /** `offered` are the tools that the page has with the flag. */
 export async function visit(
-  harness: Harness,
+  { settings, signal }: Harness,
   url: string,
   offered: readonly string[],
 ): Promise<{ findings: Finding[]; originTrial: OriginTrial }> {
-  const { settings, signal } = harness;
   const browser = { ...settings.browser, webmcp: false, args: withoutWebMcp(settings.browser.args ?? []) };
   const visitor = new Harness({ ...settings, browser }, signal);
   try {
-    const page = await visitor.openPage(url, {
-      storageState: (await harness.storageState(url)) ?? null,
-      rejectStatus: 'none',
-    });
+    const page = await visitor.openPage(url, { checkLogin: false, rejectStatus: 'none' });
     // A script may add the token late, so the page gets its time even if the API is not there yet.
     await page.settled();
     const { api } = await page.support();

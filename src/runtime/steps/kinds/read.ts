@@ -20,9 +20,10 @@ function storedValue({ area, name }: { area: string; name: string }): string | n
 }
 
 /** Runs in the page. */
-function elementValue(element: HTMLInputElement & HTMLMetaElement): string {
-  if (element.matches('input, select, textarea')) return element.value;
-  return element.matches('meta') ? element.content : (element.textContent ?? '').trim();
+function elementValue(element: Element): string {
+  if (element instanceof HTMLMetaElement) return element.content;
+  const isField = /^(input|select|textarea)$/.test(element.localName);
+  return isField ? (element as HTMLInputElement).value : (element.textContent ?? '').trim();
 }
 
 export const read = defineStep(schema, async (step, context) => {
