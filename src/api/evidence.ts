@@ -33,7 +33,7 @@ export async function checkEvidence(given: string | undefined, options: Evidence
     site = settings.redactor.value({ url: where.url, version });
     checked = await reader.checkEvidence(loaded, { ...against, site });
   }
-  const problem = reader.objectionsProblem(checked.objections);
+  const problem = reader.objectionsError(checked.objections);
   const { commit, dirty, result, evidenceLevel, runtime_integration, webmcp_capability, agent_invocation } = evidence;
   return {
     data: {

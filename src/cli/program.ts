@@ -81,7 +81,7 @@ export async function runProgram(argv: string[], signal: AbortSignal): Promise<E
   }
   if (process.env.WEBMCP_PROOF_RUN_DIR && outcome.problem) {
     const { loadGateNotes } = await import('../features/evidence/index.ts');
-    (await loadGateNotes()).leaveNote(outcome.problem, redactor ?? new Redactor());
+    (await loadGateNotes()).writeNote(outcome.problem, redactor ?? new Redactor());
   }
   return printOutcome(outcome, argv.includes('--json'), redactor ?? new Redactor());
 }

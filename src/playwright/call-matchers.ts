@@ -12,40 +12,41 @@ import { TIMED_OUT, within } from '../util/async.ts';
 import { usageError } from '../util/errors.ts';
 import { type Json, sameJson } from '../util/json.ts';
 import { duration, show } from '../util/text.ts';
-import { TRACKED, type Tracked } from './tracked.ts';
+import { Assertion, patternOf } from './assertion.ts';
+import { TRACKED_CALLS, type TrackedCall } from './tracked-call.ts';
 import type { MatcherOptions } from './types.ts';
-import { Assertion, patternOf } from './verdict.ts';
 
 /** A form that is submitted without a request sends no event to wake on. */
-const LOOK_MS = 100;
+const POLL_MS = 100;
 
-interface Claim {
-  object(record: CallRecord, redactor: Redactor): string | undefined;
+interface CallCheck {
+  /** The failure message, or undefined if it holds. */
+  check(record: CallRecord, redactor: Redactor): string | undefined;
   /** A write can still come after the answer, and change the verdict. */
-  ofWrites: boolean;
+  countsWrites: boolean;
   /** The pattern for the answer, which may ask for a refusal. */
   value?: Json;
 }
 
-/** A call that did not end well bears out no claim, unless the test has said that it should end so. */
-function wrongEnding(record: CallRecord, { accepted, redactor }: Tracked): string | undefined {
+/** A call that did not complete fails every matcher, unless the test expected that status. */
+function unexpectedStatus(record: CallRecord, { accepted, redactor }: TrackedCall): string | undefined {
   if (record.status === 'awaiting_user' || record.status === accepted) return undefined;
   const message = unexpectedResultError(record, { status: 'completed' }, redactor)?.message;
-  const advice = `If that is right, say so first with result({ status: '${record.status}' }).`;
+  const advice = `If that is expected, first call result({ status: '${record.status}' }).`;
   return message && (record.status === 'completed' ? message : `${message} ${advice}`);
 }
 
-function unexpectedRefusal(record: CallRecord, tracked: Tracked, { value }: Claim): string | undefined {
+function unexpectedRefusal(record: CallRecord, tracked: TrackedCall, { value }: CallCheck): string | undefined {
   tracked.expectsRefusal ||= isRefusal(record) && !isUnexpectedRefusal(record, { value });
   if (tracked.expectsRefusal || !isRefusal(record)) return undefined;
   const message = unexpectedResultError(record, { outcome: 'ok' }, tracked.redactor)?.message;
   return `${message} If that is right, pass { outcome: '${record.outcome}' } to call() or result().`;
 }
 
-/** It waits for the call, and never makes it again. */
-async function objectionTo(
-  tracked: Tracked,
-  claim: Claim,
+/** Waits for the call, and never repeats it. */
+async function waitForCheck(
+  tracked: TrackedCall,
+  expected: CallCheck,
   assertion: Assertion,
   isRecord: boolean,
 ): Promise<string | undefined> {
@@ -55,31 +56,32 @@ async function objectionTo(
   for (;;) {
     const record = await within(assertion.left(), call.result());
     if (record === TIMED_OUT) return `${earlier ?? `${call.record().toolName} is still running.`} ${waited}`;
-    const ending = wrongEnding(record, tracked);
+    const ending = unexpectedStatus(record, tracked);
     if (ending) return ending;
-    const blindSpot = claim.ofWrites && page.blindSpot(call);
-    if (blindSpot) return `${blindSpot} Start the worker before the call, or judge this tool in a suite.`;
+    const blindSpot = expected.countsWrites && page.blindSpot(call);
+    if (blindSpot) return `${blindSpot} Start the worker before the call, or test this tool in a suite.`;
     const waits = record.status === 'awaiting_user';
-    const object = (): string | undefined => claim.object(tracked.upToDate(record), redactor);
+    const check = (): string | undefined => expected.check(tracked.withLateWrites(record), redactor);
     // A test that holds the record may have checked a refusal with plain assertions, which we cannot see.
-    const objection = object() ?? (isRecord && claim.ofWrites ? undefined : unexpectedRefusal(record, tracked, claim));
-    if (!objection) {
+    const failure =
+      check() ?? (isRecord && expected.countsWrites ? undefined : unexpectedRefusal(record, tracked, expected));
+    if (!failure) {
       tracked.accepted = record.status as EndStatus;
-      if (claim.ofWrites && !waits) tracked.standing.push(object);
+      if (expected.countsWrites && !waits) tracked.rechecks.push(check);
       return undefined;
     }
-    if ((!waits && !claim.ofWrites) || !page.alive || assertion.left() <= 0) return objection;
-    earlier = objection;
-    await page.events.next(Math.min(LOOK_MS, assertion.left()));
+    if ((!waits && !expected.countsWrites) || !page.alive || assertion.left() <= 0) return failure;
+    earlier = failure;
+    await page.events.next(Math.min(POLL_MS, assertion.left()));
   }
 }
 
-async function judgeCall(assertion: Assertion, received: unknown, claim: Claim): Promise<MatcherReturnType> {
-  const tracked = TRACKED.get((await received) as object);
-  if (!tracked) throw usageError('usage', 'This matcher takes what webmcp.call or webmcp.start gave.');
-  const objection = await objectionTo(tracked, claim, assertion, 'invocationId' in (received as object));
-  tracked.failed ||= objection !== undefined;
-  return assertion.verdict('call', objection, tracked.redactor);
+async function matchCall(assertion: Assertion, received: unknown, expected: CallCheck): Promise<MatcherReturnType> {
+  const tracked = TRACKED_CALLS.get((await received) as object);
+  if (!tracked) throw usageError('usage', 'This matcher takes the result of webmcp.call or webmcp.start.');
+  const failure = await waitForCheck(tracked, expected, assertion, 'invocationId' in (received as object));
+  tracked.failed ||= failure !== undefined;
+  return assertion.result('call', failure, tracked.redactor);
 }
 
 export async function toHaveOutput(
@@ -90,7 +92,7 @@ export async function toHaveOutput(
 ): Promise<MatcherReturnType> {
   const assertion = new Assertion('toHaveOutput', this, options);
   const pattern = patternOf(expected);
-  const object: Claim['object'] = ({ toolName, status, value }, redactor) => {
+  const check: CallCheck['check'] = ({ toolName, status, value }, redactor) => {
     if (status !== 'completed' && status !== 'refused') return `${toolName} has no output: its status is ${status}.`;
     const misses = mismatches(value, pattern);
     if ((misses.length === 0) !== assertion.isNot) return undefined;
@@ -104,9 +106,9 @@ export async function toHaveOutput(
       );
     return `${lines.map((line) => `${toolName} returned ${line}`).join('\n')}\nThe whole output: ${show(shown, 1_000)}`;
   };
-  return judgeCall(assertion, received, {
-    object,
-    ofWrites: false,
+  return matchCall(assertion, received, {
+    check,
+    countsWrites: false,
     value: assertion.isNot ? { $not: pattern } : pattern,
   });
 }
@@ -127,7 +129,7 @@ export async function toHaveWrites(
   }
   const none = sameJson(count, { $gt: 0 });
   const pattern = assertion.isNot ? (none ? 0 : { $not: count }) : count;
-  const object: Claim['object'] = (call, redactor) =>
+  const check: CallCheck['check'] = (call, redactor) =>
     writes({ writes: pattern }, { call, subject: call.toolName }, { scope: {}, redactor })[0]?.message;
-  return judgeCall(assertion, received, { object, ofWrites: true });
+  return matchCall(assertion, received, { check, countsWrites: true });
 }

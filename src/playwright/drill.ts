@@ -13,9 +13,9 @@ import { isObject, type Json } from '../util/json.ts';
 import type { SourceLocation } from '../util/source.ts';
 import { indent, show } from '../util/text.ts';
 import type { DrillOptions } from './types.ts';
-import type { Watch } from './watch.ts';
+import type { WatchedPage } from './watch.ts';
 
-export interface Drilled {
+export interface DrillRecord {
   plan: DrillPlan;
   scenarios: DrillResult[];
 }
@@ -35,15 +35,15 @@ async function drillOf(written: Written, place: SourceLocation): Promise<Drill> 
   return drill;
 }
 
-function urlOf(written: string | undefined, { loan, use }: Watch): string {
-  const shown = loan.page.url();
+function urlOf(written: string | undefined, { attachment, use }: WatchedPage): string {
+  const shown = attachment.page.url();
   const base = (written && use.baseURL) || shown;
   const url = URL.canParse(written ?? shown, base) ? new URL(written ?? shown, base).href : '';
   if (/^https?:/.test(url)) return url;
   throw usageError('invalid_url', `A drill cannot open ${show(written ?? shown)}. Call page.goto first, or give url.`);
 }
 
-/** The count is asked for from Node.js, where Playwright does not add these. */
+/** The count is requested from Node.js, where Playwright does not add these. */
 function headersOf(
   { extraHTTPHeaders = {}, httpCredentials }: BrowserContextOptions,
   url: string,
@@ -54,24 +54,24 @@ function headersOf(
   return { ...(basic && { authorization: `Basic ${basic}` }), ...Object.fromEntries(extra) };
 }
 
-function judge(scenarios: DrillResult[]): void {
+function assertPassed(scenarios: DrillResult[]): void {
   const failed = scenarios.filter(({ verdict }) => verdict === 'failed');
-  const stories = failed.map(
+  const details = failed.map(
     (each, at) => `${each.name}: ${each.reason}${at ? '' : `\n\n${indent(timelineText(each))}\n`}`,
   );
-  if (failed.length) throw checkError('drill_failed', `The drill failed.\n\n${stories.join('\n')}`, scenarios);
+  if (failed.length) throw checkError('drill_failed', `The drill failed.\n\n${details.join('\n')}`, scenarios);
   const second = onlyBaselineRan(scenarios);
   if (second) {
-    const message = `Only the baseline ran, so nothing is proved about retries. ${second.name}: ${second.reason}`;
+    const message = `Only the baseline ran, so retries were not tested. ${second.name}: ${second.reason}`;
     throw checkError('skipped', message, scenarios);
   }
 }
 
-/** `begun` gets the drill's record, which fills as the scenarios end. */
-export async function drillBeside(
-  watch: Watch,
+/** `onStart` gets the drill's record, which fills as the scenarios end. */
+export async function runFixtureDrill(
+  watch: WatchedPage,
   given: DrillOptions,
-  { place, signal, begun }: { place: SourceLocation; signal: AbortSignal; begun(drilled: Drilled): void },
+  { place, signal, onStart }: { place: SourceLocation; signal: AbortSignal; onStart(record: DrillRecord): void },
 ): Promise<DrillResult[]> {
   if (!isObject(given as unknown))
     throw usageError('usage', 'drill() takes one object, like { tool, params, countUrl }.');
@@ -81,14 +81,14 @@ export async function drillBeside(
   const url = urlOf(written, watch);
   const writes = loopbackPolicy(url, allowWrites === true);
   if (writes === 'block') {
-    const message = `A drill really books, and ${originOf(url)} is not this machine. Set allowWrites: true if it may do so there.`;
+    const message = `A drill really writes, and ${originOf(url)} is not this machine. Set allowWrites: true if it may do so there.`;
     throw usageError('writes_not_allowed', message);
   }
 
-  const { loan, use, options } = watch;
-  const context = loan.page.context();
+  const { attachment, use, options } = watch;
+  const context = attachment.page.context();
   const own = await context.storageState({ indexedDB: true });
-  const args = [...loan.args, ...(use.ignoreHTTPSErrors ? ['--ignore-certificate-errors'] : [])];
+  const args = [...attachment.args, ...(use.ignoreHTTPSErrors ? ['--ignore-certificate-errors'] : [])];
   const newPage = async (otherAccount?: string): Promise<Page> => {
     if (signal.aborted) throw interruptedError();
     // Playwright Test fills in the rest of the user's `use` options.
@@ -96,8 +96,8 @@ export async function drillBeside(
       storageState: otherAccount ?? own,
     });
     try {
-      const lent = { ...loan, page: await fresh.newPage(), ours: true, args };
-      const { page } = await adoptPage(lent, { ...options, origin: originOf(url), headers: headersOf(use, url) });
+      const owned = { ...attachment, page: await fresh.newPage(), ownsContext: true, args };
+      const { page } = await adoptPage(owned, { ...options, origin: originOf(url), headers: headersOf(use, url) });
       const close = (): void => void page.close();
       signal.addEventListener('abort', close);
       page.events.on(({ type }) => type === 'closed' && signal.removeEventListener('abort', close));
@@ -108,11 +108,11 @@ export async function drillBeside(
     }
   };
 
-  const drilled: Drilled = { plan: planOf(drill.settings, url), scenarios: [] };
-  begun(drilled);
+  const record: DrillRecord = { plan: planOf(drill.settings, url), scenarios: [] };
+  onStart(record);
   const { timeoutMs, redactor } = options;
-  const onResult = (result: DrillResult): void => void drilled.scenarios.push(result);
+  const onResult = (result: DrillResult): void => void record.scenarios.push(result);
   const scenarios = await runDrill(drill, { url, timeoutMs, redactor, signal, writes, newPage, onResult });
-  judge(scenarios);
+  assertPassed(scenarios);
   return structuredClone(scenarios);
 }

@@ -11,54 +11,54 @@ import { checkError, type ProofError, usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import type { SourceLocation } from '../util/source.ts';
 import { oneLine } from '../util/text.ts';
-import type { Drilled } from './drill.ts';
-import { TRACKED, Tracked } from './tracked.ts';
+import type { DrillRecord } from './drill.ts';
+import { TRACKED_CALLS, TrackedCall } from './tracked-call.ts';
 import type { DrillOptions, StartedCall, WebMcp } from './types.ts';
-import type { Watch } from './watch.ts';
+import type { WatchedPage } from './watch.ts';
 
 /** Added to the test's time limit, which is meant for one page and not for a dozen. */
 const DRILL_MS = 120_000;
 
-/** Leads from the object that a test holds back to its fixture. */
+/** Maps a test's `webmcp` object to its fixture. */
 export const FIXTURES: WeakMap<object, Fixture> = new WeakMap();
 
-/** All that one test does through `webmcp`. */
+/** The state behind one test's `webmcp` fixture. */
 export class Fixture {
-  readonly watch: Watch;
+  readonly watch: WatchedPage;
   readonly testInfo: TestInfo;
-  readonly calls: Tracked[] = [];
-  readonly drills: Drilled[] = [];
+  readonly calls: TrackedCall[] = [];
+  readonly drills: DrillRecord[] = [];
   /** The last error that we threw at the test. */
   problem: ProofError | undefined;
-  readonly #started: Tracked[] = [];
-  readonly #working = new Set<Promise<unknown>>();
+  readonly #started: TrackedCall[] = [];
+  readonly #pending = new Set<Promise<unknown>>();
   readonly #inTurn = takingTurns();
   readonly #ended = new AbortController();
 
-  constructor(watch: Watch, testInfo: TestInfo) {
+  constructor(watch: WatchedPage, testInfo: TestInfo) {
     this.watch = watch;
     this.testInfo = testInfo;
   }
 
-  /** What the test gets. */
-  face(): WebMcp {
-    const face = {
+  /** The `webmcp` object that the test gets. */
+  api(): WebMcp {
+    const api = {
       tools: (options = {}) => this.#step('webmcp.tools', () => this.#tools(options)),
       call: (name: string, input: unknown = {}, options: CallOptions = {}) =>
         this.#step(`webmcp.call ${name}`, ({ line }) => this.#call(name, input, options, line)),
       start: (name: string, input: unknown = {}, options: StartOptions = {}) =>
         this.#step(`webmcp.start ${name}`, ({ line }) => this.#start(name, input, options, line)),
       drill: (options: DrillOptions) => this.#step('webmcp.drill', (place) => this.#drill(options, place)),
-      typed: (): unknown => face,
+      typed: (): unknown => api,
     };
-    FIXTURES.set(face, this);
-    return face as WebMcp;
+    FIXTURES.set(api, this);
+    return api as WebMcp;
   }
 
   /** The page, once we know as much of it as Playwright does. */
   async page(): Promise<AttachedPage> {
-    const { page, loan } = this.watch;
-    if (loan.page.isClosed()) throw usageError('page_closed', 'The page has been closed.');
+    const { page, attachment } = this.watch;
+    if (attachment.page.isClosed()) throw usageError('page_closed', 'The page has been closed.');
     await page.catchUp();
     if (page.seenFromStart) return page;
     throw usageError(
@@ -72,11 +72,11 @@ export class Fixture {
   async finish(): Promise<void> {
     try {
       if (this.testInfo.status !== 'passed') return;
-      await Promise.all(this.#working);
+      await Promise.all(this.#pending);
       await withCallerStack(this.watch.options.redactor, async () => {
         await this.watch.page.catchUp().catch(ignore);
-        const leftovers = await Promise.all(this.#started.map((each) => each.leftoverProblem()));
-        const problem = [...leftovers, ...this.calls.map((each) => each.lateProblem())].find(Boolean);
+        const unawaited = await Promise.all(this.#started.map((each) => each.unawaitedProblem()));
+        const problem = [...unawaited, ...this.calls.map((each) => each.lateWriteProblem())].find(Boolean);
         if (problem) throw problem;
       });
     } finally {
@@ -90,14 +90,14 @@ export class Fixture {
     const caller = new Error();
     const seen = Number.parseInt(caller.stack?.split(`${file}:`)[1] ?? '', 10);
     const place = { file: displayPath(file), line: seen || line, column: 1, length: 0, excerpt: [] };
-    const told = (): Promise<T> =>
+    const run = (): Promise<T> =>
       withCallerStack(this.watch.options.redactor, () => work(place), caller).catch((error: ProofError) => {
         this.problem = error;
         throw error;
       });
-    const done = test.step(oneLine(title), told, { location: { file, line: place.line, column: 1 } });
-    const settled: Promise<unknown> = done.catch(ignore).finally(() => this.#working.delete(settled));
-    this.#working.add(settled);
+    const done = test.step(oneLine(title), run, { location: { file, line: place.line, column: 1 } });
+    const settled: Promise<unknown> = done.catch(ignore).finally(() => this.#pending.delete(settled));
+    this.#pending.add(settled);
     // A promise of its own, so that a rejection which the test forgot to await is still an unhandled one.
     return done.then();
   }
@@ -113,18 +113,22 @@ export class Fixture {
     throw checkError('page_blank', 'The page is about:blank, which has no WebMCP. Call page.goto first.');
   }
 
-  async #begin(name: string, given: unknown, options: StartOptions, line: number): Promise<Tracked> {
+  async #begin(name: string, given: unknown, options: StartOptions, line: number): Promise<TrackedCall> {
     const { redactor } = this.watch.options;
     const input = inputOf(name, given);
     redactor.learn(input);
     const page = await this.#opened();
     await requireLoaded(page, 'not-ready');
-    const tracked = new Tracked(page, await page.start(name, input, options), redactor, line);
+    const tracked = new TrackedCall(page, await page.start(name, input, options), redactor, line);
     this.calls.push(tracked);
     return tracked;
   }
 
-  async #accept(tracked: Tracked, { timeoutMs, ...wanted }: CallOptions, throughUser: boolean): Promise<CallRecord> {
+  async #accept(
+    tracked: TrackedCall,
+    { timeoutMs, ...wanted }: CallOptions,
+    throughUser: boolean,
+  ): Promise<CallRecord> {
     const record = await tracked.call.result({ timeoutMs, throughUser });
     // A page that died says nothing of the tool, even where `interrupted` was expected.
     if (record.status === 'interrupted' && !tracked.page.alive) await this.page();
@@ -142,32 +146,32 @@ export class Fixture {
     this.#started.push(tracked);
     // The test's next line may well press the form's button, so the form must be filled by then.
     const { frameId } = tracked.call.record();
-    const isIts = (tool: Tool): boolean => tool.name === name && tool.frameId === frameId;
-    const tool = tracked.page.tools().find(isIts);
+    const isCalled = (tool: Tool): boolean => tool.name === name && tool.frameId === frameId;
+    const tool = tracked.page.tools().find(isCalled);
     if (tool?.kind === 'form' && !tool.annotations.autosubmit) await tracked.call.result();
     const started = {
-      result: (asked: CallOptions = {}) =>
+      result: (options: CallOptions = {}) =>
         this.#step(`result of ${name}`, async () => {
-          checkOptions('result', asked, { ...END_OPTIONS, timeoutMs: MILLISECONDS });
+          checkOptions('result', options, { ...END_OPTIONS, timeoutMs: MILLISECONDS });
           return this.#accept(
             tracked,
-            asked,
-            (asked.status ?? asked.outcome) !== (asked.status ? 'awaiting_user' : 'needs_confirmation'),
+            options,
+            (options.status ?? options.outcome) !== (options.status ? 'awaiting_user' : 'needs_confirmation'),
           );
         }),
       cancel: () =>
         this.#step(`cancel ${name}`, async () => tracked.accept(await tracked.call.cancel(), { status: 'canceled' })),
     };
-    TRACKED.set(started, tracked);
+    TRACKED_CALLS.set(started, tracked);
     return started as StartedCall;
   }
 
   async #drill(options: DrillOptions, place: SourceLocation): Promise<DrillResult[]> {
     const { testInfo } = this;
     if (testInfo.timeout) testInfo.setTimeout(testInfo.timeout + DRILL_MS);
-    const { drillBeside } = await import('./drill.ts');
-    const begun = (drilled: Drilled): void => void this.drills.push(drilled);
-    const scenarios = await drillBeside(this.watch, options, { place, signal: this.#ended.signal, begun });
+    const { runFixtureDrill } = await import('./drill.ts');
+    const onStart = (record: DrillRecord): void => void this.drills.push(record);
+    const scenarios = await runFixtureDrill(this.watch, options, { place, signal: this.#ended.signal, onStart });
     for (const { name, verdict, reason } of this.watch.options.redactor.value(scenarios)) {
       if (verdict === 'skipped') testInfo.annotations.push({ type: 'not tested', description: `${name}: ${reason}` });
     }

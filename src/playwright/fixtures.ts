@@ -8,35 +8,35 @@ import type {
 } from '@playwright/test';
 import { loadSettings, type Settings } from '../runtime/settings.ts';
 import { ignore } from '../util/async.ts';
-import { Evidence } from './evidence.ts';
 import { Fixture } from './fixture.ts';
 import { launchOverrides } from './launch.ts';
+import { RunRecorder } from './run-recorder.ts';
 import type { WebMcp } from './types.ts';
-import { type Watch, watchPage } from './watch.ts';
+import { type WatchedPage, watchPage } from './watch.ts';
 
-interface OfTest {
+interface TestFixtures {
   webmcp: WebMcp;
-  _webmcpWatch(page: Page): Promise<Watch>;
+  _webmcpWatch(page: Page): Promise<WatchedPage>;
 }
-interface OfWorker {
+interface WorkerFixtures {
   _webmcpSettings: Settings;
-  _webmcpEvidence: Evidence;
+  _webmcpRecorder: RunRecorder;
 }
 
 export const fixtures: Fixtures<
-  OfTest,
-  OfWorker,
+  TestFixtures,
+  WorkerFixtures,
   PlaywrightTestArgs & PlaywrightTestOptions,
   PlaywrightWorkerArgs & PlaywrightWorkerOptions
 > = {
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   _webmcpSettings: [async ({}, use) => use(await loadSettings({})), { scope: 'worker', box: true }],
 
-  _webmcpEvidence: [
+  _webmcpRecorder: [
     async ({ _webmcpSettings }, use) => {
-      const evidence = new Evidence(_webmcpSettings);
-      await use(evidence);
-      evidence.write();
+      const recorder = new RunRecorder(_webmcpSettings);
+      await use(recorder);
+      recorder.write();
     },
     { scope: 'worker', box: true },
   ],
@@ -67,9 +67,9 @@ export const fixtures: Fixtures<
     ) => {
       const theirs = { baseURL, storageState, extraHTTPHeaders, httpCredentials, ignoreHTTPSErrors };
       const webmcp = connectOptions ? 'attached' : settings.browser.webmcp === false ? 'default' : 'flag';
-      const watches = new Map<Page, Promise<Watch>>();
+      const watches = new Map<Page, Promise<WatchedPage>>();
       await use((page) => {
-        const watch = watches.get(page) ?? watchPage({ page, ours: false, webmcp, args }, theirs, settings);
+        const watch = watches.get(page) ?? watchPage({ page, ownsContext: false, webmcp, args }, theirs, settings);
         watches.set(page, watch);
         return watch;
       });
@@ -78,15 +78,15 @@ export const fixtures: Fixtures<
     { box: true },
   ],
 
-  // A hook or a fixture may open the site before `webmcp` is asked for. Only a test that asks hears of a failure here.
+  // A hook or a fixture may open the site before `webmcp` is asked for. A failure here fails only a test that uses it.
   page: async ({ page, _webmcpWatch }, use) => {
     await _webmcpWatch(page).catch(ignore);
     await use(page);
   },
 
-  webmcp: async ({ page, _webmcpWatch, _webmcpEvidence }, use, testInfo) => {
+  webmcp: async ({ page, _webmcpWatch, _webmcpRecorder }, use, testInfo) => {
     const fixture = new Fixture(await _webmcpWatch(page), testInfo);
-    await use(fixture.face());
-    await fixture.finish().finally(() => _webmcpEvidence.add(fixture));
+    await use(fixture.api());
+    await fixture.finish().finally(() => _webmcpRecorder.add(fixture));
   },
 };

@@ -1,4 +1,4 @@
-// webmcp-proof/playwright. What is exported here never breaks, so it is little.
+// webmcp-proof/playwright. Every export is a compatibility promise, so keep them few.
 import {
   test as base,
   expect as baseExpect,

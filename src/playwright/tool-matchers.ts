@@ -6,39 +6,39 @@ import { usageError } from '../util/errors.ts';
 import type { Json } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { duration, listOf, show } from '../util/text.ts';
+import { Assertion, patternOf } from './assertion.ts';
 import { FIXTURES } from './fixture.ts';
 import type { MatcherOptions } from './types.ts';
-import { Assertion, patternOf } from './verdict.ts';
 
 const namesOf = (tools: Tool[]): string[] => [...new Set(tools.map(({ name }) => name))];
 
-/** Waits until `object` has nothing against the catalog. `atRest` is for a claim that one more tool could overturn. */
-async function judgeCatalog(
+/** Waits until `check` returns no failure. `settled` also waits for a quiet catalog, where a late tool could fail it. */
+async function matchCatalog(
   assertion: Assertion,
   received: unknown,
-  atRest: boolean,
-  object: (tools: Tool[]) => string | undefined,
+  settled: boolean,
+  check: (tools: Tool[]) => string | undefined,
 ): Promise<MatcherReturnType> {
   const fixture = FIXTURES.get(received as object);
   if (!fixture) throw usageError('usage', 'This matcher takes the webmcp fixture, as in expect(webmcp).');
   const { redactor } = fixture.watch.options;
   const page = await fixture.page();
-  let objection: string | undefined;
+  let failure: string | undefined;
   do {
     // Throws where the browser has no WebMCP.
     await page.listTools({ waitMs: 0 });
-    await page.events.until(() => !page.alive || !object(page.tools()), assertion.left());
-    objection = object(await page.listTools(atRest && !object(page.tools()) ? {} : { waitMs: 0 }));
-  } while (objection && assertion.left() > 0);
+    await page.events.until(() => !page.alive || !check(page.tools()), assertion.left());
+    failure = check(await page.listTools(settled && !check(page.tools()) ? {} : { waitMs: 0 }));
+  } while (failure && assertion.left() > 0);
 
   const names = namesOf(page.tools());
-  if (!objection && !names.length && !(await page.support()).api) {
-    objection = `${page.url()} has no WebMCP, so it says nothing of which tools the site offers.`;
-  } else if (objection) objection += ` (waited ${duration(assertion.timeout)})`;
-  if (!objection) return assertion.verdict('webmcp', undefined, redactor);
+  if (!failure && !names.length && !(await page.support()).api) {
+    failure = `${page.url()} has no WebMCP, so it says nothing of which tools the site offers.`;
+  } else if (failure) failure += ` (waited ${duration(assertion.timeout)})`;
+  if (!failure) return assertion.result('webmcp', undefined, redactor);
   const offers = names.length ? `${page.url()} offers: ${listOf(names)}` : `${page.url()} offers no tools.`;
   const diagnostics = (await page.diagnostics()).slice(0, 5).map(({ message }) => message);
-  return assertion.verdict('webmcp', [objection, offers, ...diagnostics].join('\n'), redactor);
+  return assertion.result('webmcp', [failure, offers, ...diagnostics].join('\n'), redactor);
 }
 
 export async function toHaveTool(
@@ -50,7 +50,7 @@ export async function toHaveTool(
   if (typeof name !== 'string') throw usageError('usage', `toHaveTool() takes a name, not ${show(name, 60)}.`);
   const assertion = new Assertion('toHaveTool', this, options);
   const pattern = patternOf(matching);
-  return judgeCatalog(assertion, received, assertion.isNot, (tools) => {
+  return matchCatalog(assertion, received, assertion.isNot, (tools) => {
     const misses = tools.flatMap((tool) => (tool.name === name ? [mismatches(tool as unknown as Json, pattern)] : []));
     const found = misses.some(({ length }) => !length);
     if (found !== assertion.isNot) return undefined;
@@ -68,7 +68,7 @@ export async function toHaveTools(
 ): Promise<MatcherReturnType> {
   if (!TEXTS.accepts(names)) throw usageError('usage', `toHaveTools() takes a list of names, not ${show(names, 60)}.`);
   const assertion = new Assertion('toHaveTools', this, options);
-  return judgeCatalog(assertion, received, true, (tools) => {
+  return matchCatalog(assertion, received, true, (tools) => {
     const offered = namesOf(tools);
     const differences = Object.entries({
       Missing: names.filter((name) => !offered.includes(name)),

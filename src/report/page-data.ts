@@ -1,5 +1,5 @@
 // What the HTML report's page is handed. Every verdict and figure in it is worked out before, by the views.
-import type { Evidence, Light } from '../features/evidence/index.ts';
+import type { Evidence, Headline } from '../features/evidence/index.ts';
 import type { Section, Status } from '../model/section.ts';
 
 export const DATA_ID = 'report-data';
@@ -11,6 +11,6 @@ export interface ReportData {
   headline: string;
   facts: string[];
   warnings: string[];
-  evidence?: Evidence & { lights: Light[] };
+  evidence?: Evidence & { lights: Headline[] };
   sections: Section[];
 }

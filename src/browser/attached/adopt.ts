@@ -7,7 +7,7 @@ import { infoOf } from '../launch.ts';
 import type { PageOptions } from '../types.ts';
 import { AttachedTab } from './tab.ts';
 import { tunnelTransport } from './tunnel.ts';
-import type { AttachedPage, Loan } from './types.ts';
+import type { AttachedPage, Attachment } from './types.ts';
 
 const ADOPT_MS = 60_000;
 
@@ -16,8 +16,8 @@ export interface Adopted {
   browser: BrowserInfo;
 }
 
-async function watch(connection: Connection, loan: Loan, options: PageOptions): Promise<Adopted> {
-  const { page, args, webmcp } = loan;
+async function watch(connection: Connection, attachment: Attachment, options: PageOptions): Promise<Adopted> {
+  const { page, args, webmcp } = attachment;
   const session = await page.context().newCDPSession(page);
   const [{ targetInfo }, { product }] = await Promise.all([
     session.send('Target.getTargetInfo'),
@@ -26,15 +26,15 @@ async function watch(connection: Connection, loan: Loan, options: PageOptions): 
   await session.detach();
   const { targetId, browserContextId: contextId = '' } = targetInfo;
   const info = { ...infoOf(product, { legacyApi: options.legacyApi }), webmcp };
-  const tab = new AttachedTab({ root: connection.root, contextId, info, args }, options, loan, targetId);
+  const tab = new AttachedTab({ root: connection.root, contextId, info, args }, options, attachment, targetId);
   new Chromium(connection, info, args, undefined).watch(contextId, tab);
   await tab.open();
   return { page: tab, browser: info };
 }
 
 /** Starts watching a Playwright page, over a connection that ends when the result is closed. */
-export async function adoptPage(loan: Loan, options: PageOptions): Promise<Adopted> {
-  const browser = loan.page.context().browser();
+export async function adoptPage(attachment: Attachment, options: PageOptions): Promise<Adopted> {
+  const browser = attachment.page.context().browser();
   const name = browser?.browserType().name();
   if (!browser || name !== 'chromium') {
     throw environmentError(
@@ -44,11 +44,11 @@ export async function adoptPage(loan: Loan, options: PageOptions): Promise<Adopt
     );
   }
   // Without a listener Playwright would dismiss dialogs.
-  if (loan.ours) loan.page.on('dialog', ignore);
+  if (attachment.ownsContext) attachment.page.on('dialog', ignore);
   let connection: Connection | undefined;
   try {
     connection = new Connection(await tunnelTransport(browser));
-    const adopted = await within(ADOPT_MS, watch(connection, loan, options));
+    const adopted = await within(ADOPT_MS, watch(connection, attachment, options));
     if (adopted !== TIMED_OUT) return adopted;
     throw new Error('it did not answer');
   } catch (error) {

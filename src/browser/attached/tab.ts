@@ -15,10 +15,10 @@ import { type Host, Parts } from '../page/parts.ts';
 import { Tab } from '../page/tab.ts';
 import type { Target } from '../page/target.ts';
 import type { Call, PageOptions } from '../types.ts';
-import type { AttachedPage, Loan } from './types.ts';
+import type { AttachedPage, Attachment } from './types.ts';
 
 /** Records dialogs, and leaves the answer to the page's owner. */
-class OwnersDialogs extends Dialogs {
+class PassiveDialogs extends Dialogs {
   readonly #timeline: Timeline;
 
   constructor(timeline: Timeline) {
@@ -36,30 +36,30 @@ class OwnersDialogs extends Dialogs {
   }
 }
 
-class OwnersParts extends Parts {
-  override readonly dialogs: Dialogs = new OwnersDialogs(this.timeline);
+class PassiveParts extends Parts {
+  override readonly dialogs: Dialogs = new PassiveDialogs(this.timeline);
 }
 
 /** A tab that Playwright made and goes on driving. */
 export class AttachedTab extends Tab implements AttachedPage {
   readonly #parts: Parts;
-  readonly #loan: Loan;
+  readonly #attachment: Attachment;
   readonly #targetId: string;
-  readonly #ours = new Set<string>();
-  /** Workers that were named before the page was. */
+  readonly #ownTargets = new Set<string>();
+  /** Adoptions of workers that attached before the page did. */
   #early: (() => void)[] | undefined = [];
   readonly #traced: ObservedEffect[] = [];
   readonly #startedSharedWorker = new WeakSet<Span>();
   #seenFromStart: boolean;
   #closing: Promise<void> | undefined;
 
-  constructor(host: Host, options: PageOptions, loan: Loan, targetId: string) {
-    const parts = loan.ours ? new Parts(host, options) : new OwnersParts(host, options);
+  constructor(host: Host, options: PageOptions, attachment: Attachment, targetId: string) {
+    const parts = attachment.ownsContext ? new Parts(host, options) : new PassiveParts(host, options);
     super(host, options, parts);
     this.#parts = parts;
-    this.#loan = loan;
+    this.#attachment = attachment;
     this.#targetId = targetId;
-    this.#seenFromStart = loan.page.url() === 'about:blank';
+    this.#seenFromStart = attachment.page.url() === 'about:blank';
     parts.frames.events.on((event) => {
       this.#seenFromStart ||= event.type === 'navigated' && !event.frame.parentId;
     });
@@ -77,12 +77,12 @@ export class AttachedTab extends Tab implements AttachedPage {
   override adopt(session: Session, info: Protocol.Target.TargetInfo, parent?: Target): void {
     const { targetId, type, openerId = '' } = info;
     // The owner may have other pages in this context. Only those that ours opened are its pop-ups.
-    if (type === 'page' && targetId !== this.#targetId && !this.#ours.has(openerId)) release(session);
+    if (type === 'page' && targetId !== this.#targetId && !this.#ownTargets.has(openerId)) release(session);
     else if (this.#early && targetId !== this.#targetId) this.#early.push(() => this.adopt(session, info, parent));
     else {
       const early = this.#early ?? [];
       this.#early = undefined;
-      this.#ours.add(targetId);
+      this.#ownTargets.add(targetId);
       if (type === 'shared_worker') for (const span of this.#parts.timeline.spans) this.#startedSharedWorker.add(span);
       super.adopt(session, info, parent);
       for (const adopt of early) adopt();
@@ -109,12 +109,12 @@ export class AttachedTab extends Tab implements AttachedPage {
   }
 
   override playwright(): Promise<PlaywrightPage> {
-    return Promise.resolve(this.#loan.page);
+    return Promise.resolve(this.#attachment.page);
   }
 
   override close(): Promise<void> {
     this.#closing ??= this.silence().then(async () => {
-      if (this.#loan.ours) await this.#loan.page.context().close().catch(ignore);
+      if (this.#attachment.ownsContext) await this.#attachment.page.context().close().catch(ignore);
       else this.end(checkError('test_ended', 'The test ended. It ran out of time, or an await is missing.'));
       this.#parts.host.root.connection.close();
     });

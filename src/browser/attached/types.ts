@@ -3,11 +3,11 @@ import type { Write } from '../../model/calls.ts';
 import type { BrowserInfo } from '../../model/records.ts';
 import type { Call, Page } from '../types.ts';
 
-/** A page of someone else's Playwright, and what we know of its browser. */
-export interface Loan {
+/** A page that Playwright drives, and how its browser was launched. */
+export interface Attachment {
   page: PlaywrightPage;
-  /** Its context was made for us: we answer its dialogs, and close it. Otherwise `close` only stops watching. */
-  ours: boolean;
+  /** The context was created for us: we answer its dialogs, and close it. Otherwise `close` only stops watching. */
+  ownsContext: boolean;
   webmcp: BrowserInfo['webmcp'];
   /** The extra launch arguments. */
   args: string[];
@@ -16,7 +16,7 @@ export interface Loan {
 export interface AttachedPage extends Page {
   /** False while it shows a document that had loaded before we watched, whose tools and timers we only partly know. */
   readonly seenFromStart: boolean;
-  /** Playwright hears of a navigation before we do. This resolves once we know all that it knows. */
+  /** Playwright sees a navigation before we do. Resolves once our session has had the same events. */
   catchUp(): Promise<void>;
   /** The writes that a call's own code has started since its record was closed. */
   lateWrites(call: Call): Write[];

@@ -25,7 +25,7 @@ export interface Objection {
   message: string;
 }
 
-export interface Loaded {
+export interface LoadedEvidence {
   file: string;
   evidence: Evidence;
   intact: boolean;
@@ -41,18 +41,18 @@ export interface CheckOptions {
   site?: { url: string; version: string };
 }
 
-export interface Checked {
+export interface CheckResult {
   /** The commit that the evidence was compared with. */
   commit: string | null;
   objections: Objection[];
-  /** Files that git does not know, which were left out of the comparison. */
+  /** Untracked files, which were left out of the comparison. */
   untracked: string[];
 }
 
 const AGAIN = 'Run webmcp-proof verify again.';
 
 /** `given` is the file or its folder; by default, the project's latest evidence. */
-export async function loadEvidence(given: string | undefined, projectDir: string): Promise<Loaded> {
+export async function loadEvidence(given: string | undefined, projectDir: string): Promise<LoadedEvidence> {
   const path = resolve(given ?? join(evidenceFolder(projectDir), EVIDENCE_FILE));
   if (!existsSync(path)) {
     const advice = given ? 'Check the path; a tag or commit goes after --ref.' : 'Run webmcp-proof verify first.';
@@ -73,7 +73,7 @@ async function digestOfFile(file: string): Promise<string | undefined> {
 }
 
 /** How the evidence differs from what `verify` wrote, if it does. */
-export async function editsOf({ file, evidence, intact }: Loaded): Promise<string | undefined> {
+export async function editsOf({ file, evidence, intact }: LoadedEvidence): Promise<string | undefined> {
   if (!intact) return `${displayPath(file)} was edited after verify wrote it. Restore it, or run verify again.`;
   const changed: string[] = [];
   for (const { path, sha256 } of evidence.files) {
@@ -87,22 +87,22 @@ export async function editsOf({ file, evidence, intact }: Loaded): Promise<strin
 }
 
 /** Whether a commit has the content that the evidence is about. */
-function holdsFor(commit: string, { evidence, intact }: Loaded, repository: Repository): boolean {
+function matchesCommit(commit: string, { evidence, intact }: LoadedEvidence, repository: Repository): boolean {
   const own = evidence.commit && repository.commitOf(evidence.commit);
   if (own) return !repository.changedBetween(own, commit, evidence.folder).length;
   // A shallow clone or a squash lacks the evidence's own commit.
   return intact && evidence.treeDigest === repository.treeDigest(commit, evidence.folder);
 }
 
-function staleness(commit: string, ref: string, loaded: Loaded, repository: Repository): string | undefined {
-  if (holdsFor(commit, loaded, repository)) return undefined;
+function staleness(commit: string, ref: string, loaded: LoadedEvidence, repository: Repository): string | undefined {
+  if (matchesCommit(commit, loaded, repository)) return undefined;
   const { commit: own, folder } = loaded.evidence;
   const known = own && repository.commitOf(own);
   const files = known ? `: ${listOf(repository.changedBetween(known, commit, folder), 5)}` : '';
   return `The evidence is for commit ${own}, but ${ref} is ${commit}. They differ outside ${folder}${files}. ${AGAIN}`;
 }
 
-function siteMismatch(loaded: Loaded, repository: Repository, now: CheckOptions['site']): string | undefined {
+function siteMismatch(loaded: LoadedEvidence, repository: Repository, now: CheckOptions['site']): string | undefined {
   const { commit, site } = loaded.evidence;
   /** Undefined where a version names no commit or tag, as a build number does. */
   const fits = (version: string): boolean | undefined => {
@@ -111,7 +111,7 @@ function siteMismatch(loaded: Loaded, repository: Repository, now: CheckOptions[
     if (ids.some((id) => commit?.startsWith(id))) return true;
     const tags = /^[\w.+-]+$/.test(version) ? [`refs/tags/${version}`, `refs/tags/v${version}`] : [];
     const named = [...ids, ...tags].map((name) => repository.commitOf(name)).find(Boolean);
-    if (named) return holdsFor(named, loaded, repository);
+    if (named) return matchesCommit(named, loaded, repository);
     return ids.some((id) => /[a-f]/.test(id)) ? false : undefined;
   };
   if (site?.version && fits(site.version) === false) {
@@ -130,17 +130,17 @@ function dirtiness({ dirty, dirtyBefore, dirtyAfter, dirtyFiles }: Evidence): st
 }
 
 function openRepository(dirs: string[]): Repository {
-  const found = dirs.map((dir) => Repository.around(dir));
+  const found = dirs.map((dir) => Repository.open(dir));
   const repository = found.find((each) => typeof each !== 'string');
   if (repository) return repository;
   throw environmentError('no_repository', `There is no commit to compare with: ${found[0]}. Run it in a checkout.`);
 }
 
-export async function checkEvidence(loaded: Loaded, options: CheckOptions): Promise<Checked> {
+export async function checkEvidence(loaded: LoadedEvidence, options: CheckOptions): Promise<CheckResult> {
   const { evidence } = loaded;
   const { ref, minLevel = 'E0' } = options;
-  const checked: Checked = { commit: null, objections: [], untracked: [] };
-  const object = (kind: Objection['kind'], message: string | false | undefined): void => {
+  const checked: CheckResult = { commit: null, objections: [], untracked: [] };
+  const add = (kind: Objection['kind'], message: string | false | undefined): void => {
     if (message) checked.objections.push({ kind, message });
   };
   if (evidence.commit) {
@@ -153,25 +153,25 @@ export async function checkEvidence(loaded: Loaded, options: CheckOptions): Prom
       );
     }
     checked.commit = commit;
-    object('stale', staleness(commit, ref ?? 'HEAD', loaded, repository));
-    object('site_version', siteMismatch(loaded, repository, options.site));
-    object('dirty', dirtiness(evidence));
+    add('stale', staleness(commit, ref ?? 'HEAD', loaded, repository));
+    add('site_version', siteMismatch(loaded, repository, options.site));
+    add('dirty', dirtiness(evidence));
     const { changed, untracked } = ref ? { changed: [], untracked: [] } : repository.uncommitted(evidence.folder);
     const advice = 'Commit them and run verify again, or check the commit alone with --ref HEAD.';
-    object(
+    add(
       'uncommitted',
       changed.length > 0 && `The tree has changes that were not verified: ${listOf(changed, 5)}. ${advice}`,
     );
     checked.untracked = untracked;
-  } else object('stale', 'The evidence belongs to no commit. Commit the project to git, then run verify again.');
-  object('failed', gatesProblem(evidence)?.message);
-  object('edited', await editsOf(loaded));
-  const below = `The evidence reaches ${evidence.evidenceLevel}, and ${minLevel} is asked for. Its limitations say what is missing.`;
-  object('below_level', !reaches(evidence.evidenceLevel, minLevel) && below);
+  } else add('stale', 'The evidence belongs to no commit. Commit the project to git, then run verify again.');
+  add('failed', gatesProblem(evidence)?.message);
+  add('edited', await editsOf(loaded));
+  const below = `The evidence reaches ${evidence.evidenceLevel}, and ${minLevel} is required. Its limitations say what is missing.`;
+  add('below_level', !reaches(evidence.evidenceLevel, minLevel) && below);
   return checked;
 }
 
-export function objectionsProblem(objections: Objection[]): ProofError | undefined {
+export function objectionsError(objections: Objection[]): ProofError | undefined {
   const [first] = objections;
   return first && checkError(CODES[first.kind], objections.map(({ message }) => message).join('\n'));
 }

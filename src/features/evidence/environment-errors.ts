@@ -1,5 +1,5 @@
-// Other tools have no exit code for "could not run". Their own words for it are a lead, which is checked where it can
-// be, so that a failing test that merely quotes them stays a failure.
+// Other tools have no exit code for "could not run". Their error messages are a hint, which is verified where
+// possible, so that a failing test that merely quotes them stays a failure.
 import { existsSync } from 'node:fs';
 import { isListening } from '../../runtime/ports.ts';
 

@@ -16,7 +16,9 @@ const level = z.enum(LEVELS);
 const axis = z.enum(['not_tested', 'passed', 'failed', 'blocked']);
 const names = z.array(z.string());
 /** From the folder of the evidence, and inside it. */
-const keptPath = z.string().regex(/^(gates|repeat)(\/\w[\w.-]*)+$/, 'must be a path inside the folder of the evidence');
+const evidencePath = z
+  .string()
+  .regex(/^(gates|repeat)(\/\w[\w.-]*)+$/, 'must be a path inside the folder of the evidence');
 const counts = z.object({ passed: z.int(), failed: z.int(), skipped: z.int() });
 
 const gate = z.object({
@@ -32,8 +34,8 @@ const gate = z.object({
   reason: z.string().optional(),
   test_harness: z.enum(HARNESSES),
   tests: counts.optional(),
-  log: keptPath.optional(),
-  runs: z.array(keptPath),
+  log: evidencePath.optional(),
+  runs: z.array(evidencePath),
 });
 
 const schema = z.object({
@@ -58,7 +60,7 @@ const schema = z.object({
   result: z.enum(['passed', 'failed', 'blocked']),
   evidenceLevel: level,
   source_type: z.string(),
-  /** The first light: every gate that is neither static nor a model's. */
+  /** Covers every gate that is neither static nor a model's. */
   deterministic: axis,
   runtime_integration: axis,
   webmcp_capability: axis,
@@ -77,7 +79,7 @@ const schema = z.object({
     z.object({
       name: z.string(),
       endpoint: z.string(),
-      /** Why we take it for a real model: its provider's own service, the config's word, or not at all. */
+      /** Why it counts as a real model: its provider's own endpoint, or `realEndpoints` in the config. */
       trust: z.enum(['provider', 'declared', 'unknown']),
       counted: z.boolean(),
     }),
@@ -88,7 +90,7 @@ const schema = z.object({
   gates: z.array(gate),
   /** The second pass of `verify --repeat`, in a clean checkout. */
   repeat: z.object({ evidenceLevel: level, gates: z.array(gate) }).optional(),
-  files: z.array(z.object({ path: keptPath, sha256: z.string() })),
+  files: z.array(z.object({ path: evidencePath, sha256: z.string() })),
   /** Of everything above. It shows an edit; it is no signature. */
   digest: z.string(),
 });
@@ -106,7 +108,7 @@ export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
 }
 
-/** Of the value and not the text, so that a formatter may lay the file out anew. */
+/** Of the value and not the text, so that a formatter may reformat the file. */
 function digestOf(evidence: object): string {
   return sha256(stableJson({ ...evidence, digest: undefined }));
 }

@@ -8,22 +8,22 @@ export interface ProcessOptions {
   env: NodeJS.ProcessEnv;
   timeoutMs?: number;
   signal: AbortSignal;
-  /** Gets stdout and stderr in whole lines, so that no secret is cut in two. */
+  /** Gets stdout and stderr in whole lines, so that no secret is split. */
   onOutput(lines: string): void;
 }
 
-export interface Ending {
+export interface ProcessExit {
   exitCode: number | null;
   /** Why it has no exit code of its own. */
-  cut?: { by: 'timeout' | 'interrupt' | 'spawn' | 'signal'; detail?: string };
+  stopped?: { by: 'timeout' | 'interrupt' | 'spawn' | 'signal'; detail?: string };
 }
 
 const LONGEST_LINE = 1024 * 1024;
 /** How long output may go on arriving once a gate's processes have been ended. */
 const DRAIN_MS = 1_000;
 
-/** Returns the function that hands over a last line without an ending. */
-function inLines(stream: Readable, onOutput: (lines: string) => void): () => void {
+/** Returns the function that flushes an unterminated last line. */
+function forwardLines(stream: Readable, onOutput: (lines: string) => void): () => void {
   let rest = '';
   stream.setEncoding('utf8').on('data', (text: string) => {
     rest += text;
@@ -37,30 +37,32 @@ function inLines(stream: Readable, onOutput: (lines: string) => void): () => voi
   };
 }
 
-/** Runs a command line to its end, and leaves none of its processes behind. */
-export async function runProcess(command: string, options: ProcessOptions): Promise<Ending> {
+/** Runs a command line, then kills whatever it left running. */
+export async function runProcess(command: string, options: ProcessOptions): Promise<ProcessExit> {
   const { cwd, env, timeoutMs, signal, onOutput } = options;
-  if (signal.aborted) return { exitCode: null, cut: { by: 'interrupt' } };
+  if (signal.aborted) return { exitCode: null, stopped: { by: 'interrupt' } };
   const child = spawnShell(command, { cwd, env, failFast: true });
   const release = killOnExit(child);
   child.stdin.on('error', () => {}).end();
-  const flushes = [child.stdout, child.stderr].map((stream) => inLines(stream, onOutput));
+  const flushes = [child.stdout, child.stderr].map((stream) => forwardLines(stream, onOutput));
 
-  const [ended, closed] = [deferred<Ending>(), deferred()];
-  const interrupt = (): void => ended.resolve({ exitCode: null, cut: { by: 'interrupt' } });
+  const [ended, closed] = [deferred<ProcessExit>(), deferred()];
+  const interrupt = (): void => ended.resolve({ exitCode: null, stopped: { by: 'interrupt' } });
   signal.addEventListener('abort', interrupt);
-  child.on('error', ({ message }) => ended.resolve({ exitCode: null, cut: { by: 'spawn', detail: message } }));
+  child.on('error', ({ message }) => ended.resolve({ exitCode: null, stopped: { by: 'spawn', detail: message } }));
   // `exit` and not `close`: a server that the gate left running holds its pipes open.
-  child.on('exit', (exitCode, by) => ended.resolve({ exitCode, cut: by ? { by: 'signal', detail: by } : undefined }));
+  child.on('exit', (exitCode, by) =>
+    ended.resolve({ exitCode, stopped: by ? { by: 'signal', detail: by } : undefined }),
+  );
   child.on('close', () => closed.resolve());
 
-  const ending = await within(timeoutMs ?? Number.POSITIVE_INFINITY, ended.promise);
+  const exit = await within(timeoutMs ?? Number.POSITIVE_INFINITY, ended.promise);
   signal.removeEventListener('abort', interrupt);
   await stopTree(child);
   release();
   await within(DRAIN_MS, closed.promise);
   for (const flush of flushes) flush();
-  return ending === TIMED_OUT ? { exitCode: null, cut: { by: 'timeout' } } : ending;
+  return exit === TIMED_OUT ? { exitCode: null, stopped: { by: 'timeout' } } : exit;
 }
 
 /** The words of a command line after the first, for the record. The shell gets the line as written. */

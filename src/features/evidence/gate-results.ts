@@ -8,7 +8,7 @@ import type { OpenRun, ViewedRun } from '../../model/view.ts';
 import { messageOf } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { parseJunit, type TestOutcome } from './junit.ts';
-import { NOTE_ENDING, type Note, parseNote } from './note.ts';
+import { NOTE_SUFFIX, type Note, parseNote } from './note.ts';
 
 const JUNIT_BYTES = 256 * 1024 * 1024;
 
@@ -16,7 +16,7 @@ export interface GateRuns {
   runs: { run: ViewedRun; content: Buffer }[];
   notes: Note[];
   /** Files that are no run of this gate. */
-  refused: string[];
+  foreignFiles: string[];
 }
 
 /** Reads a folder that was empty at `startedAt`. A run from before then was put there, not made. */
@@ -26,11 +26,11 @@ export async function collectRuns(
   endedAt: string,
   openRun: OpenRun,
 ): Promise<GateRuns> {
-  const found: GateRuns = { runs: [], notes: [], refused: [] };
+  const found: GateRuns = { runs: [], notes: [], foreignFiles: [] };
   for (const name of existsSync(folder) ? readdirSync(folder).sort() : []) {
     const file = join(folder, name);
     if (!statSync(file, { throwIfNoEntry: false })?.isFile()) continue;
-    const note = name.endsWith(NOTE_ENDING) && parseNote(readFileSync(file, 'utf8'));
+    const note = name.endsWith(NOTE_SUFFIX) && parseNote(readFileSync(file, 'utf8'));
     if (note) found.notes.push(note);
     if (!name.endsWith('.jsonl')) continue;
     try {
@@ -41,9 +41,9 @@ export async function collectRuns(
         basename(name, '.jsonl') === run.id &&
         times.every((at) => at >= startedAt && at <= endedAt);
       if (fresh) found.runs.push({ run, content: readFileSync(file) });
-      else found.refused.push(`${name} is not a run that this gate made.`);
+      else found.foreignFiles.push(`${name} is not a run that this gate made.`);
     } catch {
-      found.refused.push(`${name} is not a run file that can be read.`);
+      found.foreignFiles.push(`${name} is not a run file that can be read.`);
     }
   }
   return found;

@@ -11,9 +11,9 @@ import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { listOf, printable, truncate } from '../../util/text.ts';
 import type { GateRecord } from './format.ts';
-import { argumentsOf, type Ending, runProcess } from './gate-process.ts';
+import { argumentsOf, type ProcessExit, runProcess } from './gate-process.ts';
 import { collectRuns, screenshotsIn, testsOfRun, watchJunit } from './gate-results.ts';
-import { judgeGate, type Verdict, withoutRetried } from './gate-verdict.ts';
+import { type GateVerdict, gateVerdict, withoutRetried } from './gate-verdict.ts';
 import type { TestOutcome } from './junit.ts';
 import type { Stage } from './stage.ts';
 import { countTests, distinctTests } from './tests.ts';
@@ -27,7 +27,7 @@ export interface Gate {
 }
 
 /** What the gates of one pass share. */
-export interface Pass {
+export interface GateContext {
   dir: string;
   config: Config;
   env: NodeJS.ProcessEnv;
@@ -59,7 +59,7 @@ export function plannedGate(config: GateConfig): Gate {
 }
 
 /** Runs `work` with the variables that name the config's servers, while those are up. */
-async function withServers<T>(pass: Pass, work: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
+async function withServers<T>(pass: GateContext, work: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
   const { servers, fill } = await planServers(pass.config.servers ?? []);
   const stops: (() => Promise<void>)[] = [];
   try {
@@ -78,7 +78,7 @@ function harnessOf({ config, runs, tests }: Gate): GateRecord['test_harness'] {
   return config.harness ?? (tests.length ? 'unit' : 'none');
 }
 
-async function observe(gate: Gate, folder: string, log: string, pass: Pass): Promise<Verdict> {
+async function observe(gate: Gate, folder: string, log: string, pass: GateContext): Promise<GateVerdict> {
   const { config, record } = gate;
   const { stage, redactor, signal } = pass;
   const cwd = resolve(pass.dir, config.cwd ?? '.');
@@ -87,7 +87,7 @@ async function observe(gate: Gate, folder: string, log: string, pass: Pass): Pro
   const runDir = stage.scratch('runs');
   const readJunit = watchJunit(config.junit ?? [], cwd);
   let output = '';
-  let unwritten: ProofError | undefined;
+  let logError: ProofError | undefined;
   const onOutput = (lines: string): void => {
     // Our commands name their run files and screenshots, which will not stay where they are now.
     const plain = stripVTControlCharacters(lines).replaceAll(displayPath(runDir), `evidence/latest/${folder}`);
@@ -97,45 +97,45 @@ async function observe(gate: Gate, folder: string, log: string, pass: Pass): Pro
     try {
       stage.append(log, text);
     } catch (error) {
-      unwritten ??= asProofError(error);
+      logError ??= asProofError(error);
     }
   };
-  const run = (more: NodeJS.ProcessEnv): Promise<Ending> => {
+  const run = (more: NodeJS.ProcessEnv): Promise<ProcessExit> => {
     const env = { ...pass.env, ...more, ...config.env, [RUN_DIR_VARIABLE]: config.runs === false ? undefined : runDir };
     return runProcess(config.run, { cwd, env, timeoutMs: config.timeout, signal, onOutput });
   };
-  const ending = await (config.servers ? withServers(pass, run) : run({}));
-  record.exitCode = ending.exitCode;
+  const exit = await (config.servers ? withServers(pass, run) : run({}));
+  record.exitCode = exit.exitCode;
 
   const found = await collectRuns(runDir, record.startedAt as string, new Date().toISOString(), pass.openRun);
   gate.runs = withoutRetried(found.runs.map(({ run: each }) => each));
   for (const { run: each, content } of found.runs) {
     const path = `${folder}/${each.id}.jsonl`;
-    stage.keep(path, content);
+    stage.write(path, content);
     if (gate.runs.includes(each)) record.runs.push(path);
   }
-  for (const [path, content] of screenshotsIn(runDir)) stage.keep(`${folder}/${path}`, content);
+  for (const [path, content] of screenshotsIn(runDir)) stage.write(`${folder}/${path}`, content);
   const junit = readJunit();
-  for (const [at, text] of junit.texts.entries()) stage.keep(`${folder}/tests-${at + 1}.xml`, redactor.text(text));
+  for (const [at, text] of junit.texts.entries()) stage.write(`${folder}/tests-${at + 1}.xml`, redactor.text(text));
   gate.tests = distinctTests([junit.tests, ...gate.runs.map(testsOfRun)]);
   if (gate.tests.length) record.tests = countTests(gate.tests);
   record.test_harness = harnessOf(gate);
-  const verdict = await judgeGate(config, { ...found, ending, runs: gate.runs, junit, output });
+  const verdict = await gateVerdict(config, { ...found, exit, runs: gate.runs, junit, output });
   if (verdict.status !== 'passed') return verdict;
   const skipped = gate.tests.flatMap(({ name, status }) => (pass.failOnSkip && status === 'skipped' ? [name] : []));
   if (skipped.length) return { status: 'failed', reason: `--fail-on-skip forbids skipping: ${listOf(skipped, 5)}.` };
-  return unwritten ? { status: 'blocked', reason: unwritten.message } : verdict;
+  return logError ? { status: 'blocked', reason: logError.message } : verdict;
 }
 
 /** Runs one gate and fills in its record. Its files go under `folder` of the stage. */
-export async function runGate(gate: Gate, folder: string, pass: Pass): Promise<void> {
+export async function runGate(gate: Gate, folder: string, pass: GateContext): Promise<void> {
   // Not *.log, which most projects tell git to ignore.
   const log = `${folder}/output.txt`;
-  pass.stage.keep(log, '');
-  // This much is true if we are ended before the gate is.
+  pass.stage.write(log, '');
+  // What the evidence says if we are killed before the gate ends.
   const begun = { startedAt: new Date().toISOString(), log, status: 'blocked', reason: 'It was interrupted.' };
   Object.assign(gate.record, begun);
-  const { status, reason } = await observe(gate, folder, log, pass).catch((error: unknown): Verdict => {
+  const { status, reason } = await observe(gate, folder, log, pass).catch((error: unknown): GateVerdict => {
     const { exitCode, message } = asProofError(error);
     return { status: exitCode === EXIT.usage ? 'failed' : 'blocked', reason: message };
   });

@@ -1,27 +1,15 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { environmentError } from '../../util/errors.ts';
+import { entriesOf, tryGit } from '../../util/git.ts';
 import { commandLine } from '../../util/text.ts';
 import { sha256 } from './format.ts';
-
-/** Inside a git hook these name the hook's repository, and would turn a command for another one against it. */
-export const WITHOUT_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-
-function tryGit(cwd: string, args: string[]): { output?: string; error: string } {
-  const env = { ...process.env, ...WITHOUT_REPOSITORY, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
-  const ran = spawnSync('git', args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 30, windowsHide: true });
-  const error = ran.error ? 'git is not installed' : (ran.stderr.trim().split('\n')[0] ?? '').replace(/^fatal: /, '');
-  return { output: ran.status === 0 ? ran.stdout : undefined, error };
-}
 
 function git(cwd: string, args: string[]): string {
   const { output, error } = tryGit(cwd, args);
   if (output === undefined) throw environmentError('git_failed', `git ${args[0]} failed in ${cwd}: ${error}.`);
   return output;
 }
-
-const entries = (output: string): string[] => output.split('\0').filter(Boolean);
 
 export class Repository {
   readonly root: string;
@@ -33,8 +21,8 @@ export class Repository {
     this.prefix = prefix;
   }
 
-  /** The repository around a folder, or in git's words why there is none. */
-  static around(dir: string): Repository | string {
+  /** The repository around a folder, or git's message if there is none. */
+  static open(dir: string): Repository | string {
     const { output, error } = tryGit(dir, ['rev-parse', '--show-toplevel', '--show-prefix']);
     // Not "no repository": evidence would then be recorded without its commit.
     const [, foreign] =
@@ -59,19 +47,19 @@ export class Repository {
 
   /** Equal for two commits exactly when they differ only under `folder`. */
   treeDigest(commit: string, folder: string): string {
-    const files = entries(git(this.root, ['ls-tree', '-r', '-z', '--full-tree', commit]));
+    const files = entriesOf(git(this.root, ['ls-tree', '-r', '-z', '--full-tree', commit]));
     return sha256(files.filter((entry) => !entry.startsWith(folder, entry.indexOf('\t') + 1)).join('\0'));
   }
 
   changedBetween(from: string, to: string, folder: string): string[] {
     const args = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', '--ignore-submodules=none', from, to];
-    return entries(git(this.root, args)).filter((path) => !path.startsWith(folder));
+    return entriesOf(git(this.root, args)).filter((path) => !path.startsWith(folder));
   }
 
   /** What differs from HEAD outside `folder`, whatever the user's git settings hide. */
   uncommitted(folder: string): { changed: string[]; untracked: string[] } {
     const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];
-    const lines = entries(git(this.root, args));
+    const lines = entriesOf(git(this.root, args));
     const paths = (untracked: boolean): string[] =>
       lines.filter((line) => line.startsWith('??') === untracked).map((line) => line.slice(3));
     const outside = (path: string): boolean => !path.startsWith(folder);
@@ -89,7 +77,7 @@ export class Repository {
 
   /** `git status` does not look at files marked assume-unchanged or skip-worktree. */
   #hiddenChanges(): string[] {
-    return entries(git(this.root, ['ls-files', '-z', '-v', '--stage'])).flatMap((entry) => {
+    return entriesOf(git(this.root, ['ls-files', '-z', '-v', '--stage'])).flatMap((entry) => {
       const [, blob, path] = /^[a-zS] \d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
       if (!path || !existsSync(join(this.root, path)) || !lstatSync(join(this.root, path)).isFile()) return [];
       return git(this.root, ['hash-object', '--', path]).trim() === blob ? [] : [path];

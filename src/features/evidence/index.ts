@@ -8,9 +8,9 @@ export {
   describeLevel,
   describeTests,
   gateMs,
+  type Headline,
+  headlinesOf,
   LEVEL_MEANINGS,
-  type Light,
-  lightsOf,
 } from './view/words.ts';
 
 export const loadVerifier = (): Promise<typeof import('./verify.ts')> => import('./verify.ts');

@@ -71,15 +71,15 @@ function testsOf(suite: Element, path: string[]): TestOutcome[] {
 }
 
 export function parseJunit(text: string, name: string): TestOutcome[] {
-  const refuse = (why: string): Error => usageError('invalid_file', `${name} is not JUnit XML: ${why}`);
+  const invalid = (why: string): Error => usageError('invalid_file', `${name} is not JUnit XML: ${why}`);
   const valid = XMLValidator.validate(text.trimStart());
-  if (valid !== true) throw refuse(`line ${valid.err.line}: ${valid.err.msg}`);
+  if (valid !== true) throw invalid(`line ${valid.err.line}: ${valid.err.msg}`);
   let document: Element;
   try {
     document = parser.parse(text) as Element;
   } catch (error) {
-    throw refuse(messageOf(error));
+    throw invalid(messageOf(error));
   }
-  if (!document.testsuites && !document.testsuite) throw refuse('it has no <testsuites> or <testsuite>.');
+  if (!document.testsuites && !document.testsuite) throw invalid('it has no <testsuites> or <testsuite>.');
   return (document.testsuites ? childrenOf(document, 'testsuites') : [document]).flatMap((root) => testsOf(root, []));
 }

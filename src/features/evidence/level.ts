@@ -7,7 +7,7 @@ import { runVerdict } from './gate-verdict.ts';
 import { callsOf, isLive, observe, toolsReached, toolsSeen, toolsUsedBy, trustOf, usesModels } from './observations.ts';
 import { countTests, distinctTests } from './tests.ts';
 
-export type Findings = Pick<
+export type Assessment = Pick<
   Evidence,
   | 'result'
   | 'evidenceLevel'
@@ -59,7 +59,7 @@ function ceilingOf(gates: readonly Gate[]): Level {
 }
 
 /** What one pass over the gates shows. `declared` are the endpoints that the config calls real. */
-export function findingsOf(gates: readonly Gate[], declared: readonly string[]): Findings {
+export function findingsOf(gates: readonly Gate[], declared: readonly string[]): Assessment {
   const runs = gates.flatMap((gate) => gate.runs).filter(isLive);
   const modelFree = runs.filter((run) => !usesModels(run));
   const passedGates = gates.filter(({ config, record }) => record.status === 'passed' && !config.static);
@@ -76,7 +76,7 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
   const evidenceLevel = lower(ceiling, shown);
 
   const names = [...new Set([...runs.flatMap(toolsSeen), ...reached, ...broken])].sort(compareText);
-  const tools = names.map((name): Findings['tools'][number] => ({
+  const tools = names.map((name): Assessment['tools'][number] => ({
     name,
     // Nothing ties another tool's tests to a WebMCP tool, so one that we did not call has no level of its own.
     evidenceLevel: reached.has(name) && !broken.has(name) ? lower(evidenceLevel, used.has(name) ? 'E4' : 'E3') : 'E0',
@@ -103,18 +103,9 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
       ) ?? 'none',
     tests: countTests(distinctTests(gates.map(({ tests }) => tests))),
     browsers: unique(
-      allRuns.flatMap(({ browser: it }) =>
-        it
-          ? [
-              {
-                name: it.name,
-                version: it.version,
-                webmcp: it.webmcp,
-                ...(it.legacyApi && { legacyApi: it.legacyApi }),
-              },
-            ]
-          : [],
-      ),
+      allRuns
+        .flatMap(({ browser }) => browser ?? [])
+        .map(({ name, version, webmcp, legacyApi }) => ({ name, version, webmcp, ...(legacyApi && { legacyApi }) })),
     ),
     models: unique(
       allRuns.flatMap((run) =>
@@ -131,7 +122,7 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
 }
 
 /** Why two passes do not add up to E5, or undefined if they do. */
-export function whyNotRepeated(first: Findings, second: Findings, dirty: boolean): string | undefined {
+export function whyNotRepeated(first: Assessment, second: Assessment, dirty: boolean): string | undefined {
   if (second.result !== 'passed') return 'the gates did not pass in the clean checkout';
   if (first.evidenceLevel !== 'E4' || second.evidenceLevel !== 'E4') return 'it needs E4 in both passes';
   if (dirty) return 'files changed while the gates ran';
@@ -140,7 +131,7 @@ export function whyNotRepeated(first: Findings, second: Findings, dirty: boolean
 }
 
 /** Both passes as one. What went wrong in the second counts like what went wrong in the first. */
-export function withRepeat(first: Findings, second: Findings, dirty: boolean): Findings {
+export function withRepeat(first: Assessment, second: Assessment, dirty: boolean): Assessment {
   const repeated = !whyNotRepeated(first, second, dirty);
   const axis = (key: 'deterministic' | 'runtime_integration' | 'webmcp_capability' | 'agent_invocation'): Axis =>
     second[key] === 'failed' || second[key] === 'blocked' ? second[key] : first[key];

@@ -2,12 +2,12 @@
 import { isLoopback } from '../../model/routes.ts';
 import { listOf, plural } from '../../util/text.ts';
 import type { Gate } from './gate.ts';
-import type { Findings } from './level.ts';
+import type { Assessment } from './level.ts';
 import { callsOf, observe } from './observations.ts';
 
 const namesOf = (items: { name: string }[]): string => listOf(items.map(({ name }) => name));
 
-function ofGates(gates: readonly Gate[], { tests, deterministic }: Findings): (string | false)[] {
+function gateLimitations(gates: readonly Gate[], { tests, deterministic }: Assessment): (string | false)[] {
   const records = gates.map(({ record }) => record);
   const notRun = records.filter(({ status }) => status === 'not_run');
   const opaque = records.filter((gate) => gate.status === 'passed' && !gate.static && !gate.tests && !gate.runs.length);
@@ -25,7 +25,7 @@ function ofGates(gates: readonly Gate[], { tests, deterministic }: Findings): (s
   ];
 }
 
-function ofShards(gates: readonly Gate[]): string[] {
+function shardLimitations(gates: readonly Gate[]): string[] {
   const sharded = gates.flatMap(({ runs }) => runs).flatMap(({ kind, shard }) => (shard ? [{ kind, ...shard }] : []));
   return sharded.flatMap(({ kind, total }) => {
     const { size } = new Set(sharded.flatMap((it) => (it.kind === kind && it.total === total ? [it.index] : [])));
@@ -33,7 +33,7 @@ function ofShards(gates: readonly Gate[]): string[] {
   });
 }
 
-function ofBrowsers({ browsers, webmcp_capability, tools }: Findings): (string | false)[] {
+function browserLimitations({ browsers, webmcp_capability, tools }: Assessment): (string | false)[] {
   const how = browsers.map(({ webmcp }) => webmcp);
   const uncalled = tools.filter((tool) => tool.webmcp_capability === 'not_tested');
   return [
@@ -46,7 +46,7 @@ function ofBrowsers({ browsers, webmcp_capability, tools }: Findings): (string |
   ];
 }
 
-function ofModels(gates: readonly Gate[], { models, agent_invocation, tools }: Findings): (string | false)[] {
+function modelLimitations(gates: readonly Gate[], { models, agent_invocation, tools }: Assessment): (string | false)[] {
   const unused = tools.filter((tool) => tool.agent_invocation !== 'passed');
   return [
     agent_invocation === 'not_tested' && 'No real model was seen to discover and call a tool on the live page.',
@@ -70,7 +70,12 @@ export function remoteLimitation(gates: readonly Gate[]): string | undefined {
   return remote.length ? `That ${listOf(remote, 5)} runs this commit is not shown; see evidence.site.` : undefined;
 }
 
-export function limitationsOf(gates: readonly Gate[], findings: Findings): string[] {
-  const all = [...ofGates(gates, findings), ...ofShards(gates), ...ofBrowsers(findings), ...ofModels(gates, findings)];
+export function limitationsOf(gates: readonly Gate[], assessment: Assessment): string[] {
+  const all = [
+    ...gateLimitations(gates, assessment),
+    ...shardLimitations(gates),
+    ...browserLimitations(assessment),
+    ...modelLimitations(gates, assessment),
+  ];
   return [...new Set(all.filter((sentence) => sentence !== false))];
 }

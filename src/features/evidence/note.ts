@@ -7,20 +7,20 @@ import type { ProofError } from '../../util/errors.ts';
 import { writeWhole } from '../../util/files.ts';
 import { isObject, tryParseJson } from '../../util/json.ts';
 
-export const NOTE_ENDING = '.note.json';
+export const NOTE_SUFFIX = '.note.json';
 
 export interface Note {
   exitCode: number;
   message: string;
 }
 
-export function leaveNote({ exitCode, message }: ProofError, redactor: Redactor): void {
+export function writeNote({ exitCode, message }: ProofError, redactor: Redactor): void {
   const folder = process.env[RUN_DIR_VARIABLE];
   const note = { formatVersion: 1, exitCode, message: redactor.text(message) };
   try {
-    if (folder) writeWhole(join(folder, `${Date.now()}-${process.pid}${NOTE_ENDING}`), JSON.stringify(note));
+    if (folder) writeWhole(join(folder, `${Date.now()}-${process.pid}${NOTE_SUFFIX}`), JSON.stringify(note));
   } catch {
-    // Without its note the gate counts as failed, which is the safe side.
+    // Without its note the gate counts as failed, which is safe.
   }
 }
 

@@ -12,7 +12,7 @@ import { packageManagerOf } from '../../util/package-manager.ts';
 import { commandLine, indent } from '../../util/text.ts';
 
 /** In the order of the gates: what is quick and cheap comes first. */
-const USUAL_SCRIPTS = [
+const COMMON_SCRIPTS = [
   { name: /^(lint|format[:-]check)$/, static: true },
   { name: /^(type-?check|check[:-]types|types|tsc)$/, static: true },
   { name: /^test$/ },
@@ -21,7 +21,7 @@ const USUAL_SCRIPTS = [
   { name: /^build$/, static: true },
 ];
 /** npm's placeholder, and scripts that never end or that would start `verify` again. */
-const UNFIT = /no test specified|--watch(All)?(\s|$)|webmcp-proof verify/;
+const UNSUITABLE = /no test specified|--watch(All)?(\s|$)|webmcp-proof verify/;
 
 async function scriptsIn(dir: string): Promise<JsonObject> {
   const file = join(dir, 'package.json');
@@ -30,9 +30,9 @@ async function scriptsIn(dir: string): Promise<JsonObject> {
 }
 
 async function proposeGates(dir: string): Promise<GateConfig[]> {
-  const scripts = Object.entries(await scriptsIn(dir)).filter(([, line]) => !UNFIT.test(String(line)));
+  const scripts = Object.entries(await scriptsIn(dir)).filter(([, line]) => !UNSUITABLE.test(String(line)));
   const manager = packageManagerOf(dir);
-  const fitting = USUAL_SCRIPTS.flatMap((usual) =>
+  const fitting = COMMON_SCRIPTS.flatMap((usual) =>
     scripts.filter(([name]) => usual.name.test(name)).map(([name, line]) => ({ name, line, usual })),
   );
   const gates: GateConfig[] = fitting.map(({ name, usual }) => ({

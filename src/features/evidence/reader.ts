@@ -1,5 +1,5 @@
 // Everything that reads evidence once it is written.
-export { checkEvidence, editsOf, loadEvidence, objectionsProblem } from './check.ts';
+export { checkEvidence, editsOf, loadEvidence, objectionsError } from './check.ts';
 export { inTotoStatement } from './in-toto.ts';
 export { gatesProblem } from './problem.ts';
 export { loadShown } from './reports.ts';

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { OpenRun, ViewedRun } from '../../model/view.ts';
 import { displayPath } from '../../util/files.ts';
-import { editsOf, type Loaded } from './check.ts';
+import { editsOf, type LoadedEvidence } from './check.ts';
 import type { Evidence } from './format.ts';
 import { allGates } from './view/words.ts';
 
@@ -35,7 +35,7 @@ function withMovedScreenshots(run: ViewedRun): ViewedRun {
 
 /** Evidence with its logs and runs, for a report. Of edited evidence, no other file is read. */
 export async function loadShown(
-  loaded: Loaded,
+  loaded: LoadedEvidence,
   openRun: OpenRun,
 ): Promise<{ shown: ShownEvidence; runs: ViewedRun[] }> {
   const { evidence, file } = loaded;

@@ -10,7 +10,7 @@ export interface Site {
   path?: string;
 }
 
-const USUAL_KEYS = ['commit', 'sha', 'revision', 'version'];
+const VERSION_KEYS = ['commit', 'sha', 'revision', 'version'];
 
 async function fetchText(url: string, { headers, timeoutMs = DEFAULTS.timeoutMs }: Settings): Promise<string> {
   try {
@@ -32,12 +32,14 @@ export async function readSiteVersion({ url, path }: Site, settings: Settings): 
   const place = path === undefined ? undefined : parsePath(path);
   const text = (await fetchText(url, settings)).trim();
   const answer = tryParseJson(text);
-  const usual = isObject(answer) ? USUAL_KEYS.map((key) => answer[key]).find(Boolean) : text.replace(/^"(.*)"$/, '$1');
+  const usual = isObject(answer)
+    ? VERSION_KEYS.map((key) => answer[key]).find(Boolean)
+    : text.replace(/^"(.*)"$/, '$1');
   const found = place ? valueAt(answer, place) : usual;
   if (typeof found === 'number' || (typeof found === 'string' && /^[^<\n]{1,200}$/.test(found))) return String(found);
   throw usageError(
     'no_site_version',
-    `${url} tells no version${path ? ` at ${path}` : ''}: it answered ${show(answer ?? text, 120)}. ` +
+    `${url} reports no version${path ? ` at ${path}` : ''}: it answered ${show(answer ?? text, 120)}. ` +
       'Name the field with --site-path, or with evidence.site.path in the config.',
   );
 }

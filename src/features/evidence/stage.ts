@@ -6,10 +6,10 @@ import { EVIDENCE_FILE } from './files.ts';
 import { type Evidence, sha256 } from './format.ts';
 
 /** All that `verify` ever puts into evidence/latest. Anything else there is the user's. */
-const OURS = [EVIDENCE_FILE, 'gates', 'repeat', 'report.html', 'summary.md'];
+const GENERATED_ENTRIES = [EVIDENCE_FILE, 'gates', 'repeat', 'report.html', 'summary.md'];
 
 /**
- * Where evidence gathers while gates run. It lies outside the project, so that no gate lints, cleans or commits it.
+ * Collects the evidence while gates run. It is outside the project, so that no gate lints, cleans or commits it.
  * A file's digest is taken as it arrives, so a later gate cannot change it unnoticed.
  */
 export class Stage {
@@ -33,12 +33,12 @@ export class Stage {
     return mkdtempSync(join(this.#root, `${name}-`));
   }
 
-  keep(path: string, content: string | Uint8Array): void {
+  write(path: string, content: string | Uint8Array): void {
     writeWhole(this.#fileOf(path), content);
     this.#digests.set(path, sha256(content));
   }
 
-  /** Adds to a file that `keep` began. */
+  /** Adds to a file that `write` created. */
   append(path: string, text: string): void {
     try {
       appendFileSync(this.#fileOf(path), text);
@@ -55,12 +55,12 @@ export class Stage {
     return [...this.#digests].map(([path, digest]) => ({ path, sha256: digest }));
   }
 
-  /** Replaces the earlier evidence. The evidence file goes first and comes last, so a half is never taken for it. */
+  /** Replaces the earlier evidence. The evidence file is removed first and written last, so a partial folder has none. */
   publish(evidence: Evidence): void {
     const folder = this.#folder;
     try {
       mkdirSync(folder, { recursive: true });
-      for (const name of OURS) rmSync(join(folder, name), { recursive: true, force: true });
+      for (const name of GENERATED_ENTRIES) rmSync(join(folder, name), { recursive: true, force: true });
       for (const path of this.#digests.keys()) cpSync(this.#fileOf(path), join(folder, path));
     } catch (error) {
       throw writeError(folder, error);

@@ -9,21 +9,21 @@ type Binding = Pick<
 
 const MOST_FILES = 50;
 
-/** Follows whether a working tree still is the commit at which it began. */
+/** Tracks whether the working tree still matches the commit that was checked out at the start. */
 export class TreeWatch {
   readonly repository: Repository | undefined;
   readonly commit: string | undefined;
   readonly folder: string;
   /** Why there is no commit. */
-  readonly #unbound: string;
+  readonly #noCommitReason: string;
   readonly #treeDigest: string | undefined;
   readonly #before: string[];
   readonly #after = new Set<string>();
 
   constructor(projectDir: string) {
-    const found = Repository.around(projectDir);
+    const found = Repository.open(projectDir);
     this.repository = typeof found === 'string' ? undefined : found;
-    this.#unbound = typeof found === 'string' ? found : 'the repository has none yet';
+    this.#noCommitReason = typeof found === 'string' ? found : 'the repository has none yet';
     this.commit = this.repository?.commitOf('HEAD');
     this.folder = `${this.repository?.prefix ?? ''}evidence/`;
     this.#treeDigest = this.commit && this.repository?.treeDigest(this.commit, this.folder);
@@ -31,7 +31,7 @@ export class TreeWatch {
   }
 
   /** Call it after each gate, since the next may undo what that one changed. */
-  look(): void {
+  recordChanges(): void {
     try {
       for (const path of this.#differences()) this.#after.add(path);
     } catch {
@@ -54,7 +54,7 @@ export class TreeWatch {
 
   /** Why the evidence will hold for no commit, if so. */
   limitation(): string | undefined {
-    if (!this.commit) return `This evidence belongs to no commit: ${this.#unbound}.`;
+    if (!this.commit) return `This evidence belongs to no commit: ${this.#noCommitReason}.`;
     if (this.#before.length) return `The tree had uncommitted changes: ${listOf(this.#before, 5)}.`;
     return this.#after.size ? `Files changed while the gates ran: ${listOf([...this.#after], 5)}.` : undefined;
   }

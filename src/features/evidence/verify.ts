@@ -4,13 +4,13 @@ import type { GateConfig } from '../../config/project/evidence.ts';
 import type { OpenRun } from '../../model/view.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { asProofError, usageError } from '../../util/errors.ts';
+import { WITHOUT_REPOSITORY } from '../../util/git.ts';
 import { packageVersion } from '../../util/package.ts';
 import { onExit } from '../../util/processes.ts';
 import { oneLine } from '../../util/text.ts';
 import { evidenceFolder } from './files.ts';
 import { type Evidence, FORMAT_VERSION, seal, sha256 } from './format.ts';
-import { type Gate, type Pass, plannedGate, runGate } from './gate.ts';
-import { WITHOUT_REPOSITORY } from './git.ts';
+import { type Gate, type GateContext, plannedGate, runGate } from './gate.ts';
 import { findingsOf, whyNotRepeated, withRepeat } from './level.ts';
 import { limitationsOf, remoteLimitation } from './limitations.ts';
 import { readSiteVersion } from './site-version.ts';
@@ -56,9 +56,12 @@ class Verification {
   constructor(options: VerifyOptions) {
     this.#options = options;
     this.#tree = new TreeWatch(options.settings.project.dir);
-    const unbound = this.#tree.limitation();
-    if (options.repeat && unbound) {
-      throw usageError('cannot_repeat', `${unbound} --repeat runs the gates again on a commit, so commit first.`);
+    const noCommitReason = this.#tree.limitation();
+    if (options.repeat && noCommitReason) {
+      throw usageError(
+        'cannot_repeat',
+        `${noCommitReason} --repeat runs the gates again on a commit, so commit first.`,
+      );
     }
     this.#config = { file: basename(options.configFile), sha256: sha256(readFileSync(options.configFile)) };
     this.#gates = options.gates.map(plannedGate);
@@ -68,11 +71,11 @@ class Verification {
   async run(): Promise<void> {
     const { settings, env, configFile, signal, echo, repeat, failOnSkip, openRun } = this.#options;
     const { dir, config } = settings.project;
-    const passEnv = { ...process.env, ...env, [VERIFYING_VARIABLE]: configFile };
-    const pass: Pass = {
+    const gateEnv = { ...process.env, ...env, [VERIFYING_VARIABLE]: configFile };
+    const pass: GateContext = {
       dir,
       config,
-      env: passEnv,
+      env: gateEnv,
       stage: this.#stage,
       redactor: settings.redactor,
       signal,
@@ -96,19 +99,19 @@ class Verification {
     }
   }
 
-  async #runGates(gates: Gate[], folder: string, pass: Pass, tree: TreeWatch): Promise<boolean> {
+  async #runGates(gates: Gate[], folder: string, pass: GateContext, tree: TreeWatch): Promise<boolean> {
     for (const [at, gate] of gates.entries()) {
       if (pass.signal.aborted) return false;
       const { name, run } = gate.config;
       this.#options.progress(oneLine(`▶ ${name} (${at + 1} of ${gates.length}): ${run}`));
       await runGate(gate, `${folder}/${String(at + 1).padStart(2, '0')}-${slug(name)}`.replace(/-$/, ''), pass);
-      tree.look();
+      tree.recordChanges();
       if (gate.record.status !== 'passed') return false;
     }
     return true;
   }
 
-  async #runAgain(first: Pass): Promise<void> {
+  async #runAgain(first: GateContext): Promise<void> {
     const { repository, commit } = this.#tree;
     if (!repository || !commit) return;
     const command = first.config.evidence?.setup;
@@ -150,7 +153,7 @@ class Verification {
     const first = findingsOf(this.#gates, declared);
     const second = repeat && findingsOf(repeat.gates, declared);
     const dirty = binding.dirty || Boolean(repeat?.tree?.binding().dirty);
-    const findings = second ? withRepeat(first, second, dirty) : first;
+    const assessment = second ? withRepeat(first, second, dirty) : first;
     const notRepeated = second && whyNotRepeated(first, second, dirty);
     const limitations = [
       this.#tree.limitation(),
@@ -173,7 +176,7 @@ class Verification {
       ...binding,
       config: this.#config,
       source_type: 'test_output',
-      ...findings,
+      ...assessment,
       ...redactor.value({ site: this.#site, limitations }),
       gates: recordsOf(this.#gates),
       repeat: second && { evidenceLevel: second.evidenceLevel, gates: recordsOf([...repeat.setup, ...repeat.gates]) },
@@ -191,14 +194,14 @@ export async function verify(options: VerifyOptions): Promise<Evidence> {
     );
   }
   const verification = new Verification(options);
-  const withdraw = onExit(() => {
+  const unregister = onExit(() => {
     try {
       verification.finish();
     } catch {
-      // The process is ending for a reason that it has already printed.
+      // The process is exiting for a reason that it has already printed.
     }
   });
   await verification.run();
-  withdraw();
+  unregister();
   return verification.finish();
 }

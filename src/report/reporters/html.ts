@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { allGates, lightsOf } from '../../features/evidence/index.ts';
+import { allGates, headlinesOf } from '../../features/evidence/index.ts';
 import type { ViewedRun } from '../../model/view.ts';
 import { packageFile, packageVersion } from '../../util/package.ts';
 import { printable, truncate } from '../../util/text.ts';
@@ -38,7 +38,7 @@ export const render: Render = (runs, { evidence: shown, ...strictness }) => {
     version: packageVersion(),
     ...overviewOf(runs, strictness, shown),
     warnings: shown?.edits ? [shown.edits] : [],
-    evidence: shown && { ...shown.evidence, lights: lightsOf(shown.evidence) },
+    evidence: shown && { ...shown.evidence, lights: headlinesOf(shown.evidence) },
     sections: [...(shown ? [gatesSection(shown)] : []), ...runs.map((run) => sectionOf(run, strictness, gateOf(run)))],
   };
   const [script = '', style = ''] = ['js', 'css'].map((end) =>

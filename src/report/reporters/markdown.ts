@@ -4,8 +4,8 @@ import {
   describeLevel,
   describeTests,
   gateMs,
+  headlinesOf,
   LEVEL_MEANINGS,
-  lightsOf,
 } from '../../features/evidence/index.ts';
 import { countStatuses, runCases, stopProblem } from '../../model/run-verdict.ts';
 import type { ReportCase, Table } from '../../model/view.ts';
@@ -56,7 +56,7 @@ function evidenceBlocks(evidence: Evidence): string[] {
     `**Level ${describeLevel(evidence)}**: ${LEVEL_MEANINGS[level]}`,
     ...table(
       ['Light', 'Status', 'Seen'],
-      lightsOf(evidence).map(({ title, status, detail }) => [title, marked(status), plain(detail)]),
+      headlinesOf(evidence).map(({ title, status, detail }) => [title, marked(status), plain(detail)]),
     ),
     ...table(['Gate', 'Status', 'Time', 'Remark'], gates),
     ...table(

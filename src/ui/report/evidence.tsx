@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Axis, Evidence, Light } from '../../features/evidence/index.ts';
+import type { Axis, Evidence, Headline } from '../../features/evidence/index.ts';
 import type { Status } from '../../model/section.ts';
 import { spoken } from '../../util/text.ts';
 import { Facts, Field, Mark } from './parts.tsx';
@@ -19,7 +19,7 @@ function AxisWord({ axis }: { axis: Axis }): VNode {
   return <span class={`tag ${LOOKS[axis]}`}>{spoken(axis)}</span>;
 }
 
-export function Lights({ evidence, lights }: { evidence: Evidence; lights: Light[] }): VNode {
+export function Lights({ evidence, lights }: { evidence: Evidence; lights: Headline[] }): VNode {
   const { evidenceLevel, dirty, commit } = evidence;
   return (
     <section aria-label="Evidence" class="evidence">

@@ -1,13 +1,21 @@
 import { describeBrowser } from '../../../model/calls.ts';
 import type { Style } from '../../../util/style.ts';
 import { duration, listOf, oneLine, spoken } from '../../../util/text.ts';
-import type { Checked, CheckOptions } from '../check.ts';
+import type { CheckOptions, CheckResult } from '../check.ts';
 import type { Axis, Evidence, GateRecord } from '../format.ts';
-import { allGates, describeCommit, describeLevel, describeTests, gateMs, LEVEL_MEANINGS, lightsOf } from './words.ts';
+import {
+  allGates,
+  describeCommit,
+  describeLevel,
+  describeTests,
+  gateMs,
+  headlinesOf,
+  LEVEL_MEANINGS,
+} from './words.ts';
 
 type Status = Axis | GateRecord['status'];
 
-const LOOKS = {
+const MARKS = {
   passed: ['✓', 'green'],
   failed: ['✗', 'red'],
   blocked: ['!', 'yellow'],
@@ -20,7 +28,7 @@ function table(rows: { name: string; status: Status; detail: string }[], style: 
   const nameWidth = Math.max(...rows.map(({ name }) => oneLine(name).length));
   const statusWidth = Math.max(...rows.map(({ status }) => status.length));
   const lines = rows.map(({ name, status, detail }) => {
-    const [mark, colour] = LOOKS[status];
+    const [mark, colour] = MARKS[status];
     const word = style[colour](detail ? spoken(status).padEnd(statusWidth) : spoken(status));
     return `${style[colour](mark)} ${oneLine(name).padEnd(nameWidth)}  ${word}  ${oneLine(detail)}`.trimEnd();
   });
@@ -36,7 +44,7 @@ function gateDetail(gate: GateRecord): string {
 export function renderEvidence(evidence: Evidence, style: Style): string {
   const { evidenceLevel: level, tools, limitations, browsers, models } = evidence;
   const gates = allGates(evidence).map((gate) => ({ ...gate, detail: gateDetail(gate) }));
-  const lights = lightsOf(evidence).map((light) => ({ ...light, name: light.title }));
+  const headlines = headlinesOf(evidence).map((headline) => ({ ...headline, name: headline.title }));
   const byLevel = [...new Set(tools.map((tool) => tool.evidenceLevel))].sort().reverse();
   const facts = [
     ...byLevel.map((each) => {
@@ -48,7 +56,7 @@ export function renderEvidence(evidence: Evidence, style: Style): string {
   ];
   return [
     table(gates, style),
-    table(lights, style),
+    table(headlines, style),
     [
       `${style.bold(`Level ${describeLevel(evidence)}`)}: ${LEVEL_MEANINGS[level]} (${describeCommit(evidence)})`,
       ...facts.map(oneLine),
@@ -60,12 +68,17 @@ export function renderEvidence(evidence: Evidence, style: Style): string {
 }
 
 /** What `evidence check` prints when it finds no objection. */
-export function renderValid(evidence: Evidence, checked: Checked, { ref, site }: CheckOptions, style: Style): string {
+export function renderValid(
+  evidence: Evidence,
+  checked: CheckResult,
+  { ref, site }: CheckOptions,
+  style: Style,
+): string {
   const lines = [
     `Level ${describeLevel(evidence)}: ${LEVEL_MEANINGS[evidence.evidenceLevel]} (${describeCommit(evidence)})`,
-    ...lightsOf(evidence).map(({ title, status }) => `${title}: ${spoken(status)}`),
+    ...headlinesOf(evidence).map(({ title, status }) => `${title}: ${spoken(status)}`),
     ...(site ? [`The site is at ${site.version}`] : []),
-    ...(checked.untracked.length ? [`Not compared, as git does not know them: ${listOf(checked.untracked, 5)}`] : []),
+    ...(checked.untracked.length ? [`Not compared, because they are untracked: ${listOf(checked.untracked, 5)}`] : []),
   ];
   const heading = oneLine(`The evidence holds for ${ref ?? 'HEAD'} (${checked.commit?.slice(0, 12)}).`);
   return [`${style.green('✓')} ${heading}`, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n');

@@ -25,7 +25,7 @@ export function allGates({ gates, repeat }: Pick<Evidence, 'gates' | 'repeat'>):
   return [...gates, ...(repeat?.gates ?? []).map((gate) => ({ ...gate, name: `${gate.name} (repeat)` }))];
 }
 
-/** Like `E4 (declared)`, where the level rests on the config's word for a model. */
+/** Like `E4 (declared)`, where the level depends on a model that only the config declares real. */
 export function describeLevel({ evidenceLevel, models }: Evidence): string {
   const seen = models.some(({ counted, trust }) => counted && trust === 'provider');
   return evidenceLevel >= 'E4' && !seen ? `${evidenceLevel} (declared)` : evidenceLevel;
@@ -35,14 +35,14 @@ export function describeCommit({ commit, dirty }: Evidence): string {
   return commit ? `commit ${commit.slice(0, 12)}${dirty ? ' with uncommitted changes' : ''}` : 'no commit';
 }
 
-export interface Light {
+export interface Headline {
   title: string;
   status: Axis;
   detail: string;
 }
 
 /** "The tests passed" and "an agent used the tools", which never stand in for each other. */
-export function lightsOf(evidence: Evidence): [Light, Light] {
+export function headlinesOf(evidence: Evidence): [Headline, Headline] {
   const { tests, tools, models, deterministic, agent_invocation } = evidence;
   const share = (key: 'webmcp_capability' | 'agent_invocation'): string =>
     `${tools.filter((tool) => tool[key] === 'passed').length} of ${plural(tools.length, 'tool')}`;
@@ -54,7 +54,7 @@ export function lightsOf(evidence: Evidence): [Light, Light] {
   );
   const agent: Record<Axis, string> = {
     passed: `${[...new Set(names)].join(', ')} used ${share('agent_invocation')}`,
-    failed: 'an eval on the live page missed its gate',
+    failed: 'an eval on the live page missed its pass rate',
     blocked: 'an eval on the live page could not run',
     not_tested: 'no real model was seen to use the tools',
   };

@@ -25,13 +25,13 @@ function failureIn({ testInfo: { status, errors }, problem }: Entry): Failure | 
   return { kind: 'expectation', code: 'expectation_failed', message };
 }
 
-/** Playwright's JUnit reporter names a test in this same way, so one that both tell of counts once. */
+/** Playwright's JUnit reporter names a test in this same way, so a test in both counts once. */
 function plannedOf({ titlePath, file, line }: TestInfo, id: number): PlannedTest {
   const [group = '', ...titles] = titlePath;
   return { id, name: titles.join(' › '), file: displayPath(file), line, playwright: { group } };
 }
 
-export class Evidence {
+export class RunRecorder {
   readonly #settings: Settings;
   readonly #entries: Entry[] = [];
   readonly #startedAt = new Date().toISOString();
@@ -49,7 +49,7 @@ export class Evidence {
       id: 0,
       status: 'error',
       durationMs: 0,
-      url: watch.loan.page.url(),
+      url: watch.attachment.page.url(),
       steps,
       toolsOffered: [...watch.offered].sort(),
       toolsCalled: [...new Set(records.map(({ toolName }) => toolName))],

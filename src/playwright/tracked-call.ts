@@ -8,22 +8,22 @@ import { isRefusal } from '../semantics/outcome.ts';
 import type { Redactor } from '../semantics/redact.ts';
 import { checkError, type ProofError } from '../util/errors.ts';
 
-/** Leads from what a test holds, a record or a started call, back to the call. */
-export const TRACKED: WeakMap<object, Tracked> = new WeakMap();
+/** Maps the record or started call that a test holds to its call. */
+export const TRACKED_CALLS: WeakMap<object, TrackedCall> = new WeakMap();
 
-/** One call of a test, and what the test has made of it. */
-export class Tracked {
+/** One call of a test, and the state of the assertions on it. */
+export class TrackedCall {
   readonly page: AttachedPage;
   readonly call: Call;
   readonly redactor: Redactor;
-  /** The status that the test has last seen and agreed to. */
+  /** The last status that the test expected and got. */
   accepted: EndStatus | undefined;
   /** The test has named the call's outcome, or pinned a value of its refusal. */
   expectsRefusal = false;
-  /** Something that the test asked of it did not hold. */
+  /** An assertion on it failed. */
   failed = false;
-  /** Assertions that a later write could still overturn. Each gives its objection, if it has one by now. */
-  readonly standing: (() => string | undefined)[] = [];
+  /** Passed assertions that a later write could still fail. Each returns its failure message, if any. */
+  readonly rechecks: (() => string | undefined)[] = [];
   readonly #line: number;
 
   constructor(page: AttachedPage, call: Call, redactor: Redactor, line: number) {
@@ -34,7 +34,7 @@ export class Tracked {
   }
 
   /** The record, with the writes that the call's code has started since it was closed, and with what it may lack. */
-  upToDate(record: CallRecord = this.call.record()): CallRecord {
+  withLateWrites(record: CallRecord = this.call.record()): CallRecord {
     const blindSpot = this.page.blindSpot(this.call);
     return {
       ...record,
@@ -50,13 +50,13 @@ export class Tracked {
     if (problem) throw problem;
     this.accepted = record.status as EndStatus;
     this.expectsRefusal ||= wanted.outcome !== undefined;
-    const copy = structuredClone(this.upToDate(record));
-    TRACKED.set(copy, this);
+    const copy = structuredClone(this.withLateWrites(record));
+    TRACKED_CALLS.set(copy, this);
     return copy;
   }
 
   /** For the end of a test: a started call that it never came back to must still end well. */
-  async leftoverProblem(): Promise<ProofError | undefined> {
+  async unawaitedProblem(): Promise<ProofError | undefined> {
     if (this.failed || (this.accepted && this.accepted !== 'awaiting_user')) return undefined;
     const record = await this.call.result();
     // A test may leave a form waiting, reset it or go elsewhere.
@@ -72,15 +72,15 @@ export class Tracked {
     return checkError(problem.code, `${problem.message}\n${why}`);
   }
 
-  lateProblem(): ProofError | undefined {
-    const objection = this.standing.map((look) => look()).find(Boolean);
-    if (!objection) return undefined;
+  lateWriteProblem(): ProofError | undefined {
+    const failure = this.rechecks.map((check) => check()).find(Boolean);
+    if (!failure) return undefined;
     this.failed = true;
-    return checkError('expectation_failed', `The call of line ${this.#line} wrote after its check.\n${objection}`);
+    return checkError('expectation_failed', `The call of line ${this.#line} wrote after its check.\n${failure}`);
   }
 
   step(): StepResult {
-    const call = this.upToDate();
+    const call = this.withLateWrites();
     const status = this.failed ? 'failed' : 'passed';
     return { title: `call ${call.toolName}`, line: this.#line, status, durationMs: call.durationMs, call };
   }

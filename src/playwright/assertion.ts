@@ -1,4 +1,3 @@
-// What the matchers share.
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import { checkOptions, MILLISECONDS } from '../library/arguments.ts';
 import { patternProblems } from '../model/match.ts';
@@ -30,33 +29,33 @@ export class Assertion {
     return this.#deadline - performance.now();
   }
 
-  /** Passes without an objection and fails with one, with `.not` as without: what was not seen must fail both. */
-  verdict(receiver: string, objection: string | undefined, redactor: Redactor): MatcherReturnType {
+  /** A `failure` fails the matcher with and without `.not`: what was not observed must fail both. */
+  result(receiver: string, failure: string | undefined, redactor: Redactor): MatcherReturnType {
     const heading = `expect(${receiver}).${this.isNot ? 'not.' : ''}${this.#name}() failed`;
     return {
       name: this.#name,
-      pass: (objection === undefined) !== this.isNot,
-      message: () => `${heading}\n\n${printable(redactor.text(objection ?? ''))}`,
+      pass: (failure === undefined) !== this.isNot,
+      message: () => `${heading}\n\n${printable(redactor.text(failure ?? ''))}`,
     };
   }
 }
 
-function firstForeign(value: unknown, path: Path): Path | undefined {
+function firstNonJson(value: unknown, path: Path): Path | undefined {
   if (value === null || /string|boolean/.test(typeof value) || Number.isFinite(value)) return undefined;
   const plain = Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(Object(value)));
   if (value === undefined || !plain) return path;
   return Object.entries(value)
-    .map(([key, item]) => firstForeign(item, [...path, Array.isArray(value) ? Number(key) : key]))
+    .map(([key, item]) => firstNonJson(item, [...path, Array.isArray(value) ? Number(key) : key]))
     .find(Boolean);
 }
 
 /** Read as JSON, a regular expression or `undefined` would check nothing. */
 export function patternOf(given: unknown): Json {
   const where = (path: Path): string => `The pattern${path.length ? ` at ${formatPath(path)}` : ''}`;
-  const foreign = firstForeign(given, []);
-  if (foreign) {
-    const cure = "Use operators such as { $pattern: '^B' }, { $type: 'string' } or { $absent: true }.";
-    throw usageError('usage', `${where(foreign)} is not JSON. ${cure}`);
+  const nonJson = firstNonJson(given, []);
+  if (nonJson) {
+    const advice = "Use operators such as { $pattern: '^B' }, { $type: 'string' } or { $absent: true }.";
+    throw usageError('usage', `${where(nonJson)} is not JSON. ${advice}`);
   }
   const [problem] = patternProblems(given as Json);
   if (problem) throw usageError('usage', `${where(problem.path)}: ${problem.message}`);
