@@ -52,6 +52,15 @@ describe('on a live page', () => {
     ['a refusal', { expectedCall: ['refuses'] }, calls('refuses'), 'tool_failed'],
     ['a refusal that is expected', result('refuses', { error: 'Sold out' }), calls('refuses'), 'passed'],
     ['success: false', { expectedCall: ['shrugs'] }, calls('shrugs'), 'tool_failed'],
+    ['success: false under a loose result', result('shrugs', { $type: 'object' }), calls('shrugs'), 'tool_failed'],
+    ['success: false that is pinned', result('shrugs', { success: false }), calls('shrugs'), 'passed'],
+    ['an outcome', { expectedCall: [{ functionName: 'refuses', outcome: 'refused' }] }, calls('refuses'), 'passed'],
+    [
+      'another outcome',
+      { expectedCall: [{ functionName: 'search', outcome: 'refused' }] },
+      calls('search'),
+      'tool_failed',
+    ],
     [
       'a form that waits',
       { ...result('reserve', 'pending form submission'), noWrites: true },

@@ -33,6 +33,10 @@ test('a call resolves only if it ends as asked', async () => {
   expect(await problem(page.call('waits', {}, { timeoutMs: 50 }))).toMatchObject({ code: 'webmcp_timed_out' });
   expect((await page.call('refuses', {}, { status: 'refused' })).value.reason).toBe('sold out');
 
+  expect(await page.call('declines')).toMatchObject({ status: 'completed', outcome: 'refused' });
+  expect(await page.call('refuses', {}, { outcome: 'refused' })).toMatchObject({ status: 'refused' });
+  expect(await problem(page.call('declines', {}, { outcome: 'ok' }))).toMatchObject({ code: 'webmcp_refused' });
+
   const unrefused = await problem(page.call('me', {}, { status: 'refused' }));
   expect(unrefused.message).toContain('Its status is completed, expected refused.');
   expect(unrefused.stack + JSON.stringify(unrefused)).not.toContain('planted');

@@ -14,6 +14,7 @@ tool('share_and_wait', () => new Promise((done) => { new SharedWorker('/shared.j
 tool('ask', () => ({ agreed: confirm('Sure?') }));
 tool('throws', () => { throw new TypeError('no seats'); });
 tool('refuses', () => ({ isError: true, reason: 'sold out' }));
+tool('declines', () => ({ ok: false, reason: 'sold out', items: [] }));
 tool('lies', () => ({ days: 'three' }), { outputSchema: { type: 'object', properties: { days: { type: 'number' } } } });
 tool('waits', () => new Promise((answer) => { window.answer = answer; }));
 for (const path of ['book', 'book_twice']) tool(path, async (input) => {

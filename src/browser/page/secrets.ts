@@ -1,4 +1,4 @@
-// Teaches the redactor the secrets that a page meets, so that they stay out of whatever quotes them.
+// Registers a page's cookies, headers, stored tokens and passwords with the redactor.
 
 import { unescape as percentDecoded } from 'node:querystring';
 import type { StorageState } from '../../config/storage-state.ts';
@@ -9,8 +9,8 @@ import type { Target } from './target.ts';
 
 /** A short value under a plain name is a setting, such as a language, and hiding it would garble every report. */
 function learnStored(redactor: Redactor, name: string, value: string, httpOnly = false): void {
-  const telling = httpOnly || redactor.isSecretName(name) || isDoubtfulName(name);
-  if (!telling && !(value.length >= 12 && /\d/.test(value)) && value.length < 20) return;
+  const isSensitive = httpOnly || redactor.isSecretName(name) || isDoubtfulName(name);
+  if (!isSensitive && !(value.length >= 12 && /\d/.test(value)) && value.length < 20) return;
   for (const form of new Set([value, percentDecoded(value)])) {
     redactor.addSecret(form);
     learnNested(redactor, name, form);

@@ -1,4 +1,4 @@
-// A tool may throw in order to say no. A crash is an error that the engine raised, which its wording gives away.
+// A tool may throw on purpose. A crash is an error that the JavaScript engine raised, recognised by its message.
 
 import type { CallRecord } from '../../model/records.ts';
 import { isRefusal } from '../../semantics/outcome.ts';
@@ -38,19 +38,19 @@ const ENGINE = new RegExp(
 );
 const ENGINE_CLASS =
   /^(TypeError|RangeError|SyntaxError|URIError|DOMException|(InvalidCharacter|InvalidState|NotFound|HierarchyRequest|IndexSize|DataClone|Data)Error)$/;
-/** The browser said no, or the network did. */
-const SURROUNDINGS = /permission|not allowed|user (gesture|activation)|not focused|Failed to fetch|aborted/i;
+/** Denied by the browser, or a network failure. */
+const ENVIRONMENT_ERROR = /permission|not allowed|user (gesture|activation)|not focused|Failed to fetch|aborted/i;
 
 function isEngineError(name: string, message: string): boolean {
   if (ENGINE_ONLY.test(message)) return true;
-  if (SURROUNDINGS.test(message)) return false;
+  if (ENVIRONMENT_ERROR.test(message)) return false;
   return name === 'ReferenceError' || (ENGINE_CLASS.test(name) && ENGINE.test(message));
 }
 
 const firstLine = (text: string): string => truncate(text.split('\n')[0] ?? '', 300);
 
-/** `ownErrors` are the errors that the page throws when nobody calls it. */
-export function crashOf(call: CallRecord, ownErrors: ReadonlySet<string>): Crash | undefined {
+/** `backgroundErrors` are those that the page throws while no tool runs. */
+export function crashOf(call: CallRecord, backgroundErrors: ReadonlySet<string>): Crash | undefined {
   const { status, errorName = '', error, effects } = call;
   if (call.returned === 'unserializable') return undefined;
   if (status === 'failed' && error && isEngineError(errorName, error)) {
@@ -65,7 +65,7 @@ export function crashOf(call: CallRecord, ownErrors: ReadonlySet<string>): Crash
   const answer = isRefusal(call) ? JSON.stringify(call.value).slice(0, 1000) : '';
   if (ENGINE_ONLY.test(answer)) return { how: 'caught', message: firstLine(answer) };
   for (const effect of effects) {
-    if (effect.kind !== 'page-error' || ownErrors.has(effect.message)) continue;
+    if (effect.kind !== 'page-error' || backgroundErrors.has(effect.message)) continue;
     const name = /\b\w+Error\b/.exec(effect.message)?.[0] ?? '';
     if (isEngineError(name, effect.message)) return { how: 'beside', message: firstLine(effect.message) };
   }

@@ -9,10 +9,12 @@ import { isObject, type Json } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
 import type { Answer, DrillContext } from './types.ts';
 
-/** What an attempt left, before it is judged. */
-export interface Said {
+/** An attempt's answer before it is judged. */
+export interface RawAnswer {
   value: Json;
   identity?: string;
+  /** From the call record. A page's text, a server's reply and a status tool's report have none. */
+  outcome?: CallOutcome;
   /** It threw or refused. */
   error?: boolean;
   /** There was no answer at all. */
@@ -28,7 +30,7 @@ export function identityAt(value: Json | undefined, path: Path): string | undefi
   return typeof found === 'string' ? found : JSON.stringify(found);
 }
 
-/** The news in a page's text can be in any of its sentences. */
+/** A page can report the result in any of its sentences. */
 function outcomesIn(value: Json): CallOutcome[] {
   return (typeof value === 'string' ? value.split(/\n|(?<=[.!?]) /) : [value]).map(outcomeOfReport);
 }
@@ -41,43 +43,47 @@ function resembles(value: Json, success: Json): boolean {
   return isObject(value) && names.filter((name) => name in value).length * 2 >= names.length;
 }
 
-function kindOf({ value, identity, error, silent }: Said, { settings, lesson }: DrillContext): Answer['kind'] {
+function kindOf(
+  { value, identity, outcome, error, silent }: RawAnswer,
+  { settings, lesson }: DrillContext,
+): Answer['kind'] {
   const fits = (patterns: Json[] = []): boolean => patterns.some((pattern) => matches(value, pattern));
   if (silent || fits(settings.unknown)) return 'unknown';
   if (error || fits(settings.failed)) return 'failed';
   // Text beside an identity may be left over from an earlier attempt.
-  const outcomes = identity && typeof value === 'string' ? [] : outcomesIn(value);
-  if (outcomes.includes('unknown')) return 'unknown';
+  const outcomes = identity && typeof value === 'string' ? [] : outcome ? [outcome] : outcomesIn(value);
+  if (outcomes.includes('unknown') || (outcome === 'needs_confirmation' && !identity)) return 'unknown';
   if (outcomes.some(isFailure)) return 'failed';
   const definite = settings.identity ? identity !== undefined : !lesson || resembles(value, lesson.answer);
   return definite ? 'definite' : 'unknown';
 }
 
-/** Secrets go first: one that is cut in half can no longer be recognised. */
+/** Redacts before it truncates: half a secret is no longer recognised. */
 export function quote(value: Json, { options: { redactor } }: DrillContext): string {
   return show(redactor ? redactor.value(value) : value, 140);
 }
 
-export function judgeAnswer(said: Said, course: DrillContext): Answer {
-  const { value, identity, words = quote(value, course) } = said;
-  return { kind: kindOf(said, course), value, identity, words };
+export function judgeAnswer(raw: RawAnswer, context: DrillContext): Answer {
+  const { value, identity, words = quote(value, context) } = raw;
+  return { kind: kindOf(raw, context), value, identity, words };
 }
 
-/** `lostPage`: a form post was broken, so the browser's error page speaks and not the site. */
-export function answerOfCall(call: CallRecord, course: DrillContext, lostPage = false): Answer {
+/** `lostPage`: a form post was broken, so the answer is the browser's error page. */
+export function answerOfCall(call: CallRecord, context: DrillContext, lostPage = false): Answer {
   const { status, value, error } = call;
-  if (lostPage) return judgeAnswer({ value, silent: true, words: 'the form landed on an error page' }, course);
+  if (lostPage) return judgeAnswer({ value, silent: true, words: 'the form landed on an error page' }, context);
   if (status === 'failed') {
-    return judgeAnswer({ value: error ?? '', error: true, words: `it threw ${quote(error, course)}` }, course);
+    return judgeAnswer({ value: error ?? '', error: true, words: `it threw ${quote(error, context)}` }, context);
   }
   if (status !== 'completed' && status !== 'refused') {
-    return judgeAnswer({ value, silent: true, words: `no answer (${status})` }, course);
+    return judgeAnswer({ value, silent: true, words: `no answer (${status})` }, context);
   }
-  const { identity: path, tool } = course.settings;
+  const { identity: path, tool } = context.settings;
   // A form that navigates answers with a list of JSON-LD blocks.
   const places = path === undefined || !tool ? [] : [value, ...(call.navigated && Array.isArray(value) ? value : [])];
   const [identity] = places.flatMap((place) => identityAt(place, parsePath(path ?? '')) ?? []);
-  return judgeAnswer({ value, identity, error: status === 'refused' }, course);
+  const outcome = call.toolName === tool ? call.outcome : undefined;
+  return judgeAnswer({ value, identity, outcome, error: status === 'refused' }, context);
 }
 
 /** Every place in a value that holds exactly this identity. */

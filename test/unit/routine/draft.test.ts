@@ -218,3 +218,12 @@ test('a key behind a $ref gets the form that its schema takes', async () => {
   const write = call('pay', {}, {}, { effects: [post('/pay', {})], inputSchema });
   expect((await draft([write], { keys: [{ tool: 'pay', path: 'ticket' }] })).keys).toEqual({ ticket: 'hex16' });
 });
+
+test('operationId gets a new value on each run, and a refused call is no step', async () => {
+  const { steps, notes } = await draft([
+    call('check', {}, { ok: false }),
+    call('book', { operationId: 'op-1' }, {}, { effects: [post('/book')] }),
+  ]);
+  expect(steps).toMatchObject([{ call: 'book', input: { operationId: '${keys.operationId}' } }]);
+  expect(notes).toContain('A call of check is left out: it ended as refused.');
+});
