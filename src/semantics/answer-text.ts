@@ -20,8 +20,9 @@ const REFUSAL = anyOf(
 const BAD_INPUT = /^([Ii]nvalid|[Uu]nknown|[Uu]nsupported|[Mm]issing) (?!\w+s: ?\d)([a-z"'`]|[A-Z]{2})/;
 /** From a read, these report on something else, such as last night's build. */
 const ACTION_REFUSED = anyOf(
-  `${upTo(9)}(?<!(\\b\\d{1,2}|none|nothing|no) )(failed(?!: ?\\d)|(was|is|been) (rejected|declined|refused|denied)|(could not|couldn't|cannot) be)\\b`,
-  `${upTo(9)}not (been )?${DONE}\\b|${upTo(3)}is required\\b|^nothing was ${DONE}`,
+  `${upTo(9)}(?<!(\\b\\d{1,2}|none|nothing) )failed(?!: ?\\d)($|[.:!,;\\n]| (\\W|(to|because|with|due|for|at|on|and|as|after)\\b))`,
+  `${upTo(9)}((was|is|been) (rejected|declined|refused|denied)|could ?(not|n't) be|not (been )?${DONE})\\b`,
+  `${upTo(3)}is required\\.?$|^nothing was ${DONE}`,
   '^(payment|card|booking|order|request|transaction) (rejected|declined|refused|denied|failure)\\b',
 );
 const IN_DOUBT = anyOf(
@@ -44,6 +45,8 @@ export function outcomeOfText(text: string, isRead: boolean): CallOutcome | unde
   const opening = text
     .slice(0, 300)
     .replaceAll('’', "'")
+    // What an answer quotes, such as the title of a new task, says nothing of the call.
+    .replace(/(?<= )(["“']).*?["”'](?!\w)/g, '"x"')
     .replace(/^[^\p{L}\p{N}]+/u, '');
   if (!isRead && IN_DOUBT.test(opening)) return 'unknown';
   if (!isRead && ASKS_CONFIRMATION.test(opening) && !OTHER_CONFIRMATION.test(opening)) return 'needs_confirmation';

@@ -2,9 +2,8 @@
 import { looksRandom } from './sensitive.ts';
 
 const NAME = /(?<![\w.%[\]-])([\w.%[\]-]{1,64})("\r\n\r\n|(?:\\*["'])?[ \t]{0,4}[:=][ \t]{0,4})/g;
-const LONGEST_VALUE = 4096;
 /** Each captures the opening quote, if there is one, and the value. */
-const QUOTED = /^(")((?:[^"\\\r\n]|\\.)+)|^(')([^'\r\n]+)|^(\\")((?:(?!\\").)+)/;
+const QUOTED = /^(")((?:[^"\\\r\n]|\\.){1,100000})|^(')([^'\r\n]+)|^(\\")((?:(?!\\").){1,100000})/;
 const MULTIPART = /^()([^\r]+)/;
 const URL_ENCODED = /^()([^&#\s"';<\\]+)/;
 const BARE_WORD = /^()([^\s"',;<\\)}]+)/;
@@ -17,18 +16,27 @@ export interface NamedValue {
   isUrlParameter: boolean;
 }
 
-/** Only values whose name is `wanted`. */
-export function* namedValuesIn(text: string, wanted: (name: string) => boolean): Generator<NamedValue> {
+/** `isCandidate` spares reading most values; `accepts` decides. The values do not overlap. */
+export function* namedValuesIn(
+  text: string,
+  isCandidate: (name: string) => boolean,
+  accepts: (found: NamedValue) => boolean,
+): Generator<NamedValue> {
+  let end = 0;
   for (const { 0: whole, 1: name = '', 2: separator = '', index } of text.matchAll(NAME)) {
-    if (!wanted(name)) continue;
+    if (index < end || !isCandidate(name)) continue;
     const from = index + whole.length;
-    const rest = text.slice(from, from + LONGEST_VALUE);
+    const rest = text.slice(from);
     const unquoted = separator === '=' ? URL_ENCODED : BARE_WORD;
-    const found = separator.endsWith('\n') ? MULTIPART.exec(rest) : (QUOTED.exec(rest) ?? unquoted.exec(rest));
-    const [, quote = '', value] = found?.filter((part) => part !== undefined) ?? [];
+    const parts = separator.endsWith('\n') ? MULTIPART.exec(rest) : (QUOTED.exec(rest) ?? unquoted.exec(rest));
+    const [, quote = '', value = ''] = parts?.filter((part) => part !== undefined) ?? [];
     // After a colon, a bare word is usually the rest of a sentence: "Invalid token: expired".
-    if (!value || (!quote && !/^=$|\n$/.test(separator) && !looksRandom(value, 12))) continue;
+    const isValue = value && (quote || /^=$|\n$/.test(separator) || looksRandom(value, 12));
     const isUrlParameter = separator === '=' && /[?&#;]/.test(text[index - 1] ?? '');
-    yield { name, value, at: from + quote.length, isUrlParameter };
+    const found = { name, value, at: from + quote.length, isUrlParameter };
+    const isAccepted = isValue && accepts(found);
+    if (isAccepted) yield found;
+    // Looking for names inside every long word would take quadratic time.
+    if (isAccepted || (!quote && value.length > 1000)) end = found.at + value.length;
   }
 }

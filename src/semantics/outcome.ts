@@ -45,61 +45,93 @@ const isEmpty = (value: Json): boolean =>
 export const isExplanation = (name: string, value: Json): boolean =>
   EXPLANATION_FIELD.test(name) || (name === 'result' && typeof value === 'string');
 
-/** Whether an answer holds `ok: false` or the like, whatever else it says. */
-export function hasFailureFlag(answer: Json): boolean {
-  return isObject(answer) && fieldsOf(answer).some(([name, value]) => SUCCESS_FLAG.test(name) && value === false);
+/** An answer's `ok`, `success` or the like, whatever else it says. False wins. */
+export function successFlagOf(answer: Json): boolean | undefined {
+  const flags = (isObject(answer) ? fieldsOf(answer) : []).filter(([name]) => SUCCESS_FLAG.test(name));
+  return [false, true].find((flag) => flags.some(([, value]) => value === flag));
 }
 
-function outcomeOfObject(answer: JsonObject, { isRead, wrote, askedFor }: CallContext): CallOutcome {
+/** An answer's top-level fields, sorted by what they say. */
+interface Envelope {
+  /** The fields that are neither a flag nor an explanation. */
+  data: Field[];
+  /** In lower-case words, as are the codes. */
+  status: string;
+  /** Short texts like `reason: in_progress`, and the names of true flags. */
+  codes: string[];
+  messages: string[];
+  hasError: boolean;
+}
+
+function envelopeOf(answer: JsonObject): Envelope {
   const fields = fieldsOf(answer);
-  const named = (pattern: RegExp): Json[] => fields.filter(([name]) => pattern.test(name)).map(([, value]) => value);
-  const texts = (pattern: RegExp): string[] =>
-    named(pattern)
-      .flatMap((value) => (isObject(value) ? [value.code, value.message] : [value]))
+  const texts = (names: RegExp): string[] =>
+    fields
+      .filter(([name]) => names.test(name))
+      .flatMap(([, value]) => (isObject(value) ? [value.code, value.message] : [value]))
       .filter((value) => typeof value === 'string');
+  const words = (names: RegExp): string[] => texts(names).map((text) => phraseOf(text.slice(0, 60)));
   const data = fields.filter(
     ([name, value]) =>
       value !== null &&
       !isExplanation(name, value) &&
       ![SUCCESS_FLAG, ERROR_FIELD, TRACING_FIELD].some((each) => each.test(name)),
   );
-  const status = phraseOf(texts(/^(status|state|outcome)$/)[0]?.slice(0, 60) ?? '');
-  const codes = [
-    ...texts(/^(status|state|outcome|result|code|reason|next)$/).map((text) => phraseOf(text.slice(0, 60))),
-    ...fields.filter(([, value]) => value === true).map(([name]) => name),
-  ];
-  const prose = texts(/^(message|msg|error|reason|detail|text|result)$/).map((text) => outcomeOfText(text, isRead));
-  const flagged = hasFailureFlag(answer);
-  const hasError = fields.some(
-    ([name, value]) => ERROR_FIELD.test(name) && !isEmpty(value) && (name !== 'errors' || !data.length),
-  );
+  return {
+    data,
+    status: words(/^(status|state|outcome)$/)[0] ?? '',
+    codes: [
+      ...words(/^(status|state|outcome|result|code|reason|next)$/),
+      // `error: 'unknown'` is an error without a message.
+      ...words(/^error$/).filter((code) => code !== 'unknown'),
+      ...fields.filter(([, value]) => value === true).map(([name]) => name),
+    ],
+    messages: texts(/^(message|msg|error|reason|detail|text|result)$/),
+    // Beside data, `errors` is what a validator found or what an import skipped.
+    hasError: fields.some(
+      ([name, value]) => ERROR_FIELD.test(name) && !isEmpty(value) && (name !== 'errors' || !data.length),
+    ),
+  };
+}
 
-  // The status and the error of the job that was asked about, not of the call.
+/** Whether the status and the error are those of the job or order that was asked about, not of the call. */
+function describesRecord({ data, status, hasError }: Envelope, { isRead, wrote }: CallContext): boolean {
   const hasId = data.some(([name]) => /\bid$/.test(name));
-  const describesRecord = ERROR_STATUS.test(status)
-    ? isRead && status === 'error' && hasId && data.length > 1
-    : status !== '' && (isRead ? data.length > 0 || !hasError : hasId && !wrote && FAILED_STATUS.test(status));
-  const asksConfirmation = [...codes, ...texts(/^error$/).map((text) => phraseOf(text.slice(0, 60)))].some(
-    (code) =>
-      CONFIRMATION_STATUS.test(code) && (!isRead || /^(needs?|requires?) .*confirm|confirm.* required$/.test(code)),
-  );
-  if (asksConfirmation || prose.includes('needs_confirmation')) return 'needs_confirmation';
-  if (!flagged && (describesRecord || askedFor(status))) return 'ok';
+  if (ERROR_STATUS.test(status)) return isRead && status === 'error' && hasId && data.length > 1;
+  if (isRead) return status !== '' && (data.length > 0 || !hasError);
+  return hasId && !wrote && FAILED_STATUS.test(status);
+}
 
-  const saysNo = flagged || hasError;
-  if (UNKNOWN_STATUS.test(status) && !(isRead && saysNo)) return 'unknown';
-  const isRunning = codes.some((code) => RUNNING_STATUS.test(code) || UNKNOWN_STATUS.test(code));
-  if (!isRead && (saysNo ? isRunning || prose.includes('unknown') : isRunning && answer.next === 'wait'))
-    return 'unknown';
+function outcomeOfObject(answer: JsonObject, context: CallContext): CallOutcome {
+  const envelope = envelopeOf(answer);
+  const { data, status, codes, messages, hasError } = envelope;
+  const { isRead, askedFor } = context;
+  const prose = messages.map((text) => outcomeOfText(text, isRead));
+  const flag = successFlagOf(answer);
 
-  if (flagged) return 'refused';
-  if (named(SUCCESS_FLAG).includes(true)) return 'ok';
+  // From a read, `pending_approval` and `requiresApproval` describe what was read.
+  const asks = (code: string): boolean =>
+    CONFIRMATION_STATUS.test(code) && !(isRead && /pending|awaiting|approval/.test(code));
+  if (codes.some(asks) || prose.includes('needs_confirmation')) return 'needs_confirmation';
+  if (flag !== false && (describesRecord(envelope, context) || askedFor(status))) return 'ok';
+
+  if (!isRead) {
+    const isUnsettled = codes.some((code) => RUNNING_STATUS.test(code) || UNKNOWN_STATUS.test(code));
+    // A new order may well be `pending`; that is doubt only beside an error, or with advice to wait.
+    const doubts =
+      flag === false || hasError ? isUnsettled || prose.includes('unknown') : isUnsettled && answer.next === 'wait';
+    if (doubts || UNKNOWN_STATUS.test(status)) return 'unknown';
+  }
+
+  if (flag === false) return 'refused';
+  // Also beside `ok: true`, which then only says that the request arrived.
   if (FAILED_STATUS.test(status)) return status.startsWith('fail') ? 'failed' : 'refused';
+  if (flag) return 'ok';
   if (hasError || ERROR_STATUS.test(status)) return 'refused';
   // Beside a list, `found: false` is a search without hits.
   if (answer.found === false && !data.some(([, value]) => Array.isArray(value))) return 'refused';
   if (data.length) return 'ok';
-  const isHttpError = named(/^(status|status code)$/).some(
+  const isHttpError = [answer.status, answer.statusCode].some(
     (code) => typeof code === 'number' && code >= 400 && code < 600,
   );
   return isHttpError ? 'refused' : (prose.find(Boolean) ?? 'ok');

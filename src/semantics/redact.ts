@@ -1,7 +1,7 @@
 import type { Path } from '../model/path.ts';
 import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
-import { namedValuesIn } from './named-values.ts';
+import { type NamedValue, namedValuesIn } from './named-values.ts';
 import { parseBody } from './request-body.ts';
 import {
   isCommonWord,
@@ -10,6 +10,7 @@ import {
   isPlaceholder,
   isSecretVariable,
   JWT,
+  looksLikeKey,
   looksRandom,
   secretKindOf,
 } from './sensitive.ts';
@@ -53,8 +54,6 @@ function startOf(text: string, at: number): number {
   return start;
 }
 
-/** A value that no name has to vouch for: long, generated, and no slug made of words. */
-const looksLikeKey = (value: string): boolean => looksRandom(value) && /[a-z\d]{12}/i.test(value);
 /** Under `properties`, `password` names a parameter, and what it holds is that parameter's schema. */
 const describesValue = (value: unknown): boolean =>
   isObject(value) &&
@@ -240,23 +239,21 @@ export class Redactor {
     return candidates.find((value) => text.startsWith(value, at) && !isName(value));
   }
 
-  *#namedSecrets(text: string): Generator<{ value: string; at: number }> {
-    const wanted = (name: string): boolean =>
-      name === 'code' || SECRET_PARAMETER.test(name) || /secret|doubtful/.test(this.#classOf(name));
-    for (const found of namedValuesIn(text, wanted)) {
-      const { name, value, isUrlParameter } = found;
-      if (isPlaceholder(value) || value.startsWith('${') || value === REDACTED) continue;
-      // OAuth's authorization code.
-      const isCode = name === 'code' && isUrlParameter && looksLikeKey(value);
-      if (isCode || this.#isSecret(name, value) || (isUrlParameter && SECRET_PARAMETER.test(name))) yield found;
-    }
+  #namedSecrets(text: string): Iterable<NamedValue> {
+    const isCandidate = (name: string): boolean =>
+      name === 'code' || SECRET_PARAMETER.test(name) || ['secret', 'doubtful'].includes(this.#classOf(name));
+    return namedValuesIn(text, isCandidate, ({ name, value, isUrlParameter }) => {
+      if (isPlaceholder(value) || value.startsWith('${')) return false;
+      // `code` is OAuth's authorization code, or a coupon.
+      const isSecretParameter = name === 'code' ? looksLikeKey(value) : SECRET_PARAMETER.test(name);
+      return this.#isSecret(name, value) || (isUrlParameter && isSecretParameter);
+    });
   }
 
   /** Secrets that their place or their form gives away. */
   #hideNamed(text: string): string {
     let [hidden, from] = ['', 0];
     for (const { value, at } of /[=:"]/.test(text) ? this.#namedSecrets(text) : []) {
-      if (at < from) continue;
       hidden += text.slice(from, at) + REDACTED;
       from = at + value.length;
     }

@@ -48,6 +48,9 @@ export function looksRandom(value: string, shortest = 16): boolean {
   );
 }
 
+/** Whether a value is long and generated, and no slug made of words. */
+export const looksLikeKey = (value: string): boolean => looksRandom(value) && /[a-z\d]{12}/i.test(value);
+
 export const isDoubtfulName = (name: string): boolean => DOUBTFUL_NAME.test(phraseOf(name));
 
 /** Environment variables have the telling word anywhere: `TOKEN_STAGING`, `OPENAI_KEY`. */

@@ -3,7 +3,14 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import type { StorageState } from '../../config/storage-state.ts';
 import type { Redactor } from '../../semantics/redact.ts';
-import { credentialsIn, isCursorName, isDoubtfulName, looksRandom, storedTexts } from '../../semantics/sensitive.ts';
+import {
+  credentialsIn,
+  isCursorName,
+  isDoubtfulName,
+  looksLikeKey,
+  looksRandom,
+  storedTexts,
+} from '../../semantics/sensitive.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { Target } from './target.ts';
 
@@ -22,7 +29,7 @@ function learnNested(redactor: Redactor, name: string, value: string): void {
   for (const credential of credentialsIn(name, value)) redactor.addSecret(credential);
   for (const [path, text] of storedTexts(value, [name])) {
     const key = path.at(-1) ?? '';
-    const isGenerated = looksRandom(text, 20) && /[a-z\d]{12}/i.test(text) && !/ids?$/i.test(key) && !isCursorName(key);
+    const isGenerated = looksLikeKey(text) && !/ids?$/i.test(key) && !isCursorName(key);
     if (isGenerated || (redactor.isSecretPath(path) && looksRandom(text, 8))) redactor.addSecret(text);
   }
 }

@@ -1,7 +1,7 @@
 // Tells from a write step's record whether its write happened. An error alone does not say that it did not.
 import { describeEffect, writesOf } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
-import { hasFailureFlag, isRefusal, outcomeOf, outcomeProblem, succeeded } from '../../semantics/outcome.ts';
+import { isRefusal, outcomeOf, outcomeProblem, succeeded, successFlagOf } from '../../semantics/outcome.ts';
 import { show } from '../../util/text.ts';
 import type { CallStep } from './format.ts';
 import type { Traffic } from './guard.ts';
@@ -19,7 +19,7 @@ export type Verdict =
 
 /** Whether a write step did its work. "Not done: confirm first" is no refusal, but it is not the write either. */
 export function didWrite(call: CallRecord): boolean {
-  return succeeded(call) && !(outcomeOf(call) === 'needs_confirmation' && hasFailureFlag(call.value));
+  return succeeded(call) && !(outcomeOf(call) === 'needs_confirmation' && successFlagOf(call.value) === false);
 }
 
 export function judge(step: CallStep, record: CallRecord, traffic: Traffic): Verdict {

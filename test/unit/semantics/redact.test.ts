@@ -111,6 +111,7 @@ test.each([
   `first line\nexport STRIPE_SECRET_KEY=${KEY}`,
   `{ apiKey: '${KEY}' }`,
   `x-api-key: ${KEY}`,
+  `?token=${'a'.repeat(5_000)}${KEY}`,
   `redis://:${KEY}@cache.test`,
   `/events/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjMifQ.${KEY}`,
 ])('hides the secret in %j, also in a second pass', (text) => {
