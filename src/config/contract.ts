@@ -53,7 +53,7 @@ const pagesSchema = contractSchema.extend({ pages: z.array(page).min(1), tools: 
 function checkPageNames(pages: ContractPage[], document: Document): void {
   const twice = pages.findIndex(({ name }, at) => pages.findIndex((other) => other.name === name) < at);
   if (twice < 0) return;
-  const message = `Two pages are called "${pages[twice]?.name}". Give each a name of its own.`;
+  const message = `Duplicate page name "${pages[twice]?.name}". Give each a unique name.`;
   throw errorAt(document.locate(['pages', twice]), message);
 }
 

@@ -15,7 +15,7 @@ export interface ToolContract {
   outputSchema?: JsonObject;
 }
 
-/** A page, or a state of one that set-up steps reach. */
+/** A page, or a state of one that setup steps reach. */
 export interface ContractPage {
   name: string;
   /** Absolute, or a path under the base URL. */

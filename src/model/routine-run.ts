@@ -52,14 +52,14 @@ export type Ending =
   | { status: 'blocked'; reason: BlockReason; changes?: Change[] }
   /** `answer` is the status tool's. */
   | { status: 'outcome_unknown'; keys: Record<string, string | number>; answer?: Json }
-  /** `busy`: another process is at this same run. `failed`: a tool refused or threw. */
+  /** `busy`: another process is running it with the same inputs. `failed`: a tool refused or threw. */
   | { status: 'wrong_account' | 'declined' | 'awaiting_user' | 'failed' | 'busy' };
 
 export interface StepReport {
   name: string;
   /** Absent for a `pick`. */
   tool?: string;
-  /** `earlier`: an earlier attempt of this run made the write. `recovered`: its outcome was learnt afterwards. */
+  /** `earlier`: an earlier attempt of this run made the write. `recovered`: its outcome was learned afterwards. */
   status: 'read' | 'written' | 'earlier' | 'recovered';
   input?: JsonObject;
   value?: Json;
@@ -72,7 +72,7 @@ export type RoutineResult = Ending & {
   steps: StepReport[];
   /** The writes of steps that left the browser in this attempt, like `POST /api/bookings`. */
   sent: string[];
-  /** The writes that were held back. */
+  /** The writes that were blocked. */
   held: string[];
 };
 
@@ -92,7 +92,7 @@ export interface RunRequest {
   choices?: Record<string, string>;
   /** What a person found out about a write whose outcome was unknown. */
   outcome?: 'written' | 'not-written';
-  /** Gives up an unfinished run with these inputs, so that its writes are asked for and made anew. */
+  /** Gives up an unfinished run with these inputs, so that its writes are confirmed and sent again. */
   restart?: boolean;
   /** Told of each step as it ends. */
   onStep?(step: StepReport): void;

@@ -24,7 +24,7 @@ function withExposure(tool: Tool, base: string | undefined): ContractTool {
   return { ...toolContract(tool, base), ...(tool.kind === 'script' && { exposedTo }) };
 }
 
-/** A sorted contract of the catalogs seen on some pages. A tool that is the same on several pages stands once. */
+/** A sorted contract of the catalogs seen on some pages. A tool that is the same on several pages is listed once. */
 export function buildContract(seen: { page: ContractPage; tools: Tool[] }[], base?: string): Contract {
   const versions = new Map<string, { tool: ContractTool; pages: Set<string> }>();
   for (const { page, tools } of seen) {

@@ -50,7 +50,7 @@ test('the order of tools, keys and options leaves no trace, but the order of a d
 test.each([
   ['tools: [{ name: a, inputschema: {} }]', 'Did you mean "inputSchema"?'],
   ['tools: [{ name: a, pages: [cart] }]', 'No page is called "cart"'],
-  ['pages: [{ url: / }, { url: / }]\ntools: []', 'Two pages are called "/"'],
+  ['pages: [{ url: / }, { url: / }]\ntools: []', 'Duplicate page name "/"'],
   ['formatVersion: 2\ntools: []', 'Update webmcp-proof'],
   ['tools: [{ name: a, origin: shop }]', 'must be "base" or an origin'],
 ])('%s is refused', async (content, message) => {

@@ -52,7 +52,7 @@ test('another origin is breaking unless it is mapped, and a tool that registers 
   expect(await compare({ origins: parseOriginMap([`${url}=${crossSiteUrl}`]) })).toEqual(['search input_added']);
 });
 
-test('states that set-up steps reach are compared too, and saving again changes nothing', async () => {
+test('states that setup steps reach are compared too, and saving again changes nothing', async () => {
   const page = (pay) => html(`tool('add', () => { ${pay}; return 1; })`);
   const { path, read, write } = project({
     'site/index.html': page(`tool('pay', () => 1)`),

@@ -83,7 +83,7 @@ test('each change stops the routine without a write, and the unchanged route the
   changes.tools = (source) => source.replace("name: 'book_seat'", "name: 'book_seats'");
   await blocked('tool_missing', 'no longer offers book_seat,');
   changes.tools = (source) => source.replace("read('/api/seat', { trainingId })", 'book({ trainingId })');
-  await blocked('effects_changed', 'POST /api/bookings was held back');
+  await blocked('effects_changed', 'POST /api/bookings was blocked');
   changes.tools = (source) => source;
   changes.redirect = `${crossSiteUrl}trainings`;
   await blocked('origin_changed', 'now comes from http://localhost');

@@ -12,7 +12,7 @@ function breakOff(response) {
   response.writeHead(200, { 'content-length': 100 }).write('{', () => response.destroy());
 }
 
-test('a lost answer is settled by the status tool, and a page that retries is held back', async () => {
+test('a lost answer is settled by the status tool, and a page that retries is blocked', async () => {
   const { run, routes, book, world, written } = await booking(await harness(), { draft });
   world.tools.book = `(input) => post('/book', input).catch(() => post('/book', input))`;
   routes['POST /book'] = (hit, response) => {

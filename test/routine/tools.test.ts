@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { acceptDrifts, notedDrifts } from '../../src/features/routine/accept.ts';
+import { acceptDrifts, savedDrifts } from '../../src/features/routine/accept.ts';
 import { readRoutine } from '../../src/features/routine/file.ts';
 import { runRoutineWith } from '../../src/features/routine/run.ts';
 import { Harness } from '../../src/runtime/harness.ts';
@@ -25,7 +25,7 @@ test('a tool on a later page is compared just before its call, and only a change
     calls: [...BOOKING.slice(0, 3), ['next'], BOOKING[3]],
   });
   const file = project({ 'r.yaml': text }).path('r.yaml');
-  const accept = () => acceptDrifts(file, routine, notedDrifts(journalDir, routine));
+  const accept = () => acceptDrifts(file, routine, savedDrifts(journalDir, routine));
   routes['/checkout'] = checkout(schema('id', 'requestId'));
   expect(await run({ confirm: yes })).toMatchObject({ reason: 'schema_changed', changes: [{ kind: 'input_removed' }] });
   await expect(accept()).rejects.toThrow('gives expectedPrice, which book no longer takes');

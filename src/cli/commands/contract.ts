@@ -58,7 +58,7 @@ export const define: Define = (program, act) => {
     .description('write the tools of some pages to a sorted file that can be reviewed')
     .argument('[urls...]', "the pages (default: those of the file being replaced, or the config's base URL)")
     .requiredOption('-o, --output <file>', 'the contract, as JSON or YAML')
-    .option('--pages <file>', 'a file that lists pages, each with set-up steps if it needs them')
+    .option('--pages <file>', 'a file that lists pages, each with setup steps if it needs them')
     .option(...WAIT)
     .addHelpText(
       'after',
@@ -70,7 +70,7 @@ export const define: Define = (program, act) => {
     .action(act(save));
   contract
     .command('diff')
-    .description('class each change since a contract as breaking (exit 1), review (exit 4) or safe')
+    .description('classify each change since a contract as breaking (exit 1), review (exit 4) or safe')
     .argument('<file>', 'the contract')
     .argument('[url-or-file]', 'the site, or a newer contract (default: where the contract was saved)')
     .option(...MAP_FLAG)

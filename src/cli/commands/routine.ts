@@ -30,8 +30,8 @@ const URL_FLAG = ['--url <url>', 'the site, and with a path the start page too']
 export const define: Define = (program, act) => {
   const routine = program
     .command('routine')
-    .summary('save a way of working, and repeat it safely')
-    .description('Save a way of working, and repeat it only while it still means the same.')
+    .summary('save a sequence of tool calls, and repeat it safely')
+    .description('Save a sequence of tool calls, and repeat it only while the tools are unchanged.')
     .addHelpText(
       'after',
       examples(
@@ -45,7 +45,7 @@ export const define: Define = (program, act) => {
     .argument('<file>', 'the routine, as YAML or JSON')
     .option('--input <name=value>', 'a recorded value that becomes an input; repeatable', pairs)
     .option('--account <tool:path>', 'the tool and field that tell who is signed in', toolPath)
-    .option('--key <tool:path>', 'the argument that is a request key; repeatable', toolPaths)
+    .option('--key <tool:path>', 'the argument that is an idempotency key; repeatable', toolPaths)
     .option('--status-tool <tool>', 'the tool that tells, by its key, how a write ended')
     .option('--show <tool:path>', 'show only this fact before a write; repeatable', toolPaths)
     .option('--from <run-file>', "an eval's run file to take a trial from, instead of the session")
@@ -66,9 +66,9 @@ export const define: Define = (program, act) => {
     );
   routine
     .command('review')
-    .description('tell in plain sentences what a routine asks for, fetches and writes')
+    .description('describe what a routine asks for, fetches and writes')
     .argument('<file>', 'the routine')
-    .option('--accept', 'take the changes of tools that stopped the last run, or that the start page shows now')
+    .option('--accept', 'accept the changes of tools that stopped the last run, or that the start page shows now')
     .option(...URL_FLAG)
     .option(...MAP_FLAG)
     .option('--input <name=value>', "an input that the start page's URL needs; repeatable", pairs)
@@ -83,7 +83,7 @@ export const define: Define = (program, act) => {
     .description('run a routine; it asks before each write, and stops when the site has changed')
     .argument('<file>', 'the routine')
     .option('--input <name=value>', 'an input; repeatable', pairs)
-    .option('--confirm <token>', 'agree to the one write that this token was given for')
+    .option('--confirm <token>', 'confirm the one write that this token was given for')
     .option('--choose <name=id>', 'the element to take where several qualify; repeatable', pairs)
     .option(...URL_FLAG)
     .option(...MAP_FLAG)
@@ -92,7 +92,7 @@ export const define: Define = (program, act) => {
         .choices(['written', 'not-written'])
         .conflicts('restart'),
     )
-    .option('--restart', 'give up an unfinished run with these inputs, and ask for each write anew')
+    .option('--restart', 'give up an unfinished run with these inputs, and ask for each write again')
     .addHelpText(
       'after',
       examples(

@@ -1,4 +1,4 @@
-// What a test expects of a recorded call. One recording cannot show which values move, so this guesses, and says how.
+// What a test expects of a recorded call. One recording cannot show which values change, so this guesses, and says how.
 
 import { isConstraint } from '../../model/match.ts';
 import type { CallRecord } from '../../model/records.ts';
@@ -30,7 +30,7 @@ export interface ExpectationContext {
   wrote: boolean;
 }
 
-function mayMove(value: Json, isId: boolean, { made, wrote }: ExpectationContext): boolean {
+function mayChange(value: Json, isId: boolean, { made, wrote }: ExpectationContext): boolean {
   const text = String(value);
   if (RANDOM.test(text) || (wrote && /\d/.test(text))) return true;
   return made && (isId || (typeof value === 'string' && /\d{3}/.test(text)));
@@ -52,7 +52,7 @@ export function expectedValue(samples: Json[], context: ExpectationContext): { p
     const isId = ID_WORD.test(termsOf(name).at(-1) ?? '');
     const known = pins && isId && !isCommon(value) && binder.reference({ value, field: name, label: name }, true);
     if (known) return known;
-    const stays = pins && !isConstraint(pattern) && (binder.isLiteral(value) || !mayMove(value, isId, context));
+    const stays = pins && !isConstraint(pattern) && (binder.isLiteral(value) || !mayChange(value, isId, context));
     (stays ? pinned : loose).add(name);
     if (stays || isConstraint(pattern)) return pattern;
     return value === null ? { $any: true } : { $type: typeof value };
@@ -79,16 +79,16 @@ export function expectedValue(samples: Json[], context: ExpectationContext): { p
 
 /** Where a call took the page, and the tools that it brought. Names with digits may be those of one run. */
 export function expectedPage({ effects, origin }: CallRecord, redactor: Redactor): JsonObject {
-  const isSteady = (text: string): boolean => !/\d\d|\/\d/.test(text) && redactor.text(text) === text;
+  const isStable = (text: string): boolean => !/\d\d|\/\d/.test(text) && redactor.text(text) === text;
   const went = effects.findLast((effect) => effect.kind === 'navigation' && effect.target === 'page');
   const path = went?.kind === 'navigation' && originOf(went.url) === origin ? new URL(went.url).pathname : '/';
   const added = new Set<string>();
   for (const effect of effects.filter((each) => each.kind === 'catalog')) {
     for (const name of effect.removed) added.delete(name);
-    for (const name of effect.added.filter(isSteady)) added.add(name);
+    for (const name of effect.added.filter(isStable)) added.add(name);
   }
   return literal({
-    ...(path !== '/' && isSteady(path) && { page: { url: { $contains: path } } }),
+    ...(path !== '/' && isStable(path) && { page: { url: { $contains: path } } }),
     ...(added.size > 0 && { tools: { present: [...added] } }),
   });
 }

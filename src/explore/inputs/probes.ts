@@ -3,7 +3,7 @@ import { allowedValues, forbiddenValues } from '../../schema/sample/edges.ts';
 import { markupTexts } from '../../schema/sample/markup.ts';
 import { seededRandom } from '../../schema/sample/random.ts';
 import { type Slot, slotsOf, withValue } from '../../schema/sample/slots.ts';
-import { makeValue, type Recipe } from '../../schema/sample/values.ts';
+import { makeValue, type SampleContext } from '../../schema/sample/values.ts';
 import { checkAgainstSchema } from '../../schema/validate.ts';
 import { isObject, type Json, type JsonObject, nestsDeeperThan, stableJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
@@ -67,11 +67,11 @@ export class ProbeMaker {
   }
 
   boundaries(base: JsonObject): Probe[] {
-    return this.#vary('boundary', base, (slot) => allowedValues(slot, this.#recipe('none', 0, 0)));
+    return this.#vary('boundary', base, (slot) => allowedValues(slot, this.#context('none', 0, 0)));
   }
 
   invalid(base: JsonObject): Probe[] {
-    return this.#vary('invalid', base, (slot) => forbiddenValues(slot, this.#recipe('none', 0, 0)));
+    return this.#vary('invalid', base, (slot) => forbiddenValues(slot, this.#context('none', 0, 0)));
   }
 
   /** One for each text, with the longest markup that the schema allows there. */
@@ -103,14 +103,14 @@ export class ProbeMaker {
   #ordinary(kind: 'required' | 'everything', knownAt: number): Probe | undefined {
     for (let attempt = 0; attempt < ATTEMPTS && !this.#tooSlow; attempt++) {
       const optional = attempt >= ATTEMPTS / 2 ? 'some' : kind === 'required' ? 'none' : 'all';
-      const input = makeValue('', this.#schema, this.#recipe(optional, attempt, knownAt));
+      const input = makeValue('', this.#schema, this.#context(optional, attempt, knownAt));
       const probe = this.#judge(kind, isObject(input) ? input : {});
       if (probe.validity !== 'invalid') return probe;
     }
     return undefined;
   }
 
-  #recipe(optional: Recipe['optional'], attempt: number, knownAt: number): Recipe {
+  #context(optional: SampleContext['optional'], attempt: number, knownAt: number): SampleContext {
     const { seed, today, known } = this.#options;
     return {
       root: this.#schema,

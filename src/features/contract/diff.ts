@@ -12,7 +12,7 @@ function byName(tools: ContractTool[]): Map<string, ContractTool[]> {
 }
 
 /** Frames may offer tools of one name. Equal ones are paired first, then those of one origin, then the rest. */
-function diffNamesakes(name: string, old: ContractTool[], now: ContractTool[]): Change[] {
+function diffSameName(name: string, old: ContractTool[], now: ContractTool[]): Change[] {
   const pairings: ((a: ContractTool, b: ContractTool) => boolean)[] = [
     sameJson,
     (a, b) => a.origin === b.origin,
@@ -20,9 +20,9 @@ function diffNamesakes(name: string, old: ContractTool[], now: ContractTool[]): 
   ];
   const [left, right] = [new Set(old), new Set(now)];
   const changes: Change[] = [];
-  for (const belongTogether of pairings) {
+  for (const isPair of pairings) {
     for (const tool of left) {
-      const partner = [...right].find((other) => belongTogether(tool, other));
+      const partner = [...right].find((other) => isPair(tool, other));
       if (!partner) continue;
       changes.push(...diffTool(tool, partner));
       left.delete(tool);
@@ -44,7 +44,7 @@ function diffNamesakes(name: string, old: ContractTool[], now: ContractTool[]): 
 function diffCatalogs(old: ContractTool[], now: ContractTool[]): Change[] {
   const [before, after] = [byName(old), byName(now)];
   const names = new Set([...before.keys(), ...after.keys()]);
-  return [...names].flatMap((name) => diffNamesakes(name, before.get(name) ?? [], after.get(name) ?? []));
+  return [...names].flatMap((name) => diffSameName(name, before.get(name) ?? [], after.get(name) ?? []));
 }
 
 /** The tool with the origins that its stored ones stand for today. */

@@ -3,10 +3,10 @@ import type { Harness } from '../../runtime/harness.ts';
 import { checkError, type ProofError, personError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { type CompareOptions, type Comparison, compareContract } from './compare.ts';
-import { findUsers, type ToolUser } from './users.ts';
+import { findUsages, type ToolUsage } from './usages.ts';
 
 export interface ContractReport extends Comparison {
-  changes: (Change & { touches: ToolUser[] })[];
+  changes: (Change & { touches: ToolUsage[] })[];
   counts: Record<Level, number>;
 }
 
@@ -14,8 +14,8 @@ export interface ContractReport extends Comparison {
 export async function reportChanges(harness: Harness, file: string, options: CompareOptions): Promise<ContractReport> {
   const { project, redactor } = harness.settings;
   const found = await compareContract(harness, file, options);
-  const users = await findUsers(project.dir, [...new Set(found.changes.map(({ tool }) => tool))]);
-  const changes = found.changes.map((change) => ({ ...change, touches: users.get(change.tool) ?? [] }));
+  const usages = await findUsages(project.dir, [...new Set(found.changes.map(({ tool }) => tool))]);
+  const changes = found.changes.map((change) => ({ ...change, touches: usages.get(change.tool) ?? [] }));
   const count = (level: Level): number => changes.filter((change) => change.level === level).length;
   const counts = { breaking: count('breaking'), review: count('review'), safe: count('safe') };
   return redactor.value({ ...found, changes, counts });
@@ -23,7 +23,7 @@ export async function reportChanges(harness: Harness, file: string, options: Com
 
 export function contractProblem({ counts }: ContractReport, file: string): ProofError | undefined {
   const tally = `${counts.breaking} breaking, ${counts.review} to review, ${counts.safe} safe.`;
-  const message = `${tally} If that is meant, save ${displayPath(file)} again with "contract save".`;
+  const message = `${tally} If that is intended, save ${displayPath(file)} again with "contract save".`;
   if (counts.breaking) return checkError('contract_broken', message);
   return counts.review ? personError('contract_needs_review', message) : undefined;
 }

@@ -40,7 +40,7 @@ export async function saveContract(harness: Harness, file: string, options: Save
     given.push({ page: {}, url: await harness.resolveUrl(written), written });
   }
   const listed = pagesFile ? await pagesIn(harness, pagesFile, given[0]?.url) : [];
-  // A URL that the file lists without set-up steps only says where the site is.
+  // A URL that the file lists without setup steps only says where the site is.
   const wanted = [...given, ...listed].filter(
     (one, at, all) => one.page.url || !all.slice(at + 1).some((other) => other.url === one.url && !other.setup),
   );
@@ -53,7 +53,7 @@ export async function saveContract(harness: Harness, file: string, options: Save
     return { page: { name, url: stored, ...(page.setup ? { setup: page.setup } : {}) }, url, setup };
   });
   const twice = visits.find(({ page }, at) => visits.findIndex((other) => other.page.name === page.name) < at);
-  if (twice) throw usageError('usage', `Two pages are called "${twice.page.name}". Give each a name of its own.`);
+  if (twice) throw usageError('usage', `Duplicate page name "${twice.page.name}". Give each a unique name.`);
 
   const catalogs = await readCatalogs(harness, visits, waitMs);
   const contract = buildContract(catalogs, base);

@@ -1,4 +1,4 @@
-// Writes TypeScript types for the tools of a contract. Page text only ever stands in strings and comments.
+// Writes TypeScript types for the tools of a contract. Page text appears only in strings and comments.
 
 import type { Contract, ToolContract } from '../../model/contract.ts';
 import { normalize, resolveRef } from '../../schema/resolve.ts';

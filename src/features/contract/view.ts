@@ -10,11 +10,11 @@ function changesText(changes: ContractReport['changes'], style: Style): string {
       const where = pages ? style.dim(oneLine(` (on ${listOf(pages, 5)})`)) : '';
       return `  ${paint[level](level.padEnd(8))}  ${oneLine(message)}${where}`;
     });
-    const users = (own[0]?.touches ?? []).map(({ kind, file, line, name }) =>
+    const usages = (own[0]?.touches ?? []).map(({ kind, file, line, name }) =>
       style.dim(oneLine(`  touches   ${kind} ${file}:${line}${name ? `, ${name}` : ''}`)),
     );
-    const more = users.length > 10 ? [style.dim(`            and ${users.length - 10} more; --json lists all`)] : [];
-    return [style.bold(oneLine(tool)), ...lines, ...users.slice(0, 10), ...more].join('\n');
+    const more = usages.length > 10 ? [style.dim(`            and ${usages.length - 10} more; --json lists all`)] : [];
+    return [style.bold(oneLine(tool)), ...lines, ...usages.slice(0, 10), ...more].join('\n');
   });
   return tools.join('\n\n');
 }

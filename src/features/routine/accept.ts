@@ -19,23 +19,23 @@ import { findSite } from './site.ts';
 import { Stop } from './stop.ts';
 import { Tab } from './tab.ts';
 
-const notesFile = (folder: string, { tools }: Routine): string =>
+const driftsFile = (folder: string, { tools }: Routine): string =>
   join(folder, `changes-${digestOf(tools).slice(0, 32)}.json`);
 
 /** Keeps what stopped a run, so that exactly what was shown can be accepted, also for a tool deep in a flow. */
-export function noteDrifts(folder: string, routine: Routine, drifts: Drift[]): void {
-  writeWhole(notesFile(folder, routine), JSON.stringify({ formatVersion: 1, drifts }), 0o600);
+export function saveDrifts(folder: string, routine: Routine, drifts: Drift[]): void {
+  writeWhole(driftsFile(folder, routine), JSON.stringify({ formatVersion: 1, drifts }), 0o600);
 }
 
 /** The changes that last stopped a run of this routine. */
-export function notedDrifts(folder: string, routine: Routine): Drift[] {
-  const file = notesFile(folder, routine);
+export function savedDrifts(folder: string, routine: Routine): Drift[] {
+  const file = driftsFile(folder, routine);
   const found = existsSync(file) ? tryParseJson(readFileSync(file, 'utf8')) : undefined;
   return isObject(found) && Array.isArray(found.drifts) ? (found.drifts as unknown as Drift[]) : [];
 }
 
 export function forgetDrifts(folder: string, routine: Routine): void {
-  rmSync(notesFile(folder, routine), { force: true });
+  rmSync(driftsFile(folder, routine), { force: true });
 }
 
 /** Looks at the start page, and calls nothing. A missing tool or another origin cannot be accepted, so it throws. */
@@ -60,7 +60,7 @@ export async function liveDrifts(
 }
 
 /** Why a step would no longer say what it said. A tool may drop a field in silence, such as the agreed price. */
-function misfit(routine: Routine, drift: Drift): string | undefined {
+function incompatibility(routine: Routine, drift: Drift): string | undefined {
   for (const step of routine.steps) {
     if (!('call' in step) || !sameJson(contractOf(routine, step.call, nameOf(step)), drift.reviewed)) continue;
     const given = Object.keys(step.input ?? {});
@@ -79,7 +79,7 @@ function misfit(routine: Routine, drift: Drift): string | undefined {
 
 /** Replaces the changed contracts in the file. The rest of it stays as it was written, comments included. */
 export async function acceptDrifts(file: string, routine: Routine, drifts: Drift[]): Promise<void> {
-  const problem = drifts.map((drift) => misfit(routine, drift)).find(Boolean);
+  const problem = drifts.map((drift) => incompatibility(routine, drift)).find(Boolean);
   if (problem) {
     throw checkError(
       'cannot_accept',

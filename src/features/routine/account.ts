@@ -17,7 +17,7 @@ export function loginOf({ storageStates: [file], headers }: Settings): string {
   return digestOf(file === undefined ? null : readStorageState(file), headers);
 }
 
-export function otherLogin(): Stop {
+export function otherLoginStop(): Stop {
   const fact = 'An unfinished run with these inputs has written under another log-in.';
   return new Stop({ status: 'wrong_account' }, `${fact} Pass the same --storage-state, or give it up with --restart.`);
 }
@@ -38,7 +38,7 @@ export class Account {
     this.#routine = routine;
   }
 
-  /** Asks the page who is signed in. A page without the tool is let pass once the account has been seen. */
+  /** Asks the page who is signed in. A page without the tool is allowed once the account has been seen. */
   async check(tab: Tab, when: 'start' | 'write'): Promise<void> {
     const { account } = this.#routine;
     if (!account) return;

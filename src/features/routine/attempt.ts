@@ -1,4 +1,4 @@
-// One attempt at a run: from where its journal stands to its end, or to the next thing that a person must decide.
+// One attempt at a run: from its journal's state to its end, or to the next thing that a person must decide.
 
 import { matches } from '../../model/match.ts';
 import type { Tool } from '../../model/records.ts';
@@ -16,7 +16,7 @@ import { factsAt } from './facts.ts';
 import { type CallStep, contractOf, isCheckpoint, nameOf, type RoutineTool } from './format.ts';
 import type { Traffic } from './guard.ts';
 import { resolveInput, resolveLink } from './inputs.ts';
-import { judge, type Verdict } from './outcome.ts';
+import { type WriteResult, writeResultOf } from './outcome.ts';
 import { pick } from './pick.ts';
 import type { Progress } from './progress.ts';
 import { SOCKET } from './shapes.ts';
@@ -35,9 +35,9 @@ export interface AttemptOptions extends TabOptions {
 
 /** Stops the run before a call that the tool's schema would refuse. */
 export function requireValid({ name, inputSchema }: RoutineTool, input: JsonObject): void {
-  const verdict = checkAgainstSchema(input, inputSchema, 'the input');
-  if (verdict.kind !== 'invalid') return;
-  throw usageError('webmcp_invalid_input', `${name} cannot take this input: ${verdict.errors.join('; ')}.`);
+  const result = checkAgainstSchema(input, inputSchema, 'the input');
+  if (result.kind !== 'invalid') return;
+  throw usageError('webmcp_invalid_input', `${name} cannot take this input: ${result.errors.join('; ')}.`);
 }
 
 export class Attempt {
@@ -180,33 +180,33 @@ export class Attempt {
     this.#urlBeforeWrite = this.#tab.page.url();
     progress.sending(index, 2 * timeoutMs + 60_000 + (browser.headed || browser.cdp ? PERSON_MS : 0), consent.use());
 
-    let [verdict, value]: [Verdict | undefined, Json] = [undefined, null];
+    let [result, value]: [WriteResult | undefined, Json] = [undefined, null];
     try {
       const record = await this.#tab.call(tool, input, step, traffic);
-      [verdict, value] = [judge(step, record, traffic), record.value];
+      [result, value] = [writeResultOf(step, record, traffic), record.value];
     } catch (error) {
       const wouldBeSeen = step.writes?.length && step.writes.every(({ route }) => !route.startsWith(SOCKET));
       if (wouldBeSeen && !traffic.sent.length) {
         progress.notWritten();
         throw error;
       }
-      verdict = { kind: 'unknown', why: messageOf(error) };
+      result = { kind: 'unknown', why: messageOf(error) };
     }
     sent.push(...traffic.sent);
-    if (verdict.kind === 'done') return this.#done(index, { status: 'written', input, value });
-    if (verdict.kind === 'unsent') {
+    if (result.kind === 'done') return this.#done(index, { status: 'written', input, value });
+    if (result.kind === 'unsent') {
       progress.notWritten();
-      throw verdict.stop;
+      throw result.stop;
     }
     progress.unknown();
-    if (verdict.kind === 'unknown') {
-      if (verdict.stop) throw verdict.stop;
-      return this.#learnOutcome(index, verdict.why);
+    if (result.kind === 'unknown') {
+      if (result.stop) throw result.stop;
+      return this.#learnOutcome(index, result.why);
     }
-    const { outcome, answer } = verdict.doubt ? await this.#askStatus(step) : {};
+    const { outcome, answer } = result.serverAccepted ? await this.#askStatus(step) : {};
     if (outcome === 'done') return this.#done(index, { status: 'recovered', input, value: answer });
     progress.refused(index);
-    throw verdict.stop;
+    throw result.stop;
   }
 
   /** The journal comes first, so that a listener that throws cannot make it forget the write. */
@@ -218,7 +218,7 @@ export class Attempt {
     this.#report({ name: nameOf(step), tool: step.call, ...report });
   }
 
-  /** Settles a write that an earlier attempt left open. False if it has to be made, and agreed to, anew. */
+  /** Settles a write that an earlier attempt left open. False if it has to be confirmed and sent again. */
   async #recover(index: number, at: string): Promise<boolean> {
     const { progress, request } = this.#run;
     const why = `An earlier attempt, at ${at}, ended before its outcome was known.`;
@@ -234,22 +234,21 @@ export class Attempt {
     return true;
   }
 
-  async #askStatus({ status }: CallStep): Promise<{ outcome?: 'done' | 'refused'; answer?: Json; trouble?: string }> {
+  async #askStatus({ status }: CallStep): Promise<{ outcome?: 'done' | 'refused'; answer?: Json; error?: string }> {
     if (!status) return {};
     try {
       const reviewed = contractOf(this.#run.routine, status.call) as RoutineTool;
       // The write may have left us on an error page, or taken the page with it.
       if (!this.#tab.page.alive || !this.#tab.offers(reviewed)) await this.#open();
       const record = await this.#tab.ask(reviewed, await this.#input(reviewed, status.input), status.reads);
-      if (record.status !== 'completed' && record.status !== 'refused')
-        return { trouble: record.error ?? record.status };
+      if (record.status !== 'completed' && record.status !== 'refused') return { error: record.error ?? record.status };
       const answer = record.value;
       if (record.status === 'completed' && matches(answer, status.done)) return { outcome: 'done', answer };
       return status.refused !== undefined && matches(answer, status.refused)
         ? { outcome: 'refused', answer }
         : { answer };
     } catch (error) {
-      return { trouble: messageOf(error) };
+      return { error: messageOf(error) };
     }
   }
 
@@ -257,7 +256,7 @@ export class Attempt {
   async #learnOutcome(index: number, why: string): Promise<void> {
     const { routine, progress } = this.#run;
     const step = routine.steps[index] as CallStep;
-    const { outcome, answer, trouble } = await this.#askStatus(step);
+    const { outcome, answer, error } = await this.#askStatus(step);
     if (outcome === 'done') return this.#done(index, { status: 'recovered', value: answer });
     const asked = step.status?.call;
     if (outcome === 'refused') {
@@ -266,7 +265,7 @@ export class Attempt {
     }
     const lines = [
       `It is not known whether ${step.call} has written. ${why}`,
-      asked && (trouble ? `${asked} could not tell: ${trouble}` : `${asked} answers ${show(answer, 400)}.`),
+      asked && (error ? `${asked} could not tell: ${error}` : `${asked} answers ${show(answer, 400)}.`),
       `Nothing is sent again. ${asked ? 'Run it again to ask once more, or look' : 'Look'} on the site, ` +
         'and then say what you found with --outcome written or --outcome not-written.',
     ];

@@ -4,13 +4,13 @@ import type { Confirmation, RunRequest, Shown } from '../../model/routine-run.ts
 import type { Redactor } from '../../semantics/redact.ts';
 import { boundPart, changesBetween } from './facts.ts';
 import type { CallStep } from './format.ts';
-import type { Journal, Offer, RunState } from './journal.ts';
+import type { IssuedToken, Journal, RunState } from './journal.ts';
 import { digestOf } from './secrets.ts';
 import { Stop } from './stop.ts';
 
 export const TOKEN_SECONDS = 900;
-const MOST_OFFERS = 20;
-const MOST_ASKS = 5;
+const MAX_TOKENS = 20;
+const MAX_PROMPTS = 5;
 const DAY_MS = 24 * 3_600_000;
 
 const REASONS: Record<NonNullable<Confirmation['reason']>, string> = {
@@ -74,7 +74,7 @@ export class Consent {
     const why: Pick<Confirmation, 'reason' | 'changes' | 'lastCompletedAt'> = {};
     this.#token = undefined;
     if (token && offer?.step === proposal.index) {
-      this.#spent = [...this.#spent, token].slice(-MOST_OFFERS);
+      this.#spent = [...this.#spent, token].slice(-MAX_TOKENS);
       const isLive = Date.now() < offer.expiresAt;
       if (isLive && offer.digest === digest) return true;
       why.reason = offer.digest === digest ? 'token_expired' : 'facts_changed';
@@ -89,28 +89,28 @@ export class Consent {
     if (!confirm) throw this.#tokenStop({ ...proposal, confirmation }, shows);
 
     const asks = (agreed?.asks ?? 0) + 1;
-    if (asks > MOST_ASKS) {
+    if (asks > MAX_PROMPTS) {
       const moving = why.changes?.map(({ path }) => path).join(', ');
       const advice = 'Leave it out with "confirm.show" or "confirm.varies" in the routine.';
       throw new Stop(
         { status: 'failed' },
-        `${moving} is different on every read, so it cannot be agreed to. ${advice}`,
+        `${moving} is different on every read, so it cannot be confirmed. ${advice}`,
       );
     }
     if (token && offer) journal.save({ offers: this.#liveOffers(), spent: this.#spent });
     if ((await confirm(structuredClone(confirmation))) !== true) {
-      throw new Stop({ status: 'declined' }, `${shows.tool} was not agreed to.`);
+      throw new Stop({ status: 'declined' }, `${shows.tool} was not confirmed.`);
     }
     this.#agreed = { digest, shows, asks };
     return false;
   }
 
-  #offer(): Offer | undefined {
+  #offer(): IssuedToken | undefined {
     const { journal, binding } = this.#options;
     return journal.state.offers.find((offer) => offer.tokenHash === this.#token && offer.binding === binding);
   }
 
-  #liveOffers(): Offer[] {
+  #liveOffers(): IssuedToken[] {
     return this.#options.journal.state.offers.filter(({ tokenHash }) => !this.#spent.includes(tokenHash));
   }
 
@@ -119,15 +119,23 @@ export class Consent {
     const token = randomBytes(12).toString('hex');
     const expiresAt = Date.now() + seconds * 1000;
     const [tokenHash, digest] = [digestOf(token), digestOf(shows)];
-    const offer: Offer = { tokenHash, step: index, binding, digest, shows: redactor.value(shows), choices, expiresAt };
-    journal.save({ keys, spent: this.#spent, offers: [...this.#liveOffers(), offer].slice(-MOST_OFFERS) });
+    const offer: IssuedToken = {
+      tokenHash,
+      step: index,
+      binding,
+      digest,
+      shows: redactor.value(shows),
+      choices,
+      expiresAt,
+    };
+    journal.save({ keys, spent: this.#spent, offers: [...this.#liveOffers(), offer].slice(-MAX_TOKENS) });
     const { reason } = confirmation;
     return new Stop(
       {
         status: 'needs_confirmation',
         confirmation: { ...confirmation, token, expiresAt: new Date(expiresAt).toISOString() },
       },
-      `${reason ? `${REASONS[reason]} ` : ''}${shows.tool} waits for a person to agree.`,
+      `${reason ? `${REASONS[reason]} ` : ''}${shows.tool} needs confirmation.`,
     );
   }
 }

@@ -31,7 +31,7 @@ export interface DraftOptions {
   inputs?: Record<string, string>;
   /** The tool that tells who is signed in, which the recording must have called. */
   account?: ToolPath;
-  /** The arguments that are request keys. Those with a usual name are found without this. */
+  /** The arguments that are idempotency keys. Those with a usual name are found without this. */
   keys?: ToolPath[];
   statusTool?: string;
   /** The only facts to show before a write. */
@@ -221,7 +221,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
   if (status && !checkpoints.some((step) => step.status)) {
     throw usageError(
       'usage',
-      `No write has a request key to ask ${status.name} about. Name its argument with --key TOOL:PATH.`,
+      `No write has an idempotency key to ask ${status.name} about. Name its argument with --key TOOL:PATH.`,
     );
   }
   notes.push(...notesOnWrites(routine));

@@ -31,7 +31,7 @@ export function driftStop(drifts: readonly Drift[]): Stop {
   const changes = drifts.flatMap(changesOf);
   const names = [...new Set(changes.map(({ tool }) => tool))];
   const fact = `${listOf(names)} ${names.length > 1 ? 'have' : 'has'} changed since the routine was reviewed:`;
-  const advice = 'If the routine still means the same, take the change with "routine review FILE --accept".';
+  const advice = 'If the routine still means the same, accept the change with "routine review FILE --accept".';
   return blocked('schema_changed', `${fact}\n${describeChanges(changes)}\n${advice}`, changes);
 }
 

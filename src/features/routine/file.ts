@@ -77,7 +77,7 @@ class Checker {
       const where = [...at, 'confirm', 'show', place];
       const name = String(this.#parsed(written, where)[0]);
       const hint = didYouMean(name, fresh) || ` There are: ${fresh.join(', ') || 'none'}.`;
-      if (!fresh.includes(name)) this.#refuse(where, `"${name}" is no read since the last write.${hint}`);
+      if (!fresh.includes(name)) this.#refuse(where, `"${name}" is not a read since the last write.${hint}`);
     }
     const stray = varies.find((name) => !Object.hasOwn(step.input ?? {}, name));
     if (stray) this.#refuse([...at, 'confirm', 'varies'], `This step has no input "${stray}". Correct the name.`);
@@ -93,7 +93,7 @@ class Checker {
   #references(value: unknown, at: Path): void {
     for (const { name, path, at: inner, text, fallback } of this.#at(at, () => referencesIn(value))) {
       const where = [...at, ...inner];
-      if (fallback !== undefined) this.#refuse(where, `${text} would go on with a guess. Remove its default.`);
+      if (fallback !== undefined) this.#refuse(where, `${text} would continue with a guess. Remove its default.`);
       this.#path([name, ...path], where);
     }
   }
@@ -111,7 +111,7 @@ class Checker {
     if (name === 'env') this.#refuse(at, 'A routine does not read the environment. Make it an input.');
     if (!known.includes(name)) this.#refuse(at, `No earlier step is named "${name}".${didYouMean(name, known)}`);
     if (path.some((key) => typeof key === 'number')) {
-      this.#refuse(at, 'A place in a list may hold something else next time. Choose the element with a "pick" step.');
+      this.#refuse(at, 'A list index may hold something else next time. Choose the element with a "pick" step.');
     }
   }
 
@@ -144,7 +144,7 @@ export async function readRoutine(file: string): Promise<Routine> {
   return parseRoutine(await readDocument(file));
 }
 
-/** Reads the text of a routine that is not on disk. `name` stands in messages, and a .json ending says JSON. */
+/** Reads the text of a routine that is not on disk. `name` appears in messages, and a .json ending says JSON. */
 export async function parseRoutineText(text: string, name: string): Promise<Routine> {
   if (/\.jsonc?$/i.test(name))
     return parseRoutine((await import('../../config/parse-json.ts')).parseJsonDocument(text, name));

@@ -1,4 +1,4 @@
-// A routine: a way of working on a site, with what was true of its tools when a person reviewed it.
+// A routine: a sequence of tool calls on a site, with what was true of its tools when a person reviewed it.
 import { z } from 'zod';
 import { toolContractKeys } from '../../config/contract.ts';
 import { fileHeader, flag, jsonObject, oneOrMany, pattern, text } from '../../config/fields.ts';
@@ -18,7 +18,7 @@ const shape = z.strictObject({
     .string()
     .regex(/^[A-Z]+ (\/|(https?|wss?):\/\/)\S*$/, 'must be like "POST /api/bookings" or "SOCKET /live"')
     .describe("* stands for any path segment, and {name} for that value of the call's input"),
-  times: z.int().min(1).optional().describe('How often it may leave in one call; once by default'),
+  times: z.int().min(1).optional().describe('How often it may be sent in one call; once by default'),
   fields: z.array(z.string()).optional().describe('The names that its query and body may have'),
   fixed: z.record(z.string(), z.string()).optional().describe('Fields that name the operation, and their values'),
   passes: z.array(text).optional().describe("Fields that must have the value of the call's input of that name"),
@@ -44,7 +44,7 @@ const callStep = z.strictObject({
   input: jsonObject.optional(),
   as: referenceName.optional().describe("A name for the result; the tool's by default"),
   reads,
-  writes: z.array(shape).optional().describe('The writes that may leave once a person has agreed'),
+  writes: z.array(shape).optional().describe('The writes that may be sent once a person has agreed'),
   confirm: z
     .union([z.literal(true), consent])
     .optional()
@@ -79,7 +79,7 @@ export const routineSchema = z.strictObject({
   notes: z.array(z.string()).optional().describe('What the draft was unsure of. They have no effect'),
   url: text.describe('The start page: absolute, or a path under the base URL'),
   inputs: z.record(referenceName, z.enum(INPUT_TYPES)).default({}),
-  keys: z.record(referenceName, z.enum(KEY_FORMS)).default({}).describe('Request keys, made anew for each run'),
+  keys: z.record(referenceName, z.enum(KEY_FORMS)).default({}).describe('Idempotency keys, new for each run'),
   account: z
     .strictObject({ tool: text, path: z.string(), salt: text, fingerprint: text, reads })
     .optional()

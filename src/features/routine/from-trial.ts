@@ -79,7 +79,7 @@ async function withTools(page: Page, calls: CallRecord[], url: string): Promise<
   return recorded;
 }
 
-/** Every write is held back while the site is looked at. */
+/** Every write is blocked while the site is looked at. */
 export async function recordingOfTrial(harness: Harness, choice: TrialChoice): Promise<Recording> {
   const { found, url: planned } = await passedTrial(choice);
   const written = harness.settings.url ?? planned;

@@ -26,7 +26,7 @@ const FORMAT_VERSION = 1;
 const KEPT_MS = 30 * 24 * 3_600_000;
 
 /** A confirmation that waits for its token. */
-export interface Offer {
+export interface IssuedToken {
   tokenHash: string;
   /** The index of the step. */
   step: number;
@@ -43,10 +43,10 @@ export interface RunState {
   /** The index of the first step after the last write that is done. */
   next: number;
   keys: Record<string, string | number>;
-  offers: Offer[];
+  offers: IssuedToken[];
   /** Hashes of the latest tokens that were used. */
   spent: string[];
-  /** Saved before a write may leave, and removed once its outcome is known. `pid` goes when its process gives up. */
+  /** Saved before a write may be sent, and removed once its outcome is known. `pid` goes when its process gives up. */
   sending?: { step: number; at: string; pid?: number; until?: number };
   /** A hash of the log-in that made the writes so far. */
   login?: string;
@@ -63,7 +63,8 @@ export function newRun(earlier?: RunState): RunState {
 }
 
 export function busy(): Stop {
-  const message = 'Another process is at this same run, so this one has stopped. Run it again once that one has ended.';
+  const message =
+    'Another process is running this routine with the same inputs, so this one has stopped. Run it again once that one has ended.';
   return new Stop({ status: 'busy' }, message);
 }
 
@@ -92,7 +93,7 @@ export class Journal {
     while (!this.#read());
   }
 
-  /** Makes a change lasting. Throws `busy` if another process has changed the run since we read it. */
+  /** Persists a change. Throws `busy` if another process has changed the run since we read it. */
   save(change: Partial<RunState>): void {
     const state = { ...this.state, ...change };
     const version = this.#version + 1;
@@ -119,7 +120,7 @@ export class Journal {
     for (const older of versions) if (older < version) rmSync(this.#file(older), { force: true });
   }
 
-  /** Starts the run anew. */
+  /** Starts the run over. */
   reset(change: Partial<RunState> = {}): void {
     const cleared = { sending: undefined, login: undefined, results: undefined, place: undefined };
     this.save({ ...cleared, ...newRun(this.state), ...change });
@@ -143,7 +144,7 @@ export class Journal {
     const found = tryParseJson(text);
     const isWhole = isObject(found) && Number.isInteger(found.next) && isObject(found.keys);
     if (!isWhole || found.formatVersion !== FORMAT_VERSION || ![found.offers, found.spent].every(Array.isArray)) {
-      const advice = `Check on the site what was written, then remove ${this.folder} to start anew.`;
+      const advice = `Check on the site what was written, then remove ${this.folder} to start over.`;
       throw environmentError(
         'journal_unreadable',
         `This run's journal is damaged, or of a newer webmcp-proof. ${advice}`,
@@ -154,7 +155,7 @@ export class Journal {
   }
 }
 
-/** Removes the journals of runs that have been at rest for a month and have no write to remember. */
+/** Removes the journals of runs that have been idle for a month and have no write to remember. */
 export function pruneJournals(root: string): void {
   for (const name of readdirSync(root).filter((each) => /^[0-9a-f]{32}$/.test(each))) {
     try {

@@ -8,12 +8,12 @@ import type { Traffic } from './guard.ts';
 import { blocked, Stop } from './stop.ts';
 import { awaitingStop, breachStop } from './tab.ts';
 
-export type Verdict =
+export type WriteResult =
   | { kind: 'done' }
   /** Nothing left the browser. */
   | { kind: 'unsent'; stop: Stop }
-  /** The site said no. With `doubt`, its server accepted the request all the same. */
-  | { kind: 'refused'; stop: Stop; doubt: boolean }
+  /** The site said no. With `serverAccepted`, its server accepted the request all the same. */
+  | { kind: 'refused'; stop: Stop; serverAccepted: boolean }
   /** With `stop`, that is how the run ends, whatever the status tool says. */
   | { kind: 'unknown'; why: string; stop?: Stop };
 
@@ -22,7 +22,7 @@ export function didWrite(call: CallRecord): boolean {
   return succeeded(call) && !(outcomeOf(call) === 'needs_confirmation' && successFlagOf(call.value) === false);
 }
 
-export function judge(step: CallStep, record: CallRecord, traffic: Traffic): Verdict {
+export function writeResultOf(step: CallStep, record: CallRecord, traffic: Traffic): WriteResult {
   const tool = step.call;
   const problem = outcomeProblem({ ...record, outcomeUnknown: false })?.message;
   const failed = (message: string): Stop => new Stop({ status: 'failed' }, message);
@@ -48,21 +48,23 @@ export function judge(step: CallStep, record: CallRecord, traffic: Traffic): Ver
   if (!hasAnswered || record.outcomeUnknown) return { kind: 'unknown', why: problem ?? 'A write got no answer.' };
   if (outcomeOf(record) === 'unknown') return { kind: 'unknown', why: `${tool} answered ${show(record.value)}.` };
 
-  const turnedAway = requests.filter(({ status }) => (status ?? 0) >= 400);
+  const rejected = requests.filter(({ status }) => (status ?? 0) >= 400);
   // The record has one request for all hops of a redirect, and no answer for a socket message.
   const count = Math.max(1, writesOf(record.effects).filter(({ held }) => !held).length);
   const answers = requests.map(describeEffect).join('; ');
-  if (turnedAway.length === count) {
-    const said = isRefusal(record) ? problem : `${tool} answered ${show(record.value)}, but the server said no.`;
-    return { kind: 'refused', stop: failed(`${said} (${answers})`), doubt: false };
+  if (rejected.length === count) {
+    const said = isRefusal(record)
+      ? problem
+      : `${tool} answered ${show(record.value)}, but the server rejected the request.`;
+    return { kind: 'refused', stop: failed(`${said} (${answers})`), serverAccepted: false };
   }
-  if (didWrite(record) && !turnedAway.length) return { kind: 'done' };
+  if (didWrite(record) && !rejected.length) return { kind: 'done' };
   if (count > 1) return { kind: 'unknown', why: `${tool} may have done a part of its work: ${answers}.` };
   return {
     kind: 'refused',
     stop: failed(
-      `${problem ?? `${tool} asks for confirmation: ${show(record.value)}.`} Its write had left by then (${answers || traffic.sent[0]}).`,
+      `${problem ?? `${tool} asks for confirmation: ${show(record.value)}.`} Its write had already been sent (${answers || traffic.sent[0]}).`,
     ),
-    doubt: true,
+    serverAccepted: true,
   };
 }

@@ -36,7 +36,7 @@ function qualifying(step: PickStep, scope: Scope): Json[] {
   const fact = list.length
     ? `None of the ${plural(list.length, 'element')} of ${step.pick} matches ${describePattern(where ?? null)}`
     : `${step.pick} is empty`;
-  throw blocked('reference_unclear', `${fact}, so there is no ${step.as} to go on with. Try other inputs.`);
+  throw blocked('reference_unclear', `${fact}, so there is no ${step.as} to continue with. Try other inputs.`);
 }
 
 /** The one element that qualifies, or the one that a person chose. A choice made here is added to `choices`. */

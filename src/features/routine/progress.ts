@@ -9,14 +9,14 @@ import { ignore } from '../../util/async.ts';
 import { homeFolder, makePrivate } from '../../util/home.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { isRunning } from '../../util/processes.ts';
-import { otherLogin } from './account.ts';
+import { otherLoginStop } from './account.ts';
 import type { CallStep, Routine } from './format.ts';
 import { busy, Journal, pruneJournals, type RunState } from './journal.ts';
 import { digestOf, newKey, seal, unseal } from './secrets.ts';
 import type { FoundSite } from './site.ts';
 
 /** Where the last write left the browser. */
-export interface Place {
+export interface SavedPage {
   url: string;
   origin: string;
   state: StorageState;
@@ -28,7 +28,7 @@ export function journalFolder(given?: string): string {
 
 export class Progress {
   readonly journal: Journal;
-  /** The request keys of this run. */
+  /** The idempotency keys of this run. */
   readonly keys: RunState['keys'];
   /** By the name of their step. */
   readonly results: Map<string, Json>;
@@ -54,7 +54,7 @@ export class Progress {
     if (pid && isRunning(pid) && Date.now() < until) throw busy();
     if (run.restart && this.hasWritten) this.journal.reset();
     const { keys, login, results } = this.journal.state;
-    if (this.hasWritten && !routine.account && login !== run.login) throw otherLogin();
+    if (this.hasWritten && !routine.account && login !== run.login) throw otherLoginStop();
     this.keys = {
       ...Object.fromEntries(Object.entries(routine.keys).map(([name, form]) => [name, newKey(form)])),
       ...keys,
@@ -68,15 +68,15 @@ export class Progress {
   }
 
   /** It opens only for the log-in that it came from. */
-  get place(): Place | undefined {
-    const place = unseal<Place>(this.journal.state.place, digestOf(this.#secret, this.#login));
+  get place(): SavedPage | undefined {
+    const place = unseal<SavedPage>(this.journal.state.place, digestOf(this.#secret, this.#login));
     if (!place) return undefined;
     const { origin } = this.#site;
     const origins = place.state.origins.map((each) => (each.origin === place.origin ? { ...each, origin } : each));
     return { url: new URL(place.url, origin).href, origin, state: { ...place.state, origins } };
   }
 
-  /** Once this has returned, and not before, the write of the step at `index` may leave. */
+  /** Once this has returned, and not before, the write of the step at `index` may be sent. */
   sending(index: number, longestMs: number, consent: Partial<RunState>): void {
     const sending = { step: index, at: new Date().toISOString(), pid: process.pid, until: Date.now() + longestMs };
     this.journal.save({ ...consent, sending, keys: this.keys, login: this.#login, results: this.#sealed(index) });
@@ -113,7 +113,7 @@ export class Progress {
     const { writes = [] } = this.#routine.steps[index] as CallStep;
     const mayReopen =
       writes.length > 0 && !writes.some(({ route }) => route.startsWith('GET ')) && isAbsolute(page.url());
-    const place: Place = { url: storedUrl(mayReopen ? page.url() : before, origin), origin, state };
+    const place: SavedPage = { url: storedUrl(mayReopen ? page.url() : before, origin), origin, state };
     this.journal.save({ place: seal(place, digestOf(this.#secret, this.#login)) });
   }
 

@@ -5,7 +5,7 @@ import type { OriginMap } from '../../runtime/origins.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import { displayPath } from '../../util/files.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { acceptDrifts, forgetDrifts, liveDrifts, noteDrifts, notedDrifts } from './accept.ts';
+import { acceptDrifts, forgetDrifts, liveDrifts, saveDrifts, savedDrifts } from './accept.ts';
 import { changesOf } from './drift.ts';
 import { readRoutine } from './file.ts';
 import { journalFolder } from './progress.ts';
@@ -26,8 +26,8 @@ export async function reviewFile(file: string, options: ReviewOptions & { live: 
   const [routine, folder] = [await readRoutine(file), journalFolder()];
   const drifts = options.live
     ? await options.withHarness((harness) => liveDrifts(harness, routine, options))
-    : notedDrifts(folder, routine);
-  if (options.live) noteDrifts(folder, routine, drifts);
+    : savedDrifts(folder, routine);
+  if (options.live) saveDrifts(folder, routine, drifts);
   return options.redactor.value({
     file: displayPath(file),
     ...reviewRoutine(routine),
@@ -42,7 +42,7 @@ export async function acceptChanges(
 ): Promise<{ file: string; changes: Change[]; accepted: boolean }> {
   const [routine, folder] = [await readRoutine(file), journalFolder()];
   // What a run has shown is what the person has read, even if the site has changed again since.
-  const noted = notedDrifts(folder, routine);
+  const noted = savedDrifts(folder, routine);
   const drifts = noted.length ? noted : await options.withHarness((harness) => liveDrifts(harness, routine, options));
   const changes = options.redactor.value(drifts.flatMap(changesOf));
   const accepted = drifts.length > 0 && (await options.confirm(changes));

@@ -1,4 +1,4 @@
-// Tells a routine in plain sentences, for the person who decides whether to keep it.
+// Describes a routine in plain sentences, for the person who decides whether to keep it.
 
 import { BASE } from '../../model/contract.ts';
 import { describePattern } from '../../model/match.ts';
@@ -32,18 +32,18 @@ export interface Review {
 
 const and = (words: string[]): string => new Intl.ListFormat('en-GB', { style: 'long' }).format(words);
 
-function referenceWords({ name, path }: Reference): string {
+function describeReference({ name, path }: Reference): string {
   if (name === 'inputs') return `your ${formatPath(path)}`;
-  if (name === 'keys') return 'a request key that is new for each run';
+  if (name === 'keys') return 'an idempotency key that is new for each run';
   return path.length
     ? `the fresh ${formatPath(path)} of ${name === 'account' ? 'the account' : name}`
     : `the fresh ${name}`;
 }
 
-function valueWords(value: Json): string {
+function describeValue(value: Json): string {
   const references = referencesIn(value);
   if (!references.length) return `always ${show(value, 100)}`;
-  return references[0]?.text === value ? referenceWords(references[0]) : show(value, 200);
+  return references[0]?.text === value ? describeReference(references[0]) : show(value, 200);
 }
 
 function routesOf(shapes: readonly WriteShape[]): string {
@@ -55,19 +55,19 @@ function routesOf(shapes: readonly WriteShape[]): string {
   );
 }
 
-function callWords(routine: Routine, step: CallStep): string {
-  const fields = Object.entries(step.input ?? {}).map(([name, value]) => `${name} is ${valueWords(value)}`);
+function describeCall(routine: Routine, step: CallStep): string {
+  const fields = Object.entries(step.input ?? {}).map(([name, value]) => `${name} is ${describeValue(value)}`);
   const { readOnly } = contractOf(routine, step.call, nameOf(step))?.annotations ?? {};
-  const verb = isCheckpoint(routine, step) ? 'Ask you, then call' : readOnly ? 'Fetch afresh from' : 'Call';
+  const verb = isCheckpoint(routine, step) ? 'Ask you, then call' : readOnly ? 'Read from' : 'Call';
   const named = step.as ? ` (as ${step.as})` : '';
   return `${verb} ${step.call}${named}${fields.length ? `, where ${and(fields)}` : ''}.`;
 }
 
-function pickWords({ pick, where, as }: PickStep): string {
+function describePick({ pick, where, as }: PickStep): string {
   const tests = Object.entries(isObject(where) ? where : {}).map(([name, wanted]) =>
     typeof wanted === 'object'
       ? `${name} is ${describePattern(wanted)}`
-      : `${name} is ${valueWords(wanted).replace('always ', '')}`,
+      : `${name} is ${describeValue(wanted).replace('always ', '')}`,
   );
   return `Take the one ${as} in ${pick}${tests.length ? ` whose ${and(tests)}` : ''}. With none, stop.`;
 }
@@ -87,7 +87,7 @@ export function reviewRoutine(routine: Routine): Review {
     if ('pick' in step) return [`To choose the ${step.as}, if several qualify.`];
     if (!isCheckpoint(routine, step)) return [];
     const facts = shownAt(routine, index);
-    const shown = facts.length ? `its input and, fetched afresh, ${and(facts)}` : 'its input';
+    const shown = facts.length ? `its input and the current ${and(facts)}` : 'its input';
     return [`Before ${nameOf(step)}, with ${shown}. If any of that then changes, you are asked again.`];
   });
   const lifetime = tokenSeconds % 60 ? plural(tokenSeconds, 'second') : plural(tokenSeconds / 60, 'minute');
@@ -103,7 +103,7 @@ export function reviewRoutine(routine: Routine): Review {
       ? Object.entries(inputs).map(([name, type]) => `${name}: ${TYPE_WORDS[type]}.`)
       : ['Nothing.'],
     steps: steps.map((step) =>
-      'goto' in step ? `Go to ${step.goto}.` : 'pick' in step ? pickWords(step) : callWords(routine, step),
+      'goto' in step ? `Go to ${step.goto}.` : 'pick' in step ? describePick(step) : describeCall(routine, step),
     ),
     writes: [
       ...writes,
@@ -111,12 +111,12 @@ export function reviewRoutine(routine: Routine): Review {
         reads?.length ? [`${call} sends ${routesOf(reads)} without asking, as a read.`] : [],
       ),
       ...(onLoad.length ? [`The page sends ${routesOf(onLoad)} by itself while it loads.`] : []),
-      `${writes.length ? 'Any other' : 'Nothing. Any'} write is held back in the browser.`,
+      `${writes.length ? 'Any other' : 'Nothing. Any'} write is blocked in the browser.`,
     ],
     asks: [
       ...asks,
       ...(checkpoints.length
-        ? [`An agreement holds for one write, and a token for ${lifetime}.`]
+        ? [`A confirmation covers one write, and a token lasts ${lifetime}.`]
         : asks.length
           ? []
           : ['Never.']),

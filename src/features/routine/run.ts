@@ -8,7 +8,7 @@ import { usageError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { plural } from '../../util/text.ts';
-import { forgetDrifts, noteDrifts } from './accept.ts';
+import { forgetDrifts, saveDrifts } from './accept.ts';
 import { loginOf } from './account.ts';
 import { Attempt, requireValid } from './attempt.ts';
 import { Consent } from './consent.ts';
@@ -45,19 +45,19 @@ function writesSoFar({ status }: Ending, steps: StepReport[], sent: string[], ha
   const done = steps.filter((step) => step.status !== 'read').map(({ name }) => name);
   if (status === 'busy' || status === 'outcome_unknown') return '';
   if (done.length) return `Done so far, and not repeated by the next run: ${done.join(', ')}.`;
-  if (sent.length) return status === 'failed' ? '' : `Before that, ${sent.join(' and ')} had left.`;
+  if (sent.length) return status === 'failed' ? '' : `Before that, ${sent.join(' and ')} had been sent.`;
   return hasWritten ? 'This attempt wrote nothing.' : 'Nothing was written.';
 }
 
 function summary(steps: StepReport[]): string {
   const count = (status: StepReport['status']): number => steps.filter((step) => step.status === status).length;
-  if (count('read') === steps.length) return 'The routine is completed. It has no writes.';
+  if (count('read') === steps.length) return 'Routine completed. It has no writes.';
   const parts = [
     count('written') && `${plural(count('written'), 'write')} made`,
     count('recovered') && `${plural(count('recovered'), 'write')} found to be done after an unknown outcome`,
     count('earlier') && `${plural(count('earlier'), 'write')} made by an earlier attempt`,
   ];
-  return `The routine is completed: ${parts.filter(Boolean).join(', ')}.`;
+  return `Routine completed: ${parts.filter(Boolean).join(', ')}.`;
 }
 
 /** Resolves with how the run ended. It rejects only if the request, the file or the environment is at fault. */
@@ -86,7 +86,7 @@ export async function runRoutineWith(harness: Harness, routine: Routine, options
       redactor: settings.redactor,
     });
     forgetDrifts(folder, routine);
-    const onDrift = (drifts: Drift[]): void => noteDrifts(folder, routine, drifts);
+    const onDrift = (drifts: Drift[]): void => saveDrifts(folder, routine, drifts);
     await new Attempt({
       routine,
       harness,

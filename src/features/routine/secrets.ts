@@ -1,4 +1,4 @@
-// Hashes, keys and seals.
+// Hashes, idempotency keys and encryption for the journal.
 import { createCipheriv, createDecipheriv, createHash, randomBytes, randomInt, randomUUID, scrypt } from 'node:crypto';
 import { promisify } from 'node:util';
 import { stableJson } from '../../util/json.ts';

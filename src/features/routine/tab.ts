@@ -30,7 +30,7 @@ export interface TabOptions {
 
 export function breachStop(tool: string, { breaches }: Traffic): Stop {
   const advice =
-    'If that is meant, save the routine again from a new session. ' +
+    'If that is intended, save the routine again from a new session. ' +
     'If a request only reads or reports, list it under "reads" or "ignore" in the config.';
   const lines = breaches.map((breach) => `  ${breach}.`).join('\n');
   return blocked('effects_changed', `${tool} does not do what it did when it was reviewed:\n${lines}\n${advice}`);
@@ -110,8 +110,7 @@ export class Tab {
   /** Stops the run if the page has tried one of its writes out of turn. */
   requireNoStray(): void {
     const { stray } = this.#guard;
-    if (stray)
-      throw breachStop('The page', { sent: [], breaches: [`${stray} was held back: its step was not running`] });
+    if (stray) throw breachStop('The page', { sent: [], breaches: [`${stray} was blocked: its step was not running`] });
   }
 
   /** Calls a tool that `require` has just given. */

@@ -36,7 +36,7 @@ export function confirmationText(confirmation: Confirmation, style: Style): stri
   const changed = changes.map(({ path, before, now }): [string, string] => [path, `${plain(before)} → ${plain(now)}`]);
   const sends = writes.length ? `, which sends ${writes.join(' and ')}` : '';
   const sections = [
-    facts.length ? [style.bold('Just now, the site says'), ...table(facts)] : [],
+    facts.length ? [style.bold('Current values'), ...table(facts)] : [],
     [style.bold(oneLine(`Next is ${shows.tool} on ${origin}${sends}`)), ...table(input)],
     changed.length ? [style.bold('Changed since you saw it'), ...table(changed)].map(style.yellow) : [],
     lastCompletedAt
@@ -105,7 +105,7 @@ export function acceptedText({ file, changes }: Pick<FileReview, 'file' | 'chang
 }
 
 export function resultText(result: RoutineResult, style: Style, commandFor: (token: string) => string): string {
-  const parts = result.held.length ? [style.dim(oneLine(`Held back in the browser: ${listOf(result.held, 5)}`))] : [];
+  const parts = result.held.length ? [style.dim(oneLine(`Blocked in the browser: ${listOf(result.held, 5)}`))] : [];
   if (result.status === 'completed') parts.push(`${style.green('✓')} ${result.message}`);
   if (result.status === 'needs_choice') parts.push(choiceText(result.choice, style));
   if (result.status === 'needs_confirmation') {
@@ -113,7 +113,7 @@ export function resultText(result: RoutineResult, style: Style, commandFor: (tok
     const until = new Date(expiresAt).toTimeString().slice(0, 5);
     parts.push(
       confirmationText(result.confirmation, style),
-      `To agree, run this before ${until}:\n  ${commandFor(token)}`,
+      `To confirm, run this before ${until}:\n  ${commandFor(token)}`,
     );
   }
   return parts.length ? `\n${parts.join('\n\n')}` : '';

@@ -4,48 +4,51 @@ import { type Json, type JsonObject, nestsDeeperThan, sameJson, stableJson } fro
 import { LIMITS } from '../../util/limits.ts';
 import { listOf, show } from '../../util/text.ts';
 import { schemaProblems } from '../validate.ts';
+import { compareAnnotations } from './annotations.ts';
 import { canonicalSchema } from './canonical.ts';
-import { here, rankOf, type SchemaChange } from './changes.ts';
-import { accepts, compareLimits, rangesAreApart, wholeNumbersOf } from './limits.ts';
+import { rankOf, type SchemaChange, schemaChange } from './changes.ts';
+import { accepts, compareConstraints, integersOf, rangesAreApart } from './constraints.ts';
+import { SchemaDocument } from './document.ts';
 import { compareElements, compareFields } from './members.ts';
-import { compareNotes } from './notes.ts';
 import { areDisjoint, keyword, type Shape, shapesOf, TooComplex, type Type } from './shape.ts';
-import { Source } from './source.ts';
 
-const MOST_COMPARISONS = 50_000;
-const MOST_CHANGES = 200;
+const MAX_COMPARISONS = 50_000;
+const MAX_CHANGES = 200;
 const TYPE_WORDS: Record<Type, string> = {
   null: 'null',
-  boolean: 'true or false',
+  boolean: 'a boolean',
   number: 'a number',
-  string: 'text',
-  array: 'a list',
+  string: 'a string',
+  array: 'an array',
   object: 'an object',
 };
 
-const worstOf = (changes: SchemaChange[]): number => Math.max(0, ...changes.map(rankOf));
-const optionWords = (values: Json[]): string =>
+const highestRank = (changes: SchemaChange[]): number => Math.max(0, ...changes.map(rankOf));
+const describeOptions = (values: Json[]): string =>
   `the option${values.length > 1 ? 's' : ''} ${listOf([...new Set(values.map((value) => show(value, 60)))])}`;
-const typeWords = (shapes: Shape[]): string => [...new Set(shapes.map(({ type }) => TYPE_WORDS[type]))].join(' or ');
+const describeTypes = (shapes: Shape[]): string =>
+  [...new Set(shapes.map(({ type }) => TYPE_WORDS[type]))].join(' or ');
 const valuesOf = (shape: Shape): Json[] =>
   [...(shape.values?.values() ?? [])].filter((value) => accepts(shape, value) !== false);
-const tooComplex = (): SchemaChange => here('undecidable', 'changed, and is too complex to compare');
+const tooComplex = (): SchemaChange => schemaChange('undecidable', 'changed, and is too complex to compare');
 
-function tidy(changes: SchemaChange[]): SchemaChange[] {
+function sortAndDedupe(changes: SchemaChange[]): SchemaChange[] {
   const distinct = new Map(changes.map((change) => [stableJson(change), change]));
-  return [...distinct.values()].sort((a, b) => rankOf(b) - rankOf(a)).slice(0, MOST_CHANGES);
+  return [...distinct.values()].sort((a, b) => rankOf(b) - rankOf(a)).slice(0, MAX_CHANGES);
 }
 
-/** The mildest of several ways to explain a change. */
-function mildest<T extends { changes: SchemaChange[] }>(ways: T[]): T | undefined {
-  return ways.toSorted((a, b) => worstOf(a.changes) - worstOf(b.changes) || a.changes.length - b.changes.length)[0];
+/** The leastSevere of several ways to explain a change. */
+function leastSevere<T extends { changes: SchemaChange[] }>(ways: T[]): T | undefined {
+  return ways.toSorted(
+    (a, b) => highestRank(a.changes) - highestRank(b.changes) || a.changes.length - b.changes.length,
+  )[0];
 }
 
 /** Names a branch of a union by the fields that have one fixed value. */
-function branchWords(shape: Shape): string {
+function describeBranch(shape: Shape): string {
   const fixed = keyword(shape, 'properties').flatMap((fields) =>
     Object.entries(fields ?? {}).flatMap(([name, schema]) => {
-      const [only, ...more] = shapesOf([schema], shape.source).flatMap((each) =>
+      const [only, ...more] = shapesOf([schema], shape.document).flatMap((each) =>
         each.values ? valuesOf(each) : [0, 0],
       );
       return only === undefined || more.length ? [] : [`${name}: ${show(only, 60)}`];
@@ -55,15 +58,15 @@ function branchWords(shape: Shape): string {
 }
 
 class Comparison {
-  readonly #old: Source;
-  readonly #now: Source;
+  readonly #old: SchemaDocument;
+  readonly #now: SchemaDocument;
   /** Pairs under way count as unchanged where they turn up again: what is wrong with them is reported once. */
   readonly #known = new Map<string, SchemaChange[]>();
   /** Above zero while one of several branches is tried. Such results may be thrown away, so nothing may rest on them. */
   #trying = 0;
   #comparisons = 0;
 
-  constructor(old: Source, now: Source) {
+  constructor(old: SchemaDocument, now: SchemaDocument) {
     this.#old = old;
     this.#now = now;
   }
@@ -75,12 +78,14 @@ class Comparison {
     const pair = `${only}${before}${after}`;
     const known = this.#known.get(pair);
     if (known) return known;
-    if (++this.#comparisons > MOST_COMPARISONS) return [tooComplex()];
+    if (++this.#comparisons > MAX_COMPARISONS) return [tooComplex()];
     this.#known.set(pair, []);
     let changes: SchemaChange[];
     try {
       const wanted = ({ type }: Shape): boolean => type === (only ?? type);
-      changes = tidy(this.#unions(shapesOf(old, this.#old).filter(wanted), shapesOf(now, this.#now).filter(wanted)));
+      changes = sortAndDedupe(
+        this.#unions(shapesOf(old, this.#old).filter(wanted), shapesOf(now, this.#now).filter(wanted)),
+      );
     } catch (error) {
       if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
       changes = [tooComplex()];
@@ -101,19 +106,19 @@ class Comparison {
       ...kept.filter(({ values }) => !values).flatMap((shape) => this.#branch(shape, now, matched)),
     ];
     if (lost.length) {
-      const instead = gained.length ? `, but ${typeWords(gained)}` : '';
-      changes.push(here('type_narrowed', `can no longer be ${typeWords(lost)}${instead}`));
-    } else if (gained.length) changes.push(here('type_widened', `can now also be ${typeWords(gained)}`));
+      const instead = gained.length ? `, but ${describeTypes(gained)}` : '';
+      changes.push(schemaChange('type_narrowed', `can no longer be ${describeTypes(lost)}${instead}`));
+    } else if (gained.length) changes.push(schemaChange('type_widened', `can now also be ${describeTypes(gained)}`));
 
     const fresh = now.filter((shape) => !matched.has(shape));
     const added = fresh.flatMap(valuesOf).filter((value) => old.every((shape) => accepts(shape, value) === false));
-    if (added.length) changes.push(here('option_added', `gained ${optionWords(added)}`));
+    if (added.length) changes.push(schemaChange('option_added', `gained ${describeOptions(added)}`));
     for (const shape of fresh.filter(({ values }) => !values)) {
       const hadOptionsOnly = old.every(({ type, values }) => values || type !== shape.type);
       changes.push(
         hadOptionsOnly
-          ? here('range_widened', 'is no longer limited to its options')
-          : here('option_added', `gained ${branchWords(shape)}`),
+          ? schemaChange('range_widened', 'is no longer limited to its options')
+          : schemaChange('option_added', `gained ${describeBranch(shape)}`),
       );
     }
     return changes;
@@ -127,14 +132,14 @@ class Comparison {
         const ways = now.flatMap((other) => {
           const taken = accepts(other, value);
           if (taken === false) return [];
-          const doubt = taken ? [] : [here('undecidable', `may no longer take ${show(value, 60)}`)];
-          return [{ changes: [...doubt, ...compareNotes(shape, other)] }];
+          const doubt = taken ? [] : [schemaChange('undecidable', `may no longer take ${show(value, 60)}`)];
+          return [{ changes: [...doubt, ...compareAnnotations(shape, other)] }];
         });
         if (!ways.length) removed.push(value);
-        return mildest(ways)?.changes ?? [];
+        return leastSevere(ways)?.changes ?? [];
       }),
     );
-    return removed.length ? [here('option_removed', `lost ${optionWords(removed)}`), ...changes] : changes;
+    return removed.length ? [schemaChange('option_removed', `lost ${describeOptions(removed)}`), ...changes] : changes;
   }
 
   /** An old shape without a list of options, against the new shape that suits it best. */
@@ -144,20 +149,20 @@ class Comparison {
     const near =
       open.length > 1 ? open.filter((shape) => !areDisjoint(old, shape) && !rangesAreApart(old, shape)) : open;
     const ways = near.map((shape) => ({ shape, changes: this.#shapes(old, shape, near.length > 1) }));
-    const best = mildest(ways);
+    const best = leastSevere(ways);
     if (best) matched.add(best.shape);
-    if (best && worstOf(best.changes) < 2) return best.changes;
+    if (best && highestRank(best.changes) < 2) return best.changes;
 
     // Several new shapes together may still take what one old shape did.
-    const few = wholeNumbersOf(old);
+    const few = integersOf(old);
     const listed = few && this.#options([{ ...old, values: new Map(few.map((value) => [String(value), value])) }], now);
-    if (listed && worstOf(listed) < 2) return listed;
+    if (listed && highestRank(listed) < 2) return listed;
     if (!best) {
-      if (open.length) return [here('option_removed', `lost ${branchWords(old)}`)];
-      return [here('range_narrowed', `is now limited to ${optionWords(sameType.flatMap(valuesOf))}`)];
+      if (open.length) return [schemaChange('option_removed', `lost ${describeBranch(old)}`)];
+      return [schemaChange('range_narrowed', `is now limited to ${describeOptions(sameType.flatMap(valuesOf))}`)];
     }
     if (few || near.length === 1 || old.type === 'object' || old.type === 'array') return best.changes;
-    return [here('undecidable', 'changed among overlapping alternatives, so some values may no longer fit')];
+    return [schemaChange('undecidable', 'changed among overlapping alternatives, so some values may no longer fit')];
   }
 
   #shapes(old: Shape, now: Shape, isTry: boolean): SchemaChange[] {
@@ -165,7 +170,7 @@ class Comparison {
     this.#trying += Number(isTry);
     try {
       const inner = members?.(old, now, (before, after) => this.compare(before, after)) ?? [];
-      return [...compareLimits(old, now), ...compareNotes(old, now), ...inner];
+      return [...compareConstraints(old, now), ...compareAnnotations(old, now), ...inner];
     } finally {
       this.#trying -= Number(isTry);
     }
@@ -179,12 +184,14 @@ export function diffSchemas(before: JsonObject, after: JsonObject, only?: Type):
   }
   const [oldRoot, newRoot] = [canonicalSchema(before), canonicalSchema(after)];
   if (sameJson(oldRoot, newRoot)) return [];
-  const [old, now] = [new Source(oldRoot), new Source(newRoot)];
+  const [old, now] = [new SchemaDocument(oldRoot), new SchemaDocument(newRoot)];
   const changes = new Comparison(old, now).compare([old.root], [now.root], only);
-  if (worstOf(changes) > 0) return changes;
+  if (highestRank(changes) > 0) return changes;
   if (old.hasUnresolvedRefs || now.hasUnresolvedRefs) {
-    return [here('undecidable', 'changed, and uses references that cannot be followed'), ...changes];
+    return [schemaChange('undecidable', 'changed, and uses references that cannot be followed'), ...changes];
   }
   const [problem] = schemaProblems(after);
-  return problem ? [here('undecidable', `changed, and is not valid JSON Schema: ${problem}`), ...changes] : changes;
+  return problem
+    ? [schemaChange('undecidable', `changed, and is not valid JSON Schema: ${problem}`), ...changes]
+    : changes;
 }

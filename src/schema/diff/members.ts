@@ -2,7 +2,7 @@
 
 import { isObject, type Json } from '../../util/json.ts';
 import { listAt } from '../walk.ts';
-import { here, type SchemaChange } from './changes.ts';
+import { type SchemaChange, schemaChange } from './changes.ts';
 import { declaredOf, fieldOf, keyword, requiredOf, type Shape } from './shape.ts';
 
 /** Compares the schemas that hold for one member, before and after. */
@@ -18,12 +18,12 @@ const describe = (schemas: Json[]): boolean =>
 function compareUndeclared(old: Shape, now: Shape, compare: CompareMember): SchemaChange[] {
   const [before, after] = [keyword(old, 'additionalProperties'), keyword(now, 'additionalProperties')];
   if (before.includes(false))
-    return after.includes(false) ? [] : [here('range_widened', 'now takes undeclared fields')];
+    return after.includes(false) ? [] : [schemaChange('range_widened', 'now takes undeclared fields')];
   const hasOnlyDeclared = declaredOf(old).size > 0 && !describe(before);
   if (after.includes(false)) {
-    return [here(hasOnlyDeclared ? 'undeclared_refused' : 'range_narrowed', 'now refuses undeclared fields')];
+    return [schemaChange(hasOnlyDeclared ? 'undeclared_refused' : 'range_narrowed', 'now refuses undeclared fields')];
   }
-  if (hasOnlyDeclared && describe(after)) return [here('undeclared_refused', 'now limits undeclared fields')];
+  if (hasOnlyDeclared && describe(after)) return [schemaChange('undeclared_refused', 'now limits undeclared fields')];
   return under('*', compare(before, after));
 }
 
@@ -32,18 +32,23 @@ export function compareFields(old: Shape, now: Shape, compare: CompareMember): S
   const [requiredBefore, requiredNow] = [requiredOf(old), requiredOf(now)];
   const compareField = (name: string): SchemaChange[] => {
     const [wasRequired, isRequired] = [requiredBefore.has(name), requiredNow.has(name)];
-    if (!declaredNow.has(name)) return [here('input_removed', wasRequired ? 'was required, and is gone' : 'is gone')];
+    if (!declaredNow.has(name))
+      return [schemaChange('input_removed', wasRequired ? 'was required, and is gone' : 'is gone')];
     const before = fieldOf(old, name);
     const isNew = !declaredBefore.has(name);
     const inner = isNew && !describe(before) ? [] : compare(before, fieldOf(now, name));
     if (isNew)
       return [
-        isRequired ? here('input_required', 'is new and required') : here('input_added', 'is new and optional'),
+        isRequired
+          ? schemaChange('input_required', 'is new and required')
+          : schemaChange('input_added', 'is new and optional'),
         ...inner,
       ];
     if (wasRequired === isRequired) return inner;
     return [
-      isRequired ? here('input_required', 'is now required') : here('input_optional', 'is now optional'),
+      isRequired
+        ? schemaChange('input_required', 'is now required')
+        : schemaChange('input_optional', 'is now optional'),
       ...inner,
     ];
   };

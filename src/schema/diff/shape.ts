@@ -1,13 +1,13 @@
 // A schema with $ref, allOf and unions multiplied out into shapes: a value fits the schema if it fits one shape.
 import { isObject, type Json, type JsonObject, own, stableJson } from '../../util/json.ts';
 import { compilePattern, testRegex } from '../../util/regex.ts';
-import type { Source } from './source.ts';
+import type { SchemaDocument } from './document.ts';
 
 const TYPES = ['null', 'boolean', 'number', 'string', 'array', 'object'] as const;
 export type Type = (typeof TYPES)[number];
 
 export interface Shape {
-  source: Source;
+  document: SchemaDocument;
   type: Type;
   /** Schemas that all hold. Their $ref, allOf and unions are already accounted for. */
   parts: JsonObject[];
@@ -18,8 +18,8 @@ export interface Shape {
 /** Stands in `parts` for a `oneOf` whose branches may overlap, which then says more than `anyOf` would. */
 export const EXCLUSIVE = 'oneOf with overlapping branches';
 
-const MOST_BRANCHES = 5_000;
-const DEEPEST = 60;
+const MAX_BRANCHES = 5_000;
+const MAX_DEPTH = 60;
 
 export class TooComplex extends Error {}
 
@@ -39,26 +39,26 @@ function allows({ type: written }: JsonObject, type: Type): boolean {
 
 function combine(all: JsonObject[][][]): JsonObject[][] {
   return all.reduce(
-    (sofar, next) => {
-      if (sofar.length * next.length > MOST_BRANCHES) throw new TooComplex();
-      return sofar.flatMap((left) => next.map((right) => [...left, ...right]));
+    (combined, next) => {
+      if (combined.length * next.length > MAX_BRANCHES) throw new TooComplex();
+      return combined.flatMap((left) => next.map((right) => [...left, ...right]));
     },
     [[]],
   );
 }
 
-function branchesOf(schema: Json, source: Source, depth: number): JsonObject[][] {
+function branchesOf(schema: Json, document: SchemaDocument, depth: number): JsonObject[][] {
   if (!isObject(schema)) return schema === false ? [] : [[]];
-  if (depth > DEEPEST) throw new TooComplex();
-  const inner = (each: Json): JsonObject[][] => branchesOf(each, source, depth + 1);
+  if (depth > MAX_DEPTH) throw new TooComplex();
+  const inner = (each: Json): JsonObject[][] => branchesOf(each, document, depth + 1);
   const { $ref, allOf, anyOf, oneOf } = schema;
   const all = [[[schema]]];
-  if (typeof $ref === 'string') all.push(inner(source.resolve($ref) ?? true));
+  if (typeof $ref === 'string') all.push(inner(document.resolve($ref) ?? true));
   if (Array.isArray(allOf)) all.push(...allOf.map(inner));
   if (Array.isArray(anyOf)) all.push(anyOf.flatMap(inner));
   if (Array.isArray(oneOf)) {
     const choices = oneOf.map(inner);
-    const shapes = choices.map((choice) => choice.flatMap((parts) => split([schema, ...parts], source)));
+    const shapes = choices.map((choice) => choice.flatMap((parts) => split([schema, ...parts], document)));
     const isApart = (one: Shape[], other: Shape[]): boolean =>
       one.every((a) => other.every((b) => areDisjoint(a, b, depth + 10)));
     const overlap = depth > 25 || shapes.some((one, at) => shapes.slice(at + 1).some((other) => !isApart(one, other)));
@@ -67,7 +67,7 @@ function branchesOf(schema: Json, source: Source, depth: number): JsonObject[][]
   return combine(all);
 }
 
-function split(parts: JsonObject[], source: Source): Shape[] {
+function split(parts: JsonObject[], document: SchemaDocument): Shape[] {
   const lists = [...keyword({ parts }, 'const').map((only) => [only]), ...keyword({ parts }, 'enum')];
   const [first, ...more] = lists.filter((list) => Array.isArray(list));
   const others = more.map((list) => new Set(list.map(stableJson)));
@@ -75,16 +75,16 @@ function split(parts: JsonObject[], source: Source): Shape[] {
   return TYPES.filter((type) => parts.every((part) => allows(part, type))).flatMap((type): Shape[] => {
     const all = type === 'null' ? [null] : type === 'boolean' ? [false, true] : undefined;
     const values = options?.filter((value) => typeOf(value) === type) ?? all;
-    if (!values) return [{ source, type, parts }];
+    if (!values) return [{ document, type, parts }];
     const keyed = new Map(values.map((value) => [stableJson(value), value]));
-    return values.length ? [{ source, type, parts, values: keyed }] : [];
+    return values.length ? [{ document, type, parts, values: keyed }] : [];
   });
 }
 
 /** The shapes of the values that fit all of `schemas`. Throws TooComplex. */
-export function shapesOf(schemas: Json[], source: Source, depth = 0): Shape[] {
-  const branches = combine(schemas.map((schema) => branchesOf(schema, source, depth)));
-  return branches.flatMap((parts) => split(parts, source));
+export function shapesOf(schemas: Json[], document: SchemaDocument, depth = 0): Shape[] {
+  const branches = combine(schemas.map((schema) => branchesOf(schema, document, depth)));
+  return branches.flatMap((parts) => split(parts, document));
 }
 
 export function requiredOf(shape: Shape): Set<string> {
@@ -121,7 +121,7 @@ export function areDisjoint(a: Shape, b: Shape, depth = 0): boolean {
   if (a.values && b.values) return ![...a.values.keys()].some((key) => b.values?.has(key));
   if (a.type !== 'object' || depth > 20) return false;
   return [...new Set([...requiredOf(a), ...requiredOf(b)])].some((name) => {
-    const [left = [], right = []] = [a, b].map((shape) => shapesOf(fieldOf(shape, name), shape.source, depth + 10));
+    const [left = [], right = []] = [a, b].map((shape) => shapesOf(fieldOf(shape, name), shape.document, depth + 10));
     return left.every((one) => right.every((other) => areDisjoint(one, other, depth + 10)));
   });
 }

@@ -1,9 +1,9 @@
 import { type Change, type ChangeKind, LEVELS } from '../../model/changes.ts';
 import type { ContractTool } from '../../model/contract.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { here, rankOf, type SchemaChange } from './changes.ts';
+import { describeChange } from './annotations.ts';
+import { rankOf, type SchemaChange, schemaChange } from './changes.ts';
 import { diffSchemas } from './diff.ts';
-import { changedWords } from './notes.ts';
 
 const pathText = (path: string[]): string => path.join('.').replace(/\.(?=\[\d*\])/g, '');
 
@@ -21,8 +21,8 @@ function hintChange(hint: string, isSet: boolean): [ChangeKind, string] {
 
 /** A caller reads output instead of sending it, so only a field that comes or goes is a clear case. */
 function diffOutput(old: JsonObject | undefined, now: JsonObject | undefined): SchemaChange[] {
-  if (!old) return now ? [here('output_added', 'now has a schema')] : [];
-  if (!now) return [here('output_changed', 'lost its schema')];
+  if (!old) return now ? [schemaChange('output_added', 'now has a schema')] : [];
+  if (!now) return [schemaChange('output_changed', 'lost its schema')];
   return diffSchemas(old, now).map((change) => {
     if (change.kind === 'input_removed') return { ...change, kind: 'output_removed' };
     const isGain = change.kind === 'input_added' || change.kind === 'input_required';
@@ -48,15 +48,15 @@ export function diffTool(old: ContractTool, now: ContractTool): Change[] {
   }
   for (const name of ['title', 'description'] as const) {
     const [before, after] = [old[name], now[name]].map((text) => (text ? JSON.stringify(text) : undefined));
-    if (before !== after) found.push(['description_changed', `It ${changedWords(name, before, after)}.`]);
+    if (before !== after) found.push(['description_changed', `It ${describeChange(name, before, after)}.`]);
   }
   const schemas = {
     input: diffSchemas(old.inputSchema, now.inputSchema, 'object'),
     output: diffOutput(old.outputSchema, now.outputSchema),
   };
   for (const [noun, changes] of Object.entries(schemas)) {
-    for (const { kind, path, words } of changes) {
-      found.push([kind, `The ${[noun, pathText(path), words].filter(Boolean).join(' ')}.`, pathText(path)]);
+    for (const { kind, path, predicate } of changes) {
+      found.push([kind, `The ${[noun, pathText(path), predicate].filter(Boolean).join(' ')}.`, pathText(path)]);
     }
   }
   return found.map((each) => toolChange(old.name, ...each)).sort((a, b) => rankOf(b) - rankOf(a));

@@ -15,7 +15,7 @@ export interface Slot {
   required: boolean;
 }
 
-const MOST_SLOTS = 200;
+const MAX_SLOTS = 200;
 
 /** The places in an input, outer ones first. Of a list, only the first element counts. */
 export function slotsOf(input: JsonObject, root: JsonObject): Slot[] {
@@ -24,7 +24,7 @@ export function slotsOf(input: JsonObject, root: JsonObject): Slot[] {
     void slots.push({ ...place, schema: flatten(place.written, root) });
   add({ path: [], name: '', value: input, written: root, required: true });
   for (const { path, name, value, schema } of slots) {
-    if (slots.length > MOST_SLOTS) break;
+    if (slots.length > MAX_SLOTS) break;
     if (Array.isArray(value) && value[0] !== undefined) {
       add({ path: [...path, 0], name, value: value[0], written: itemSchema(schema, 0), required: false });
     }
@@ -33,7 +33,7 @@ export function slotsOf(input: JsonObject, root: JsonObject): Slot[] {
       add({ path: [...path, key], name: key, value: child, written: propertySchema(schema, key), required });
     }
   }
-  return slots.slice(1, MOST_SLOTS);
+  return slots.slice(1, MAX_SLOTS);
 }
 
 /** A copy with another value at one place, or without that property. */

@@ -6,7 +6,7 @@ import { numberAt, textAt } from '../walk.ts';
 import type { Random } from './random.ts';
 
 /** The longest text that we make. */
-export const LONGEST_TEXT = 2_000;
+export const MAX_TEXT_LENGTH = 2_000;
 const DAY_MS = 86_400_000;
 
 /** Sites refuse dates in the past, and an end that comes before its start. */
@@ -80,7 +80,7 @@ export function impliedFormat(name: string, schema: JsonObject): string | undefi
 
 /** The examples in a description such as "The city (e.g. Paris, New York)". */
 export function describedExamples(schema: JsonObject): string[] {
-  const description = textAt(schema.description).slice(0, LONGEST_TEXT);
+  const description = textAt(schema.description).slice(0, MAX_TEXT_LENGTH);
   const tail = /(?:\be\.g\.?|\bfor example|\bexamples?|\bsuch as|\blike|\bone of)[,:]? +(.+)/i.exec(description)?.[1];
   const quoted = [...(tail ?? description).matchAll(/(?<!\w)["'`“‘]([^"'`”’]{1,60})["'`”’](?!\w)/g)];
   if (quoted.length) return quoted.map(([, example]) => example as string).filter((text) => !/YYYY|HH:/.test(text));
@@ -91,16 +91,18 @@ export function describedExamples(schema: JsonObject): string[] {
 export function matchingText(pattern: string, random: Random, repeats: number): string | undefined {
   // Large or nested counts would make more text than fits in memory.
   const counts = [...pattern.matchAll(/\{(?:\d*,)?(\d+),?\}/g)].map(([, count]) => Number(count));
-  if (counts.some((count) => count > LONGEST_TEXT)) return undefined;
+  if (counts.some((count) => count > MAX_TEXT_LENGTH)) return undefined;
   let draws = 0;
   try {
-    const maker = new RandExp(pattern.replace(/\\p\{(\w+)\}/g, (_, kind: string) => (kind[0] === 'N' ? '\\d' : 'a')));
-    maker.max = repeats;
-    maker.randInt = (least, most) => {
-      if (draws++ > 5 * LONGEST_TEXT) throw new RangeError('The pattern makes too much text');
+    const generator = new RandExp(
+      pattern.replace(/\\p\{(\w+)\}/g, (_, kind: string) => (kind[0] === 'N' ? '\\d' : 'a')),
+    );
+    generator.max = repeats;
+    generator.randInt = (least, most) => {
+      if (draws++ > 5 * MAX_TEXT_LENGTH) throw new RangeError('The pattern makes too much text');
       return random(least, most);
     };
-    return maker.gen();
+    return generator.gen();
   } catch {
     return undefined;
   }
@@ -108,7 +110,7 @@ export function matchingText(pattern: string, random: Random, repeats: number): 
 
 /** Pads or cuts a text to the lengths that the schema allows. */
 export function fitLength(text: string, schema: JsonObject): string {
-  const least = Math.min(numberAt(schema.minLength) ?? 0, 10 * LONGEST_TEXT);
+  const least = Math.min(numberAt(schema.minLength) ?? 0, 10 * MAX_TEXT_LENGTH);
   return [...text.padEnd(least, 'x')].slice(0, numberAt(schema.maxLength)).join('');
 }
 

@@ -128,7 +128,7 @@ test('a retry is one step, a failed call is none, and leftovers are pointed out'
   expect(steps).toMatchObject([{ call: 'find' }, { call: 'book', writes: [{ route: 'POST /book' }] }]);
   expect(notes).toMatch(/check is left out[\s\S]*book's phone looks personal[\s\S]*code was inside a text of find/);
   const review = reviewRoutine(await parseRoutineText(text, 'r.yaml'));
-  expect(review.asks[0]).toContain('Before book, with its input and, fetched afresh, find.');
+  expect(review.asks[0]).toContain('Before book, with its input and the current find.');
   expect(review.writes[0]).toContain('book sends POST /book.');
 });
 
@@ -137,7 +137,7 @@ test.each([
   [{ keys: [{ tool: 'bok', path: 'key' }] }, 'Did you mean "book"?'],
   [{ keys: [{ tool: 'book', path: 'key' }] }, 'has no input key'],
   [{ account: { tool: 'me', path: 'id' } }, 'names no account at "id". It has: user.'],
-  [{ statusTool: 'me' }, 'No write has a request key'],
+  [{ statusTool: 'me' }, 'No write has an idempotency key'],
 ])('the options %j are refused', async (options, message) => {
   const calls = [call('me', {}, { user: 'a' }), call('book', {}, {}, { effects: [post('/book')] })];
   await expect(draft(calls, options)).rejects.toThrow(message);
@@ -169,12 +169,12 @@ const FILE = 'url: /\ntools: [{ name: a }, { name: b }]\nsteps:\n  - call: a\n';
 test.each([
   ['  - { call: b, input: { id: "${a.items[0].id}" } }', 'Choose the element with a "pick" step'],
   ['  - { call: b, input: { id: "${env.HOME}" } }', 'does not read the environment'],
-  ['  - { call: b, input: { id: "${a.id:-1}" } }', 'would go on with a guess'],
+  ['  - { call: b, input: { id: "${a.id:-1}" } }', 'would continue with a guess'],
   ['  - { call: b, input: { id: "${inputs.id}" } }', '"inputs" lists no "id"'],
   ['  - { call: b, confirm: false }', 'confirm must be true or an object'],
   [
     '  - { call: b, confirm: true }\n  - { call: b, as: c, confirm: { show: a.price } }',
-    '"a" is no read since the last write',
+    '"a" is not a read since the last write',
   ],
   ['  - { call: b, reads: [{ route: POST /b }] }', 'b is not read-only'],
   ['  - { call: c }', 'holds no contract for c'],

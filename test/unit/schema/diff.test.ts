@@ -18,7 +18,7 @@ const select = (...options) => ({
 describe('a field', () => {
   test.each([
     ['another type', string, number, ['breaking type_narrowed x']],
-    ['a whole number', number, { type: 'integer' }, ['breaking type_narrowed x']],
+    ['an integer', number, { type: 'integer' }, ['breaking type_narrowed x']],
     ['any number', { type: 'integer' }, number, ['safe type_widened x']],
     ['a first type', {}, string, ['breaking type_narrowed x']],
     ['null too', string, { anyOf: [string, { type: 'null' }] }, ['safe type_widened x']],

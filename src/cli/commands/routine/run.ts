@@ -30,7 +30,7 @@ function prompts(context: Context): Pick<RunRequest, 'confirm' | 'choose'> {
   return {
     confirm(confirmation) {
       process.stdout.write(`\n${confirmationText(redactor.value(confirmation), style)}\n`);
-      return askYes(oneLine(`Go on with ${confirmation.shows.tool}?`), context);
+      return askYes(oneLine(`Continue with ${confirmation.shows.tool}?`), context);
     },
     choose({ name, options }) {
       const labelled = options.map(({ id, value }) => ({

@@ -65,7 +65,7 @@ export function draftShow(routine: Routine, index: number, narrowed: ToolPath[])
   return shown.map(nameOf);
 }
 
-/** The status query of a step that sends a request key. */
+/** The status query of a step that sends an idempotency key. */
 export function draftStatus(step: CallStep, tool: Tool): CallStep['status'] {
   const key = referencesIn(step.input).find(({ name }) => name === 'keys');
   if (!key) return undefined;
@@ -78,7 +78,10 @@ export function draftStatus(step: CallStep, tool: Tool): CallStep['status'] {
     (second === undefined ? only : undefined) ??
     (properties === undefined ? String(key.at.at(-1)) : undefined);
   if (field === undefined) {
-    throw usageError('usage', `${tool.name} has no input for a request key, so it cannot tell how one write ended.`);
+    throw usageError(
+      'usage',
+      `${tool.name} has no input for an idempotency key, so it cannot tell how one write ended.`,
+    );
   }
   return { call: tool.name, input: { [field]: key.text }, done: DONE, refused: REFUSED };
 }

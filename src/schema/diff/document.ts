@@ -14,7 +14,7 @@ interface Target {
 }
 
 /** One side of a comparison. */
-export class Source {
+export class SchemaDocument {
   /** Normalized. */
   readonly root: JsonObject;
   /** A reference leads nowhere or to another document, so a change can go unseen. */

@@ -1,10 +1,10 @@
-// What a shape says besides the rules that we can compare: words for the caller, and rules that we can only tell apart.
+// What a shape says besides the rules that we can compare: annotations, and rules that we can only tell apart.
 
 import type { ChangeKind } from '../../model/changes.ts';
 import { compareText, type Json, stableJson } from '../../util/json.ts';
 import { truncate } from '../../util/text.ts';
-import { here, type SchemaChange } from './changes.ts';
-import { isValueRule } from './limits.ts';
+import { type SchemaChange, schemaChange } from './changes.ts';
+import { isValueRule } from './constraints.ts';
 import { EXCLUSIVE, keyword, type Shape, type Type } from './shape.ts';
 
 /** Keywords that act together, and the type that they apply to if only one. */
@@ -19,19 +19,19 @@ const OPAQUE: { names: string[]; type?: Type }[] = [
     .map((name) => ({ names: [name], type: 'object' as const })),
 ];
 
-const NO_NOTES = new Set([
+const NOT_ANNOTATIONS = new Set([
   ...OPAQUE.flatMap(({ names }) => names),
   ...['type', 'enum', 'const', 'allOf', 'anyOf', 'oneOf'],
   ...['$ref', '$defs', '$comment'],
 ]);
 
-function opaqueRules({ parts, source }: Shape, names: string[]): string[] {
+function opaqueRules({ parts, document }: Shape, names: string[]): string[] {
   return parts
     .filter((part) => names.some((name) => Object.hasOwn(part, name)))
     .map((part) => {
       // What is "unevaluated" depends on everything around it.
       const rule: Json = names[0]?.startsWith('unevaluated') ? part : names.map((name) => part[name] ?? null);
-      return source.fingerprint(rule);
+      return document.fingerprint(rule);
     });
 }
 
@@ -42,14 +42,16 @@ function compareOpaque(old: Shape, now: Shape): SchemaChange[] {
     const dropped = before.some((rule) => !after.includes(rule));
     // Dropping patternProperties hands its fields to additionalProperties, which may refuse them.
     if (after.some((rule) => !before.includes(rule)) || (dropped && name === 'patternProperties')) {
-      return [here('undecidable', `has a new or changed rule (${name}) whose effect on callers cannot be decided`)];
+      return [
+        schemaChange('undecidable', `has a new or changed rule (${name}) whose effect on callers cannot be decided`),
+      ];
     }
-    return dropped ? [here('range_widened', `lost a rule (${name})`)] : [];
+    return dropped ? [schemaChange('range_widened', `lost a rule (${name})`)] : [];
   });
 }
 
 /** `changed its description from "a" to "b"`. Long texts are cut to the part that differs. */
-export function changedWords(name: string, before: string | undefined, after: string | undefined): string {
+export function describeChange(name: string, before: string | undefined, after: string | undefined): string {
   if (before === undefined) return `has a new ${name}: ${after}`;
   if (after === undefined) return `lost its ${name} ${truncate(before, 200)}`;
   let common = 0;
@@ -59,7 +61,7 @@ export function changedWords(name: string, before: string | undefined, after: st
   return `changed its ${name} from ${truncate(cut(before), 400)} to ${cut(after)}`;
 }
 
-function compareNote(old: Shape, now: Shape, name: string): SchemaChange[] {
+function compareAnnotation(old: Shape, now: Shape, name: string): SchemaChange[] {
   const [before, after] = [old, now].map((shape) => {
     const texts = [...new Set(keyword(shape, name).map(stableJson))].sort(compareText);
     return texts.length ? texts.join(', ') : undefined;
@@ -70,11 +72,11 @@ function compareNote(old: Shape, now: Shape, name: string): SchemaChange[] {
       : /^(description|title|examples)$/.test(name)
         ? 'description_changed'
         : 'undecidable';
-  return before === after ? [] : [here(kind, changedWords(name, before, after))];
+  return before === after ? [] : [schemaChange(kind, describeChange(name, before, after))];
 }
 
-export function compareNotes(old: Shape, now: Shape): SchemaChange[] {
+export function compareAnnotations(old: Shape, now: Shape): SchemaChange[] {
   const names = new Set([...old.parts, ...now.parts].flatMap(Object.keys));
-  const notes = [...names].filter((name) => !NO_NOTES.has(name) && !isValueRule(name));
-  return [...compareOpaque(old, now), ...notes.flatMap((name) => compareNote(old, now, name))];
+  const notes = [...names].filter((name) => !NOT_ANNOTATIONS.has(name) && !isValueRule(name));
+  return [...compareOpaque(old, now), ...notes.flatMap((name) => compareAnnotation(old, now, name))];
 }

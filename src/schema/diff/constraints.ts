@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../../util/json.ts';
 import { stableJson } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
 import { checkAgainstSchema } from '../validate.ts';
-import { here, type SchemaChange } from './changes.ts';
+import { type SchemaChange, schemaChange } from './changes.ts';
 import { keyword, type Shape, type Type, typeOf } from './shape.ts';
 
 interface Bound {
@@ -16,8 +16,8 @@ type Side = 'min' | 'max';
 
 const SIZES: Partial<Record<Type, { suffix: string; noun: string }>> = {
   string: { suffix: 'Length', noun: 'length' },
-  array: { suffix: 'Items', noun: 'number of elements' },
-  object: { suffix: 'Properties', noun: 'number of fields' },
+  array: { suffix: 'Items', noun: 'number of items' },
+  object: { suffix: 'Properties', noun: 'number of properties' },
 };
 
 const numbers = (shape: Shape, name: string): number[] =>
@@ -51,17 +51,17 @@ function compareBound(old: Shape, now: Shape, side: Side): SchemaChange[] {
   const say = ({ limit, exclusive }: Bound): string =>
     Number.isFinite(limit) ? `${side === 'min' ? limit : -limit}${exclusive ? ' (exclusive)' : ''}` : 'none';
   const noun = [`${side}imum`, SIZES[old.type]?.noun].filter(Boolean).join(' ');
-  return kind ? [here(kind, `changed its ${noun} from ${say(before)} to ${say(after)}`)] : [];
+  return kind ? [schemaChange(kind, `changed its ${noun} from ${say(before)} to ${say(after)}`)] : [];
 }
 
 function compareSteps(old: Shape, now: Shape): SchemaChange[] {
   const unmet = (steps: number[], by: number[]): number[] =>
     steps.filter((step) => !by.some((other) => Math.abs(other / step - Math.round(other / step)) < 1e-12));
-  const say = (step: number): string => (step === 1 ? 'a whole number' : `a multiple of ${step}`);
+  const say = (step: number): string => (step === 1 ? 'an integer' : `a multiple of ${step}`);
   const [before, after] = [stepsOf(old), stepsOf(now)];
   const added = unmet(after, before);
-  if (added.length) return added.map((step) => here('type_narrowed', `must now be ${say(step)}`));
-  return unmet(before, after).map((step) => here('type_widened', `no longer has to be ${say(step)}`));
+  if (added.length) return added.map((step) => schemaChange('type_narrowed', `must now be ${say(step)}`));
+  return unmet(before, after).map((step) => schemaChange('type_widened', `no longer has to be ${say(step)}`));
 }
 
 /** Two patterns or formats cannot be compared, but one where there was none narrows. */
@@ -70,19 +70,25 @@ function compareTextRule(old: Shape, now: Shape, name: string): SchemaChange[] {
   const added = after.find((rule) => !before.includes(rule));
   const dropped = before.find((rule) => !after.includes(rule));
   if (added === undefined) {
-    return dropped === undefined ? [] : [here('range_widened', `no longer has to fit the ${name} ${show(dropped)}`)];
+    return dropped === undefined
+      ? []
+      : [schemaChange('range_widened', `no longer has to match the ${name} ${show(dropped)}`)];
   }
-  if (dropped === undefined) return [here('range_narrowed', `must now fit the ${name} ${show(added)}`)];
-  return [here('undecidable', `changed its ${name} from ${show(dropped)} to ${show(added)}`)];
+  if (dropped === undefined) return [schemaChange('range_narrowed', `must now match the ${name} ${show(added)}`)];
+  return [schemaChange('undecidable', `changed its ${name} from ${show(dropped)} to ${show(added)}`)];
 }
 
 function compareUniqueness(old: Shape, now: Shape): SchemaChange[] {
   const [before, after] = [old, now].map((shape) => keyword(shape, 'uniqueItems').includes(true));
   if (before === after) return [];
-  return [after ? here('range_narrowed', 'may no longer repeat an element') : here('range_widened', 'may now repeat')];
+  return [
+    after
+      ? schemaChange('range_narrowed', 'may no longer repeat an element')
+      : schemaChange('range_widened', 'may now repeat'),
+  ];
 }
 
-export function compareLimits(old: Shape, now: Shape): SchemaChange[] {
+export function compareConstraints(old: Shape, now: Shape): SchemaChange[] {
   return [
     ...compareSteps(old, now),
     ...compareBound(old, now, 'min'),
@@ -101,7 +107,7 @@ export function rangesAreApart(a: Shape, b: Shape): boolean {
 }
 
 /** Every value of a short range of whole numbers. */
-export function wholeNumbersOf(shape: Shape): number[] | undefined {
+export function integersOf(shape: Shape): number[] | undefined {
   const least = boundOf(shape, 'min').limit;
   const length = -boundOf(shape, 'max').limit - least + 1;
   if (!stepsOf(shape).some(Number.isInteger) || !(length <= 1_000)) return undefined;

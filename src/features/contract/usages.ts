@@ -6,7 +6,7 @@ import { readText } from '../../config/read-text.ts';
 import type { Path } from '../../model/path.ts';
 import { compareText, isObject, type Json } from '../../util/json.ts';
 
-export interface ToolUser {
+export interface ToolUsage {
   kind: 'suite' | 'eval' | 'routine';
   file: string;
   line: number;
@@ -16,11 +16,11 @@ export interface ToolUser {
 
 /** Keys whose text, or whose list of texts, names tools. */
 const NAMING = /^(call|functionName|expectedCall|ordered|unordered|allowed|forbidden|tool|tools|countTool|statusTool)$/;
-/** Keys that hold a site's data, where any word may stand. */
+/** Keys that hold a site's data, where any word may occur. */
 const DATA = /^(input|params|arguments|output|value|result|response|mockOutput|mocks|inputSchema|outputSchema)$/;
 const SKIPPED = ['**/node_modules/**', '**/package*.json', '**/*-lock.*'];
 
-function kindOf(value: Json): ToolUser['kind'] | undefined {
+function kindOf(value: Json): ToolUsage['kind'] | undefined {
   if (Array.isArray(value)) {
     return value.some((item) => isObject(item) && ('expectedCall' in item || 'prompt' in item)) ? 'eval' : undefined;
   }
@@ -53,8 +53,8 @@ async function readIfNaming(file: string, tools: readonly string[]): Promise<Doc
 }
 
 /** For each of the tools, where the files under `dir` use it: one entry a test, case or routine. */
-export async function findUsers(dir: string, tools: readonly string[]): Promise<Map<string, ToolUser[]>> {
-  const users = new Map(tools.map((tool): [string, ToolUser[]] => [tool, []]));
+export async function findUsages(dir: string, tools: readonly string[]): Promise<Map<string, ToolUsage[]>> {
+  const usages = new Map(tools.map((tool): [string, ToolUsage[]] => [tool, []]));
   const options = { cwd: dir, ignore: SKIPPED, absolute: true, followSymbolicLinks: false, deep: 8 };
   const files = tools.length ? await glob('**/*.{yaml,yml,json}', options) : [];
   for (const file of files.sort(compareText)) {
@@ -62,10 +62,10 @@ export async function findUsers(dir: string, tools: readonly string[]): Promise<
     const kind = document && kindOf(document.value);
     if (!document || !kind) continue;
     for (const { tool, path, name } of mentions(document.value, [])) {
-      const found = users.get(tool);
-      if (!found || found.some((user) => user.file === document.name && user.name === name)) continue;
+      const found = usages.get(tool);
+      if (!found || found.some((usage) => usage.file === document.name && usage.name === name)) continue;
       found.push({ kind, file: document.name, line: document.locate(path).line, ...(name ? { name } : {}) });
     }
   }
-  return users;
+  return usages;
 }
