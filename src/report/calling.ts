@@ -2,6 +2,7 @@
 
 import { describeBrowser, describeEffect, writesOf } from '../model/calls.ts';
 import type { BrowserInfo, CallRecord, CallStatus, CatalogChange, Diagnostic, Effect, Tool } from '../model/records.ts';
+import { inlineRef } from '../schema/resolve.ts';
 import { outcomeOf } from '../semantics/outcome.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import type { Style } from '../util/style.ts';
@@ -16,39 +17,45 @@ export function columns(rows: string[][]): string[][] {
   return rows.map((row) => row.map((cell, at) => (at < row.length - 1 ? cell.padEnd(widths[at] ?? 0) : cell)));
 }
 
-function typeOf(schema: Json | undefined, depth = 0): string {
-  if (!isObject(schema) || depth > 3) return 'any';
+function typeOf(given: Json | undefined, root: JsonObject, depth = 0): string {
+  if (!isObject(given) || depth > 3) return 'any';
+  const schema = inlineRef(given, root);
   if (Array.isArray(schema.enum)) return schema.enum.map((option) => show(option, 30)).join(' | ');
   if (schema.const !== undefined) return show(schema.const, 30);
   const choices = schema.anyOf ?? schema.oneOf;
-  if (Array.isArray(choices)) return choices.map((choice) => typeOf(choice, depth + 1)).join(' | ');
-  if (schema.type === 'array') return `list of ${typeOf(schema.items, depth + 1)}`;
+  if (Array.isArray(choices)) return choices.map((choice) => typeOf(choice, root, depth + 1)).join(' | ');
+  if (schema.type === 'array') return `list of ${typeOf(schema.items, root, depth + 1)}`;
   return [schema.type ?? schema.$ref ?? 'any']
     .flat()
     .map((word) => (typeof word === 'string' ? word : '?'))
     .join(' | ');
 }
 
-function fieldRows(schema: JsonObject, prefix = '', depth = 0): string[][] {
+function fieldRows(root: JsonObject, written = root, prefix = '', outer: (Json | undefined)[] = []): string[][] {
+  const schema = inlineRef(written, root);
+  // A recursive schema's fields are listed once.
+  if (outer.includes(schema.properties)) return [];
   const required = Array.isArray(schema.required) ? schema.required : [];
-  return Object.entries(isObject(schema.properties) && depth < 5 ? schema.properties : {}).flatMap(([name, given]) => {
-    const field = isObject(given) ? given : {};
-    const limits = LIMIT_KEYS.flatMap((key) => (field[key] === undefined ? [] : `${key} ${show(field[key], 40)}`));
-    const about = [
-      typeof field.description === 'string' && field.description,
-      limits.length && `(${limits.join(', ')})`,
-    ];
-    const row = [
-      prefix + name,
-      truncate(typeOf(field), 80),
-      required.includes(name) ? 'required' : '',
-      about.filter(Boolean).join(' '),
-    ];
-    const inner = isObject(field.items)
-      ? fieldRows(field.items, `${prefix}${name}[].`, depth + 1)
-      : fieldRows(field, `${prefix}${name}.`, depth + 1);
-    return [row.map(oneLine), ...inner];
-  });
+  return Object.entries(isObject(schema.properties) && outer.length < 5 ? schema.properties : {}).flatMap(
+    ([name, given]) => {
+      const field = isObject(given) ? inlineRef(given, root) : {};
+      const limits = LIMIT_KEYS.flatMap((key) => (field[key] === undefined ? [] : `${key} ${show(field[key], 40)}`));
+      const about = [
+        typeof field.description === 'string' && field.description,
+        limits.length && `(${limits.join(', ')})`,
+      ];
+      const row = [
+        prefix + name,
+        truncate(typeOf(field, root), 80),
+        required.includes(name) ? 'required' : '',
+        about.filter(Boolean).join(' '),
+      ];
+      const inner = isObject(field.items)
+        ? fieldRows(root, field.items, `${prefix}${name}[].`, [...outer, schema.properties])
+        : fieldRows(root, field, `${prefix}${name}.`, [...outer, schema.properties]);
+      return [row.map(oneLine), ...inner];
+    },
+  );
 }
 
 function toolText(tool: Tool, showsFrame: boolean, style: Style): string {

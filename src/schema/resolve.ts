@@ -145,6 +145,13 @@ export function resolveRef(reference: string, root: JsonObject): Json | undefine
   return isObject($defs) && reference.startsWith('#/$defs/') ? own($defs, reference.slice(8)) : undefined;
 }
 
+/** A part of `root` merged with what it refers to, for display: its own keywords win. */
+export function inlineRef(part: JsonObject, root: JsonObject, hops = 0): JsonObject {
+  const { $ref, ...rest } = normalizePart(part, root);
+  const target = typeof $ref === 'string' && hops < 10 ? resolveRef($ref, root) : undefined;
+  return isObject(target) ? { ...inlineRef(target, root, hops + 1), ...rest } : normalizePart(part, root);
+}
+
 /** A part of `root` as a schema of its own, whose references still resolve. */
 export function standalone(part: JsonObject, root: JsonObject): JsonObject {
   const [schema, { $defs }] = [normalizePart(part, root), normalize(root)];

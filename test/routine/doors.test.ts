@@ -1,5 +1,7 @@
 // The command line and the package root.
+
 import { expect, test } from 'vitest';
+import { passedTrial } from '../../src/api/routine.ts';
 import { draftRoutine } from '../../src/features/routine/draft.ts';
 import { recordingOfTrial } from '../../src/features/routine/from-trial.ts';
 import { call } from '../eval/model-server.ts';
@@ -59,7 +61,7 @@ test('a passed eval trial becomes a routine without a write, also where a tool c
   const script = steps.map(([tool, input]) => call(tool, input));
   const { run } = await evaluate(cases, script, { url, browser: harness });
   clear();
-  const recording = await recordingOfTrial(await harness(), { file: run.file, accountTool: 'whoami' });
+  const recording = await recordingOfTrial(await harness(), await passedTrial({ file: run.file }), 'whoami');
   const routine = await draftRoutine(recording, {
     inputs: { topic: 'testing' },
     account: { tool: 'whoami', path: 'id' },

@@ -2,8 +2,9 @@
 
 import type { Tool } from '../../model/records.ts';
 import { resolveReferences } from '../../model/references.ts';
+import { parametersOf } from '../../schema/flatten.ts';
 import { usageError } from '../../util/errors.ts';
-import { isObject, type JsonObject, stableJson } from '../../util/json.ts';
+import { type JsonObject, stableJson } from '../../util/json.ts';
 import { answerOfCall } from './answer.ts';
 import { holdsKey } from './format.ts';
 import type { ScenarioContext } from './scenario-context.ts';
@@ -12,7 +13,7 @@ import type { Answer, DrillContext } from './types.ts';
 /** The key goes into the parameter that holds it when booking, or else into the only one. */
 function inputFor({ name, inputSchema }: Tool, { settings, nameOf }: DrillContext): JsonObject {
   if (settings.statusParams) return settings.statusParams;
-  const names = Object.keys(isObject(inputSchema.properties) ? inputSchema.properties : {});
+  const names = parametersOf(inputSchema);
   const keyed = Object.entries(settings.params ?? {}).filter(([, value]) => holdsKey(value));
   const shared = keyed.filter(([parameter]) => !names.length || names.includes(parameter));
   if (shared.length || !names.length) return Object.fromEntries(shared);

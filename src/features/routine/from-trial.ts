@@ -6,45 +6,15 @@ import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { loadPage } from '../../runtime/load.ts';
 import { baseOrigin } from '../../runtime/origins.ts';
-import { readRun } from '../../runtime/run-file.ts';
 import { ignore } from '../../util/async.ts';
 import { usageError } from '../../util/errors.ts';
-import { displayPath } from '../../util/files.ts';
-import { didYouMean } from '../../util/suggest.ts';
-import { listOf } from '../../util/text.ts';
-import type { EvalRun, TrialResult } from '../eval/result.ts';
 import { type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
 
-export interface TrialChoice {
-  file: string;
-  /** Needed if several cases passed. */
-  case?: string;
-  /** From 1; the first that passed by default. */
-  trial?: number;
-  /** The tool that tells the account, which is then called today. */
-  accountTool?: string;
-}
-
-async function passedTrial({ file, case: name, trial }: TrialChoice): Promise<{ found: TrialResult; url?: string }> {
-  const run = (await readRun(file)) as EvalRun;
-  const refuse = (message: string): Error => usageError('usage', `${displayPath(file)} ${message}`);
-  if (run.kind !== 'eval') throw refuse(`is a ${run.kind} run. Name the run file of an eval.`);
-  if (run.plan.mode !== 'browser') throw refuse('ran on mocks, so no effect was seen. Run the eval with --url.');
-  const passed = run.results.filter((each) => each.verdict === 'passed' && !each.injection);
-  const cases = [...new Set(passed.map((each) => each.case))];
-  if (!cases.length) throw refuse('has no passed trial, so there is nothing to save.');
-  if (name === undefined ? cases.length > 1 : !cases.includes(name)) {
-    const fact =
-      name === undefined
-        ? 'has several cases that passed.'
-        : `has no passed trial of "${name}".${didYouMean(name, cases)}`;
-    throw refuse(`${fact} Name one with --case: ${listOf(cases.map((each) => JSON.stringify(each)))}.`);
-  }
-  const own = passed.filter((each) => each.case === (name ?? cases[0]));
-  const found = own.find((each) => each.run === (trial ?? each.run));
-  if (!found)
-    throw refuse(`has no passed trial ${trial} of that case. These passed: ${own.map((each) => each.run).join(', ')}.`);
-  return { found, url: run.plan.url };
+export interface Trial {
+  /** Those that reached the page. */
+  calls: CallRecord[];
+  /** The eval's start page. */
+  url?: string;
 }
 
 /** The call as if it had been made at today's origin, which for a server on a free port is another. */
@@ -80,11 +50,13 @@ async function withTools(page: Page, calls: CallRecord[], url: string): Promise<
 }
 
 /** Every write is blocked while the site is looked at. */
-export async function recordingOfTrial(harness: Harness, choice: TrialChoice): Promise<Recording> {
-  const { found, url: planned } = await passedTrial(choice);
+export async function recordingOfTrial(
+  harness: Harness,
+  { calls: sent, url: planned }: Trial,
+  accountTool?: string,
+): Promise<Recording> {
   const written = harness.settings.url ?? planned;
   const startUrl = await harness.resolveUrl(written);
-  const sent = found.steps.flatMap(({ calls }) => calls).filter((call) => !call.notSent);
   const calls = sent.map((call) => moved(call, sent[0]?.origin ?? '', originOf(startUrl)));
   const page = await harness.newPage(startUrl, { writes: 'block' });
   try {
@@ -93,7 +65,6 @@ export async function recordingOfTrial(harness: Harness, choice: TrialChoice): P
       page,
       calls.slice(0, 1).map(({ toolName }) => toolName),
     );
-    const { accountTool } = choice;
     const asked = accountTool
       ? [{ tool: await page.findTool(accountTool), call: await page.call(accountTool, {}), url: startUrl }]
       : [];

@@ -1,10 +1,11 @@
 export { draftRoutine, type Recording, type ToolPath } from './draft.ts';
-export { parseRoutineText, readRoutine, routineText, writeRoutine } from './file.ts';
+export { parseRoutineText, readRoutine, routineText } from './file.ts';
 export { routineSchema } from './format.ts';
+export { recordingOfTrial, type Trial } from './from-trial.ts';
 export { reportRun } from './report.ts';
-export { reviewRoutine } from './review.ts';
 export { acceptChanges, type ReviewOptions, reviewFile } from './review-file.ts';
 export { runRoutineWith } from './run.ts';
+export { saveRoutine } from './save.ts';
 export {
   acceptedText,
   changesText,
@@ -12,6 +13,6 @@ export {
   fileReviewText,
   optionText,
   resultText,
-  reviewText,
+  savedText,
   stepText,
 } from './view.ts';

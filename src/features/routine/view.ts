@@ -8,6 +8,7 @@ import { commandLine, listOf, oneLine, plural, show } from '../../util/text.ts';
 import { describeChanges } from './drift.ts';
 import type { Review } from './review.ts';
 import type { FileReview } from './review-file.ts';
+import type { SavedRoutine } from './save.ts';
 
 /** Text that could be taken for a number, or for nothing, keeps its quotes. A fact is never cut short. */
 function plain(value: Json | undefined): string {
@@ -71,7 +72,7 @@ export function stepText({ name, tool, status, value }: StepReport, style: Style
   return `${style.green('✓')} ${verb} ${oneLine(name)}${result}`;
 }
 
-export function reviewText(review: Review, style: Style): string {
+function reviewText(review: Review, style: Style): string {
   const section = (title: string, lines: string[]): string[] =>
     lines.length ? [[style.bold(title), ...lines.map((line) => `  ${oneLine(line)}`)].join('\n')] : [];
   return [
@@ -117,4 +118,9 @@ export function resultText(result: RoutineResult, style: Style, commandFor: (tok
     );
   }
   return parts.length ? `\n${parts.join('\n\n')}` : '';
+}
+
+export function savedText({ file, review }: SavedRoutine, style: Style): string {
+  const summary = oneLine(`Saved ${plural(review.steps.length, 'step')} to ${file}`);
+  return `${style.green('✓')} ${summary}\n\n${reviewText(review, style)}`;
 }

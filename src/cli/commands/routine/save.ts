@@ -1,18 +1,16 @@
+import { passedTrial } from '../../../api/routine.ts';
 import {
-  draftRoutine,
   type Recording,
-  reviewRoutine,
-  reviewText,
+  recordingOfTrial,
+  savedText,
+  saveRoutine,
   type ToolPath,
-  writeRoutine,
 } from '../../../features/routine/index.ts';
 import type { Settings } from '../../../runtime/settings.ts';
 import { sendToSession } from '../../../session/client.ts';
 import { HistoryRedactor } from '../../../session/history-secrets.ts';
 import type { History } from '../../../session/protocol.ts';
 import { usageError } from '../../../util/errors.ts';
-import { displayPath } from '../../../util/files.ts';
-import { oneLine, plural } from '../../../util/text.ts';
 import { sessionName } from '../../calling.ts';
 import type { Outcome } from '../../command.ts';
 import type { Context } from '../../context.ts';
@@ -36,9 +34,8 @@ async function record(
 ): Promise<Recording & Pick<History, 'hidden'>> {
   const { from: file, account } = flags;
   if (file !== undefined) {
-    const { recordingOfTrial } = await import('../../../features/routine/from-trial.ts');
-    const choice = { file, case: flags.case, trial: flags.trial, accountTool: account?.tool };
-    return context.withHarness(settings, (harness) => recordingOfTrial(harness, choice));
+    const trial = await passedTrial({ file, case: flags.case, trial: flags.trial });
+    return context.withHarness(settings, (harness) => recordingOfTrial(harness, trial, account?.tool));
   }
   const stray = (['case', 'trial', 'url'] as const).find((name) => flags[name] !== undefined);
   if (stray) throw usageError('usage', `--${stray} is about an eval's trial. Name its run file with --from.`);
@@ -52,22 +49,11 @@ async function record(
 }
 
 export async function save(context: Context, file: string, flags: SaveFlags): Promise<Outcome> {
-  const { redactor, style } = context;
   const settings = await context.settings({ url: flags.url });
   const recording = await record(context, settings, flags);
   const { input: inputs, account, key: keys, statusTool, show } = flags;
   // A session's cookies and password fields are known only to its own process.
-  const knowing = recording.hidden ? new HistoryRedactor(recording, settings.project.config.redact) : redactor;
-  const routine = await draftRoutine(recording, { inputs, account, keys, statusTool, show, redactor: knowing });
-  const { baseUrl, servers } = settings.project.config;
-  if (recording.base && !baseUrl && !servers?.length) {
-    routine.notes?.push('The site has no lasting address, so name it on each run with --url.');
-  }
-  await writeRoutine(file, routine);
-  const told = redactor.value(reviewRoutine(routine));
-  const summary = oneLine(`Saved ${plural(routine.steps.length, 'step')} to ${displayPath(file)}`);
-  return {
-    data: { file: displayPath(file), inputs: Object.keys(routine.inputs), warnings: told.notes, review: told },
-    text: () => `${style.green('✓')} ${summary}\n\n${reviewText(told, style)}`,
-  };
+  const redactor = recording.hidden && new HistoryRedactor(recording, settings.project.config.redact);
+  const data = await saveRoutine(file, recording, { inputs, account, keys, statusTool, show, redactor }, settings);
+  return { data, text: () => savedText(data, context.style) };
 }
