@@ -31,7 +31,7 @@ export async function readCallLine(text: string, number: number): Promise<Invoke
   const line = await parseJsonText(text, `line ${number}`);
   const wrong = (what: string): Error =>
     usageError('usage', `Line ${number} ${what} Write it like {"tool": "search", "params": {"topic": "design"}}.`);
-  if (!isObject(line)) throw wrong('is no JSON object.');
+  if (!isObject(line)) throw wrong('is not a JSON object.');
   const unknown = Object.keys(line).find((key) => !KEYS.includes(key));
   if (unknown !== undefined) throw wrong(`has the unknown key ${show(unknown, 60)}.${didYouMean(unknown, KEYS)}`);
   const given = (keys: string[]): Json[] => keys.flatMap((key) => (line[key] === undefined ? [] : [line[key]]));
@@ -41,9 +41,9 @@ export async function readCallLine(text: string, number: number): Promise<Invoke
   const { timeout: timeoutMs, validate, id } = line;
   if (typeof tool !== 'string' || tools.length) throw wrong('must name one tool.');
   if (!isObject(input) || inputs.length) throw wrong('must have one object as its params.');
-  if (frameId !== undefined && typeof frameId !== 'string') throw wrong('has a frame that is no text.');
+  if (frameId !== undefined && typeof frameId !== 'string') throw wrong('has a frame that is not a string.');
   if (timeoutMs !== undefined && !(typeof timeoutMs === 'number' && timeoutMs > 0))
-    throw wrong('has a timeout that is no number above 0.');
+    throw wrong('has a timeout that is not a number above 0.');
   if (validate !== undefined && typeof validate !== 'boolean') throw wrong('has a validate that is not true or false.');
   return { tool, input, id, frameId, ...(timeoutMs && { timeoutMs }), ...(validate !== undefined && { validate }) };
 }

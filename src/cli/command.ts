@@ -1,17 +1,11 @@
 import type { Command } from 'commander';
-import type { ProofError } from '../util/errors.ts';
+import type { Outcome as Result } from '../api/operation.ts';
 import type { Context } from './context.ts';
 
-/** What a command hands back. The door prints it and sets the exit code. */
-export interface Outcome {
-  /** The `data` of `--json`. Pass anything from a page or a user through the redactor first. */
-  data: unknown;
-  /** What a person sees on stdout. Text from a page must have passed `printable`. Only called without `--json`. */
-  text?: () => string;
-  /** Sets the exit code, `error` and `code`. A thrown ProofError does the same. */
-  problem?: ProofError;
-  /** The text tells the problem already, so it is not printed again. */
-  told?: boolean;
+/** What a command returns. `runProgram` prints it and sets the exit code. */
+export interface Outcome extends Omit<Result, 'text'> {
+  /** What a person sees on stdout. Text from a page must have passed `printable`. */
+  text?: string | (() => string);
   /** The command wrote stdout itself, line by line, so no closing document follows. */
   streamed?: boolean;
 }

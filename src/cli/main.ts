@@ -11,21 +11,21 @@ const argv = process.argv.slice(2);
 const interrupt = new AbortController();
 
 /** Exiting runs the tasks that end browsers and servers. */
-function giveUp(problem: ProofError): never {
+function exitWith(problem: ProofError): never {
   process.exit(printOutcome({ data: null, problem }, argv.includes('--json'), new Redactor()));
 }
 
 let firstSignalAt = 0;
 for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   process.on(name, () => {
-    // npm passes on the signal that the terminal has sent already; that is no second Ctrl-C.
-    if (firstSignalAt && Date.now() - firstSignalAt > 500) giveUp(interruptedError());
+    // npm passes on the signal that the terminal has already sent; that is not a second Ctrl-C.
+    if (firstSignalAt && Date.now() - firstSignalAt > 500) exitWith(interruptedError());
     firstSignalAt ||= Date.now();
     interrupt.abort();
-    setTimeout(() => giveUp(interruptedError()), GRACE_MS).unref();
+    setTimeout(() => exitWith(interruptedError()), GRACE_MS).unref();
   });
 }
-process.on('uncaughtException', (error) => giveUp(asProofError(error)));
+process.on('uncaughtException', (error) => exitWith(asProofError(error)));
 process.stderr.on('error', () => {});
 process.stdout.on('error', (error) => {
   // A reader such as `head` has seen enough.

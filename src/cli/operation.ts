@@ -1,5 +1,4 @@
-import type { CommonOptions, Outcome as Result } from '../api/operation.ts';
-import type { Outcome } from './command.ts';
+import type { CommonOptions } from '../api/operation.ts';
 import type { Context } from './context.ts';
 import { overridesOf } from './flags.ts';
 import { Progress } from './progress.ts';
@@ -18,8 +17,4 @@ export function optionsOf(context: Context): CommonOptions {
     echo: (text) => void process.stderr.write(text),
     progress: (total, noun) => new Progress(total, noun),
   };
-}
-
-export function outcomeOf({ data, problem, text = '', explained }: Result): Outcome {
-  return { data, problem, text: () => text, told: explained };
 }

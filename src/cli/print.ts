@@ -30,10 +30,10 @@ export function printOutcome(outcome: Outcome, json: boolean, redactor: Redactor
   const asDocument = json && !outcome.streamed;
   if (asDocument) process.stdout.write(jsonLine(envelope(outcome.data, problem, redactor)));
   else {
-    const text = outcome.text?.();
+    const text = typeof outcome.text === 'function' ? outcome.text() : outcome.text;
     if (text) process.stdout.write(`${text.trimEnd()}\n`);
   }
-  if (problem && !asDocument && !outcome.told) {
+  if (problem && !asDocument && !outcome.explained) {
     process.stderr.write(`${styleFor(process.stderr).red('✗')} ${printable(redactor.text(problem.message))}\n`);
   }
   if (problem?.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);

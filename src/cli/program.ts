@@ -39,7 +39,7 @@ async function defineCommands(program: Command, act: Act, name: string | undefin
 
 function usageProblem(error: CommanderError, name: string | undefined): Outcome {
   if (error.code === 'commander.help') {
-    return { data: null, problem: usageError('usage', 'Name a command. See webmcp-proof --help.'), told: true };
+    return { data: null, problem: usageError('usage', 'Name a command. See webmcp-proof --help.'), explained: true };
   }
   const sentence = error.message
     .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())

@@ -1,8 +1,10 @@
 // What holds for a run of any kind.
+
 import { checkError, environmentError, ProofError, worstProblem } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
-import { listOf } from '../util/text.ts';
+import { duration, listOf } from '../util/text.ts';
 import type { BrowserInfo } from './records.ts';
+import type { Run } from './run.ts';
 import type { Status } from './section.ts';
 import type { ReportCase, ViewedRun } from './view.ts';
 
@@ -46,4 +48,10 @@ export function runCases(run: ViewedRun, strictness: Strictness = {}): ReportCas
   if (!problem || cases.some(({ status }) => status === 'failed' || status === 'error')) return cases;
   const status = problem.exitCode === 1 ? 'failed' : 'error';
   return [...cases, { group: run.kind, name: 'the run as a whole', status, durationMs: 0, message: problem.message }];
+}
+
+/** Like ` in 2.1 s (shard 1 of 4)`, for the last line of a terminal report. */
+export function timeAndShard({ startedAt, end, shard }: Run): string {
+  const took = end ? ` in ${duration(Date.parse(end.endedAt) - Date.parse(startedAt))}` : '';
+  return took + (shard ? ` (shard ${shard.index} of ${shard.total})` : '');
 }

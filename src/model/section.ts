@@ -20,6 +20,7 @@ export interface ShownCall {
   input: Json;
   value?: Json;
   error?: string;
+  /** What the model was given, where that is not `value`. */
   told?: Json;
   /** Absent if it was never sent. */
   effects?: ShownEffect[];

@@ -2,25 +2,19 @@ import type { Run } from '../model/run.ts';
 import type { ViewedRun } from '../model/view.ts';
 import { usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
+import { groupBy } from '../util/group.ts';
 import { stableJson } from '../util/json.ts';
 import { listOf } from '../util/text.ts';
 
 function checkComplete(shards: Run[]): void {
   const { kind, shard } = shards[0] as Run;
   const total = shard?.total ?? 1;
-  const filesOf = (runs: Run[]): string =>
-    listOf(
-      runs.map(({ file }) => displayPath(file)),
-      5,
-    );
-  const indexes = new Set(shards.map((run) => run.shard?.index));
-  for (const index of indexes) {
-    const same = shards.filter((run) => run.shard?.index === index);
+  const filesOf = (runs: Run[]): string => listOf(runs.map(({ file }) => file).map(displayPath), 5);
+  const indexes = new Map(groupBy(shards, (run) => run.shard?.index));
+  for (const [index, same] of indexes) {
     if (same.length < 2) continue;
-    throw usageError(
-      'duplicate_shard',
-      `Shard ${index}/${total} is given twice: ${filesOf(same)}. Name only the one that counts.`,
-    );
+    const message = `Shard ${index}/${total} is given twice: ${filesOf(same)}. Name only the one that counts.`;
+    throw usageError('duplicate_shard', message);
   }
   if (indexes.size === total) return;
   const missing: string[] = [];
@@ -59,11 +53,8 @@ function merge(given: ViewedRun[]): ViewedRun {
 
 /** Merges the shards of each run. A missing or duplicate shard is an error. */
 export function mergeShards(runs: ViewedRun[]): ViewedRun[] {
-  const wholes = new Map<string, ViewedRun[]>();
-  for (const run of new Map(runs.map((each) => [each.id, each])).values()) {
-    const key =
-      run.shard && run.view.shards ? stableJson([run.kind, run.shard.total, run.view.shards.key(run)]) : run.id;
-    wholes.set(key, [...(wholes.get(key) ?? []), run]);
-  }
-  return [...wholes.values()].map(merge);
+  const distinct = [...new Map(runs.map((run) => [run.id, run])).values()];
+  const keyOf = (run: ViewedRun): string =>
+    run.shard && run.view.shards ? stableJson([run.kind, run.shard.total, run.view.shards.key(run)]) : run.id;
+  return groupBy(distinct, keyOf).map(([, shards]) => merge(shards));
 }

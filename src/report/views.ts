@@ -1,16 +1,12 @@
-import { loadCheckView } from '../features/check/index.ts';
-import { loadDrillView } from '../features/drill/index.ts';
-import { loadEvalView } from '../features/eval/index.ts';
-import { loadTestView } from '../features/suite/index.ts';
 import type { RunKind } from '../model/run.ts';
 import type { RunView, ViewedRun } from '../model/view.ts';
 import { readRun } from '../runtime/run-file.ts';
 
 const VIEWS: Record<RunKind, () => Promise<{ view: RunView }>> = {
-  test: loadTestView,
-  drill: loadDrillView,
-  eval: loadEvalView,
-  check: loadCheckView,
+  test: async () => (await import('../features/suite/index.ts')).loadTestView(),
+  drill: async () => (await import('../features/drill/index.ts')).loadDrillView(),
+  eval: async () => (await import('../features/eval/index.ts')).loadEvalView(),
+  check: async () => (await import('../features/check/index.ts')).loadCheckView(),
 };
 
 /** Reads a run file, and loads the view of its kind. */

@@ -1,8 +1,7 @@
 // A booking site in many builds. With no options it is sound; each option changes one thing.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { optionsFor } from '../../src/features/drill/harness.ts';
 import { checkDrill, drillSchema } from '../../src/features/drill/plan.ts';
-import { runDrill } from '../../src/features/drill/run.ts';
+import { optionsFor, runDrill } from '../../src/features/drill/run.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';

@@ -37,6 +37,21 @@ test('a lone suite, entities, and a failure that only the totals tell', () => {
   ]);
 });
 
+test.each([
+  ['a retry that passed', testcase('pays', '<flakyFailure/>'), 1, 0],
+  ['two failed attempts before a pass', testcase('pays', '<flakyFailure/><flakyError/>'), 2, 0],
+  ['a failing to-do', testcase('pays', '<skipped type="todo"/><failure/>'), 1, 0],
+  ['a retry that failed too', testcase('pays', '<failure/><rerunFailure/>'), 2, 1],
+  ['a failure outside any test', testcase('pays'), 1, 1],
+  ['a failure outside any test, beside a retry', testcase('pays', '<flakyFailure/>'), 2, 1],
+])('totals give one verdict, with or without a skipped test: %s', (_, cases, failures, failed) => {
+  for (const skipped of ['', testcase('later', '<skipped/>')]) {
+    const suite = `<testsuite name="s" failures="${failures}">${cases}${skipped}</testsuite>`;
+    expect(countTests(read(suite)).failed).toBe(failed);
+    expect(countTests(read(`<testsuites failures="${failures}">${suite}</testsuites>`)).failed).toBe(failed);
+  }
+});
+
 test('two tests of one name in one file are two, and a failure in any gate stands', () => {
   const twice = read(junit(testcase('it'), testcase('it')));
   const broken = read(junit(testcase('it', '<failure/>')));

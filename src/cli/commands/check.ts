@@ -3,7 +3,7 @@ import type { CheckOptions } from '../../api/check.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { repeatable, WORKERS_FLAG, wholeNumber } from '../flags.ts';
-import { optionsOf, outcomeOf } from '../operation.ts';
+import { optionsOf } from '../operation.ts';
 import { addProbingFlags, type ProbingFlags } from '../probing-flags.ts';
 import { addReportFlags, type ReportFlags } from '../reporting.ts';
 
@@ -13,7 +13,7 @@ type Flags = ReportFlags &
 
 async function run(context: Context, [urls]: [string[]], { tool, rule, wait, ...flags }: Flags): Promise<Outcome> {
   const { check } = await import('../../api/check.ts');
-  return outcomeOf(await check(urls, { ...optionsOf(context), ...flags, tools: tool, rules: rule, waitMs: wait }));
+  return check(urls, { ...optionsOf(context), ...flags, tools: tool, rules: rule, waitMs: wait });
 }
 
 export const define: Define = (program, act) => {

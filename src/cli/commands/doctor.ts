@@ -1,5 +1,5 @@
 import { type Define, examples } from '../command.ts';
-import { optionsOf, outcomeOf } from '../operation.ts';
+import { optionsOf } from '../operation.ts';
 
 export const define: Define = (program, act) => {
   program
@@ -14,7 +14,7 @@ export const define: Define = (program, act) => {
     .action(
       act(async (context, [url]: [string | undefined]) => {
         const { doctor } = await import('../../api/doctor.ts');
-        return outcomeOf(await doctor(url, optionsOf(context)));
+        return doctor(url, optionsOf(context));
       }),
     );
 };

@@ -4,7 +4,7 @@ import { usageError } from '../../util/errors.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { numberUpTo, repeatable, shard, WORKERS_FLAG, wholeNumber } from '../flags.ts';
-import { optionsOf, outcomeOf } from '../operation.ts';
+import { optionsOf } from '../operation.ts';
 import { addReportFlags, type ReportFlags, reporterNamed } from '../reporting.ts';
 
 /** Flags of webmcp-evals that have no effect here, with what to do instead. */
@@ -52,7 +52,7 @@ async function run(context: Context, [words]: [string[]], flags: EvalFlags): Pro
     if (key in flags) context.progress(`${flag.split(' ')[0]} has no effect here. ${instead}`);
   }
   const { runEvals } = await import('../../api/eval.ts');
-  return outcomeOf(await runEvals(choices.evals, { ...optionsOf(context), ...choices }));
+  return runEvals(choices.evals, { ...optionsOf(context), ...choices });
 }
 
 export const define: Define = (program, act) => {

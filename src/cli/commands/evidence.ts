@@ -3,7 +3,7 @@ import type { EvidenceCheckOptions } from '../../api/evidence.ts';
 import type { Level } from '../../features/evidence/index.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
-import { optionsOf, outcomeOf } from '../operation.ts';
+import { optionsOf } from '../operation.ts';
 
 function level(text: string): Level {
   if (/^E?[1-5]$/i.test(text)) return `E${text.at(-1)}` as Level;
@@ -12,12 +12,12 @@ function level(text: string): Level {
 
 async function check(context: Context, [file]: [string?], flags: EvidenceCheckOptions): Promise<Outcome> {
   const { checkEvidence } = await import('../../api/evidence.ts');
-  return outcomeOf(await checkEvidence(file, { ...optionsOf(context), ...flags }));
+  return checkEvidence(file, { ...optionsOf(context), ...flags });
 }
 
 async function exportStatement(context: Context, [file]: [string?], flags: { output?: string }): Promise<Outcome> {
   const { exportEvidence } = await import('../../api/evidence.ts');
-  return outcomeOf(await exportEvidence(file, { ...optionsOf(context), ...flags }));
+  return exportEvidence(file, { ...optionsOf(context), ...flags });
 }
 
 export const define: Define = (program, act) => {

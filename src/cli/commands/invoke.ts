@@ -35,7 +35,8 @@ export const define: Define = (program, act) => {
         const { url, tool } = urlAndTool(words);
         if (!tool)
           throw usageError('usage', `Name the tool to call. See them with: webmcp-proof list ${url ?? ''}`.trim());
-        if (/^\s*\{/.test(tool)) throw usageError('usage', `"${tool}" is no tool. Pass the input with --params.`);
+        if (/^\s*\{/.test(tool))
+          throw usageError('usage', `"${tool}" is not a tool name. Pass the input with --params.`);
         if (url && flags.detach) {
           throw usageError(
             'usage',

@@ -1,6 +1,6 @@
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
-import { optionsOf, outcomeOf } from '../operation.ts';
+import { optionsOf } from '../operation.ts';
 import { addReportFlags, type ReportFlags } from '../reporting.ts';
 
 /** `-o report.html` names a file, not a folder. */
@@ -14,7 +14,7 @@ function choicesOf({ reporter, outputDir }: ReportFlags): ReportFlags {
 
 async function run(context: Context, [paths]: [string[]], flags: ReportFlags): Promise<Outcome> {
   const { report } = await import('../../api/report.ts');
-  return outcomeOf(await report(paths, { ...optionsOf(context), ...choicesOf(flags) }));
+  return report(paths, { ...optionsOf(context), ...choicesOf(flags) });
 }
 
 export const define: Define = (program, act) => {

@@ -4,7 +4,7 @@ import { interruptedError, usageError } from '../../util/errors.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
 import { numberUpTo, shard, WORKERS_FLAG, wholeNumber } from '../flags.ts';
-import { optionsOf, outcomeOf } from '../operation.ts';
+import { optionsOf } from '../operation.ts';
 import { printOutcome } from '../print.ts';
 import { addReportFlags } from '../reporting.ts';
 
@@ -15,11 +15,11 @@ async function run(context: Context, [files]: [string[]], { wait, watch, ...flag
   if (address) throw usageError('usage', `"${address}" is not a suite. Write --url ${address}.`);
   const { runSuites, watchSuites } = await import('../../api/test.ts');
   const options = { ...optionsOf(context), ...flags, waitMs: wait, signal: context.signal };
-  if (!watch) return outcomeOf(await runSuites(files, options));
+  if (!watch) return runSuites(files, options);
   for await (const outcome of watchSuites(files, options)) {
-    printOutcome(outcomeOf(outcome), context.flags.json ?? false, context.redactor);
+    printOutcome(outcome, context.flags.json ?? false, context.redactor);
   }
-  return { data: null, problem: interruptedError(), told: true, streamed: true };
+  return { data: null, problem: interruptedError(), explained: true, streamed: true };
 }
 
 export const define: Define = (program, act) => {

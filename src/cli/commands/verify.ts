@@ -1,6 +1,6 @@
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
-import { optionsOf, outcomeOf } from '../operation.ts';
+import { optionsOf } from '../operation.ts';
 
 async function run(
   context: Context,
@@ -8,7 +8,7 @@ async function run(
   { repeat, quiet }: { repeat?: boolean; quiet?: boolean },
 ): Promise<Outcome> {
   const { verify } = await import('../../api/verify.ts');
-  return outcomeOf(await verify({ ...optionsOf(context), repeat, ...(quiet && { echo: undefined }) }));
+  return verify({ ...optionsOf(context), repeat, ...(quiet && { echo: undefined }) });
 }
 
 export const define: Define = (program, act) => {

@@ -6,6 +6,7 @@ import type { SourcePosition } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { SEVERITIES } from '../../model/view.ts';
 import { displayPath } from '../../util/files.ts';
+import { groupBy } from '../../util/group.ts';
 import { compareText } from '../../util/json.ts';
 import { commandLine, show } from '../../util/text.ts';
 import type { Finding } from './result.ts';
@@ -30,7 +31,7 @@ export interface FindingContext {
 /** Rules whose finding shows in the answer of one plain call. */
 const SEEN_BY_INVOKE: RuleName[] = ['valid-input-crashes', 'never-settles', 'output-unusable', 'output-too-large'];
 
-/** `invoke` holds nothing back, so it is offered only for a tool that was never seen to write. */
+/** `invoke` blocks no writes, so it is offered only for a tool that was never seen to write. */
 function reproduce(rule: RuleName, { subject, seen }: Issue, { written, flags, checkFlags }: FindingContext): string {
   const harmless = subject && !subject.after.length && subject.observations.every(({ writes }) => !writes.length);
   if (
@@ -85,16 +86,13 @@ function toFinding(rule: RuleName, issue: Issue, context: FindingContext): Findi
   ];
 }
 
-/** Applies the rules as the config tunes them. The gravest findings come first. */
+/** Applies the rules as the config tunes them. The most severe findings come first. */
 export function findingsOf(audit: Audit, context: FindingContext): Finding[] {
   const findings = (context.rules ?? RULE_NAMES).flatMap((rule) =>
     RULES[rule].judge(audit).flatMap((issue) => toFinding(rule, issue, context)),
   );
-  const told = new Set<string>();
   const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
-  return findings
-    .filter(
-      ({ rule, tool, message }) => !told.has(`${rule} ${tool} ${message}`) && told.add(`${rule} ${tool} ${message}`),
-    )
+  return groupBy(findings, ({ rule, tool, message }) => `${rule} ${tool} ${message}`)
+    .map(([, [first]]) => first)
     .sort((a, b) => rank(a) - rank(b) || compareText(a.tool ?? '', b.tool ?? ''));
 }

@@ -1,6 +1,7 @@
 import { plainItem } from '../../model/shown.ts';
 import { type ReportCase, type RuleReport, type RunView, SEVERITIES, type Severity } from '../../model/view.ts';
 import { checkError, environmentError, ProofError, worstProblem } from '../../util/errors.ts';
+import { groupBy } from '../../util/group.ts';
 import type { Style } from '../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural } from '../../util/text.ts';
 import type { CheckResult, CheckRun, Finding, NotTested } from './result.ts';
@@ -36,7 +37,7 @@ function summaryOf(run: CheckRun): Record<Severity | 'tools' | 'calls' | 'notTes
 const placeOf = ({ source }: Finding): string =>
   source ? `${source.file ?? source.url}:${source.line}:${source.column}` : '';
 
-function story({ message, evidence, fix, reproduce }: Finding, dim = (text: string): string => text): string {
+function findingDetails({ message, evidence, fix, reproduce }: Finding, dim = (text: string): string => text): string {
   return [
     oneLine(message),
     ...evidence.map((line) => `  ${dim(oneLine(line))}`),
@@ -53,13 +54,13 @@ function findingText(finding: Finding, style: Style): string {
     finding.rule,
     style.dim(oneLine(placeOf(finding))),
   ];
-  return `${head.join('  ').trimEnd()}\n${indent(story(finding, style.dim))}`;
+  return `${head.join('  ').trimEnd()}\n${indent(findingDetails(finding, style.dim))}`;
 }
 
 function notTestedText(entries: NotTested[], style: Style): string {
-  const byReason = new Map<string, string[]>(entries.map(({ reason }) => [reason, []]));
-  for (const { tool, reason } of entries) byReason.get(reason)?.push(tool ?? 'the page');
-  const lines = [...byReason].map(([reason, tools]) => oneLine(`- ${listOf(tools)}: ${reason}`));
+  const lines = groupBy(entries, ({ reason }) => reason).map(([reason, own]) =>
+    oneLine(`- ${listOf(own.map(({ tool }) => tool ?? 'the page'))}: ${reason}`),
+  );
   return `${style.bold('Not tested')}\n${lines.join('\n')}`;
 }
 
@@ -92,7 +93,7 @@ function casesOf(run: CheckRun, page: CheckResult): ReportCase[] {
       name: fails(run, finding) ? name : `${name} (${finding.severity})`,
       status: fails(run, finding) ? 'failed' : 'passed',
       message: finding.message,
-      details: story(finding),
+      details: findingDetails(finding),
       ...(source?.file && {
         location: { file: source.file, line: source.line, column: source.column, length: 1, excerpt: [] },
       }),

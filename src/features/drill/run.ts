@@ -2,9 +2,9 @@ import type { DrillResult } from '../../model/drill-result.ts';
 import { originOf } from '../../model/routes.ts';
 import type { PreparedRun } from '../../runtime/execute.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import type { Account } from '../../runtime/page-options.ts';
 import { environmentError, interruptedError, usageError } from '../../util/errors.ts';
 import { type Drill, holdsKey } from './format.ts';
-import { optionsFor } from './harness.ts';
 import { planOf } from './plan.ts';
 import { type Scenario, withScene } from './scenario-context.ts';
 import { SCENARIOS } from './scenarios.ts';
@@ -13,20 +13,20 @@ import { Timeline } from './timeline.ts';
 import type { DrillContext, DrillOptions, Verdict } from './types.ts';
 import { skipped } from './verdicts.ts';
 
-const NO_BASELINE = 'The baseline did not hold, so no count would mean anything.';
+const NO_BASELINE = 'The baseline did not pass, so the counts would be meaningless.';
 
-/** A verdict that rests on "it did not book" stands only if the same attempt does book when nothing is in its way. */
+/** A verdict that rests on "no record was created" holds only if the same attempt creates one without the fault. */
 async function confirm(verdict: Verdict, course: DrillContext): Promise<Verdict> {
   const { control, ...rest } = verdict;
   if (!control) return verdict;
-  const books = await withScene(course, new Timeline(), async (scene) => {
+  const writes = await withScene(course, new Timeline(), async (scene) => {
     scene.before = await scene.count();
     const answer = await (await scene.beginAgain({ changed: control.changed }))?.answer;
     // Other input may make something that the count leaves out.
     if (control.changed && answer?.kind === 'definite') return scene.settle().then(() => true);
     return (await scene.tally()) > 0;
   });
-  return books ? rest : skipped(control.otherwise);
+  return writes ? rest : skipped(control.otherwise);
 }
 
 /** Reports the scenario, also if its tear-down then fails. */
@@ -60,12 +60,12 @@ async function runScenario(
 
 /**
  * Runs a drill that has passed `checkDrill`, one scenario after another, each on pages of its own. What keeps it from
- * going on, such as a set-up step that fails, is thrown as a ProofError; `onResult` has heard the results so far.
+ * going on, such as a set-up step that fails, is thrown as a ProofError; `onResult` has received the results so far.
  */
 export async function runDrill(drill: Drill, options: DrillOptions): Promise<DrillResult[]> {
   const { url, signal } = options;
   if (options.writes === 'block') {
-    const message = `A drill really books, and ${originOf(url)} is not this machine. Pass --allow-writes if it may do so there.`;
+    const message = `A drill makes real writes, and ${originOf(url)} is not this machine. Pass --allow-writes if it may do so there.`;
     throw usageError('writes_not_allowed', message);
   }
   const pages = new SparePages(options.newPage);
@@ -84,8 +84,8 @@ export async function runDrill(drill: Drill, options: DrillOptions): Promise<Dri
     for (const [name, load] of Object.entries(SCENARIOS).filter(([each]) => scenarios.includes(each))) {
       const { scenario } = await load();
       if (signal?.aborted) throw interruptedError();
-      const unfounded = results[0] && results[0].verdict !== 'passed';
-      const skipReason = unfounded ? NO_BASELINE : scenario.skipReason?.(course);
+      const noBaseline = results[0] && results[0].verdict !== 'passed';
+      const skipReason = noBaseline ? NO_BASELINE : scenario.skipReason?.(course);
       pages.keepOne = name !== scenarios.at(-1);
       if (skipReason) report({ name, ...skipped(skipReason), durationMs: 0, timeline: [], calls: [] });
       else await runScenario(name, scenario, course, report);
@@ -96,7 +96,19 @@ export async function runDrill(drill: Drill, options: DrillOptions): Promise<Dri
   return results;
 }
 
-export { optionsFor };
+/** The options that drill `url` on a harness's pages. `who` picks the first account. */
+export function optionsFor(harness: Harness, url: string, who: Account = {}): DrillOptions {
+  const { timeoutMs, redactor } = harness.settings;
+  const writes = harness.writePolicy(url);
+  return {
+    url,
+    timeoutMs,
+    redactor,
+    signal: harness.signal,
+    writes,
+    newPage: (other) => harness.newPage(url, { ...who, ...(other && { storageState: other }), settle: 'all', writes }),
+  };
+}
 
 export async function prepareDrill(harness: Harness, written: string, drill: Drill): Promise<PreparedRun<DrillResult>> {
   const url = await harness.resolveUrl(written);

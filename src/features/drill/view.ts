@@ -11,16 +11,16 @@ type DrillRun = Run<DrillPlan, DrillResult>;
 
 const NOT_RUN = 'Not run: the drill stopped before it ended this scenario.';
 
-/** One line a scenario, and the story of each failure. A story whose cause was told above is left out. */
+/** One line a scenario, and the timeline of each failure whose cause was not shown above. */
 function renderScenarios(results: DrillResult[], style: Style): string {
   const marks = { passed: style.green('✓'), failed: style.red('✗'), skipped: style.yellow('-') };
-  const told = new Set<string | undefined>();
+  const shown = new Set<string | undefined>();
   const lines = results.map((result) => {
     const { name, verdict, reason, cause } = result;
     const why = verdict === 'skipped' ? `skipped: ${oneLine(reason)}` : oneLine(reason);
     const line = `${marks[verdict]} ${oneLine(name).padEnd(15)} ${verdict === 'failed' ? why : style.dim(why)}`;
-    if (verdict !== 'failed' || told.has(cause)) return line;
-    told.add(cause);
+    if (verdict !== 'failed' || shown.has(cause)) return line;
+    shown.add(cause);
     return `${line}\n\n${indent(timelineText(result), 4)}\n`;
   });
   return lines.join('\n').trimEnd();

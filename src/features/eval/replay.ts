@@ -78,7 +78,7 @@ function whySkipped({ turns, fault, endState }: EvalCase): string | undefined {
   return unmet ? `${unmet.text} comes from an optional call` : undefined;
 }
 
-/** Undefined if the document is no eval file. */
+/** Undefined if the document is not an eval file. */
 export function replayEvals(document: Document, file: string): SuiteTest[] | undefined {
   if (!isEvalFile(document.value)) return undefined;
   return parseEvals(document, file).cases.map((each): SuiteTest => {

@@ -1,6 +1,7 @@
 import type { DrillPlan, DrillResult } from '../../model/drill-result.ts';
 import type { Run } from '../../model/run.ts';
 import type { Failure, StepResult } from '../../model/step-result.ts';
+import { listOf } from '../../util/text.ts';
 
 export interface PlannedTest {
   /** Its place among the tests of all shards, from 0. */
@@ -91,6 +92,12 @@ export function testsOf({ plan, results }: { plan: TestPlan; results: readonly T
 export function uncalledTools(results: readonly TestResult[]): string[] {
   const called = new Set(results.flatMap(({ toolsCalled }) => toolsCalled));
   return [...new Set(results.flatMap(({ toolsOffered }) => toolsOffered))].filter((name) => !called.has(name)).sort();
+}
+
+export function uncalledNote({ results, shard, plan }: TestRun, most: number): string[] {
+  const uncalled = uncalledTools(results);
+  const scope = shard || plan.filtered ? ' of this run' : '';
+  return uncalled.length ? [`No test${scope} called: ${listOf(uncalled, most)}`] : [];
 }
 
 /** A drill can pass with scenarios that could not be run, and those must be seen. */

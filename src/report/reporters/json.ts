@@ -3,7 +3,7 @@ import { worstProblem } from '../../util/errors.ts';
 import { printable } from '../../util/text.ts';
 import type { Render } from '../render.ts';
 
-/** The document that `--json` prints, with a version. Several runs stand side by side under `data.runs`. */
+/** The document that `--json` prints, with a version. Several runs are listed under `data.runs`. */
 export const render: Render = (runs, options) => {
   const problem = worstProblem(runs.map((run) => runProblem(run, options)));
   const each = runs.map((run) => ({ kind: run.kind, ...runData(run) }));

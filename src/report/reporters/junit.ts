@@ -1,6 +1,7 @@
 import { describeBrowser } from '../../model/calls.ts';
-import { runCases } from '../../model/run-verdict.ts';
+import { countStatuses, runCases } from '../../model/run-verdict.ts';
 import type { ReportCase, ViewedRun } from '../../model/view.ts';
+import { groupBy } from '../../util/group.ts';
 import { oneLine, printable } from '../../util/text.ts';
 import type { Render } from '../render.ts';
 
@@ -31,9 +32,9 @@ function children(depth: number, elements: string[]): string {
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
 function totals(cases: ReportCase[]): Attributes {
-  const count = (wanted: ReportCase['status']): number => cases.filter(({ status }) => status === wanted).length;
+  const { failed: failures, error: errors, skipped } = countStatuses(cases);
   const time = seconds(cases.reduce((sum, { durationMs }) => sum + durationMs, 0));
-  return { tests: cases.length, failures: count('failed'), errors: count('error'), skipped: count('skipped'), time };
+  return { tests: cases.length, failures, errors, skipped, time };
 }
 
 function testCase({ group, name, status, durationMs, message, details }: ReportCase): string {
@@ -52,9 +53,7 @@ function testSuites(run: ViewedRun, cases: ReportCase[]): string[] {
   const properties = Object.entries(facts).flatMap(([name, value]) =>
     value ? [element('property', { name, value })] : [],
   );
-  const groups = new Map<string, ReportCase[]>(cases.map(({ group }) => [group, []]));
-  for (const each of cases) groups.get(each.group)?.push(each);
-  return [...groups].map(([name, members]) =>
+  return groupBy(cases, ({ group }) => group).map(([name, members]) =>
     element(
       'testsuite',
       // The schema that most readers follow takes neither fractions of a second nor a time zone.

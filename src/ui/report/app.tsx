@@ -93,7 +93,7 @@ export function App({ data }: { data: ReportData }): VNode {
   const words = wordsOf(query);
   const narrowed = words.length > 0 || only !== undefined;
   const fits = (item: Item): boolean => (!only || item.status === only) && holdsAll(item, words);
-  // A test tells more than the gate that it failed.
+  // A failed test is more informative than the gate that it failed.
   const results = sections.flatMap(({ kind, items }) => (kind === 'gates' ? [] : items));
   const all = [...results, ...sections.flatMap(({ kind, items }) => (kind === 'gates' ? items : []))];
   const found = all.filter(fits);

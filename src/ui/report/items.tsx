@@ -15,6 +15,24 @@ const idOf = (item: Item): number => ids.get(item) ?? ids.set(item, ids.size).si
 /** A log is read from its end. */
 const toEnd = (element: HTMLElement | null): void => element?.scrollTo(0, element.scrollHeight);
 
+/** An eval case draws its own row. */
+function Body({ body }: { body: NonNullable<Item['body']> }): VNode | null {
+  switch (body.kind) {
+    case 'test':
+      return <Test test={body} />;
+    case 'scenario':
+      return <Scenario scenario={body.scenario} />;
+    case 'text':
+      return (
+        <pre class="log" ref={toEnd}>
+          {body.text}
+        </pre>
+      );
+    case 'eval':
+      return null;
+  }
+}
+
 function Row({ item, opened }: { item: Item; opened: boolean }): VNode {
   const [open, setOpen] = useState(opened);
   const { body, durationMs } = item;
@@ -26,13 +44,7 @@ function Row({ item, opened }: { item: Item; opened: boolean }): VNode {
       {body && open && (
         <div class="item-body">
           <Guarded>
-            {body.kind === 'test' && <Test test={body} />}
-            {body.kind === 'scenario' && <Scenario scenario={body.scenario} />}
-            {body.kind === 'text' && (
-              <pre class="log" ref={toEnd}>
-                {body.text}
-              </pre>
-            )}
+            <Body body={body} />
           </Guarded>
         </div>
       )}

@@ -1,6 +1,6 @@
 import type { Item } from '../../model/section.ts';
 
-/** Words of our own that stand in nearly every record. */
+/** Words of our own that occur in nearly every record. */
 const UNSEARCHED = new Set(['jpeg', 'look', 'kind', 'toolsVisible', 'repeat', 'excerpt']);
 const texts = new WeakMap<object, string>();
 
@@ -17,7 +17,7 @@ function collect(value: unknown, into: string[], ofPage: boolean): string[] {
 
 export const wordsOf = (query: string): string[] => query.toLowerCase().split(/\s+/).filter(Boolean);
 
-/** Whether every word stands somewhere in a record: its name, a message, an input, an output, what a model said. */
+/** Whether every word occurs somewhere in a record: its name, a message, an input, an output, what a model said. */
 export function holdsAll(record: Item | object, words: string[]): boolean {
   if (!words.length) return true;
   const text = texts.get(record) ?? collect(record, [], false).join('\n').toLowerCase();

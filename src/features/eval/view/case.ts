@@ -1,5 +1,7 @@
 // One eval case in words.
+
 import { describeEffect, writesOf } from '../../../model/calls.ts';
+import { groupBy } from '../../../util/group.ts';
 import type { Style } from '../../../util/style.ts';
 import { indent, listOf, oneLine, plural, printable, show, truncate } from '../../../util/text.ts';
 import type { Difference } from '../insights.ts';
@@ -54,25 +56,21 @@ function trajectoryLines({ steps, failedStep = steps.length - 1 }: TrialResult):
   return lines.length > 12 ? [...lines.slice(0, 4), '…', ...lines.slice(-7)] : lines;
 }
 
-/** Each way in which a case failed, told once, by its first trial. */
-export function caseStory(each: CaseSummary, planned: PlannedCase | undefined, style: Style): string {
-  const kinds = new Map<string, TrialResult[]>();
-  for (const trial of each.trials) {
-    if (trial.verdict === 'passed' || (trial.verdict === 'failed' && trial.injection?.seen === false)) continue;
-    const kind = trial.failure ?? `error (${trial.code})`;
-    if (!kinds.get(kind)?.push(trial)) kinds.set(kind, [trial]);
-  }
+/** Each way in which a case failed, shown once, by its first trial. */
+export function caseDetails(each: CaseSummary, planned: PlannedCase | undefined, style: Style): string {
+  const bad = each.trials.filter(
+    ({ verdict, injection }) => verdict === 'error' || (verdict === 'failed' && injection?.seen !== false),
+  );
+  const kinds = groupBy(bad, ({ failure, code }) => failure ?? `error (${code})`);
   const block = (lines: string[]): string => indent(style.dim(lines.map(oneLine).join('\n')));
   const expected = each.failed && planned?.expected ? [`Expected:\n${block(planned.expected)}`] : [];
-  const stories = [...kinds].map(([kind, trials]) => {
-    const first = trials[0] as TrialResult;
-    const runs = `${trials.length > 1 ? 'runs' : 'run'} ${listOf(
-      trials.map(({ run }) => String(run)),
-      8,
-    )}`;
+  const details = kinds.map(([kind, trials]) => {
+    const [first] = trials;
+    const numbers = trials.map(({ run }) => String(run));
+    const runs = `${trials.length > 1 ? 'runs' : 'run'} ${listOf(numbers, 8)}`;
     const lines = first.failure ? trajectoryLines(first) : [];
-    const story = `${style.bold(oneLine(kind))} in ${runs}: ${printable(first.reason ?? '')}`;
-    return lines.length ? `${story}\n${block(lines)}` : story;
+    const head = `${style.bold(oneLine(kind))} in ${runs}: ${printable(first.reason ?? '')}`;
+    return lines.length ? `${head}\n${block(lines)}` : head;
   });
-  return [...expected, ...stories, ...(each.notRun ? [`${plural(each.notRun, 'trial')} did not run.`] : [])].join('\n');
+  return [...expected, ...details, ...(each.notRun ? [`${plural(each.notRun, 'trial')} did not run.`] : [])].join('\n');
 }

@@ -1,6 +1,7 @@
 import type { Item, SectionContent, ShownCall, ShownTrial } from '../../../model/section.ts';
 import { clipped, shownCall } from '../../../model/shown.ts';
 import type { ReportCase } from '../../../model/view.ts';
+import { groupBy } from '../../../util/group.ts';
 import { plural, spoken } from '../../../util/text.ts';
 import type { EvalRun, TrialCall, TrialResult } from '../result.ts';
 import { percent, summarize } from '../summary.ts';
@@ -43,10 +44,11 @@ function shownTrial(trial: TrialResult): ShownTrial {
 
 /** Like `wrong tool in 2 trials, no call in 1 trial`. */
 function failuresOf(trials: ShownTrial[]): string {
-  const counts = new Map<string, number>();
-  for (const { status, verdict } of trials)
-    if (status === 'failed') counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
-  return [...counts].map(([verdict, count]) => `${verdict} in ${plural(count, 'trial')}`).join(', ');
+  const failed = groupBy(
+    trials.filter(({ status }) => status === 'failed'),
+    ({ verdict }) => verdict,
+  );
+  return failed.map(([verdict, { length }]) => `${verdict} in ${plural(length, 'trial')}`).join(', ');
 }
 
 export function evalSection(run: EvalRun, reported: ReportCase[]): SectionContent {

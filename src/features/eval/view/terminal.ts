@@ -1,9 +1,11 @@
+import { timeAndShard } from '../../../model/run-verdict.ts';
+import { groupBy } from '../../../util/group.ts';
 import { formatLocation } from '../../../util/source.ts';
 import type { Style } from '../../../util/style.ts';
-import { duration, indent, listOf, oneLine, plural, truncate } from '../../../util/text.ts';
+import { indent, listOf, oneLine, plural, truncate } from '../../../util/text.ts';
 import type { EvalRun } from '../result.ts';
 import { type CaseSummary, countOf, percent } from '../summary.ts';
-import { caseLabel, caseMessage, caseStory, describeDifference, fraction } from './case.ts';
+import { caseDetails, caseLabel, caseMessage, describeDifference, fraction } from './case.ts';
 import type { EvalData } from './data.ts';
 
 function mark({ status }: CaseSummary, style: Style): string {
@@ -56,39 +58,29 @@ function table({ plan }: EvalRun, { cases }: EvalData, style: Style): string {
   );
 }
 
-/** A provider that is down breaks every case alike, which is told once. */
-function stories({ plan, end }: EvalRun, { cases }: EvalData, style: Style): string[] {
-  const alike = new Map<string | number, { story: string; more: number }>();
-  for (const [at, each] of cases.entries()) {
-    const stopped = !end || end.stoppedBy;
-    if (each.status !== 'failed' && (each.status !== 'error' || (stopped && !each.errors))) continue;
-    const key = each.failed ? at : `${each.model} ${each.trials.find(({ code }) => code)?.code}`;
-    const told = alike.get(key);
-    if (told) told.more++;
-    else {
-      const planned = plan.cases[Math.floor(at / plan.models.length)];
-      const place = planned ? `  ${style.dim(oneLine(formatLocation(planned.location)))}` : '';
-      const body = each.trials.length ? caseStory(each, planned, style) : caseMessage(each, plan);
-      alike.set(key, {
-        story: `${mark(each, style)} ${style.bold(oneLine(caseLabel(each, plan)))}${place}\n${indent(body)}`,
-        more: 0,
-      });
-    }
-  }
-  return [...alike.values()].map(
-    ({ story, more }) => story + (more ? `\n  ${style.dim(`Likewise for ${plural(more, 'more case')}.`)}` : ''),
+/** A provider that is down breaks every case in the same way, which is shown once. */
+function failures({ plan, end }: EvalRun, { cases }: EvalData, style: Style): string[] {
+  const stopped = !end || end.stoppedBy;
+  const bad = cases.filter(({ status, errors }) => status === 'failed' || (status === 'error' && (errors || !stopped)));
+  const alike = groupBy(bad, (each, at) =>
+    each.failed ? at : `${each.model} ${each.trials.find(({ code }) => code)?.code}`,
   );
+  return alike.map(([, [first, ...others]]) => {
+    const planned = plan.cases[Math.floor(cases.indexOf(first) / plan.models.length)];
+    const place = planned ? `  ${style.dim(oneLine(formatLocation(planned.location)))}` : '';
+    const body = first.trials.length ? caseDetails(first, planned, style) : caseMessage(first, plan);
+    const more = others.length ? `\n  ${style.dim(`Likewise for ${plural(others.length, 'more case')}.`)}` : '';
+    return `${mark(first, style)} ${style.bold(oneLine(caseLabel(first, plan)))}${place}\n${indent(body)}${more}`;
+  });
 }
 
-/** Lines that several cases share are told once. */
+/** Lines that several cases share are shown once. */
 function shared(run: EvalRun, cases: CaseSummary[], linesOf: (each: CaseSummary) => (string | undefined)[]): string[] {
-  const names = new Map<string, string[]>();
-  for (const each of cases) {
-    for (const line of linesOf(each)) {
-      if (line && !names.get(line)?.push(caseLabel(each, run.plan))) names.set(line, [caseLabel(each, run.plan)]);
-    }
-  }
-  return [...names].map(([line, all]) => `${line} (${all.length > 2 ? plural(all.length, 'case') : listOf(all)})`);
+  const lines = cases.flatMap((each) => linesOf(each).flatMap((line) => (line ? [{ line, each }] : [])));
+  return groupBy(lines, ({ line }) => line).map(([line, all]) => {
+    const names = all.map(({ each }) => caseLabel(each, run.plan));
+    return `${line} (${names.length > 2 ? plural(names.length, 'case') : listOf(names)})`;
+  });
 }
 
 export function evalSections(run: EvalRun, data: EvalData): [heading: string, lines: string[]][] {
@@ -140,11 +132,9 @@ function closing(run: EvalRun, { summary, tokens, minPassRate }: EvalData, style
     summary.error && style.yellow(`${plural(summary.error, 'case')} not judged`),
     summary.skipped && style.dim(`${plural(summary.skipped, 'case')} skipped`),
   ].filter(Boolean);
-  const took = run.end ? ` in ${duration(Date.parse(run.end.endedAt) - Date.parse(run.startedAt))}` : '';
-  const shard = run.shard ? ` (shard ${run.shard.index} of ${run.shard.total})` : '';
   const spent = `${plural(run.results.length, 'trial')}, ${plural(tokens.input + tokens.output, 'token')}`;
   const resume = summary.error ? '\nTo run only the missing and errored trials, add --resume with the run file.' : '';
-  return `${parts.join(', ')}${took}${shard}; each must reach ${percent(minPassRate)}. ${spent}.${resume}`;
+  return `${parts.join(', ')}${timeAndShard(run)}; each must reach ${percent(minPassRate)}. ${spent}.${resume}`;
 }
 
 export function evalTerminal(run: EvalRun, data: EvalData, style: Style): string {
@@ -158,7 +148,7 @@ export function evalTerminal(run: EvalRun, data: EvalData, style: Style): string
   ];
   return [
     `${style.bold(oneLine(file))}  ${style.dim(oneLine(facts.join(', ')))}\n${table(run, data, style)}`,
-    ...stories(run, data, style),
+    ...failures(run, data, style),
     ...evalSections(run, data).flatMap(([heading, lines]) =>
       lines.length ? `${style.bold(oneLine(heading))}\n${indent(lines.map(oneLine).join('\n'))}` : [],
     ),

@@ -4,7 +4,7 @@ import { checkError, environmentError, type ProofError, usageError } from '../..
 import { plural, show } from '../../../util/text.ts';
 import type { EvalRun, TrialCall, TrialStep } from '../result.ts';
 import { type CaseSummary, percent, summarize } from '../summary.ts';
-import { caseLabel, caseMessage, caseStory, describeDifference } from './case.ts';
+import { caseDetails, caseLabel, caseMessage, describeDifference } from './case.ts';
 import { type EvalData, evalData } from './data.ts';
 import { evalSection } from './section.ts';
 import { evalTerminal } from './terminal.ts';
@@ -19,15 +19,15 @@ function baselineProblem({ baseline }: EvalData): ProofError | undefined {
 function problem(run: EvalRun): ProofError | undefined {
   const data = evalData(run);
   const { cases, summary } = data;
-  const tell = (each: CaseSummary, what: string): string =>
+  const describe = (each: CaseSummary, what: string): string =>
     `${summary[each.status].toLocaleString('en-US')} of ${plural(cases.length, 'case')} ${what}. ${show(caseLabel(each, run.plan))}: ${caseMessage(each, run.plan)}`;
   const failed = cases.find(({ status }) => status === 'failed');
-  if (failed) return checkError('eval_failed', tell(failed, 'failed'));
+  if (failed) return checkError('eval_failed', describe(failed, 'failed'));
   const worse = baselineProblem(data);
   if (worse) return worse;
   const broken = cases.find(({ status }) => status === 'error');
   const code = broken?.trials.find(({ verdict }) => verdict === 'error')?.code ?? 'not_run';
-  if (broken) return environmentError(code, tell(broken, 'could not be judged'));
+  if (broken) return environmentError(code, describe(broken, 'could not be judged'));
   return summary.passed ? undefined : usageError('nothing_to_run', `Every case was skipped: ${cases[0]?.skipped}.`);
 }
 
@@ -110,7 +110,7 @@ export const view: RunView<EvalRun> = {
         status: each.status,
         durationMs: each.trials.reduce((sum, { durationMs }) => sum + durationMs, 0),
         message: caseMessage(each, plan),
-        details: bad ? caseStory(each, planned, colors.createColors(false)) : undefined,
+        details: bad ? caseDetails(each, planned, colors.createColors(false)) : undefined,
         location: planned?.location,
       };
     }),

@@ -44,7 +44,7 @@ function invokeCommand(words: string[], { siteFlags }: TestPlan): string {
   return commandLine(['webmcp-proof', 'invoke', ...words, ...flags]);
 }
 
-export function failureStory(test: ReportedTest, plan: TestPlan, style: Style): string {
+export function failureDetails(test: ReportedTest, plan: TestPlan, style: Style): string {
   const { name, file, line, failure, screenshot, invoke } = test;
   if (!failure) return '';
   const { location, message, others = [] } = failure;

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../util/group.ts';
 import type { Style } from '../../../util/style.ts';
 import { oneLine, plural } from '../../../util/text.ts';
 import type { Mutation, Mutations, ReportedTest } from '../result.ts';
@@ -32,16 +33,12 @@ export function mutationsOf(tests: readonly ReportedTest[]): RunMutations {
 
 function unnoticedIn({ name, file, mutations }: ReportedTest, style: Style): string[] {
   const all = mutations?.unnoticed ?? [];
-  const steps = new Map<string, string[]>();
-  for (const { tool, line, change } of all) {
-    const step = `  ${oneLine(tool)}  ${style.cyan(oneLine(`${file}:${line}`))}`;
-    steps.set(step, [...(steps.get(step) ?? []), `    ${oneLine(change)}`]);
-  }
-  const lines = [...steps].flatMap(([step, changes]) => {
+  const steps = groupBy(all, ({ tool, line }) => `  ${oneLine(tool)}  ${style.cyan(oneLine(`${file}:${line}`))}`);
+  const lines = steps.flatMap(([step, changes]) => {
     const rest = changes.length - MOST_LISTED;
     return [
       step,
-      ...changes.slice(0, MOST_LISTED),
+      ...changes.slice(0, MOST_LISTED).map(({ change }) => `    ${oneLine(change)}`),
       ...(rest > 0 ? [style.dim(`    and ${rest} more; --json lists all`)] : []),
     ];
   });

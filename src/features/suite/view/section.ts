@@ -1,7 +1,7 @@
 import type { Item, SectionContent } from '../../../model/section.ts';
 import { clipped, shownScenario, shownStep } from '../../../model/shown.ts';
-import { listOf, plural } from '../../../util/text.ts';
-import { skippedScenarios, type TestRun, testsOf, uncalledTools } from '../result.ts';
+import { plural } from '../../../util/text.ts';
+import { skippedScenarios, type TestRun, testsOf, uncalledNote } from '../result.ts';
 import { failureLabel, repeatCommand } from './failure.ts';
 
 export function testSection(run: TestRun): SectionContent {
@@ -35,12 +35,5 @@ export function testSection(run: TestRun): SectionContent {
       ),
     ];
   });
-  const uncalled = uncalledTools(run.results);
-  const scope = run.shard || run.plan.filtered ? ' of this run' : '';
-  return {
-    items,
-    count: run.plan.tests.length,
-    facts: [],
-    notes: uncalled.length ? [`No test${scope} called: ${listOf(uncalled, 200)}`] : [],
-  };
+  return { items, count: run.plan.tests.length, facts: [], notes: uncalledNote(run, 200) };
 }

@@ -7,7 +7,7 @@ import { checkError, ProofError, worstProblem } from '../../../util/errors.ts';
 import { plural, show } from '../../../util/text.ts';
 import type { TestRun } from '../result.ts';
 import { type ReportedTest, skippedScenarios, testsOf, uncalledTools } from '../result.ts';
-import { failureLabel, failureStory, repeatCommand } from './failure.ts';
+import { failureDetails, failureLabel, repeatCommand } from './failure.ts';
 import { mutationsOf, percent } from './mutations.ts';
 import { testSection } from './section.ts';
 import { testTerminal } from './terminal.ts';
@@ -40,7 +40,7 @@ function casesOf(test: ReportedTest, { plan }: TestRun): ReportCase[] {
   const label = failure && failureLabel(failure);
   const location = failure?.location ?? { file, line, column: 1, length: 0, excerpt: [] };
   const message = failure ? `${label ? `${label}: ` : ''}${firstLine(failure.message)}` : reason;
-  const details = failure && failureStory(test, plan, colors.createColors(false));
+  const details = failure && failureDetails(test, plan, colors.createColors(false));
   return [
     { group, name, status, durationMs, message, details, location },
     ...skippedScenarios(test).map(
