@@ -7,6 +7,7 @@ import type { JsonObject } from '../util/json.ts';
 import { type Document, errorAt } from './document.ts';
 import { fileHeader, flag, jsonObject, text } from './fields.ts';
 import { readDocument } from './read-document.ts';
+import { stateName } from './steps.ts';
 import { validate } from './validate.ts';
 
 export const CONTRACT_VERSION = 1;
@@ -30,11 +31,13 @@ export const toolContractKeys = {
 
 const page = z
   .strictObject({
-    name: text.optional().describe('The URL by default'),
-    url: text,
+    name: text.optional().describe('The state or the URL by default'),
+    url: text.optional().describe("The state's by default"),
+    state: stateName.optional(),
     setup: z.array(jsonObject).optional().describe('Steps, as in a suite, that bring the page into this state'),
   })
-  .transform(({ name, ...rest }): ContractPage => ({ name: name ?? rest.url, ...rest }));
+  .refine(({ url, state }) => url ?? state, 'A page needs a "url" or a "state". Add one.')
+  .transform(({ name, url = '', ...rest }): ContractPage => ({ name: name ?? rest.state ?? url, url, ...rest }));
 
 export const contractSchema = z.strictObject({
   ...fileHeader(CONTRACT_VERSION),

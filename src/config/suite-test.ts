@@ -2,7 +2,7 @@
 import type { Path } from '../model/path.ts';
 import type { Json } from '../util/json.ts';
 import type { SourceLocation } from '../util/source.ts';
-import type { StepList } from './steps.ts';
+import type { StateChoice, StepList } from './steps.ts';
 
 export type Isolation = 'context' | 'storage';
 
@@ -23,6 +23,7 @@ export interface SuiteTest {
   url?: Placed<string>;
   /** In order: each may refer to those before it. */
   vars?: (Placed<Json> & { name: string })[];
+  state?: StateChoice;
   setup?: StepList;
   teardown?: StepList;
   serial?: boolean;

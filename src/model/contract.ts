@@ -20,6 +20,8 @@ export interface ContractPage {
   name: string;
   /** Absolute, or a path under the base URL. */
   url: string;
+  /** One of the config's states, whose steps run before `setup`. */
+  state?: string;
   /** As written, so that saving again changes nothing. */
   setup?: JsonObject[];
 }

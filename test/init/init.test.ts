@@ -45,7 +45,7 @@ test('in an empty folder it writes files that pass, can fail, and point at schem
   ]);
   expect([passed.code, shop.writes()]).toEqual([0, []]);
   expect((await json(['contract', 'diff', 'webmcp/tools.contract.json'])).code).toBe(0);
-  expect((await readEvals(path('webmcp/evals.yaml'))).cases).toHaveLength(7);
+  expect((await readEvals(path('webmcp/evals.yaml'), { config: {} })).cases).toHaveLength(7);
   expect(parse(read('webmcp/drills.webmcp.yaml')).tests[0].drill).toEqual({
     tool: 'order',
     params: { item: 'tea', requestId: '${key}' },

@@ -7,14 +7,14 @@ import { readObjectArgument } from '../json-argument.ts';
 import { optionsOf } from '../operation.ts';
 import { addReportFlags, type ReportFlags } from '../reporting.ts';
 
-type Flags = ReportFlags & { settings?: string };
+type Flags = ReportFlags & { settings?: string; state?: string };
 
 const JSON_FLAGS = ['params', 'changed', 'countParams', 'statusParams', 'unknown', 'failed'];
 
 const names = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(/\s*,\s*/)];
 
 async function run(context: Context, [url, tool]: [string, string?], flags: Flags): Promise<Outcome> {
-  const { reporter, outputDir, settings: settingsFile, ...given } = flags;
+  const { reporter, outputDir, settings: settingsFile, state, ...given } = flags;
   const settings: JsonObject = { ...given, ...(tool !== undefined && { tool }) };
   for (const key of JSON_FLAGS) {
     if (key in settings) settings[key] = await readObjectArgument(flagName(key), String(settings[key]));
@@ -52,6 +52,7 @@ export const define: Define = (program, act) => {
     .option('--settle <ms>', 'how long queued commits get before each count (default: detected)', wholeNumber(0))
     .option('--copies <n>', 'how many requests concurrent sends at once (default: 10)', wholeNumber(2))
     .option('--scenarios <names>', 'only these, comma-separated; baseline always runs', names)
+    .option('--state <name>', "run the steps of one of the config's states before each scenario")
     .option('--settings <file>', 'these settings as YAML or JSON, with setup, prepare and teardown steps');
   addReportFlags(command)
     .addHelpText(

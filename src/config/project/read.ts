@@ -40,7 +40,7 @@ async function importDocument(file: string): Promise<Document> {
 /** Fills in `${env.NAME}` only; other references belong to steps, servers or the shell. */
 function fillVariables(value: Json, path: Path, document: Document): Json {
   // Steps fill in their own when they run, so a password is needed only then, and may hold `${`.
-  if (path[0] === 'login') return value;
+  if (path[0] === 'login' || (path[0] === 'states' && path[2] === 'setup')) return value;
   if (Array.isArray(value)) return value.map((item, index) => fillVariables(item, [...path, index], document));
   if (isObject(value)) {
     return Object.fromEntries(

@@ -18,6 +18,16 @@ export const suiteKeys = (steps: StepsSchema) => ({
     .refine((list) => list.length > 0, 'checks nothing. Add a step, or remove it')
     .optional()
     .describe('Steps that pass only for a logged-in user; their failure is an environment failure'),
+  states: z
+    .record(
+      text,
+      z.strictObject({
+        url: text.optional().describe("Absolute, relative to the base URL, or a path from the config's folder"),
+        setup: steps.optional().describe('Steps that bring the page into this state'),
+      }),
+    )
+    .optional()
+    .describe('Starting points that suites, drills, evals and contracts name with "state"'),
   test: z
     .strictObject({
       files: oneOrMany(text)

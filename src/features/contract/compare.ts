@@ -10,7 +10,7 @@ import { currentUrl, isAbsolute, isBare, type OriginMap } from '../../runtime/or
 import { buildContract } from '../../schema/contract.ts';
 import { usageError } from '../../util/errors.ts';
 import { diffContracts, withOrigins } from './diff.ts';
-import { readCatalogs, setupOf } from './visit.ts';
+import { readCatalogs, startOf } from './visit.ts';
 
 export interface Comparison {
   /** The page or file that the contract was compared with. */
@@ -47,8 +47,9 @@ export async function compareContract(harness: Harness, file: string, options: C
     return { against: target, tools, changes: diffContracts(read, await readContract(target), given) };
   }
 
-  const old = read.pages.length ? read : { ...read, pages: [{ name: '/', url: '/' }] };
-  const setups = old.pages.map((page, index) => setupOf(document, page, index));
+  const pages = read.pages.length ? read.pages : [{ name: '/', url: '/' }];
+  const starts = pages.map((page, index) => startOf(harness.settings.project, document, page, index));
+  const old = { ...read, pages: pages.map((page, index) => ({ ...page, url: starts[index]?.url ?? '/' })) };
   const stored = old.pages[0]?.url ?? '/';
   const fallback = isAbsolute(stored) ? currentUrl(stored, given) : given.get(BASE);
   const site = await harness.resolveUrl(target ?? fallback);
@@ -63,7 +64,7 @@ export async function compareContract(harness: Harness, file: string, options: C
   const visits = old.pages.map((page, index) => ({
     page,
     url: urls[index] as string,
-    setup: setups[index],
+    setup: starts[index]?.setup,
     awaited: old.tools.filter(({ pages }) => !pages || pages.includes(page.name)).map(({ name }) => name),
   }));
   const now = buildContract(await readCatalogs(harness, visits, waitMs));

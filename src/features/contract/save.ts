@@ -8,7 +8,7 @@ import type { Harness } from '../../runtime/harness.ts';
 import { baseOrigin, storedUrl, withoutSecrets } from '../../runtime/origins.ts';
 import { buildContract } from '../../schema/contract.ts';
 import { checkError, usageError } from '../../util/errors.ts';
-import { readCatalogs, setupOf, type Visit } from './visit.ts';
+import { readCatalogs, startOf, type Visit } from './visit.ts';
 
 export interface SaveOptions {
   /** As the user wrote them. */
@@ -24,9 +24,10 @@ async function pagesIn(harness: Harness, file: string, site: string | undefined)
   const document = await readDocument(file);
   const wanted: Wanted[] = [];
   for (const [index, page] of parseContractPages(document).entries()) {
-    const isUnderSite = site !== undefined && page.url.startsWith('/');
-    const url = isUnderSite ? new URL(page.url, site).href : await harness.resolveUrl(page.url, dirname(file));
-    wanted.push({ page, url, written: isUnderSite ? undefined : page.url, setup: setupOf(document, page, index) });
+    const { url: written, setup } = startOf(harness.settings.project, document, page, index);
+    const isUnderSite = site !== undefined && written.startsWith('/');
+    const url = isUnderSite ? new URL(written, site).href : await harness.resolveUrl(written, dirname(file));
+    wanted.push({ page: { ...page, url: written }, url, written: isUnderSite ? undefined : written, setup });
   }
   return wanted;
 }
@@ -50,7 +51,16 @@ export async function saveContract(harness: Harness, file: string, options: Save
   const visits = wanted.map(({ page, url, setup }): Visit => {
     const stored = withoutSecrets(storedUrl(url, base), harness.settings.redactor);
     const name = page.name === undefined || page.name === page.url ? stored : page.name;
-    return { page: { name, url: stored, ...(page.setup ? { setup: page.setup } : {}) }, url, setup };
+    return {
+      page: {
+        name,
+        url: stored,
+        ...(page.state && { state: page.state }),
+        ...(page.setup ? { setup: page.setup } : {}),
+      },
+      url,
+      setup,
+    };
   });
   const twice = visits.find(({ page }, at) => visits.findIndex((other) => other.page.name === page.name) < at);
   if (twice) throw usageError('usage', `Duplicate page name "${twice.page.name}". Give each a unique name.`);

@@ -1,7 +1,9 @@
 // Turns the options of `drill`, and the settings file that they complete, into a drill.
+
 import { dirname, resolve } from 'node:path';
 import type { Document } from '../../config/document.ts';
 import { readDocument } from '../../config/read-document.ts';
+import type { StepList } from '../../config/steps.ts';
 import { readStorageState } from '../../config/storage-state.ts';
 import { validate } from '../../config/validate.ts';
 import type { Path } from '../../model/path.ts';
@@ -27,7 +29,7 @@ function atFlags<T>(work: () => T): T {
   }
 }
 
-export async function readDrill(given: JsonObject, file: string | undefined): Promise<Drill> {
+export async function readDrill(given: JsonObject, file: string | undefined, setup?: StepList): Promise<Drill> {
   const atFlag = ([key]: Path): SourceLocation => ({
     file: NO_FILE + nameOf(key as DrillKey),
     line: 1,
@@ -45,7 +47,7 @@ export async function readDrill(given: JsonObject, file: string | undefined): Pr
   if (problem) throw usageError('usage', `${problem.message}\nSee webmcp-proof drill --help.`);
   const locate = (path: Path): SourceLocation =>
     document && !Object.hasOwn(given, path[0] ?? '') ? document.locate(path) : atFlag(path);
-  const drill = { settings, locate, nameOf };
+  const drill = { settings, locate, nameOf, around: { setup } };
   atFlags(() => checkDrill(drill));
   // Checked now: it is first used in the last scenario, after a dozen real writes.
   if (settings.otherAccount) readStorageState(settings.otherAccount);

@@ -1,27 +1,15 @@
 // An eval file's cases as tests that make the expected calls themselves: do the tools work, before any model tries?
 import { dirname, resolve } from 'node:path';
 import type { Document } from '../../config/document.ts';
-import type { Step, StepList } from '../../config/steps.ts';
+import { joinSteps, type Step, type StepList } from '../../config/steps.ts';
 import type { SuiteTest } from '../../config/suite-test.ts';
 import type { Path } from '../../model/path.ts';
 import { referencesIn } from '../../model/references.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
-import type { SourceLocation } from '../../util/source.ts';
 import { callsIn, type EvalCase, type ExpectedCall, requiredCalls, type Turn } from './format/cases.ts';
 import { isEvalFile, parseEvals } from './format/read.ts';
 import { asksForText, expectsRefusal, PENDING_FORM, statusesFor } from './format/results.ts';
 import { sampleFor } from './format/samples.ts';
-
-function joined(lists: readonly StepList[], fallback: SourceLocation): StepList {
-  const places = lists.flatMap((list) => list.steps.map((_, at) => ({ list, at })));
-  return {
-    steps: lists.flatMap(({ steps }) => steps),
-    locate([index, ...rest]) {
-      const place = places[Number(index)];
-      return place ? place.list.locate([place.at, ...rest]) : fallback;
-    },
-  };
-}
 
 function resultChecks(node: ExpectedCall): JsonObject {
   const { result, status } = node;
@@ -93,9 +81,10 @@ export function replayEvals(document: Document, file: string): SuiteTest[] | und
       location,
       dir: dirname(resolve(file)),
       url: url === undefined ? undefined : { value: url, locate: () => location },
-      setup: joined(each.setup, location),
-      steps: joined(skip ? [] : [...lists, endState], location),
-      teardown: joined(each.teardown, location),
+      setup: joinSteps(each.setup, location),
+      steps: joinSteps(skip ? [] : [...lists, endState], location),
+      teardown: joinSteps(each.teardown, location),
+      state: each.state,
       serial,
       skip,
       replayed: true,

@@ -142,7 +142,7 @@ async function prepare(
 export async function prepareEval(harness: Harness, asked: EvalChoices): Promise<PreparedRun<TrialResult>> {
   const { redactor, storageStates, url } = harness.settings;
   const signal = harness.signal ?? new AbortController().signal;
-  const evals = await readEvals(asked.evals);
+  const evals = await readEvals(asked.evals, harness.settings.project);
   // A password that a case expects appears in its prompt too.
   redactor.learn(evals.document.value);
   const from = asked.regrade ?? asked.resume;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { type Document, errorAt } from '../../config/document.ts';
 import { fileHeader, flag, json, text } from '../../config/fields.ts';
 import { isolation } from '../../config/project/suite.ts';
-import { referenceName, stepsAt } from '../../config/steps.ts';
+import { referenceName, stateAt, stateName, stepsAt } from '../../config/steps.ts';
 import type { Placed, SuiteTest } from '../../config/suite-test.ts';
 import { validate } from '../../config/validate.ts';
 import type { Path } from '../../model/path.ts';
@@ -21,6 +21,7 @@ const vars = z.record(z.string(), json).superRefine((values, context) => {
 const shared = {
   description: z.string().optional(),
   url: text.optional().describe('Absolute, relative to the base URL, or a path from the folder of the suite'),
+  state: stateName.optional(),
   vars: vars.optional().describe('Named values, to use in ${…}'),
   serial: flag.optional().describe('true runs the test alone, after the parallel ones'),
   storageState: text.nullable().optional().describe('A log-in state from the folder of the suite, or null for none'),
@@ -74,6 +75,7 @@ export function readSuite(document: Document, file: string, schema: SuiteSchema)
       dir: dirname(resolve(file)),
       steps: stepsAt(document, [...at, 'steps'], own.steps),
       url: placed(own.url, [...at, 'url']) ?? placed(suite.url, ['url']),
+      state: stateAt(document, at, own, suite),
       vars: [...varsAt(['vars'], suite.vars), ...varsAt([...at, 'vars'], own.vars)],
       setup: stepsAt(document, ['setup'], suite.setup),
       teardown: stepsAt(document, ['teardown'], suite.teardown),

@@ -1,14 +1,17 @@
 // From files to the tests of this run, with everything checked that can be without a browser.
+
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { errorAt } from '../../config/document.ts';
 import { readDocument } from '../../config/read-document.ts';
+import { joinSteps } from '../../config/steps.ts';
 import { readStorageState } from '../../config/storage-state.ts';
 import type { Placed, SuiteTest } from '../../config/suite-test.ts';
 import { resolveReferences, resolveText, type Scope } from '../../model/references.ts';
 import { inShard, type Shard } from '../../model/run.ts';
 import { loginSteps } from '../../runtime/login.ts';
 import type { Settings } from '../../runtime/settings.ts';
+import { chosenState } from '../../runtime/states.ts';
 import { checkReferences, checkSteps } from '../../runtime/steps/plan.ts';
 import { parseTarget } from '../../runtime/target.ts';
 import { ProofError, usageError } from '../../util/errors.ts';
@@ -45,6 +48,17 @@ export function scopeOf(test: SuiteTest): Scope {
 /** The test's own log-in state: a file, null for none, or undefined for the configured one. */
 export function stateOf({ storageState, dir }: SuiteTest, scope: Scope): string | null | undefined {
   return storageState?.value && resolve(dir, resolveText(storageState.value, scope));
+}
+
+function withState(test: SuiteTest, { project }: Settings): SuiteTest {
+  if (!test.state) return test;
+  const { location } = test.state;
+  const { url, setup } = chosenState(project, test.state);
+  return {
+    ...test,
+    url: url === undefined ? test.url : { value: url, locate: () => location },
+    setup: joinSteps([setup, test.setup ?? []].flat(), location),
+  };
 }
 
 function checkNames(test: SuiteTest, needsVariables: boolean, extensions: SuiteExtensions): void {
@@ -105,7 +119,7 @@ export async function loadTests(
     settings.redactor.learn(document.value);
     const replayed =
       isObject(document.value) && 'tests' in document.value ? undefined : await extensions.replay(document, file);
-    for (const test of replayed ?? readSuite(document, file, schema)) all.push(test);
+    for (const test of replayed ?? readSuite(document, file, schema)) all.push(withState(test, settings));
   }
   const wanted = choice.grep === undefined ? undefined : compilePattern(choice.grep);
   const chosen = all.filter(({ name }) => !wanted || testRegex(wanted, name));

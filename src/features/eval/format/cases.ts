@@ -1,7 +1,7 @@
 // An eval file as read: every short form spelled out, every default filled in.
 
 import type { Document } from '../../../config/document.ts';
-import type { FaultName, StepList } from '../../../config/steps.ts';
+import type { FaultName, StateChoice, StepList } from '../../../config/steps.ts';
 import type { Path } from '../../../model/path.ts';
 import type { CallOutcome, CallStatus } from '../../../model/records.ts';
 import type { Json, JsonObject } from '../../../util/json.ts';
@@ -81,6 +81,7 @@ export interface EvalCase {
   name: string;
   location: SourceLocation;
   url?: string;
+  state?: StateChoice;
   system?: string;
   skip?: string;
   /** The file's, then the case's own. */

@@ -1,10 +1,12 @@
 // Reads an eval file. One written for webmcp-evals needs no change.
 
 import { type Document, errorAt } from '../../../config/document.ts';
+import type { Project } from '../../../config/project/load.ts';
 import { readDocument } from '../../../config/read-document.ts';
-import { stepsAt } from '../../../config/steps.ts';
+import { stateAt, stepsAt } from '../../../config/steps.ts';
 import { validate } from '../../../config/validate.ts';
 import { type Path, parsePath } from '../../../model/path.ts';
+import { chosenState } from '../../../runtime/states.ts';
 import { ProofError } from '../../../util/errors.ts';
 import { isObject, type Json } from '../../../util/json.ts';
 import type { SourceLocation } from '../../../util/source.ts';
@@ -115,10 +117,12 @@ function readCase(written: WrittenCase, file: WrittenFile, document: Document, a
       ({ steps }) => steps.length,
     ),
   ) as [EvalCase['setup'], EvalCase['setup']];
+  const state = stateAt(document, at, written, file);
   return {
     name: written.name?.trim() || truncate(oneLine(promptOf(turns[0])).trim(), 100) || `case ${Number(at.at(-1)) + 1}`,
     location: document.locate([...at, written.name ? 'name' : written.prompt ? 'prompt' : 'messages']),
     url: written.url ?? file.url,
+    state,
     system: written.system ?? file.system,
     skip: written.skip,
     setup,
@@ -129,7 +133,8 @@ function readCase(written: WrittenCase, file: WrittenFile, document: Document, a
     fault,
     injection,
     mocks: { ...file.mocks, ...written.mocks },
-    serial: written.serial ?? file.serial ?? (judgesEnd || Boolean(fault) || setup.length + teardown.length > 0),
+    serial:
+      written.serial ?? file.serial ?? (judgesEnd || Boolean(fault ?? state) || setup.length + teardown.length > 0),
   };
 }
 
@@ -156,6 +161,13 @@ export function parseEvals(document: Document, file: string = document.name): Ev
   return { file, document, cases };
 }
 
-export async function readEvals(file: string): Promise<EvalFile> {
-  return parseEvals(await readDocument(file), file);
+function withState(evalCase: EvalCase, project: Project): EvalCase {
+  if (!evalCase.state) return evalCase;
+  const { url = evalCase.url, setup } = chosenState(project, evalCase.state);
+  return { ...evalCase, url, setup: [setup, ...evalCase.setup] };
+}
+
+export async function readEvals(file: string, project: Project): Promise<EvalFile> {
+  const evals = parseEvals(await readDocument(file), file);
+  return { ...evals, cases: evals.cases.map((each) => withState(each, project)) };
 }

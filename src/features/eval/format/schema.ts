@@ -11,7 +11,7 @@ import {
   pattern,
   text,
 } from '../../../config/fields.ts';
-import { FAULTS, referenceName } from '../../../config/steps.ts';
+import { FAULTS, referenceName, stateName } from '../../../config/steps.ts';
 import { branch, NO_ROUTE, ROUTE } from '../../../config/steps-expect.ts';
 import { isConstraint } from '../../../model/match.ts';
 import { CALL_OUTCOMES, CALL_STATUSES, type CallOutcome, type CallStatus } from '../../../model/records.ts';
@@ -119,6 +119,7 @@ const laterTurn = z.strictObject({
 
 const shared = {
   url: text.optional().describe('The start page: absolute, or relative to --url or the config'),
+  state: stateName.optional(),
   system: text.optional().describe('Takes the place of the built-in system prompt'),
   setup: steps.optional().describe('Steps before each trial'),
   teardown: steps.optional().describe('Steps after each trial'),
