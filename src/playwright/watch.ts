@@ -5,6 +5,7 @@ import { learnState } from '../browser/page/secrets.ts';
 import type { PageOptions } from '../browser/types.ts';
 import { readStorageState } from '../config/storage-state.ts';
 import { originOf } from '../model/routes.ts';
+import { recordingOptions } from '../runtime/page-options.ts';
 import type { Settings } from '../runtime/settings.ts';
 import type { Redactor } from '../semantics/redact.ts';
 
@@ -35,22 +36,11 @@ function learnSecrets(redactor: Redactor, { storageState, httpCredentials, extra
 }
 
 /** Of our config, only the settings for calls apply. Log-in, headers and servers are Playwright's. */
-export async function watchPage(
-  attachment: Attachment,
-  use: UseOptions,
-  { project, timeoutMs, redactor }: Settings,
-): Promise<WatchedPage> {
-  const { reads, writes, ignore, refusal: refusals, legacyApi } = project.config;
+export async function watchPage(attachment: Attachment, use: UseOptions, settings: Settings): Promise<WatchedPage> {
+  const { legacyApi } = settings.project.config;
   const origin = use.baseURL ? originOf(use.baseURL) : '';
-  const options = {
-    origin,
-    routes: { reads, writes, ignore },
-    refusals,
-    timeoutMs,
-    redactor,
-    ...(legacyApi && { legacyApi }),
-  };
-  learnSecrets(redactor, use);
+  const options = { ...recordingOptions(settings), origin, ...(legacyApi && { legacyApi }) };
+  learnSecrets(settings.redactor, use);
   const adopted = await adoptPage(attachment, options);
   const offered = new Set<string>();
   adopted.page.events.on((event) => {
