@@ -20,7 +20,7 @@ async function run(context: Context, [url, tool]: [string, string?], flags: Flag
     if (key in settings) settings[key] = await readObjectArgument(flagName(key), String(settings[key]));
   }
   const { drill } = await import('../../api/drill.ts');
-  return drill(url, settings, { ...optionsOf(context), reporter, outputDir, settingsFile });
+  return drill(url, settings, { ...optionsOf(context), reporter, outputDir, settingsFile, state });
 }
 
 export const define: Define = (program, act) => {
