@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 const INLINED =
-  /^(@exodus|ajv|ajv-formats|commander|fastest-levenshtein|jsonc-parser|picocolors|tinyglobby|yaml|zod)(\/|$)/;
+  /^(@exodus|ajv|ajv-formats|commander|fastest-levenshtein|graphql|jsonc-parser|picocolors|tinyglobby|yaml|zod)(\/|$)/;
 
 /** Build options that inline those packages, and leave every other to Node.js. */
 export const inlining = {

@@ -5,12 +5,14 @@ import type {
   BrowserInfo,
   CallRecord,
   CatalogChange,
+  Classification,
   Diagnostic,
   DialogEffect,
   Effect,
   Tool,
 } from '../model/records.ts';
 import type { Redactor } from '../semantics/redact.ts';
+import type { RouteRules } from '../semantics/request-class.ts';
 import type { Signal } from '../util/async.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 
@@ -33,13 +35,6 @@ export interface Browser {
   /** A blank page in a fresh context of its own. */
   newPage(options: PageOptions): Promise<Page>;
   close(): Promise<void>;
-}
-
-/** The config's routes, which overrule what we would guess about a request. */
-export interface RouteRules {
-  reads?: string[];
-  writes?: string[];
-  ignore?: string[];
 }
 
 /**
@@ -95,15 +90,11 @@ export interface Call {
 }
 
 /** A request about to leave the browser, from the page, a frame, a pop-up or any kind of worker. */
-export interface OutgoingRequest {
+export interface OutgoingRequest extends Classification {
   method: string;
   url: string;
   headers: Record<string, string>;
   body: Buffer | undefined;
-  write: boolean;
-  certain: boolean;
-  /** The config's `ignore` keeps it out of call records. */
-  ignored?: boolean;
   /** A page load or a form post. */
   navigation: boolean;
 }

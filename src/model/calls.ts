@@ -63,7 +63,9 @@ export function describeEffect(effect: Effect): string {
   switch (effect.kind) {
     case 'request': {
       const ending = effect.held ? 'held back' : [effect.status, effect.failure].filter(Boolean).join(', ');
-      return `${effect.method} ${truncate(effect.url, 200)} → ${ending || 'no answer'}`;
+      const operation = effect.operation ? ` (${truncate(effect.operation, 60)})` : '';
+      const changed = effect.changed ? `; periodic, with a new ${truncate(effect.changed.join(', '), 80)}` : '';
+      return `${effect.method} ${truncate(effect.url, 200)}${operation} → ${ending || 'no answer'}${changed}`;
     }
     case 'socket':
       return `message to ${effect.url}${effect.held ? ' → held back' : ''}: ${truncate(effect.data, 80)}`;

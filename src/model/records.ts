@@ -70,35 +70,48 @@ interface EffectBase {
   atMs: number;
 }
 
-export interface RequestEffect extends EffectBase {
+/** `telemetry`, `heartbeat` and `token-refresh` are told by shape; `ignored` is listed in the config. None is a write. */
+export type RequestClass = 'read' | 'write' | 'telemetry' | 'heartbeat' | 'token-refresh' | 'ignored';
+
+/** What a request or a socket message does. Records of version 0.1 have only `write` and `certain`. */
+export interface Classification {
+  write: boolean;
+  /** False where `write` is a guess, as for a plain POST. */
+  certain: boolean;
+  class?: RequestClass;
+  /** The GraphQL operation, RPC method, action or event. A batch has several, joined by commas. */
+  operation?: string;
+  /** Equal for requests that differ only in their values. */
+  fingerprint?: string;
+}
+
+interface TrafficEffect extends EffectBase, Classification {
+  /** We blocked it: it never left the browser. */
+  held?: true;
+  /** Its stack leads to the call. Without this, it counts because it happened while the call ran. */
+  traced?: true;
+  /** The page sends it periodically, and these of its values changed with the call. */
+  changed?: string[];
+}
+
+export interface RequestEffect extends TrafficEffect {
   kind: 'request';
   method: string;
   url: string;
   /** Null while no answer has come. */
   status: number | null;
-  write: boolean;
-  /** False where `write` is a guess, as for a plain POST. */
-  certain: boolean;
   via: 'fetch' | 'xhr' | 'beacon' | 'document' | 'resource';
   body?: string;
   /** The URLs that sent this write on with a 307 or 308, first to last. */
   redirectedFrom?: string[];
   /** The network error, if the request ended without a whole answer. */
   failure?: string;
-  /** We held it back: it never left the browser. */
-  held?: true;
-  /** Its stack leads to the call. Without this, it counts because it happened while the call ran. */
-  traced?: true;
 }
 
-export interface SocketEffect extends EffectBase {
+export interface SocketEffect extends TrafficEffect {
   kind: 'socket';
   url: string;
   data: string;
-  write: boolean;
-  certain: boolean;
-  held?: true;
-  traced?: true;
 }
 
 export interface StorageEffect extends EffectBase {
@@ -169,6 +182,8 @@ export interface CallRecord {
   /** Until the answer; the wait for late writes is not in it. */
   durationMs: number;
   effects: Effect[];
+  /** What the page did by itself meanwhile, and what the config ignores. Records of version 0.1 lack it. */
+  background?: Effect[];
   /** A write left the page, and either the call or that write ended without an answer. */
   outcomeUnknown: boolean;
   /** The class of what the tool threw, such as TypeError. */

@@ -1,6 +1,7 @@
-import type { PageOptions, RouteRules } from '../browser/types.ts';
+import type { PageOptions } from '../browser/types.ts';
 import type { StorageState } from '../config/storage-state.ts';
 import type { Redactor } from '../semantics/redact.ts';
+import type { RouteRules } from '../semantics/request-class.ts';
 import type { RejectStatus } from './load.ts';
 import type { Settings } from './settings.ts';
 import type { WriteHooks, WritePolicy } from './write-policy.ts';

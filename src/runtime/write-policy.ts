@@ -2,7 +2,7 @@
 
 import type { OutgoingRequest, Page } from '../browser/types.ts';
 import { isLoopback } from '../model/routes.ts';
-import { isSafeMethod } from '../semantics/request-class.ts';
+import { isCertainRead } from '../semantics/request-class.ts';
 import { environmentError, type ProofError } from '../util/errors.ts';
 
 /** `loopback` blocks writes to other hosts, since a page on this machine may still talk to a real server. */
@@ -26,11 +26,6 @@ export function allowsWriteTo(policy: WritePolicy, url: string): boolean {
   return policy === 'allow' || (policy === 'loopback' && isLoopback(url));
 }
 
-/** A request that only looks like a read, such as telemetry, does not count as a write, but could be one. */
-export function couldWrite({ method, write, certain }: Pick<OutgoingRequest, 'method' | 'write' | 'certain'>): boolean {
-  return write || (!certain && !isSafeMethod(method));
-}
-
 /** For steps that cannot go on without a write that their policy blocks. */
 export function writeBlocked(method: string, url: string): ProofError {
   return environmentError('write_blocked', `${method} ${url} was blocked. Pass --allow-writes to send it.`);
@@ -40,7 +35,7 @@ export function writeBlocked(method: string, url: string): ProofError {
 export async function applyWritePolicy(page: Page, policy: WritePolicy, hooks: WriteHooks = {}): Promise<void> {
   if (policy === 'allow') return;
   const isBlocked = async (request: OutgoingRequest): Promise<boolean> => {
-    if (allowsWriteTo(policy, request.url) || !(couldWrite(request) || hooks.isWrite?.(request))) return false;
+    if (allowsWriteTo(policy, request.url) || (isCertainRead(request) && !hooks.isWrite?.(request))) return false;
     if (await hooks.except?.(request)) return false;
     hooks.onBlocked?.(request);
     return true;

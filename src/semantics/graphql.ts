@@ -47,7 +47,7 @@ export function graphqlOperations(request: Json | undefined, url: string): Opera
   if (!all.length) {
     const id = persistedId(request);
     const isPersisted = id !== undefined && (variables !== undefined || 'extensions' in request);
-    return isPersisted ? [{ name: String(operationName ?? id) }] : undefined;
+    return isPersisted ? [{ name: [operationName, id].find((each) => typeof each === 'string') ?? '' }] : undefined;
   }
   const named = all.filter(({ name }) => name !== undefined && name.value === operationName);
   const operations = (named.length ? named : all).flatMap((each): Operation[] => {

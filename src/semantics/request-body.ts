@@ -80,6 +80,3 @@ function* leaves(value: Json, place: Field['place'], path: Field['path'] = []): 
 export function fieldsOf({ url, body }: Pick<Message, 'url' | 'body'>): Field[] {
   return [...leaves(queryOf(url), 'query'), ...leaves(parseBody(body).value, 'body')];
 }
-
-/** The name under which a routine stores the root fields of a GraphQL mutation. */
-export const MUTATION = 'mutation';

@@ -40,7 +40,10 @@ function frameworkNames({ url, headers }: Message, { value }: Body): string[] | 
 
 function bodyOperations({ method, url }: Message, { format, value }: Body): Operation[] {
   if (format === 'text') return graphqlOperations({ query: value }, url) ?? [];
-  if (format === 'socket.io') return value.map((event) => ({ name: String([event].flat()[0] ?? '') }));
+  if (format === 'socket.io')
+    return value.map((event) => ({ name: [event].flat().find((part) => typeof part === 'string') ?? '' }));
+  // Lines that are not JSON were left out, so what remains cannot vouch for the whole.
+  if (format === 'ndjson') return [];
   const batch = [value].flat().map((part) => {
     // graphql-ws wraps the request in a message.
     const isWrapped = method === 'SEND' && isObject(part) && (part.type === 'subscribe' || part.type === 'start');

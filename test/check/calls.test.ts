@@ -41,6 +41,25 @@ test('a read-only tool that writes', async () => {
   expect(of('deletes').reproduce).toMatch(/^webmcp-proof check \S+ --tool deletes --rule read-only-writes$/);
 });
 
+test('a value that a read-only tool changes in a periodic write is its write', async () => {
+  const { found } = await checked(
+    `const state = { tab: crypto.randomUUID(), deleted: false };
+     setInterval(() => send('PUT', '/api/state', state).catch(() => {}), 200);
+     read('sound', () => 'ok');
+     read('deletes', () => { state.deleted = true; return 'ok'; });`,
+  );
+  expect(found).toEqual({ deletes: 'error read-only-writes' });
+});
+
+test('a tool that waits for its blocked telemetry or token refresh has neither written nor crashed', async () => {
+  const { found } = await checked(
+    `read('counts', async () => { await send('POST', '/api/track', { event: 'looked' }); return 'ok'; });
+     read('refreshes', async () => { await send('POST', '/auth/refresh', {}); return 'ok'; });
+     read('ships', () => send('POST', '/api/shipments/track', { parcel: 7 }));`,
+  );
+  expect(found).toEqual({ ships: 'warning read-only-posts' });
+});
+
 test("the page's own polling is no tool's write, but a queue that a tool fills is", async () => {
   const { found } = await checked(
     `const queue = [];

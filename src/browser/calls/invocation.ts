@@ -108,7 +108,7 @@ export class Invocation implements Call {
 
   record(): CallRecord {
     if (this.#record) return this.#record;
-    const effects = this.#parts.timeline.effectsOf(this.span);
+    const { effects, background } = this.#parts.timeline.effectsOf(this.span);
     const { status, output, value, error, ...details } =
       this.#answer ?? noAnswer(this.span.waiting ? 'awaiting_user' : 'pending', null);
     const { name: toolName, frameId, origin } = this.tool;
@@ -126,6 +126,7 @@ export class Invocation implements Call {
       error,
       durationMs: Math.round(this.#durationMs ?? performance.now() - this.span.startedAt),
       effects,
+      background,
       outcomeUnknown: outcomeUnknown(this.#answer, effects),
       ...details,
       ...(this.span.omitted > 0 && { effectsOmitted: this.span.omitted }),

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { RequestEffect } from '../../model/records.ts';
-import { type Outgoing, signatureOf, type Verdict } from '../../semantics/request-class.ts';
+import type { Classifier } from '../../semantics/request-class.ts';
 import { Signal } from '../../util/async.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { truncate } from '../../util/text.ts';
@@ -36,6 +36,9 @@ const VIA: Partial<Record<Protocol.Network.ResourceType, RequestEffect['via']>> 
   Document: 'document',
 };
 
+export const lowerCased = (pairs: [string, string][]): Record<string, string> =>
+  Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), value]));
+
 export function bodyOf({ postData, postDataEntries }: Protocol.Network.Request): Buffer | undefined {
   if (postDataEntries) return Buffer.concat(postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
   return postData === undefined ? undefined : Buffer.from(postData);
@@ -46,12 +49,12 @@ export class Network {
   /** A request has begun, been answered or ended. */
   readonly changed: Signal = new Signal();
   readonly #timeline: Timeline;
-  readonly #classify: (request: Outgoing) => Verdict | 'ignored';
+  readonly #classify: Classifier;
   readonly #exchanges = new Map<string, Exchange>();
   #ofWorkers: Exchange[] = [];
   #hasServiceWorker = false;
 
-  constructor(timeline: Timeline, classify: (request: Outgoing) => Verdict | 'ignored') {
+  constructor(timeline: Timeline, classify: Classifier) {
     this.#timeline = timeline;
     this.#classify = classify;
   }
@@ -66,7 +69,7 @@ export class Network {
       if (!exchange.effect.held) exchange.effect.status = response.status;
       // A body that nobody reads never finishes; the probe knows when one is being read.
       exchange.done ||= exchange.effect.via === 'fetch' || exchange.effect.via === 'beacon';
-      this.changed.emit();
+      this.#announce(exchange);
     });
     session.on('Network.loadingFinished', ({ requestId }) => this.#finish(requestId));
     session.on('Network.loadingFailed', ({ requestId, errorText, canceled, corsErrorStatus }) => {
@@ -81,9 +84,9 @@ export class Network {
     return session.attempt('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0 });
   }
 
-  /** The requests that the page still waits for. */
+  /** The requests that the page still waits for. Nobody waits for those that the config ignores. */
   open(): Exchange[] {
-    return [...this.#exchanges.values()].filter(({ done }) => !done);
+    return [...this.#exchanges.values()].filter(({ done, effect }) => !done && effect.class !== 'ignored');
   }
 
   /** The browser tells no more of the requests of a document that has gone. */
@@ -142,16 +145,16 @@ export class Network {
       return twin;
     }
     const body = request.postData ?? bodyOf(request)?.toString();
-    const verdict = this.#classify({ method, url, body, beacon: type === 'Ping' });
-    if (verdict === 'ignored') return undefined;
+    const headers = lowerCased(Object.entries(request.headers));
+    const classification = this.#classify({ method, url, headers, body, beacon: type === 'Ping' });
     const via = VIA[type] ?? 'resource';
-    const effect: RequestEffect = { kind: 'request', atMs: 0, method, url, status: null, ...verdict, via };
-    if (body) effect.body = truncate(body, LIMITS.bodyChars);
-    const sighting = this.#timeline.add(effect, cause, signatureOf(method, url, body));
+    const effect: RequestEffect = { kind: 'request', atMs: 0, method, url, status: null, ...classification, via };
+    if (body && effect.class !== 'ignored') effect.body = truncate(body, LIMITS.bodyChars);
+    const sighting = this.#timeline.add(effect, cause, effect.fingerprint, { url, body });
     const exchange = { effect, sighting, target, frameId, loaderId, done: false, paused: false, forwarded: false };
     this.#exchanges.set(id, exchange);
     if (target.kind === 'service-worker') this.#ofWorkers.push(exchange);
-    this.changed.emit();
+    this.#announce(exchange);
     return exchange;
   }
 
@@ -169,7 +172,11 @@ export class Network {
     if (!exchange) return;
     this.#exchanges.delete(id);
     exchange.done = true;
-    this.changed.emit();
+    this.#announce(exchange);
+  }
+
+  #announce({ effect }: Exchange): void {
+    if (effect.class !== 'ignored') this.changed.emit();
   }
 
   #drop(fits: (exchange: Exchange) => boolean): void {

@@ -1,6 +1,6 @@
 // The effects other than requests: socket messages, storage, navigation and page errors.
 
-import { classifyMessage, signatureOf } from '../../semantics/request-class.ts';
+import type { Classifier } from '../../semantics/request-class.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { truncate } from '../../util/text.ts';
 import type { Session } from '../cdp/connection.ts';
@@ -8,19 +8,18 @@ import type { Frames } from '../page/frames.ts';
 import type { Target } from '../page/target.ts';
 import type { Cause } from '../probe/kit.ts';
 import type { Probes } from '../probe/probes.ts';
-import type { RouteRules } from '../types.ts';
 import { causeOf, thrownText } from './stack.ts';
 import type { Timeline } from './timeline.ts';
 
 export class PageEffects {
   readonly #timeline: Timeline;
-  readonly #rules: RouteRules;
-  /** The messages that a probe has told of, which the protocol is about to repeat. */
-  readonly #told = new WeakMap<Session, number>();
+  readonly #classify: Classifier;
+  /** The messages that a probe has reported, which the protocol is about to repeat. */
+  readonly #reported = new WeakMap<Session, number>();
 
-  constructor(timeline: Timeline, frames: Frames, probes: Probes, rules: RouteRules) {
+  constructor(timeline: Timeline, frames: Frames, probes: Probes, classify: Classifier) {
     this.#timeline = timeline;
-    this.#rules = rules;
+    this.#classify = classify;
     frames.events.on((event) => {
       if ((event.type !== 'navigated' && event.type !== 'moved') || event.frame.url === 'about:blank') return;
       const { url, parentId } = event.frame;
@@ -33,7 +32,7 @@ export class PageEffects {
         timeline.add({ kind: 'storage', atMs: 0, area, action, key }, cause, `${area} ${action} ${key}`);
       } else if (report.type === 'socket') {
         const { session, url, data, cause, held, peer } = report;
-        if (!held && !peer) this.#told.set(session, (this.#told.get(session) ?? 0) + 1);
+        if (!held && !peer) this.#reported.set(session, (this.#reported.get(session) ?? 0) + 1);
         this.#addMessage(url, data, cause, held);
       }
     });
@@ -44,8 +43,8 @@ export class PageEffects {
     session.on('Network.webSocketCreated', ({ requestId, url }) => sockets.set(requestId, url));
     session.on('Network.webSocketClosed', ({ requestId }) => sockets.delete(requestId));
     session.on('Network.webSocketFrameSent', ({ requestId, response }) => {
-      const told = this.#told.get(session) ?? 0;
-      if (told) this.#told.set(session, told - 1);
+      const reported = this.#reported.get(session) ?? 0;
+      if (reported) this.#reported.set(session, reported - 1);
       else this.#addMessage(sockets.get(requestId) ?? '', response.opcode === 1 ? response.payloadData : '(binary)');
     });
     session.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text, stackTrace } }) => {
@@ -65,13 +64,14 @@ export class PageEffects {
   }
 
   #addMessage(url: string, text: string, cause?: Cause, held = false): void {
-    const verdict = classifyMessage(url, text, this.#rules);
-    if (verdict === 'ignored') return;
-    const data = truncate(text, LIMITS.bodyChars);
+    const message = { method: 'SEND', url, body: text };
+    const stamp = this.#classify(message);
+    const data = stamp.class === 'ignored' ? '' : truncate(text, LIMITS.bodyChars);
     this.#timeline.add(
-      { kind: 'socket', atMs: 0, url, data, ...verdict, ...(held && { held }) },
+      { kind: 'socket', atMs: 0, url, data, ...stamp, ...(held && { held }) },
       cause,
-      signatureOf('SEND', url, text),
+      stamp.fingerprint,
+      message,
     );
   }
 }

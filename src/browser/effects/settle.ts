@@ -18,8 +18,9 @@ export class Settler {
   readonly #frames: Frames;
   readonly #probes: Probes;
   readonly #network: Network;
-  readonly #stirred = new Signal();
-  #stirs = 0;
+  readonly #timeline: Timeline;
+  readonly #activity = new Signal();
+  #activityCount = 0;
   #popupUntil = 0;
   #arrived = false;
 
@@ -27,11 +28,12 @@ export class Settler {
     this.#frames = frames;
     this.#probes = probes;
     this.#network = network;
-    const stir = (): void => {
-      this.#stirs++;
-      this.#stirred.emit();
+    this.#timeline = timeline;
+    const onActivity = (): void => {
+      this.#activityCount++;
+      this.#activity.emit();
     };
-    for (const signal of [frames.events, probes.changed, network.changed]) signal.on(stir);
+    for (const signal of [frames.events, probes.changed, network.changed]) signal.on(onActivity);
     frames.events.on((event) => {
       this.#arrived ||= event.type === 'navigated';
     });
@@ -47,6 +49,7 @@ export class Settler {
 
   /** What a page does as it loads must not pass for the work of its first call. */
   async beforeSpan(): Promise<void> {
+    await this.#timeline.awaitPolls();
     if (!this.#arrived) return;
     this.#arrived = false;
     await this.afterArrival(DEFAULTS.lateWriteMs);
@@ -59,20 +62,20 @@ export class Settler {
     await (settle === 'all' ? this.#quiet(deadline, 'all', () => true) : this.#quiet(deadline, span.epoch, isOwn));
     const unanswered = (exchange: Exchange): boolean =>
       isOwn(exchange) && exchange.effect.write && !exchange.paused && !exchange.sighting.cause.timer?.repeats;
-    if (patient) await this.#stirred.until(() => !this.#network.open().some(unanswered), WRITE_ANSWER_MS);
+    if (patient) await this.#activity.until(() => !this.#network.open().some(unanswered), WRITE_ANSWER_MS);
   }
 
   async #quiet(deadline: number, timers: TimerChoice, counts: (exchange: Exchange) => boolean): Promise<void> {
     const left = (): number => deadline - performance.now();
     const busy = (): boolean => this.#frames.isLoading() || this.#network.open().some(counts);
-    let stirs: number;
-    // An answer can set a timer and a timer can send a request, so only a round in which nothing stirs ends it.
+    let count: number;
+    // An answer can set a timer and a timer can send a request, so only a round in which nothing happens ends it.
     do {
-      stirs = this.#stirs;
+      count = this.#activityCount;
       await within(left() + BUSY_PAGE_MS, this.#probes.idle(Math.max(0, left()), timers));
       const popupMs = Math.min(left(), this.#popupUntil - performance.now());
-      if (popupMs > 0 && stirs === this.#stirs) await this.#stirred.next(popupMs);
-      await this.#stirred.until(() => !busy(), left());
-    } while (stirs !== this.#stirs && left() > 0);
+      if (popupMs > 0 && count === this.#activityCount) await this.#activity.next(popupMs);
+      await this.#activity.until(() => !busy(), left());
+    } while (count !== this.#activityCount && left() > 0);
   }
 }

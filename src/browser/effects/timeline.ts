@@ -1,46 +1,43 @@
 import { catalogChange } from '../../model/catalog.ts';
 import type { Effect, Tool } from '../../model/records.ts';
+import type { Message } from '../../semantics/request-body.ts';
+import { valuesOf } from '../../semantics/request-fingerprint.ts';
 import { Signal } from '../../util/async.ts';
 import type { Json } from '../../util/json.ts';
-import { LIMITS } from '../../util/limits.ts';
+import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import type { Cause } from '../probe/kit.ts';
+import { Polls, type Turn } from './polls.ts';
 
 /** An effect as it was seen. A request's goes on changing until the request ends. */
 export interface ObservedEffect {
   effect: Effect;
   at: number;
   cause: Cause;
-  /** Tells repeats of one request or message from others. */
-  signature?: string;
+  /** Set for the kinds of effect that a page can repeat by itself. */
+  turn?: Turn;
 }
 
-interface IdleHistory {
-  /** It fired from an interval before the first call, or twice with no call between. */
-  polls: boolean;
-  lastSpan: number;
-  text: string;
-}
-
-const MOST_ROUTES = 1_000;
 const SLOWEST_POLL_MS = 5_000;
 
 export const isWrite = ({ effect }: ObservedEffect): boolean => 'write' in effect && effect.write;
 
-function textOf({ effect }: ObservedEffect): string {
-  return effect.kind === 'request' ? `${effect.url} ${effect.body}` : effect.kind === 'socket' ? effect.data : '';
+function stringsIn(value: Json): string[] {
+  if (typeof value === 'string') return value.length >= 3 ? [value] : [];
+  return typeof value === 'object' && value ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-function wordsOf(value: Json): string[] {
-  if (typeof value === 'string') return value.length >= 3 ? [value] : [];
-  return typeof value === 'object' && value ? Object.values(value).flatMap(wordsOf) : [];
-}
+const holds = (turn: Turn | undefined, text: string): boolean =>
+  [...(turn?.values.values() ?? [])].some((value) => value.includes(text));
 
 /** The time during which effects are collected for one call or one action. */
 export class Span {
   readonly startedAt: number = performance.now();
   readonly epoch: number = Date.now();
   readonly sightings: ObservedEffect[] = [];
+  readonly ignored: ObservedEffect[] = [];
   readonly toolsBefore: readonly Tool[];
+  /** The last turn of each poll before the span. */
+  readonly turnsBefore: ReadonlyMap<string, Turn>;
   readonly input: Json;
   /** The probe's mark on this call's stacks. Forms and actions have none. */
   tag: string | undefined;
@@ -54,15 +51,16 @@ export class Span {
   toolsAfter: readonly Tool[] | undefined;
   #writes = 0;
 
-  constructor(toolsBefore: readonly Tool[], input: Json) {
+  constructor(toolsBefore: readonly Tool[], turnsBefore: ReadonlyMap<string, Turn>, input: Json) {
+    this.turnsBefore = turnsBefore;
     this.toolsBefore = toolsBefore;
     this.input = input;
   }
 
   add(sighting: ObservedEffect): void {
     // Writes have room of their own, so that a flood of reads cannot push one out.
-    const held = isWrite(sighting) ? this.#writes : this.sightings.length - this.#writes;
-    if (held >= LIMITS.effectsPerCall) this.omitted++;
+    const count = isWrite(sighting) ? this.#writes : this.sightings.length - this.#writes;
+    if (count >= LIMITS.effectsPerCall) this.omitted++;
     else {
       this.sightings.push(sighting);
       if (isWrite(sighting)) this.#writes++;
@@ -75,15 +73,17 @@ export class Timeline {
   readonly seen: Signal<ObservedEffect> = new Signal();
   readonly spans: Set<Span> = new Set();
   readonly #tools: () => readonly Tool[];
-  readonly #idle = new Map<string, IdleHistory>();
+  #polls = new Polls();
   #spansBegun = 0;
+  #lastBegunAt = 0;
 
   constructor(tools: () => readonly Tool[]) {
     this.#tools = tools;
   }
 
   begin(input: Json = null): Span {
-    const span = new Span(this.#tools(), input);
+    const span = new Span(this.#tools(), new Map(this.#polls.latest), input);
+    this.#lastBegunAt = span.startedAt;
     this.spans.add(span);
     this.#spansBegun++;
     return span;
@@ -95,65 +95,99 @@ export class Timeline {
 
   /** For a tab that is used again. */
   forget(): void {
-    this.#idle.clear();
+    this.#polls = new Polls();
     this.#spansBegun = 0;
   }
 
-  add(effect: Effect, cause: Cause = { calls: [] }, signature?: string): ObservedEffect {
-    const sighting = { effect, at: performance.now(), cause, signature };
+  /** Effects with the same `key` are repeats of each other. `message` holds the values that may differ among them. */
+  add(effect: Effect, cause: Cause = { calls: [] }, key?: string, message?: Omit<Message, 'method'>): ObservedEffect {
+    const sighting: ObservedEffect = { effect, at: performance.now(), cause };
     const open = [...this.spans];
+    if ('class' in effect && effect.class === 'ignored') {
+      for (const { ignored } of open) if (ignored.length < LIMITS.effectsPerCall) ignored.push(sighting);
+      return sighting;
+    }
     const owners = open.filter(({ tag }) => tag && cause.calls.includes(tag));
     for (const span of owners.some(({ exclusive }) => exclusive) ? owners : open) span.add(sighting);
-    if (!open.length || (cause.timer && open.every(({ waiting }) => waiting))) this.#noteIdle(sighting);
+    if (key && !owners.length) {
+      const { timer } = cause;
+      const values = message ? valuesOf(message) : new Map();
+      const turn = {
+        key: `${Boolean(timer)} ${key}`,
+        at: sighting.at,
+        values,
+        period: timer?.delay,
+        write: isWrite(sighting),
+      };
+      sighting.turn = turn;
+      this.#polls.note(turn);
+      const isIdle = !open.length || (timer && open.every(({ waiting }) => waiting));
+      if (isIdle) this.#polls.noteIdle(turn, this.#spansBegun, timer?.repeats === true);
+    }
     this.seen.emit(sighting);
     return sighting;
   }
 
-  /** The span's effects, without the page's own polling. */
-  effectsOf(span: Span): Effect[] {
+  /** Everything that was seen during a span: what counts as its doing, and what the page did by itself. */
+  effectsOf(span: Span): { effects: Effect[]; background: Effect[] } {
+    const stamped = ({ effect, at, cause }: ObservedEffect, changed: string[] = []): Effect => {
+      const traced = 'write' in effect && span.tag !== undefined && cause.calls.includes(span.tag);
+      const atMs = Math.round(at - span.startedAt);
+      return { ...effect, atMs, ...(traced && { traced }), ...(changed.length > 0 && { changed }) };
+    };
+    const effects: Effect[] = [];
+    const background = span.ignored.map((sighting) => stamped(sighting));
     const stored = new Set<string>();
-    const isRepeat = ({ effect }: ObservedEffect): boolean =>
-      effect.kind === 'storage' && stored.size === stored.add(`${effect.area} ${effect.action} ${effect.key}`).size;
-    const effects = span.sightings
-      .filter((sighting) => !this.#isPolling(sighting, span) && !isRepeat(sighting))
-      .map(({ effect, at, cause }): Effect => {
-        const traced = 'write' in effect && span.tag !== undefined && cause.calls.includes(span.tag);
-        return { ...effect, atMs: Math.round(at - span.startedAt), ...(traced && { traced }) };
-      });
+    const counted: Turn[] = [];
+    for (const sighting of span.sightings) {
+      const { effect, turn } = sighting;
+      const changed = this.#changedBy(span, sighting);
+      const isOwn = turn && changed.length ? !this.#restates(turn, counted) : !this.#isPolling(sighting, span);
+      if (turn && changed.length) counted.push(turn);
+      if (effect.kind === 'storage') {
+        const change = `${isOwn} ${effect.area} ${effect.action} ${effect.key}`;
+        if (stored.has(change)) continue;
+        stored.add(change);
+      }
+      if (isOwn) effects.push(stamped(sighting, changed));
+      else background.push(stamped(sighting));
+    }
     const change = catalogChange(span.toolsBefore, span.toolsAfter ?? this.#tools());
     if (change) effects.push({ kind: 'catalog', atMs: Math.round(performance.now() - span.startedAt), ...change });
-    return effects;
+    return { effects, background: background.sort((a, b) => a.atMs - b.atMs) };
+  }
+
+  /** Lets a quick poll send what the previous call changed, so that the next call is not blamed for it. */
+  async awaitPolls(): Promise<void> {
+    const due = (): number[] =>
+      [...this.#polls.latest.values()]
+        .filter((turn) => turn.write && turn.values.size > 0 && turn.at < this.#lastBegunAt && this.#polls.isPoll(turn))
+        .flatMap(({ at, period }) =>
+          period && period <= DEFAULTS.lateWriteMs ? [at + 2 * period - performance.now()] : [],
+        );
+    const ms = Math.max(0, ...due());
+    if (ms > 0) await this.seen.until(() => !due().length, ms);
   }
 
   /**
-   * A write from one of the page's own timers is a poll or a queue that the tool has filled. Only a poll goes on
-   * while no call runs, so this watches two more of its turns.
+   * A write from one of the page's own timers is a poll, or a queue that the tool has filled; a new value in it is a
+   * counter, or the tool's change. Only polls and counters go on while no call runs, so this watches two more turns.
    */
   async resolveDoubts(span: Span): Promise<void> {
-    const doubtful = (): ObservedEffect[] =>
-      span.sightings.filter(
-        (sighting) =>
-          isWrite(sighting) &&
-          this.#isForeign(sighting, span) &&
-          (sighting.cause.timer?.delay ?? Number.POSITIVE_INFINITY) <= SLOWEST_POLL_MS &&
-          !this.#idle.get(this.#keyOf(sighting))?.polls,
-      );
-    const delays = doubtful().map(({ cause }) => cause.timer?.delay ?? 0);
-    if (delays.length) await this.seen.until(() => !doubtful().length, 2 * Math.max(...delays) + 500);
-  }
-
-  #keyOf({ signature, cause }: ObservedEffect): string {
-    return `${cause.timer ? 'timer' : 'other'} ${signature}`;
-  }
-
-  #noteIdle(sighting: ObservedEffect): void {
-    if (!sighting.signature) return;
-    const key = this.#keyOf(sighting);
-    const known = this.#idle.get(key);
-    if (!known && this.#idle.size >= MOST_ROUTES) return;
-    const early = this.#spansBegun === 0 && sighting.cause.timer?.repeats === true;
-    const polls = early || Boolean(known?.polls) || known?.lastSpan === this.#spansBegun;
-    this.#idle.set(key, { polls, lastSpan: this.#spansBegun, text: known?.text ?? textOf(sighting) });
+    const turns = span.sightings.flatMap((sighting) => {
+      const { turn } = sighting;
+      const isQuick = turn?.write && (turn.period ?? Number.POSITIVE_INFINITY) <= SLOWEST_POLL_MS;
+      return isQuick && this.#isForeign(sighting, span) ? [{ sighting, turn, pairs: this.#polls.pairs(turn) }] : [];
+    });
+    const periods = (): number[] =>
+      turns
+        .filter(
+          ({ sighting, turn, pairs }) =>
+            !this.#polls.isPoll(turn) ||
+            (this.#polls.pairs(turn) === pairs && this.#changedBy(span, sighting).length > 0),
+        )
+        .map(({ turn }) => turn.period ?? 0);
+    if (periods().length) await this.seen.until(() => !periods().length, 2 * Math.max(...periods()) + 500);
   }
 
   /** A form or a click leaves no mark on stacks, so there only a timer from before the span is surely not theirs. */
@@ -162,10 +196,28 @@ export class Timeline {
     return timer !== undefined && (timer.repeats || timer.bornAt < span.epoch);
   }
 
+  /** The values of a periodic write that are not what they were before the span. */
+  #changedBy(span: Span, sighting: ObservedEffect): string[] {
+    const { turn } = sighting;
+    const before = turn?.write && this.#polls.isPoll(turn) && span.turnsBefore.get(turn.key);
+    return before && this.#isForeign(sighting, span) ? this.#polls.changes(before, turn) : [];
+  }
+
+  /** A poll that goes on sending the new state has written it once. A queue that sends an item twice, twice. */
+  #restates(turn: Turn, counted: Turn[]): boolean {
+    const isSame = (other?: Turn): boolean => other?.key === turn.key && !this.#polls.changes(other, turn).length;
+    return counted.some(isSame) && isSame(this.#polls.latest.get(turn.key));
+  }
+
   #isPolling(sighting: ObservedEffect, span: Span): boolean {
-    const history = this.#idle.get(this.#keyOf(sighting));
-    if (!history?.polls || !this.#isForeign(sighting, span)) return false;
-    const text = textOf(sighting);
-    return !wordsOf(span.input).some((word) => text.includes(word) && !history.text.includes(word));
+    const { effect, turn, cause } = sighting;
+    if (!turn || !this.#polls.isPoll(turn) || !this.#isForeign(sighting, span)) return false;
+    const before = span.turnsBefore.get(turn.key);
+    // An outbox repeats a write that failed, as a poll would. But its interval was running before, and sent nothing.
+    const failed =
+      effect.kind === 'request' && effect.write && (effect.held || effect.failure || (effect.status ?? 0) >= 500);
+    if (failed && !before && cause.timer?.repeats && cause.timer.bornAt + 2 * cause.timer.delay < span.epoch)
+      return false;
+    return !stringsIn(span.input).some((text) => holds(turn, text) && !holds(before, text));
   }
 }

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import { originOf } from '../../model/routes.ts';
-import type { Outgoing, Verdict } from '../../semantics/request-class.ts';
+import type { Classifier } from '../../semantics/request-class.ts';
 import type { EventOf, Session } from '../cdp/connection.ts';
-import { bodyOf, type Exchange, type Network } from '../effects/network.ts';
+import { bodyOf, type Exchange, lowerCased, type Network } from '../effects/network.ts';
 import type {
   IncomingResponse,
   Interceptor,
@@ -14,11 +14,8 @@ import type {
 import type { Target } from './target.ts';
 
 type Paused = EventOf<'Fetch.requestPaused'>;
-type Classify = (request: Outgoing, routes?: PageOptions['routes']) => Verdict | 'ignored';
 type Responder = Exclude<RequestFate, string>;
 
-const lowerCased = (pairs: [string, string][]): Record<string, string> =>
-  Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), value]));
 const entriesOf = (headers: Record<string, string>): Protocol.Fetch.HeaderEntry[] =>
   Object.entries(headers).map(([name, value]) => ({ name, value }));
 
@@ -31,14 +28,14 @@ export class Interception {
   blank = false;
   readonly #options: PageOptions;
   readonly #network: Network;
-  readonly #classify: Classify;
+  readonly #classify: Classifier;
   readonly #sessions = new Set<Session>();
   readonly #responders = new Map<string, { respond: Responder; exchange: Exchange | undefined }>();
   #interceptors: Interceptor[] = [];
   #isBlocked: RequestFilter | undefined;
   #pausesAll = false;
 
-  constructor(options: PageOptions, network: Network, classify: Classify) {
+  constructor(options: PageOptions, network: Network, classify: Classifier) {
     this.#options = options;
     this.#network = network;
     this.#classify = classify;
@@ -90,26 +87,18 @@ export class Interception {
     await Promise.all([...this.#sessions].map((session) => pauseAt(session, '*')));
   }
 
-  /** An ignored request never counts as a write, but ignoring it does not make it a certain read. */
-  #classOf(message: Outgoing): Verdict & Pick<OutgoingRequest, 'ignored'> {
-    const verdict = this.#classify(message);
-    if (verdict !== 'ignored') return verdict;
-    const { write, certain } = this.#classify(message, { ...this.#options.routes, ignore: [] }) as Verdict;
-    return { write: false, certain: certain && !write, ignored: true };
-  }
-
   async #fateOf({ request, resourceType }: Paused): Promise<RequestFate> {
     const { method, url } = request;
     if (!this.active || !/^https?:/.test(url)) return 'send';
     const body = bodyOf(request);
-    const message = { method, url, body: body?.toString(), beacon: resourceType === 'Ping' };
+    const headers = lowerCased(Object.entries(request.headers));
     const outgoing: OutgoingRequest = {
       method,
       url,
-      headers: lowerCased(Object.entries(request.headers)),
+      headers,
       body,
       navigation: resourceType === 'Document',
-      ...this.#classOf(message),
+      ...this.#classify({ method, url, headers, body: body?.toString(), beacon: resourceType === 'Ping' }),
     };
     if (await this.#isBlocked?.(outgoing)) return 'hold';
     for (const interceptor of this.#interceptors) {

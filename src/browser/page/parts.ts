@@ -1,5 +1,5 @@
 import type { BrowserInfo } from '../../model/records.ts';
-import { classifyRequest, type Outgoing, type Verdict } from '../../semantics/request-class.ts';
+import { type Classifier, classifyRequest } from '../../semantics/request-class.ts';
 import { Signal } from '../../util/async.ts';
 import type { ProofError } from '../../util/errors.ts';
 import type { Session } from '../cdp/connection.ts';
@@ -48,14 +48,12 @@ export class Parts {
     this.host = host;
     this.options = options;
     const { frames, probes, timeline } = this;
-    const rules = options.routes ?? {};
-    const ownOrigins = (): string[] => [options.origin, frames.top.origin];
-    const classify = (request: Outgoing, routes = rules): Verdict | 'ignored' =>
-      classifyRequest(request, routes, ownOrigins);
+    const classify: Classifier = (request) =>
+      classifyRequest(request, options.routes, [options.origin, frames.top.origin]);
     this.network = new Network(timeline, classify);
     this.interception = new Interception(options, this.network, classify);
     this.settler = new Settler(frames, probes, this.network, timeline);
-    this.#happenings = new PageEffects(timeline, frames, probes, rules);
+    this.#happenings = new PageEffects(timeline, frames, probes, classify);
     if (options.redactor) watchPasswords(options.redactor, probes);
     frames.events.on((event) => {
       if (event.type === 'navigated') this.network.dropDocument(event.frame.id, event.frame.loaderId);

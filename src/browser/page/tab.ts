@@ -187,7 +187,7 @@ export class Tab implements api.Page {
     }
     if (settle === 'all') await timeline.resolveDoubts(span);
     this.#parts.assertAlive();
-    return timeline.effectsOf(span);
+    return timeline.effectsOf(span).effects;
   }
 
   intercept(interceptor: api.Interceptor): Promise<() => void> {

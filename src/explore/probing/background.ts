@@ -1,11 +1,16 @@
 import { type Write, writesOf } from '../../model/calls.ts';
-import type { CallRecord } from '../../model/records.ts';
+import type { CallRecord, Effect } from '../../model/records.ts';
+import { changedValues, valuesOf } from '../../semantics/request-fingerprint.ts';
 import type { Stage } from './stage.ts';
-import { isTelemetry, signatureOf } from './writes.ts';
+import { payloadOf } from './writes.ts';
+
+const repeatsOf = ({ fingerprint }: Write, { idle }: Stage): Write[] =>
+  idle.filter((effect): effect is Write => 'write' in effect && effect.fingerprint === fingerprint);
+const valuesIn = (write: Write): Map<string, string> => valuesOf({ url: write.url, body: payloadOf(write) });
 
 /**
  * What the page does by itself, as seen on a control page on which nothing is ever called. That page opens first
- * and closes last, so it has met every poll and autosave that a probed page can meet.
+ * and closes last, so it also knows the polls that are too slow for a probed page to have shown.
  */
 export class Background {
   readonly #control: Stage;
@@ -18,20 +23,30 @@ export class Background {
     return new Set(this.#control.idle.flatMap((effect) => (effect.kind === 'page-error' ? [effect.message] : [])));
   }
 
-  /** A write that a page may have needed in order to start, and that we held back. A poll is none. */
+  /** A blocked request that a page may have needed in order to start. A poll is none. */
   neededAtLoad(stage: Stage = this.#control): Write | undefined {
-    const usual = writesOf(this.#control.idle).map(signatureOf);
-    const isSingle = (write: Write): boolean =>
-      usual.indexOf(signatureOf(write)) === usual.lastIndexOf(signatureOf(write));
-    const awaited = (write: Write): boolean =>
-      write.kind === 'socket' || (write.method === 'POST' && write.via !== 'beacon');
-    return writesOf(stage.idle).find((write) => write.held && awaited(write) && !isTelemetry(write) && isSingle(write));
+    const isAwaited = (effect: Effect): effect is Write =>
+      (effect.kind === 'socket' ||
+        (effect.kind === 'request' && effect.method === 'POST' && effect.via !== 'beacon')) &&
+      (effect.write || effect.class === 'token-refresh');
+    return stage.idle.filter(isAwaited).find((write) => write.held && repeatsOf(write, this.#control).length < 2);
   }
 
   /** The writes that a call caused. */
   ownWrites({ effects }: Pick<CallRecord, 'effects'>): Write[] {
-    const writes = writesOf(effects).filter((write) => !isTelemetry(write));
-    const usual = new Set(writes.length ? writesOf(this.#control.idle).map(signatureOf) : []);
-    return writes.filter((write) => write.traced || !usual.has(signatureOf(write)));
+    return writesOf(effects).filter(
+      (write) => write.traced || write.changed || !repeatsOf(write, this.#control).length,
+    );
+  }
+
+  /** Stamps a periodic write with the values that are new since its page was idle, and steady on the control page. */
+  withChanges(write: Write, stage: Stage): Write {
+    const usual = repeatsOf(write, this.#control).slice(-3).map(valuesIn);
+    const idle = repeatsOf(write, stage).at(-1);
+    const before = idle ? valuesIn(idle) : usual[0];
+    if (!before) return write;
+    const isSteady = (name: string): boolean => usual.every((values) => values.get(name) === usual[0]?.get(name));
+    const changed = changedValues(before, valuesIn(write)).filter(isSteady);
+    return changed.length ? { ...write, changed } : write;
   }
 }

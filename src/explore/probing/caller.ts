@@ -1,6 +1,6 @@
 import type { Call, Settle } from '../../browser/types.ts';
-import { writesOf } from '../../model/calls.ts';
-import type { CallRecord, Effect, Tool } from '../../model/records.ts';
+import { type Write, writesOf } from '../../model/calls.ts';
+import type { CallRecord, Tool } from '../../model/records.ts';
 import { marksIn } from '../../schema/sample/markup.ts';
 import { ignore, TIMED_OUT, within } from '../../util/async.ts';
 import { checkError } from '../../util/errors.ts';
@@ -33,7 +33,7 @@ export class Caller {
   #stage: Stage | undefined;
   #prompts: Json | undefined;
   /** The writes on its pages, also those between two calls. */
-  readonly #writes: Effect[] = [];
+  readonly #writes: [Write, Stage][] = [];
   /** The last call took the page elsewhere. */
   #wentAway = false;
 
@@ -79,7 +79,9 @@ export class Caller {
   /** How many writes the tool has caused, once the late ones are in. */
   async countWrites(): Promise<number> {
     if (this.#stage?.page.alive && !this.#wentAway) await this.#stage.page.observe(async () => {});
-    return this.#probing.background.ownWrites({ effects: this.#writes }).length;
+    const { background } = this.#probing;
+    return background.ownWrites({ effects: this.#writes.map(([write, stage]) => background.withChanges(write, stage)) })
+      .length;
   }
 
   /** Closes the page; the next attempt gets a fresh one. */
@@ -113,7 +115,8 @@ export class Caller {
     await stage.page.listTools({ waitMs: DEFAULTS.lateWriteMs });
     this.#prompts = await this.#look(stage, VISIBLE_PROMPTS);
     stage.page.events.on((event) => {
-      if (event.type === 'effect') this.#writes.push(...writesOf([event.effect]));
+      const [write] = event.type === 'effect' ? writesOf([event.effect]) : [];
+      if (write) this.#writes.push([write, stage]);
     });
     return { stage, tool: await find(wanted) };
   }

@@ -6,7 +6,7 @@ import type { Background } from './background.ts';
 import { crashOf } from './crashes.ts';
 import type { Secrets } from './secrets.ts';
 import type { Stage } from './stage.ts';
-import { describeWrite, isTelemetry } from './writes.ts';
+import { describeWrite } from './writes.ts';
 
 /** A probe's call as it happened, before anything is concluded. */
 export interface Attempt {
@@ -22,7 +22,7 @@ export interface Attempt {
 
 /** A socket message is held even if it only reads, as a GraphQL query does. */
 export const isHeldMessage = (effect: Effect): boolean =>
-  effect.kind === 'socket' && effect.held === true && !isTelemetry(effect);
+  effect.kind === 'socket' && effect.held === true && effect.class !== 'heartbeat';
 
 const ASKS_PERSON = 'It seems to wait for a person, so what it does afterwards was not seen.';
 
@@ -30,6 +30,20 @@ const ASKS_PERSON = 'It seems to wait for a person, so what it does afterwards w
 function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
   if (seen.writes.length) return 'What it does once its write is answered was not seen.';
   if (call.effects.some(isHeldMessage)) return 'It asks over a socket, and socket messages are held back.';
+  const blocked = [...call.effects, ...(call.background ?? [])].find(
+    (effect) =>
+      effect.kind === 'request' &&
+      effect.held &&
+      effect.via !== 'beacon' &&
+      (effect.traced || effect.class === 'token-refresh'),
+  );
+  // A tool that waits for its own telemetry or token refresh fails when that is blocked.
+  if (
+    blocked?.kind === 'request' &&
+    (!seen.crash || /fetch|network/i.test(seen.crash.message) || blocked.class === 'token-refresh')
+  ) {
+    return `It may need ${describeWrite(blocked, call)}, which was blocked. If that changes nothing, list it under "reads" in the config.`;
+  }
   if (askedPerson) return ASKS_PERSON;
   if (history === 'upset') return 'It failed only after an earlier write had been held back.';
   const lost = call.effects.find(

@@ -1,5 +1,7 @@
-// Picks the write that makes the booking, and knows it again when its keys and ids have changed.
+// Picks the write that commits, and recognises it when its keys and ids have changed.
 import type { OutgoingRequest } from '../../browser/types.ts';
+import { fieldsOf } from '../../semantics/request-body.ts';
+import { isSameRoute } from '../../semantics/request-fingerprint.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { mentions } from './answer.ts';
 import { findKey, textOf } from './keys.ts';
@@ -23,32 +25,34 @@ export function chooseWrite(writes: SeenWrite[], clues: Clues): SeenWrite | unde
   );
 }
 
-const varies = (segment: string): boolean => /\d/.test(segment.replace(/^v\d+$/, '')) || segment.length >= 16;
-
-function sameRoute(a: OutgoingRequest, b: OutgoingRequest): boolean {
-  const [one, other] = [new URL(a.url), new URL(b.url)];
-  const [parts, others] = [one.pathname.split('/'), other.pathname.split('/')];
-  if (a.method !== b.method || one.origin !== other.origin || parts.length !== others.length) return false;
-  return parts.every((part, at) => part === others[at] || varies(part) || varies(others[at] ?? ''));
+/** What tells the steps of one route apart, such as `"step": "confirm"`. Ids and keys have digits, and differ anyway. */
+function traitsOf({ url, body, operation, fingerprint }: OutgoingRequest): Set<string | undefined> {
+  const fields = fieldsOf({ url, body: body?.toString() }).flatMap(({ name, value }) => [
+    name,
+    ...value.split(/[^\w-]+/),
+  ]);
+  return new Set([
+    operation,
+    fingerprint,
+    ...new URL(url).pathname
+      .split('/')
+      .concat(fields)
+      .filter((word) => !/\d/.test(word)),
+  ]);
 }
 
-function wordsOf({ url, body }: OutgoingRequest): Set<string> {
-  const words = `${url} ${body?.toString('latin1', 0, 65_536) ?? ''}`.match(/[\w-]+/g) ?? [];
-  return new Set(words.filter((word) => !/\d/.test(word)));
-}
-
-function likeness(a: Set<string>, b: Set<string>): number {
-  const shared = [...a].filter((word) => b.has(word)).length;
-  return shared / (a.size + b.size - shared || 1);
+function similarity<T>(a: Set<T>, b: Set<T>): number {
+  const shared = [...a].filter((trait) => b.has(trait)).length;
+  return shared / (a.size + b.size - shared);
 }
 
 /** GraphQL and RPC send every write to one URL, so a request must also be more like the chosen one than the others. */
 export function recognizer(chosen: OutgoingRequest, seen: OutgoingRequest[]): (request: OutgoingRequest) => boolean {
-  const wanted = wordsOf(chosen);
-  const rivals = seen.filter((other) => other !== chosen && sameRoute(other, chosen)).map(wordsOf);
+  const wanted = traitsOf(chosen);
+  const rivals = seen.filter((other) => other !== chosen && isSameRoute(other, chosen)).map(traitsOf);
   return (request) => {
-    if (!request.write || !sameRoute(request, chosen)) return false;
-    const words = wordsOf(request);
-    return rivals.every((rival) => likeness(words, rival) <= likeness(words, wanted));
+    if (!request.write || !isSameRoute(request, chosen)) return false;
+    const traits = traitsOf(request);
+    return rivals.every((rival) => similarity(traits, rival) <= similarity(traits, wanted));
   };
 }

@@ -4,7 +4,7 @@ import type { Call, OutgoingRequest, Page, SocketPass } from '../../browser/type
 import { type Write, writesOf } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
 import { applyWritePolicy } from '../../runtime/write-policy.ts';
-import { type Message, MUTATION } from '../../semantics/request-body.ts';
+import type { Message } from '../../semantics/request-body.ts';
 import { ignore, within } from '../../util/async.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { plural } from '../../util/text.ts';
@@ -12,10 +12,10 @@ import type { WriteShape } from './format.ts';
 import {
   differenceFrom,
   fitsRoute,
+  MUTATION,
   messageOfWrite,
   otherOperation,
   partsOf,
-  routeOf,
   type Site,
   SOCKET,
 } from './shapes.ts';
@@ -69,8 +69,8 @@ export class Guard {
   readonly #site: Site;
   readonly #onLoad: readonly WriteShape[];
   readonly #guarded: readonly WriteShape[];
-  /** Routes that the page also writes to while no call runs, such as a heartbeat's. */
-  readonly #background = new Set<string>();
+  /** The fingerprints of what the page also writes while no call runs, such as a heartbeat's. */
+  readonly #background = new Set<string | undefined>();
   #window: Window | undefined;
   #stray: string | undefined;
 
@@ -180,7 +180,7 @@ export class Guard {
   #isBackground(write: Write): boolean {
     const message = messageOfWrite(write);
     const isOnLoad = this.#onLoad.some((shape) => this.#fits(shape, message, NOTHING));
-    return isOnLoad || this.#background.has(routeOf(message, this.#site.origin));
+    return !write.changed && (isOnLoad || this.#background.has(write.fingerprint));
   }
 
   #breach({ breaches, objections }: Window, label: string): void {
@@ -203,7 +203,7 @@ export class Guard {
 
   async #mayLeave(request: OutgoingRequest): Promise<boolean> {
     // A routine really runs, and a route that the config ignores was never recorded for review.
-    if (request.ignored) return true;
+    if (request.class === 'ignored') return true;
     const message = messageOf(request);
     const window = this.#window;
     const reviewed = window ? [...window.writes, ...window.reads] : [];
@@ -215,10 +215,11 @@ export class Guard {
     if (window?.objections.size && window.writes.some((shape) => this.#fits(shape, message, window))) {
       await this.#blameSoFar(window);
     }
-    return this.#admit(message, window === this.#window ? window : undefined);
+    return this.#admit(request, window === this.#window ? window : undefined);
   }
 
-  #admit(message: Message, window: Window | undefined): boolean {
+  #admit(request: OutgoingRequest, window: Window | undefined): boolean {
+    const message = messageOf(request);
     const label = this.#label(message);
     // After one surprise, the rest of the call is not what was reviewed either.
     const isShut = !window || window.breaches.length > 0;
@@ -235,7 +236,7 @@ export class Guard {
       if (objection && !window.objections.has(label)) window.objections.set(label, objection);
       if (isGuarded) this.#breach(window, label);
     } else {
-      this.#background.add(routeOf(message, this.#site.origin));
+      this.#background.add(request.fingerprint);
       if (isGuarded) this.#stray ??= label;
     }
     return false;

@@ -4,7 +4,7 @@ import type { Write } from '../../model/calls.ts';
 import { isLoopback, matchesRoute } from '../../model/routes.ts';
 import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
 import { mutationFields } from '../../semantics/graphql.ts';
-import { type Message, MUTATION, parseBody } from '../../semantics/request-body.ts';
+import { type Message, parseBody } from '../../semantics/request-body.ts';
 import { looksLikeId } from '../../semantics/request-fingerprint.ts';
 import { isOperationName, OPERATION_FIELDS } from '../../semantics/request-operations.ts';
 import { usageError } from '../../util/errors.ts';
@@ -14,6 +14,8 @@ import type { WriteShape } from './format.ts';
 
 export const SOCKET = 'SOCKET';
 
+/** The name under which a shape holds the root fields of a GraphQL mutation. */
+export const MUTATION = 'mutation';
 const MAX_DEPTH = 4;
 
 export interface Site {

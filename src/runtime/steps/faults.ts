@@ -38,7 +38,7 @@ function chooser(route: FaultOptions['route']): (request: OutgoingRequest) => bo
   if (typeof route === 'function') return route;
   if (route === undefined) return ({ write }) => write;
   const namesMethod = /^[A-Za-z]+\s/.test(route);
-  return ({ method, url, write }) => (write || namesMethod) && matchesRoute(route, method, url);
+  return ({ method, url, write, operation }) => (write || namesMethod) && matchesRoute(route, method, url, operation);
 }
 
 /** The server's CORS headers stay, or a page on another origin would see a network error instead of the 502. */

@@ -19,7 +19,7 @@ const QUEUE_MS = 3_000;
 
 function declaredWrite(route: string): (request: OutgoingRequest) => boolean {
   const namesMethod = /^[A-Za-z]+\s/.test(route);
-  return ({ method, url, write }) => (write || namesMethod) && matchesRoute(route, method, url);
+  return ({ method, url, write, operation }) => (write || namesMethod) && matchesRoute(route, method, url, operation);
 }
 
 /**

@@ -3,6 +3,7 @@ import { isConstraint, resolvePattern } from '../../../model/match.ts';
 import type { RequestEffect } from '../../../model/records.ts';
 import { resolveText } from '../../../model/references.ts';
 import { matchesRoute } from '../../../model/routes.ts';
+import { parseBody } from '../../../semantics/request-body.ts';
 import { isObject, type Json, tryParseJson } from '../../../util/json.ts';
 import { plural } from '../../../util/text.ts';
 import type { Judging, Miss } from '../types.ts';
@@ -14,8 +15,8 @@ const hasParts = (value: unknown): boolean => isObject(value) && !isConstraint(v
 /** The body as the pattern asks for it: as text, as JSON, or as the fields of a form. */
 function bodyOf({ body }: RequestEffect, pattern: Json): Json | undefined {
   if (body === undefined || asksForText(pattern)) return body;
-  const parsed = tryParseJson(body);
-  return parsed === undefined ? Object.fromEntries(new URLSearchParams(body)) : parsed;
+  const { format, value } = parseBody(body);
+  return format === 'text' ? (tryParseJson(body) ?? Object.fromEntries(new URLSearchParams(body))) : value;
 }
 
 function asksForText(pattern: Json | undefined): boolean {
@@ -33,7 +34,7 @@ function judgeRoute(
   const { count = { $gte: 1 }, status, body } = checks;
   const at = ['expect', 'requests', route];
   const resolved = resolveText(route, judging.scope);
-  const fitting = all.filter(({ method, url }) => matchesRoute(resolved, method, url));
+  const fitting = all.filter(({ method, url, operation }) => matchesRoute(resolved, method, url, operation));
   const told = `${subject} made ${plural(fitting.length, 'request')} to ${resolved}`;
   return [
     ...compareCount(
