@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { view as checkView } from '../../../src/features/check/view.ts';
 import { plannedGate } from '../../../src/features/evidence/gate.ts';
-import { judgeGate, withoutRetried } from '../../../src/features/evidence/gate-verdict.ts';
+import { gateVerdict, withoutRetried } from '../../../src/features/evidence/gate-verdict.ts';
 import { findingsOf, withRepeat } from '../../../src/features/evidence/level.ts';
 import { limitationsOf, remoteLimitation } from '../../../src/features/evidence/limitations.ts';
 import { BROWSER, CUSTOM, call, drillRun, evalRun, FAILURE, PROVIDER, step, testRun } from '../../evidence/runs.ts';
@@ -11,14 +11,14 @@ async function gate(runs = [], { exitCode = 0, ...config } = {}) {
   const made = plannedGate({ name: 'it', run: 'it', ...config });
   made.runs = withoutRetried(runs);
   const seen = {
-    ending: { exitCode },
+    exit: { exitCode },
     runs: made.runs,
     notes: [],
-    refused: [],
+    foreignFiles: [],
     junit: { tests: [], problems: [] },
     output: '',
   };
-  Object.assign(made.record, await judgeGate(made.config, seen), { startedAt: 'then' });
+  Object.assign(made.record, await gateVerdict(made.config, seen), { startedAt: 'then' });
   return made;
 }
 
