@@ -22,7 +22,7 @@ export function firstText(output: Json): string | undefined {
 
 export type Write = RequestEffect | SocketEffect;
 
-/** The writes among some effects, held-back ones too. */
+/** The writes among some effects, blocked ones included. */
 export function writesOf(effects: readonly Effect[]): Write[] {
   return effects.filter((effect): effect is Write => 'write' in effect && effect.write);
 }
@@ -62,13 +62,13 @@ export function callProblem(call: CallRecord): ProofError | undefined {
 export function describeEffect(effect: Effect): string {
   switch (effect.kind) {
     case 'request': {
-      const ending = effect.held ? 'held back' : [effect.status, effect.failure].filter(Boolean).join(', ');
+      const ending = effect.held ? 'blocked' : [effect.status, effect.failure].filter(Boolean).join(', ');
       const operation = effect.operation ? ` (${truncate(effect.operation, 60)})` : '';
       const changed = effect.changed ? `; periodic, with a new ${truncate(effect.changed.join(', '), 80)}` : '';
       return `${effect.method} ${truncate(effect.url, 200)}${operation} → ${ending || 'no answer'}${changed}`;
     }
     case 'socket':
-      return `message to ${effect.url}${effect.held ? ' → held back' : ''}: ${truncate(effect.data, 80)}`;
+      return `message to ${effect.url}${effect.held ? ' → blocked' : ''}: ${truncate(effect.data, 80)}`;
     case 'storage': {
       const area = { local: 'localStorage', session: 'sessionStorage', cookie: 'cookie', indexeddb: 'IndexedDB' };
       return `${area[effect.area]} ${effect.action} ${effect.key}`.trim();

@@ -5,8 +5,8 @@ import { parsePath, valueAt } from '../../model/path.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { outcomeProblem, succeeded } from '../../semantics/outcome.ts';
 import type { Json } from '../../util/json.ts';
+import { digestOf, fingerprintOf } from './crypto.ts';
 import { contractOf, type Routine, type RoutineTool } from './format.ts';
-import { digestOf, fingerprintOf } from './secrets.ts';
 import { Stop } from './stop.ts';
 import type { Tab } from './tab.ts';
 

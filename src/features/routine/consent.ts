@@ -2,10 +2,10 @@
 import { randomBytes } from 'node:crypto';
 import type { Confirmation, RunRequest, Shown } from '../../model/routine-run.ts';
 import type { Redactor } from '../../semantics/redact.ts';
+import { digestOf } from './crypto.ts';
 import { boundPart, changesBetween } from './facts.ts';
 import type { CallStep } from './format.ts';
 import type { IssuedToken, Journal, RunState } from './journal.ts';
-import { digestOf } from './secrets.ts';
 import { Stop } from './stop.ts';
 
 export const TOKEN_SECONDS = 900;

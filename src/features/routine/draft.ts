@@ -16,12 +16,12 @@ import { isObject, type Json, sameJson } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { termsOf } from '../../util/words.ts';
 import { accountIn } from './account.ts';
+import { fingerprintOf } from './crypto.ts';
 import { draftShow, draftStatus, mayWriteUnseen, notesOnWrites, type ToolPath } from './draft/checkpoints.ts';
 import { Inputs } from './draft/inputs.ts';
 import { type KeptCall, keptCalls, type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
 import { RoutineSyntax } from './draft/syntax.ts';
 import { type CallStep, isCheckpoint, nameOf, RESERVED_NAMES, type Routine, type RoutineTool } from './format.ts';
-import { fingerprintOf } from './secrets.ts';
 import { asReads, type Known, shapesOf } from './shapes.ts';
 
 export type { RecordedCall, Recording, ToolPath };

@@ -6,8 +6,8 @@ import { referencesIn, type Scope } from '../../model/references.ts';
 import type { Choice, RunRequest } from '../../model/routine-run.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { plural, show } from '../../util/text.ts';
+import { digestOf } from './crypto.ts';
 import type { PickStep, Routine } from './format.ts';
-import { digestOf } from './secrets.ts';
 import { blocked, Stop } from './stop.ts';
 
 const ID_NAME = /(^|_)id$|[a-z]I[dD]$|^(sku|slug|code|name)$/;

@@ -10,9 +10,9 @@ import { homeFolder, makePrivate } from '../../util/home.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { isRunning } from '../../util/processes.ts';
 import { otherLoginStop } from './account.ts';
+import { digestOf, newKey, seal, unseal } from './crypto.ts';
 import type { CallStep, Routine } from './format.ts';
 import { busy, Journal, pruneJournals, type RunState } from './journal.ts';
-import { digestOf, newKey, seal, unseal } from './secrets.ts';
 import type { FoundSite } from './site.ts';
 
 /** Where the last write left the browser. */

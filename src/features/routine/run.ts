@@ -12,11 +12,11 @@ import { forgetDrifts, saveDrifts } from './accept.ts';
 import { loginOf } from './account.ts';
 import { Attempt, requireValid } from './attempt.ts';
 import { Consent } from './consent.ts';
+import { digestOf } from './crypto.ts';
 import type { Drift } from './drift.ts';
 import { contractOf, nameOf, type Routine, type RoutineTool } from './format.ts';
 import { readInputs, resolveInput, resolveLink } from './inputs.ts';
 import { journalFolder, Progress } from './progress.ts';
-import { digestOf } from './secrets.ts';
 import { findSite } from './site.ts';
 import { Stop } from './stop.ts';
 

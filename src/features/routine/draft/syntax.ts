@@ -6,8 +6,8 @@ import { checkAgainstSchema } from '../../../schema/validate.ts';
 import { REDACTED } from '../../../semantics/redact.ts';
 import { usageError } from '../../../util/errors.ts';
 import type { JsonObject } from '../../../util/json.ts';
+import { newKey } from '../crypto.ts';
 import { KEY_FORMS, type KeyForm } from '../format.ts';
-import { newKey } from '../secrets.ts';
 import { withReferences } from './inputs.ts';
 import { type DraftState, Picks } from './picks.ts';
 
