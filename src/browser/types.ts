@@ -200,6 +200,8 @@ export interface Page {
   diagnostics(): Promise<Diagnostic[]>;
   /** Whether the document has the browser's own `document.modelContext`. */
   support(): Promise<{ api: boolean; secureContext: boolean }>;
+  /** Whether some frame has asked for `navigator.modelContext`, or put a polyfill there. */
+  usesLegacyApi(): Promise<boolean>;
   originTrialTokens(): Promise<OriginTrialToken[]>;
 
   /** Finds the tool, checks the input (`webmcp_invalid_input`, exit 2) and starts the call. Calls may overlap. */

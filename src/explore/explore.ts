@@ -9,6 +9,7 @@ import { stableJson } from '../util/json.ts';
 import type { Audit, Observation, Subject } from './audit.ts';
 import { KnownValues, takesIdentifier } from './inputs/known.ts';
 import { ProbeMaker } from './inputs/probes.ts';
+import { verifiedDiagnostics } from './legacy-api.ts';
 import { Background } from './probing/background.ts';
 import { Caller, type Probing } from './probing/caller.ts';
 import { gapsIn } from './probing/gaps.ts';
@@ -204,7 +205,11 @@ export async function auditPage<T>(
     const audit = {
       subjects: explorer.subjects,
       problem: explorer.problem,
-      diagnostics: await control.page.diagnostics(),
+      diagnostics: await verifiedDiagnostics(
+        site,
+        control.page,
+        explorer.subjects.map(({ tool }) => tool),
+      ),
       handicap: held && describeWrite(held, { origin: new URL(url).origin }),
       maxOutputChars: project.config.check?.maxOutputChars ?? CHECK_DEFAULTS.maxOutputChars,
     };

@@ -55,6 +55,8 @@ export interface Diagnostic {
   message: string;
   tool?: string;
   source?: SourcePosition;
+  /** How to remove the cause, where the message does not say. */
+  fix?: string;
   /** The tools that it concerns, where there are several and their names are known. */
   tools?: string[];
 }

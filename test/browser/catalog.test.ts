@@ -123,6 +123,36 @@ onEachBrowser(({ open }) => {
     expect(await codes(page)).toEqual(['origin_agent_cluster']);
   });
 
+  test('names only the cause that was seen', async () => {
+    const register = (rest, options = '{}') =>
+      html(`document.modelContext.registerTool({ name: 'a', description: 'A', execute() {}, ${rest} }, ${options})
+        .catch(() => globalThis.retry?.())`);
+    const exposed = register('', `{ exposedTo: ['http://partner.example'] }`);
+    const web = await site({
+      '/exposed': exposed,
+      '/retried': `<script>retry = () => tool('a', () => 1)</script>${exposed}`,
+      '/no-function': register('execute: 1'),
+      '/plain': register(''),
+      '/forbidding': withHeader('permissions-policy', 'tools=()', register('')),
+    });
+    web.routes['/header-in-frame'] = `<iframe allow="tools" src="${web.crossSiteUrl}forbidding"></iframe>`;
+    web.routes['/no-allow'] = `<iframe src="${web.crossSiteUrl}plain"></iframe>`;
+    const page = await open(`${web.url}plain`);
+    const found = {};
+    for (const name of ['exposed', 'retried', 'no-function', 'header-in-frame', 'no-allow']) {
+      await page.goto(web.url + name);
+      await page.listTools({ waitMs: name === 'retried' ? 10_000 : 50 });
+      found[name] = (await page.diagnostics()).map(({ code, message, fix = '' }) => `${code}: ${message} ${fix}`);
+    }
+    expect(found).toEqual({
+      exposed: [expect.stringMatching(/^registration_rejected: .*"http:\/\/partner.example".* only https origins/)],
+      retried: [],
+      'no-function': [expect.stringMatching(/^registration_rejected: .*an execute function\.$/)],
+      'header-in-frame': [expect.stringMatching(/^blocked_by_policy: The Permissions-Policy header of \S+forbidding/)],
+      'no-allow': [expect.stringMatching(/^frame_not_allowed: .*Add allow="tools" to its <iframe>\. $/)],
+    });
+  });
+
   test('leaves the page its own view of things', async () => {
     const { url } = await site({
       '/': html(`const mine = Object.freeze({ name: 'look', description: 'Looks', async execute(input, { signal }) {

@@ -1,20 +1,7 @@
-import { generateKeyPairSync, sign } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { TRUST_OUR_KEY, token } from '../support/origin-trial.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
-
-const { publicKey, privateKey } = generateKeyPairSync('ed25519');
-const trustOurKey = `--browser-arg=--origin-trial-public-key=${publicKey.export({ format: 'der', type: 'spki' }).subarray(-32).toString('base64')}`;
-
-function token(origin, days) {
-  const payload = Buffer.from(
-    JSON.stringify({ origin, feature: 'WebMCP', expiry: Math.round(Date.now() / 1000 + days * 86_400) }),
-  );
-  const [version, length] = [Buffer.from([3]), Buffer.alloc(4)];
-  length.writeUInt32BE(payload.length);
-  const signature = sign(null, Buffer.concat([version, length, payload]), privateKey);
-  return Buffer.concat([version, signature, length, payload]).toString('base64');
-}
 
 test('says whether the machine is ready', async () => {
   const { run } = project();
@@ -35,6 +22,19 @@ test.each([
   const web = await site({});
   const content = make(web.url.slice(0, -1));
   web.routes['/'] = html(`tool('a', () => 1)`, content ? `<meta http-equiv="origin-trial" content="${content}">` : '');
-  const words = ['doctor', web.url, trustOurKey, '--browser-arg=--enable-features=WebMCP'];
+  const words = ['doctor', web.url, `--browser-arg=${TRUST_OUR_KEY}`, '--browser-arg=--enable-features=WebMCP'];
   expect(await project().json(words)).toMatchObject({ code, data: { tools: ['a'], originTrial: { status, ...more } } });
+});
+
+test('a visitor gets no tool that only --legacy-api forwards', async () => {
+  const web = await site({});
+  web.routes['/'] = html(
+    `navigator.modelContext?.registerTool({ name: 'old', description: 'Old', execute: () => 1 })`,
+    `<meta http-equiv="origin-trial" content="${token(web.url.slice(0, -1), 30)}">`,
+  );
+  expect(await project().json(['doctor', web.url, `--browser-arg=${TRUST_OUR_KEY}`, '--legacy-api'])).toMatchObject({
+    code: 1,
+    error: expect.stringContaining('lacks old. Only --legacy-api'),
+    data: { tools: ['old'], originTrial: { status: 'valid' } },
+  });
 });

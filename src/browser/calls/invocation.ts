@@ -19,6 +19,11 @@ const CANCEL_MS = 1_500;
 /** How long the browser may take to say that it has filled a form. */
 const FILL_MS = 2_000;
 
+/** We launch with RenderDocument off, which keeps such an answer. Visitors have it on. */
+const RACED_NAVIGATION =
+  "The tool started a navigation before it returned. A visitor's browser sometimes loses such an answer, " +
+  'and gives the JSON-LD of the new page instead. Return first and navigate from a timer, or put the result into that JSON-LD.';
+
 type Leftovers = Extract<Report, { type: 'left' }>['work'];
 
 function outcomeUnknown(answer: Answer | undefined, effects: Effect[]): boolean {
@@ -177,6 +182,12 @@ export class Invocation implements Call {
     return simple() && this.#left === 'none' && probes.alone && !network.open().length;
   }
 
+  #racedNavigation({ status, navigated, returned }: Answer): boolean {
+    if (!this.seen.navigating || status !== 'completed' || navigated || returned) return false;
+    const { effects } = this.#parts.timeline.effectsOf(this.span);
+    return effects.some((effect) => effect.kind === 'navigation' && effect.target !== 'popup' && !effect.sameDocument);
+  }
+
   async #finish(answer: Answer): Promise<CallRecord> {
     const { settler, timeline } = this.#parts;
     const { span, tool } = this;
@@ -187,6 +198,7 @@ export class Invocation implements Call {
     timeline.end(span);
     if (!this.#parts.gone && this.#settle === 'all') await timeline.resolveDoubts(span);
 
+    if (this.#racedNavigation(answer)) this.warnings.push(RACED_NAVIGATION);
     const checkable = tool.outputSchema && answer.status === 'completed' && !answer.navigated;
     const outputErrors = checkable ? await checkOutput(tool, answer, this.seen.text, this.warnings) : undefined;
     this.#record = { ...this.record(), ...(outputErrors && { outputErrors }) };

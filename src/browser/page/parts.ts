@@ -91,7 +91,7 @@ export class Parts {
       inPage && this.frames.watch(target),
       this.network.watch(target),
       this.interception.watch(target),
-      this.probes.watch(target),
+      this.probes.watch(target, this.options.legacyApi ?? this.host.info.legacyApi),
       inPage && this.catalog.watch(target),
     ]);
   }

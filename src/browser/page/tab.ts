@@ -162,6 +162,10 @@ export class Tab implements api.Page {
     return { ...found, api: found.api && this.#parts.catalog.hasDomain };
   }
 
+  usesLegacyApi(): Promise<boolean> {
+    return this.#guard(() => this.#parts.diagnostics.usesLegacyApi());
+  }
+
   originTrialTokens(): Promise<api.OriginTrialToken[]> {
     return this.#guard(() => readTrialTokens(this.#parts));
   }

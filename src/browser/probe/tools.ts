@@ -73,7 +73,9 @@ export function watchTools(kit: Kit): void {
     registered = true;
     const name = String(tool.name);
     const options = Object(rest[0]) as { signal?: AbortSignal; exposedTo?: unknown };
-    const exposedTo = Array.isArray(options.exposedTo) ? options.exposedTo.map(String) : undefined;
+    // Any other iterable might be used up by a look at it.
+    const origins = options.exposedTo;
+    const exposedTo = Array.isArray(origins) || origins instanceof Set ? Array.from(origins, String) : undefined;
     if (!forwarding) for (const task of kit.beforeRegister) task(name, options.signal);
     const { stack = '' } = new Error();
     const rejected = (error: unknown): never => {

@@ -11,6 +11,8 @@ export interface Site {
   /** Lets the writes through that the page sends while it loads, before any tool is called. */
   allowLoadWrites?: boolean;
   waitMs?: number;
+  /** Overrules `--legacy-api`; see `PageOptions`. */
+  legacyApi?: boolean;
 }
 
 const MOST_IDLE_EFFECTS = 5_000;
@@ -40,13 +42,13 @@ export class Stage {
   }
 
   static open(site: Site): Promise<Stage> {
-    const { harness, url, secrets, allowLoadWrites, waitMs } = site;
+    const { harness, url, secrets, allowLoadWrites, waitMs, legacyApi } = site;
     const learnHeaders = ({ headers }: OutgoingRequest): 'send' => {
       secrets.sawHeaders(headers);
       return 'send';
     };
     // Any other error page is reported as a finding.
-    const options = { writes: 'block', rejectStatus: 'not-ready', allowLoadWrites, waitMs } as const;
+    const options = { writes: 'block', rejectStatus: 'not-ready', allowLoadWrites, waitMs, legacyApi } as const;
     return harness.openPageWith(url, { ...options, onBlocked: learnHeaders }, async (page) => {
       await page.intercept(learnHeaders);
       return new Stage(site, page);

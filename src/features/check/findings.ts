@@ -88,9 +88,11 @@ function toFinding(rule: RuleName, issue: Issue, context: FindingContext): Findi
 
 /** Applies the rules as the config tunes them. The most severe findings come first. */
 export function findingsOf(audit: Audit, context: FindingContext): Finding[] {
-  const findings = (context.rules ?? RULE_NAMES).flatMap((rule) =>
-    RULES[rule].judge(audit).flatMap((issue) => toFinding(rule, issue, context)),
+  const judged = (context.rules ?? RULE_NAMES).flatMap((rule) =>
+    RULES[rule].judge(audit).flatMap((issue) => toFinding(rule, issue, context).map((finding) => ({ issue, finding }))),
   );
+  const explained = judged.map(({ issue, finding }) => finding.severity === 'error' && issue.explains);
+  const findings = judged.map(({ finding }) => finding).filter(({ rule }) => !explained.includes(rule));
   const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
   return groupBy(findings, ({ rule, tool, message }) => `${rule} ${tool} ${message}`)
     .map(([, [first]]) => first)

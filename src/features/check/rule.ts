@@ -15,6 +15,8 @@ export interface Issue {
   subject?: Subject;
   /** The name of a tool that is not in the catalog. */
   toolName?: string;
+  /** A rule whose finding has this issue as its cause, and is left out while this one is an error. */
+  explains?: string;
 }
 
 export interface Rule {

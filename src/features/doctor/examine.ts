@@ -18,7 +18,8 @@ export interface Examination {
 
 async function examinePage(harness: Harness, url: string, found: Examination): Promise<void> {
   const page = await harness.openPage(url, { rejectStatus: 'not-ready' });
-  const tools = (await page.listTools()).map(({ name }) => name);
+  const offered = await page.listTools();
+  const tools = offered.map(({ name }) => name);
   const diagnostics = await page.diagnostics();
   await page.close();
   const notes = diagnostics.map(({ message }) => `\n${message}`).join('');
@@ -28,7 +29,7 @@ async function examinePage(harness: Harness, url: string, found: Examination): P
       ? { name: 'page', status: notes ? 'warning' : 'ok', message }
       : failed('page', checkError('no_tools', `${url} offers no tools.${notes}`)),
   );
-  const { findings, originTrial } = await visit(harness, url, tools);
+  const { findings, originTrial } = await visit(harness, url, offered);
   found.checks.push(...findings);
   Object.assign(found, { url, tools, diagnostics, originTrial });
 }

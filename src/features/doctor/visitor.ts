@@ -1,5 +1,6 @@
 // Would a page's tools reach an agent in a browser without our flag? The flag hides a bad origin-trial token.
 import type { OriginTrialToken } from '../../browser/types.ts';
+import type { Tool } from '../../model/records.ts';
 import { isLoopback, originOf } from '../../model/routes.ts';
 import { Harness } from '../../runtime/harness.ts';
 import { checkError } from '../../util/errors.ts';
@@ -77,9 +78,14 @@ function withoutWebMcp(args: readonly string[]): string[] {
 export async function visit(
   { settings, signal }: Harness,
   url: string,
-  offered: readonly string[],
+  offered: readonly Tool[],
 ): Promise<{ findings: Finding[]; originTrial: OriginTrial }> {
-  const browser = { ...settings.browser, webmcp: false, args: withoutWebMcp(settings.browser.args ?? []) };
+  const browser = {
+    ...settings.browser,
+    webmcp: false,
+    legacyApi: false,
+    args: withoutWebMcp(settings.browser.args ?? []),
+  };
   const visitor = new Harness({ ...settings, browser }, signal);
   try {
     const page = await visitor.openPage(url, { checkLogin: false, rejectStatus: 'none' });
@@ -92,8 +98,11 @@ export async function visit(
     if (browser.cdp) findings.push({ name, status: 'not_tested', message: 'an attached browser keeps its own flags' });
     else if (api && offered.length) {
       const seen = new Set((await page.listTools()).map((tool) => tool.name));
-      const lost = offered.filter((tool) => !seen.has(tool));
-      const message = `Without the flag the page lacks ${listOf(lost)}. Put the token before the script that registers them.`;
+      const lost = offered.filter(({ name }) => !seen.has(name));
+      const cure = lost.every(({ legacyApi }) => legacyApi)
+        ? 'Only --legacy-api made them appear. Register them on document.modelContext.'
+        : 'Check that the token comes before the script that registers them.';
+      const message = `Without the flag the page lacks ${listOf(lost.map(({ name }) => name))}. ${cure}`;
       findings.push(
         lost.length
           ? failed(name, checkError('tools_need_flag', message))

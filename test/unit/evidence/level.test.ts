@@ -52,6 +52,16 @@ describe('each level is earned', () => {
     expect(await found(gates())).toMatchObject({ result: 'passed', short });
   });
 
+  test('but not with --legacy-api, by a suite or by a model', async () => {
+    const browser = { ...BROWSER, legacyApi: true };
+    const { short, limitations } = await found([
+      gate([testRun(undefined, { browser })]),
+      gate([evalRun([{}], { browser })]),
+    ]);
+    expect(short).toBe('E2 passed not_tested not_tested');
+    expect(limitations).toContain('--legacy-api do not count towards E3');
+  });
+
   test('by a custom endpoint that the config declares, and the evidence says so', async () => {
     for (const declared of ['http://127.0.0.1:8080/v1/', 'http://127.0.0.1:8080', 'http://127.0.0.1:*']) {
       const { short, models, limitations } = await found(
