@@ -49,7 +49,10 @@ test('a tool that throws after its write is no failure, and one that the server 
   routes['POST /book'] = (_, response) => Object.assign(response, { statusCode: 409 }).end('{"error":"sold out"}');
   expect(await run({ confirm: yes })).toMatchObject({ status: 'failed', message: expect.stringContaining('sold out') });
   routes['POST /book'] = { success: false };
-  expect(await run({ confirm: yes })).toMatchObject({ status: 'failed', message: expect.stringContaining('had left') });
+  expect(await run({ confirm: yes })).toMatchObject({
+    status: 'failed',
+    message: expect.stringContaining('already been sent'),
+  });
 });
 
 test('a process that is killed between its write and its journal does not write again', async () => {
