@@ -176,7 +176,7 @@ export class Attempt {
     const { progress, consent, harness, sent } = this.#run;
     const { timeoutMs = DEFAULTS.timeoutMs, browser } = harness.settings;
     const { input } = confirmation.shows;
-    const traffic: Traffic = { sent: [], breaches: [] };
+    const traffic: Traffic = { sent: [], violations: [] };
     this.#urlBeforeWrite = this.#tab.page.url();
     progress.sending(index, 2 * timeoutMs + 60_000 + (browser.headed || browser.cdp ? PERSON_MS : 0), consent.use());
 

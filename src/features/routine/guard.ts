@@ -1,4 +1,4 @@
-// Stands between a routine's page and the network: no write leaves unless the running step was reviewed with it.
+// A routine's exceptions to the write policy: no write leaves unless the running step was reviewed with it.
 
 import type { Call, OutgoingRequest, Page, SocketPass } from '../../browser/types.ts';
 import { type Write, writesOf } from '../../model/calls.ts';
@@ -21,29 +21,29 @@ import {
 } from './shapes.ts';
 
 /** What one call, or one page load, may send. */
-export interface Pass {
+export interface Allowance {
   input: JsonObject;
   /** Each as often as it says. */
   writes: readonly WriteShape[];
   /** Requests as often as the page likes. */
   reads: readonly WriteShape[];
-  /** A form leaves no mark on the stacks of its writes. */
+  /** The writes of a form have no stack trace that leads to the call. */
   isForm?: boolean;
 }
 
-/** What became of the writes of one call. */
+/** What happened to the writes of one call. */
 export interface Traffic {
   /** The writes that left, of those that need consent. */
   sent: string[];
   /** A sentence for each write that the review did not cover. */
-  breaches: string[];
+  violations: string[];
 }
 
-interface Window extends Pass, Traffic {
+interface ActiveAllowance extends Allowance, Traffic {
   used: Map<WriteShape, number>;
-  /** Why each write was held back, whoever made it. */
-  objections: Map<string, string>;
-  /** Absent while a page loads: what is held then is no step's doing. */
+  /** Why each write was blocked, whoever made it. */
+  blockReasons: Map<string, string>;
+  /** Absent while a page loads: no step is to blame for what is blocked then. */
   call?: Promise<Call>;
 }
 
@@ -53,9 +53,9 @@ function fits(shape: WriteShape, message: Message, site: Site, input: JsonObject
   return fitsRoute(shape, message, site, input) && !differenceFrom(shape, message, input);
 }
 
-const MOST_BREACHES = 10;
+const MAX_VIOLATIONS = 10;
 const BARRIER_MS = 1_000;
-const NOTHING: Pass = { input: {}, writes: [], reads: [] };
+const NOTHING: Allowance = { input: {}, writes: [], reads: [] };
 
 /** Picks the writes that the page made while loading when the routine was saved. */
 export function isLoadWrite(onLoad: readonly WriteShape[], site: Site): (request: OutgoingRequest) => boolean {
@@ -63,7 +63,7 @@ export function isLoadWrite(onLoad: readonly WriteShape[], site: Site): (request
 }
 
 export class Guard {
-  /** Every write that was held back. */
+  /** Every write that was blocked. */
   readonly held: string[];
   readonly #page: Page;
   readonly #site: Site;
@@ -71,7 +71,7 @@ export class Guard {
   readonly #guarded: readonly WriteShape[];
   /** The fingerprints of what the page also writes while no call runs, such as a heartbeat's. */
   readonly #background = new Set<string | undefined>();
-  #window: Window | undefined;
+  #window: ActiveAllowance | undefined;
   #stray: string | undefined;
 
   /** `guarded` are the writes of all steps. `held` is filled from here on. */
@@ -95,18 +95,18 @@ export class Guard {
 
   /** Lets the page make the writes that it made while loading when the routine was saved. */
   async whileLoading<T>(load: () => Promise<T>): Promise<T> {
-    const counts = { sent: [], breaches: [], used: new Map(), objections: new Map() };
+    const counts = { sent: [], violations: [], used: new Map(), blockReasons: new Map() };
     return this.#within({ ...NOTHING, reads: this.#onLoad, ...counts }, load);
   }
 
-  /** Runs one call. `traffic` is filled as it goes, so that it tells the truth even if the call throws. */
+  /** Runs one call. `traffic` is filled as it goes, so that it is accurate even if the call throws. */
   async during(
-    pass: Pass,
+    pass: Allowance,
     traffic: Traffic,
     start: () => Promise<Call>,
     finish: (call: Call) => Promise<CallRecord>,
   ): Promise<CallRecord> {
-    const window: Window = { ...pass, ...traffic, used: new Map(), objections: new Map() };
+    const window: ActiveAllowance = { ...pass, ...traffic, used: new Map(), blockReasons: new Map() };
     const record = await this.#within(window, async () => {
       window.call = start();
       return finish(await window.call);
@@ -118,16 +118,17 @@ export class Guard {
     for (const write of writesOf(record.effects).filter(({ kind }) => kind === 'socket')) {
       const message = messageOfWrite(write);
       const label = this.#label(message);
-      const objection = this.#objection(window, message);
-      if (write.held) this.#noteHeld(label);
-      else if (objection || window.writes.some((shape) => this.#fits(shape, message, window))) window.sent.push(label);
-      if (!write.held && !objection) continue;
-      window.breaches.push(`${label} ${write.held ? 'was held back' : 'has left'}: it ${objection ?? 'has changed'}`);
+      const blockReason = this.#blockReason(window, message);
+      if (write.held) this.#noteBlocked(label);
+      else if (blockReason || window.writes.some((shape) => this.#fits(shape, message, window)))
+        window.sent.push(label);
+      if (!write.held && !blockReason) continue;
+      window.violations.push(`${label} ${write.held ? 'was blocked' : 'has left'}: it ${blockReason ?? 'has changed'}`);
     }
     return record;
   }
 
-  async #within<T>(window: Window, work: () => Promise<T>): Promise<T> {
+  async #within<T>(window: ActiveAllowance, work: () => Promise<T>): Promise<T> {
     const sockets = [...window.writes, ...window.reads].flatMap((shape) => this.#socketRule(shape, window) ?? []);
     if (sockets.length) await this.#page.holdSockets({ except: sockets });
     this.#window = window;
@@ -139,7 +140,7 @@ export class Guard {
     }
   }
 
-  #socketRule(shape: WriteShape, { input }: Window): SocketPass | undefined {
+  #socketRule(shape: WriteShape, { input }: ActiveAllowance): SocketPass | undefined {
     const { method, origin, segments } = partsOf(shape, this.#site);
     if (method !== SOCKET) return undefined;
     const filled = (_: string, name: string): string => encodeURIComponent(String(input[name]));
@@ -157,12 +158,12 @@ export class Guard {
     return `${method} ${origin === this.#site.origin ? '' : origin}${pathname}`;
   }
 
-  #fits(shape: WriteShape, message: Message, { input }: Pass): boolean {
+  #fits(shape: WriteShape, message: Message, { input }: Allowance): boolean {
     return fits(shape, message, this.#site, input);
   }
 
-  /** Why a write may not leave, in words that go on from "it". If it may, it is counted. */
-  #objection(window: Window, message: Message): string | undefined {
+  /** Why a write may not leave, as a phrase that follows "it". If it may, it is counted. */
+  #blockReason(window: ActiveAllowance, message: Message): string | undefined {
     if (window.reads.some((shape) => this.#fits(shape, message, window))) return undefined;
     const fitting = window.writes.filter((shape) => this.#fits(shape, message, window));
     const open = fitting.find((shape) => (window.used.get(shape) ?? 0) < (shape.times ?? 1));
@@ -173,7 +174,7 @@ export class Guard {
     return differenceFrom(near, message, window.input) ?? 'is about something other than the input';
   }
 
-  #noteHeld(label: string): void {
+  #noteBlocked(label: string): void {
     if (this.held.length < 100 && !this.held.includes(label)) this.held.push(label);
   }
 
@@ -183,18 +184,18 @@ export class Guard {
     return !write.changed && (isOnLoad || this.#background.has(write.fingerprint));
   }
 
-  #breach({ breaches, objections }: Window, label: string): void {
-    const breach = `${label} was held back: it ${objections.get(label) ?? 'is a new write'}`;
-    if (breaches.length < MOST_BREACHES && !breaches.includes(breach)) breaches.push(breach);
+  #violation({ violations, blockReasons }: ActiveAllowance, label: string): void {
+    const violation = `${label} was blocked: it ${blockReasons.get(label) ?? 'is a new write'}`;
+    if (violations.length < MAX_VIOLATIONS && !violations.includes(violation)) violations.push(violation);
   }
 
-  #blame(window: Window, writes: Write[]): void {
-    for (const write of writes) if (write.kind === 'request' && write.held) this.#breach(window, this.#label(write));
+  #blame(window: ActiveAllowance, writes: Write[]): void {
+    for (const write of writes) if (write.kind === 'request' && write.held) this.#violation(window, this.#label(write));
   }
 
-  /** Looks whether what was held back so far is the call's doing or a heartbeat's. The call's record knows the stack. */
-  async #blameSoFar(window: Window): Promise<void> {
-    // The page's answer comes after its word of every request that it has started.
+  /** Finds out whether the call or a heartbeat made the requests blocked so far. The call's record knows the stack. */
+  async #blameSoFar(window: ActiveAllowance): Promise<void> {
+    // The page's reply arrives after the events of every request that it has started.
     await within(BARRIER_MS, this.#page.evaluate('0').catch(ignore));
     const effects = (await window.call?.catch(ignore))?.record().effects ?? [];
     const isOwn = (write: Write): boolean => write.traced || (window.isForm === true && !this.#isBackground(write));
@@ -207,34 +208,34 @@ export class Guard {
     const message = messageOf(request);
     const window = this.#window;
     const reviewed = window ? [...window.writes, ...window.reads] : [];
-    // What looks like telemetry is no breach, but it leaves only if it was reviewed.
+    // What looks like telemetry is no violation, but it leaves only if it was reviewed.
     if (!request.write && !reviewed.some((shape) => this.#fits(shape, message, window ?? NOTHING))) {
-      this.#noteHeld(this.#label(message));
+      this.#noteBlocked(this.#label(message));
       return false;
     }
-    if (window?.objections.size && window.writes.some((shape) => this.#fits(shape, message, window))) {
+    if (window?.blockReasons.size && window.writes.some((shape) => this.#fits(shape, message, window))) {
       await this.#blameSoFar(window);
     }
     return this.#admit(request, window === this.#window ? window : undefined);
   }
 
-  #admit(request: OutgoingRequest, window: Window | undefined): boolean {
+  #admit(request: OutgoingRequest, window: ActiveAllowance | undefined): boolean {
     const message = messageOf(request);
     const label = this.#label(message);
-    // After one surprise, the rest of the call is not what was reviewed either.
-    const isShut = !window || window.breaches.length > 0;
-    const objection = isShut ? 'came after another that was held back' : this.#objection(window, message);
-    if (window && !objection) {
+    // After one violation, the rest of the call is not what was reviewed either.
+    const isClosed = !window || window.violations.length > 0;
+    const blockReason = isClosed ? 'came after another that was blocked' : this.#blockReason(window, message);
+    if (window && !blockReason) {
       if (!window.reads.some((shape) => this.#fits(shape, message, window))) window.sent.push(label);
       return true;
     }
-    this.#noteHeld(label);
+    this.#noteBlocked(label);
     const isGuarded = this.#guarded.some(
       (shape) => fitsRoute(shape, message, this.#site) && !otherOperation(shape, message),
     );
     if (window?.call) {
-      if (objection && !window.objections.has(label)) window.objections.set(label, objection);
-      if (isGuarded) this.#breach(window, label);
+      if (blockReason && !window.blockReasons.has(label)) window.blockReasons.set(label, blockReason);
+      if (isGuarded) this.#violation(window, label);
     } else {
       this.#background.add(request.fingerprint);
       if (isGuarded) this.#stray ??= label;

@@ -6,7 +6,7 @@ import { show } from '../../util/text.ts';
 import type { CallStep } from './format.ts';
 import type { Traffic } from './guard.ts';
 import { blocked, Stop } from './stop.ts';
-import { awaitingStop, breachStop } from './tab.ts';
+import { awaitingStop, violationStop } from './tab.ts';
 
 export type WriteResult =
   | { kind: 'done' }
@@ -26,11 +26,11 @@ export function writeResultOf(step: CallStep, record: CallRecord, traffic: Traff
   const tool = step.call;
   const problem = outcomeProblem({ ...record, outcomeUnknown: false })?.message;
   const failed = (message: string): Stop => new Stop({ status: 'failed' }, message);
-  const breach = traffic.breaches.length ? breachStop(tool, traffic) : undefined;
+  const violation = traffic.violations.length ? violationStop(tool, traffic) : undefined;
   const hasAnswered = record.status === 'completed' || record.status === 'refused';
 
   if (!traffic.sent.length) {
-    if (breach) return { kind: 'unsent', stop: breach };
+    if (violation) return { kind: 'unsent', stop: violation };
     if (record.status === 'awaiting_user') return { kind: 'unsent', stop: awaitingStop(tool) };
     // A step without known writes acts in a way that we do not see.
     if (!step.writes?.length && succeeded(record)) return { kind: 'done' };
@@ -44,7 +44,7 @@ export function writeResultOf(step: CallStep, record: CallRecord, traffic: Traff
   );
   const lost = requests.find(({ status, failure }) => status === null || status >= 500 || (failure && problem));
   if (lost) return { kind: 'unknown', why: `${describeEffect(lost)}.` };
-  if (breach) return { kind: 'unknown', why: breach.message, stop: breach };
+  if (violation) return { kind: 'unknown', why: violation.message, stop: violation };
   if (!hasAnswered || record.outcomeUnknown) return { kind: 'unknown', why: problem ?? 'A write got no answer.' };
   if (outcomeOf(record) === 'unknown') return { kind: 'unknown', why: `${tool} answered ${show(record.value)}.` };
 

@@ -28,11 +28,11 @@ export interface TabOptions {
   onDrift(drifts: Drift[]): void;
 }
 
-export function breachStop(tool: string, { breaches }: Traffic): Stop {
+export function violationStop(tool: string, { violations }: Traffic): Stop {
   const advice =
     'If that is intended, save the routine again from a new session. ' +
     'If a request only reads or reports, list it under "reads" or "ignore" in the config.';
-  const lines = breaches.map((breach) => `  ${breach}.`).join('\n');
+  const lines = violations.map((violation) => `  ${violation}.`).join('\n');
   return blocked('effects_changed', `${tool} does not do what it did when it was reviewed:\n${lines}\n${advice}`);
 }
 
@@ -90,7 +90,7 @@ export class Tab {
       const { tools, drifts } = look(this.page.tools());
       if (!drifts.length) return tools;
     } catch {
-      // The catalog may still be on its way, so it gets a second look.
+      // The catalog may still be on its way, so it is read again.
     }
     const offered = await catalogWith(
       this.page,
@@ -107,10 +107,11 @@ export class Tab {
     return this.page.tools().some((tool) => tool.name === name);
   }
 
-  /** Stops the run if the page has tried one of its writes out of turn. */
+  /** Stops the run if the page has tried one of its writes while its step was not running. */
   requireNoStray(): void {
     const { stray } = this.#guard;
-    if (stray) throw breachStop('The page', { sent: [], breaches: [`${stray} was blocked: its step was not running`] });
+    if (stray)
+      throw violationStop('The page', { sent: [], violations: [`${stray} was blocked: its step was not running`] });
   }
 
   /** Calls a tool that `require` has just given. */
@@ -136,9 +137,9 @@ export class Tab {
   /** Calls a tool that may not write, and gives its record whatever its status. */
   async ask(reviewed: RoutineTool, input: JsonObject, reads?: WriteShape[]): Promise<CallRecord> {
     const [tool] = await this.require([reviewed]);
-    const traffic: Traffic = { sent: [], breaches: [] };
+    const traffic: Traffic = { sent: [], violations: [] };
     const record = await this.call(tool as Tool, input, { reads }, traffic);
-    if (traffic.breaches.length) throw breachStop(reviewed.name, traffic);
+    if (traffic.violations.length) throw violationStop(reviewed.name, traffic);
     return record;
   }
 

@@ -9,7 +9,7 @@ export interface FaultOptions {
   route?: string | ((request: OutgoingRequest) => boolean);
   /** How many; 1 by default. */
   times?: number;
-  /** How long `slow-response` holds an answer back, unless `release` comes first. Infinity waits for that. */
+  /** How long `slow-response` delays a response, unless `release` comes first. Infinity waits for that. */
   delayMs?: number;
 }
 
@@ -26,7 +26,7 @@ export interface ArmedFault {
   readonly events: Signal<FaultHit>;
   /** Whether a request was broken, waiting up to `ms` for the first. */
   fired(ms?: number): Promise<boolean>;
-  /** Lets go of the answers that `slow-response` holds. */
+  /** Delivers the responses that `slow-response` delays. */
   release(): void;
   /** Releases, and breaks no more requests. */
   disarm(): void;

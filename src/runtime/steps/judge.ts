@@ -8,22 +8,22 @@ import { response } from './expectations/response.ts';
 import { outcome, status } from './expectations/status.ts';
 import { judgeTools } from './expectations/tools.ts';
 import { writes } from './expectations/writes.ts';
-import type { Judging, Miss, Observation, StepContext } from './types.ts';
+import type { FailedCheck, JudgeContext, Observation, StepContext } from './types.ts';
 
 const EXPECTATIONS: Expectation[] = [response, writes, requests, effects];
 
 /** Judges what a step saw. It needs no browser. */
-export function judgeRecorded(expect: Expect, seen: Observation, judging: Judging): Miss[] {
+export function judgeRecorded(expect: Expect, seen: Observation, context: JudgeContext): FailedCheck[] {
   // With the wrong status or outcome, every other difference only follows from it.
-  const wrongStatus = status(expect, seen, judging);
+  const wrongStatus = status(expect, seen, context);
   if (wrongStatus.length) return wrongStatus;
-  const [wrongAnswer, wrongOutcome] = [answer(expect, seen, judging), outcome(expect, seen, judging)];
+  const [wrongAnswer, wrongOutcome] = [answer(expect, seen, context), outcome(expect, seen, context)];
   if (wrongOutcome.length) return [...wrongOutcome, ...wrongAnswer];
-  return [...wrongAnswer, ...EXPECTATIONS.flatMap((expectation) => expectation(expect, seen, judging))];
+  return [...wrongAnswer, ...EXPECTATIONS.flatMap((expectation) => expectation(expect, seen, context))];
 }
 
 /** Judges the catalog and the page as they are now, trying again until the deadline. */
-export async function judgeLive({ tools, page }: Expect, context: StepContext): Promise<Miss[]> {
-  const misses = tools ? await judgeTools(tools, context) : [];
-  return page && !misses.length ? judgePage(page, context) : misses;
+export async function judgeLive({ tools, page }: Expect, context: StepContext): Promise<FailedCheck[]> {
+  const failures = tools ? await judgeTools(tools, context) : [];
+  return page && !failures.length ? judgePage(page, context) : failures;
 }

@@ -15,7 +15,7 @@ import { effectsOf } from './expectations/effects.ts';
 import { judgeLive, judgeRecorded } from './judge.ts';
 import { kindOf, STEP_KINDS } from './kinds.ts';
 import { expectOf, judgesEffects, namesOf, titleOf } from './plan.ts';
-import type { Miss, Observation, StartedCall, StepContext } from './types.ts';
+import type { FailedCheck, Observation, StartedCall, StepContext } from './types.ts';
 
 export interface StepOptions {
   /** The names that references may use from the start. */
@@ -58,11 +58,21 @@ export function bindResult(scope: Scope, step: Step, { call, response, value: re
 
 const blockedWriteIn = (seen: Observation): Write | undefined => writesOf(effectsOf(seen)).find(({ held }) => held);
 
-function failureOfMisses([first, ...others]: Miss[], locate: Locate): Failure | undefined {
+/** Telemetry or a token refresh is no write, so blocking it excuses nothing, but a tool may have awaited it. */
+function withBlockedHint(failures: FailedCheck[], seen: Observation): FailedCheck[] {
+  const blocked = effectsOf(seen)
+    .filter((effect) => effect.kind === 'request')
+    .find(({ held, write, via }) => held && !write && via !== 'beacon');
+  if (!blocked) return failures;
+  const message = `${blocked.method} ${blocked.url} was blocked. If the page needs it, list it under "reads" in the config.`;
+  return [...failures, { at: [], message }];
+}
+
+function firstFailure([first, ...others]: FailedCheck[], locate: Locate): Failure | undefined {
   if (!first) return undefined;
   const { at, code = 'expectation_failed', message, ...values } = first;
   const failure = { ...failureOf(checkError(code, message), locate(at)), ...values };
-  return others.length ? { ...failure, others: others.map((miss) => miss.message) } : failure;
+  return others.length ? { ...failure, others: others.map((failed) => failed.message) } : failure;
 }
 
 /** The part of a step that an error is about. */
@@ -147,12 +157,12 @@ export class StepRunner {
       const blocked = blockedWriteIn(traced.seen);
       if (blocked && this.#options.blockedWrite === 'stop') {
         const { writes } = expectOf(step);
-        const misses = judgeRecorded({ writes }, traced.seen, context);
-        if (misses.length) return misses;
+        const failures = judgeRecorded({ writes }, traced.seen, context);
+        if (failures.length) return failures;
         throw writeBlocked(blocked.kind === 'request' ? blocked.method : 'A message to', blocked.url);
       }
-      const misses = judgeRecorded(expectOf(step), traced.seen, context);
-      return misses.length ? misses : judgeLive(expectOf(step), context);
+      const failures = judgeRecorded(expectOf(step), traced.seen, context);
+      return failures.length ? withBlockedHint(failures, traced.seen) : judgeLive(expectOf(step), context);
     });
     result.durationMs = Math.round(performance.now() - startedAt);
     return failure;
@@ -161,11 +171,11 @@ export class StepRunner {
   async #attempt(
     { step, result }: TracedStep,
     locate: Locate,
-    work: () => Miss[] | Promise<Miss[]>,
+    work: () => FailedCheck[] | Promise<FailedCheck[]>,
   ): Promise<Failure | undefined> {
     let failure: Failure | undefined;
     try {
-      failure = failureOfMisses(await work(), locate);
+      failure = firstFailure(await work(), locate);
     } catch (error) {
       const problem = asProofError(error);
       if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);

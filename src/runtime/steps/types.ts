@@ -21,7 +21,7 @@ export interface Observation {
 }
 
 /** One thing that did not hold. */
-export interface Miss {
+export interface FailedCheck {
   /** Where in the step it was asked for. */
   at: Path;
   message: string;
@@ -31,7 +31,7 @@ export interface Miss {
   actual?: Json;
 }
 
-export interface Judging {
+export interface JudgeContext {
   scope: Scope;
   redactor: Redactor;
 }
@@ -43,7 +43,7 @@ export interface StartedCall {
   timeoutMs?: number;
 }
 
-export interface StepContext extends Judging {
+export interface StepContext extends JudgeContext {
   page: Page;
   /** What relative URLs start from. */
   baseUrl: string;
@@ -64,7 +64,7 @@ export interface StepContext extends Judging {
   /** Runs an action on the page, and returns its effects if they were collected. */
   act(action: () => Promise<unknown>): Promise<Effect[] | undefined>;
   /** A check for the end of the steps, reported at this step's line. */
-  atEnd(check: () => Miss[] | Promise<Miss[]>): void;
+  atEnd(check: () => FailedCheck[] | Promise<FailedCheck[]>): void;
   /** Undoes what this step installed, whether or not the steps pass. */
   onDispose(dispose: () => void): void;
 }

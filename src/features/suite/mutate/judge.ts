@@ -6,7 +6,7 @@ import { resolveReferences, type Scope } from '../../../model/references.ts';
 import { judgeRecorded } from '../../../runtime/steps/judge.ts';
 import { expectOf } from '../../../runtime/steps/plan.ts';
 import { bindResult, type TracedStep } from '../../../runtime/steps/runner.ts';
-import type { Judging } from '../../../runtime/steps/types.ts';
+import type { JudgeContext } from '../../../runtime/steps/types.ts';
 import { checkAgainstSchema } from '../../../schema/validate.ts';
 import { classifyOutcome, isDeclaredRefusal } from '../../../semantics/outcome.ts';
 import { ProofError } from '../../../util/errors.ts';
@@ -15,7 +15,7 @@ import { LIMITS } from '../../../util/limits.ts';
 import type { Mutations } from '../result.ts';
 import { changesOf } from './changes.ts';
 
-export interface MutateOptions extends Judging {
+export interface MutateOptions extends JudgeContext {
   tools: ReadonlyMap<string, Tool>;
   refusals?: Json[];
 }
@@ -51,7 +51,7 @@ function verdictOf(
   trace: readonly TracedStep[],
   target: TracedStep,
   call: CallRecord,
-  { scope, redactor }: Judging,
+  { scope, redactor }: JudgeContext,
 ): 'noticed' | 'unnoticed' | 'passedOn' {
   let [original, changed] = [scope, scope];
   let [reached, open] = [false, false];

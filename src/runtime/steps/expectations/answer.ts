@@ -10,17 +10,17 @@ const LEADS = {
   outcomeUnknown: 'has outcomeUnknown',
 } as const;
 
-/** The fields of a call record that are matched as they stand. */
-export const answer: Expectation = (expect, { call }, judging) =>
+/** The fields of a call record that are matched directly. */
+export const answer: Expectation = (expect, { call }, context) =>
   (Object.keys(LEADS) as (keyof typeof LEADS)[]).flatMap((key) => {
     const pattern = expect[key];
     if (!call || pattern === undefined) return [];
-    const misses = compare(`${call.toolName} ${LEADS[key]}`, call[key], pattern, ['expect', key], judging);
-    const [first] = misses;
+    const failures = compare(`${call.toolName} ${LEADS[key]}`, call[key], pattern, ['expect', key], context);
+    const [first] = failures;
     if (first && key === 'output' && !sameJson(call.output, call.value)) {
       first.message += '\nThe output has an MCP-style wrapper; "value:" matches what is inside it.';
     } else if (first && first.actual === undefined) {
-      first.message += `\nThe whole ${key}: ${show(judging.redactor.value(call[key]))}`;
+      first.message += `\nThe whole ${key}: ${show(context.redactor.value(call[key]))}`;
     }
-    return misses;
+    return failures;
   });

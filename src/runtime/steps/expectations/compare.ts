@@ -2,23 +2,23 @@ import type { Expect } from '../../../config/steps-expect.ts';
 import { describeMismatch, mismatches, resolvePattern } from '../../../model/match.ts';
 import type { Path } from '../../../model/path.ts';
 import type { Json } from '../../../util/json.ts';
-import type { Judging, Miss, Observation } from '../types.ts';
+import type { FailedCheck, JudgeContext, Observation } from '../types.ts';
 
 /** Judges one or two keys of `expect` from what a step saw. */
-export type Expectation = (expect: Expect, seen: Observation, judging: Judging) => Miss[];
+export type Expectation = (expect: Expect, seen: Observation, context: JudgeContext) => FailedCheck[];
 
-const MOST_MISSES = 20;
+const MAX_FAILURES = 20;
 
-/** The ways in which a value misses a pattern, each as a sentence that starts with `lead`. */
+/** The ways in which a value differs from a pattern, each as a sentence that starts with `lead`. */
 export function compare(
   lead: string,
   actual: Json | undefined,
   pattern: Json,
   at: Path,
-  { scope, redactor }: Judging,
-): Miss[] {
+  { scope, redactor }: JudgeContext,
+): FailedCheck[] {
   return mismatches(actual, resolvePattern(pattern, scope))
-    .slice(0, MOST_MISSES)
+    .slice(0, MAX_FAILURES)
     .map((found) => {
       // Before the message cuts a long value short, after which no secret in it could be recognised.
       const shown = redactor.value(found.actual, found.path);

@@ -4,7 +4,7 @@ import type { Path } from '../../../model/path.ts';
 import type { Effect } from '../../../model/records.ts';
 import type { Json } from '../../../util/json.ts';
 import { plural } from '../../../util/text.ts';
-import type { Judging, Miss, Observation } from '../types.ts';
+import type { FailedCheck, JudgeContext, Observation } from '../types.ts';
 import { compare, type Expectation } from './compare.ts';
 
 const MAX_LISTED = 8;
@@ -14,19 +14,19 @@ export function effectsOf({ call, effects }: Observation): Effect[] {
 }
 
 /** A truncated record proves nothing about how many effects there were. */
-export function incomplete({ call, subject }: Observation, key: string): Miss[] {
+export function incomplete({ call, subject }: Observation, key: string): FailedCheck[] {
   if (!call?.effectsOmitted) return [];
   const message = `${subject} had ${plural(call.effectsOmitted, 'effect')} more than a record holds, so ${key} cannot be judged.`;
   return [{ at: ['expect', key], message }];
 }
 
-/** A miss unless `count` fits. `told` says what was counted, and `listed` are the effects that explain it. */
+/** Fails unless `count` fits. `told` says what was counted, and `listed` are the effects that explain it. */
 export function compareCount(
   { told, count, listed }: { told: string; count: number; listed: Effect[] },
   pattern: Json,
   at: Path,
-  { scope, redactor }: Judging,
-): Miss[] {
+  { scope, redactor }: JudgeContext,
+): FailedCheck[] {
   const wanted = resolvePattern(pattern, scope);
   if (matches(count, wanted)) return [];
   const expected = describePattern(wanted).replace(/^a number (of )?/, '');
@@ -35,7 +35,7 @@ export function compareCount(
   return [{ at, message: `${told}, expected ${expected}${lines.join('')}${more}`, expected, actual: count }];
 }
 
-export const effects: Expectation = (expect, seen, judging) =>
+export const effects: Expectation = (expect, seen, context) =>
   expect.effects === undefined
     ? []
     : [
@@ -45,6 +45,6 @@ export const effects: Expectation = (expect, seen, judging) =>
           effectsOf(seen) as unknown as Json,
           expect.effects,
           ['expect', 'effects'],
-          judging,
+          context,
         ),
       ];

@@ -9,7 +9,7 @@ import { environmentError } from '../../../util/errors.ts';
 import { isObject, type Json } from '../../../util/json.ts';
 import { duration, show } from '../../../util/text.ts';
 import { unrecoverableError } from '../elements.ts';
-import type { Miss, StepContext } from '../types.ts';
+import type { FailedCheck, StepContext } from '../types.ts';
 import { compare } from './compare.ts';
 
 /** A page sends no event when its text changes, so it is polled, with a growing interval. */
@@ -32,7 +32,7 @@ const VISIBLE_TEXT = `(function textsIn(root) {
 interface Check {
   at: Path;
   selector?: string;
-  run(at: Path): Promise<Miss[]>;
+  run(at: Path): Promise<FailedCheck[]>;
 }
 
 const collapseSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
@@ -47,7 +47,7 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
   const element = (
     at: Path,
     written: string,
-    run: (found: Locator, name: string, at: Path) => Promise<Miss[]>,
+    run: (found: Locator, name: string, at: Path) => Promise<FailedCheck[]>,
   ): void => {
     const selector = resolveText(written, scope);
     checks.push({
@@ -57,7 +57,7 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
     });
   };
   /** A list is matched against every element, anything else against the only one. */
-  const each = (lead: string, values: Json[], pattern: Json, at: Path): Miss[] => {
+  const each = (lead: string, values: Json[], pattern: Json, at: Path): FailedCheck[] => {
     const ofList = Array.isArray(pattern) || (isObject(pattern) && ('$some' in pattern || '$every' in pattern));
     const actual = ofList && values.length ? values : values[0];
     if (ofList || values.length < 2)
@@ -69,7 +69,7 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
       },
     ];
   };
-  const state = (holds: boolean, name: string, is: string, expected: string, at: Path): Miss[] =>
+  const state = (holds: boolean, name: string, is: string, expected: string, at: Path): FailedCheck[] =>
     holds ? [] : [{ at, message: `${name} ${is}, expected it to be ${expected}`, expected, actual: is }];
 
   const { url, title, text, value = {}, visible = [], hidden = [], focused } = expect;
@@ -125,24 +125,24 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
   return checks;
 }
 
-async function checkOnce(checks: Check[], context: StepContext): Promise<Miss[]> {
-  const misses: Miss[] = [];
+async function checkOnce(checks: Check[], context: StepContext): Promise<FailedCheck[]> {
+  const failures: FailedCheck[] = [];
   for (const { at, selector = '', run } of checks) {
     const full = ['expect', 'page', ...at];
     try {
-      misses.push(...(await run(full)));
+      failures.push(...(await run(full)));
     } catch (error) {
       const fatal = unrecoverableError(error, selector, context);
       // While a page navigates it cannot be read, so the next check tries again.
       if (fatal && (fatal.exitCode !== 1 || fatal.code === 'page_unresponsive' || !context.page.alive)) throw fatal;
-      misses.push({ at: full, message: 'The page could not be read, since it kept loading.' });
+      failures.push({ at: full, message: 'The page could not be read, since it kept loading.' });
     }
   }
-  return misses;
+  return failures;
 }
 
 /** Polls the page until everything holds at once, or the deadline passes. */
-export async function judgePage(expect: PageExpect, context: StepContext): Promise<Miss[]> {
+export async function judgePage(expect: PageExpect, context: StepContext): Promise<FailedCheck[]> {
   const checks = checksOf(expect, context);
   // Loading Playwright is our time, not the page's.
   if (checks.some(({ selector }) => selector !== undefined)) await context.page.playwright();
@@ -151,8 +151,8 @@ export async function judgePage(expect: PageExpect, context: StepContext): Promi
     if (!context.page.alive)
       throw environmentError('page_crashed', 'The page or its browser crashed or was closed. Run it again.');
     const allowed = Math.max(deadline - Date.now(), MIN_CHECK_MS);
-    const misses = await within(allowed, checkOnce(checks, context));
-    if (misses === TIMED_OUT) {
+    const failures = await within(allowed, checkOnce(checks, context));
+    if (failures === TIMED_OUT) {
       return [
         {
           at: ['expect', 'page'],
@@ -161,9 +161,12 @@ export async function judgePage(expect: PageExpect, context: StepContext): Promi
         },
       ];
     }
-    if (!misses.length) return [];
+    if (!failures.length) return [];
     if (Date.now() >= deadline) {
-      return misses.map((miss) => ({ ...miss, message: `${miss.message} (after ${duration(context.waitMs)})` }));
+      return failures.map((failed) => ({
+        ...failed,
+        message: `${failed.message} (after ${duration(context.waitMs)})`,
+      }));
     }
     await pause(Math.min(PAUSES_MS[round] ?? 250, Math.max(0, deadline - Date.now())));
   }

@@ -6,7 +6,7 @@ import { matchesRoute } from '../../../model/routes.ts';
 import { parseBody } from '../../../semantics/request-body.ts';
 import { isObject, type Json, tryParseJson } from '../../../util/json.ts';
 import { plural } from '../../../util/text.ts';
-import type { Judging, Miss } from '../types.ts';
+import type { FailedCheck, JudgeContext } from '../types.ts';
 import { compare, type Expectation } from './compare.ts';
 import { compareCount, effectsOf, incomplete } from './effects.ts';
 
@@ -29,11 +29,11 @@ function judgeRoute(
   all: RequestEffect[],
   route: string,
   checks: RequestChecks,
-  judging: Judging,
-): Miss[] {
+  context: JudgeContext,
+): FailedCheck[] {
   const { count = { $gte: 1 }, status, body } = checks;
   const at = ['expect', 'requests', route];
-  const resolved = resolveText(route, judging.scope);
+  const resolved = resolveText(route, context.scope);
   const fitting = all.filter(({ method, url, operation }) => matchesRoute(resolved, method, url, operation));
   const told = `${subject} made ${plural(fitting.length, 'request')} to ${resolved}`;
   return [
@@ -41,33 +41,33 @@ function judgeRoute(
       { told, count: fitting.length, listed: fitting.length ? fitting : all },
       count,
       [...at, 'count'],
-      judging,
+      context,
     ),
     ...fitting.flatMap((request) => [
       ...(status === undefined
         ? []
-        : compare(`${resolved} got the status`, request.status, status, [...at, 'status'], judging)),
+        : compare(`${resolved} got the status`, request.status, status, [...at, 'status'], context)),
       ...(body === undefined
         ? []
         : compare(
             `${resolved} sent`,
-            bodyOf(request, resolvePattern(body, judging.scope)),
+            bodyOf(request, resolvePattern(body, context.scope)),
             body,
             [...at, 'body'],
-            judging,
+            context,
           )),
     ]),
   ];
 }
 
-export const requests: Expectation = ({ requests: wanted }, seen, judging) => {
+export const requests: Expectation = ({ requests: wanted }, seen, context) => {
   if (wanted === undefined) return [];
   const all = effectsOf(seen).filter((effect) => effect.kind === 'request');
   const told = `${seen.subject} made ${plural(all.length, 'request')}`;
-  const misses = hasParts(wanted)
+  const failures = hasParts(wanted)
     ? Object.entries(wanted as Record<string, Json>).flatMap(([route, checks]) =>
-        judgeRoute(seen.subject, all, route, hasParts(checks) ? (checks as RequestChecks) : { count: checks }, judging),
+        judgeRoute(seen.subject, all, route, hasParts(checks) ? (checks as RequestChecks) : { count: checks }, context),
       )
-    : compareCount({ told, count: all.length, listed: all }, wanted as Json, ['expect', 'requests'], judging);
-  return [...incomplete(seen, 'requests'), ...misses];
+    : compareCount({ told, count: all.length, listed: all }, wanted as Json, ['expect', 'requests'], context);
+  return [...incomplete(seen, 'requests'), ...failures];
 };

@@ -5,10 +5,10 @@ import { isUnexpectedRefusal } from '../../../semantics/expected-refusal.ts';
 import { isRefusal, outcomeOf, outcomeProblem } from '../../../semantics/outcome.ts';
 import type { Json } from '../../../util/json.ts';
 import { show } from '../../../util/text.ts';
-import type { Judging, Miss, Observation } from '../types.ts';
+import type { FailedCheck, JudgeContext, Observation } from '../types.ts';
 import { compare, type Expectation } from './compare.ts';
 
-function callStatus(call: CallRecord, wanted: Json, written: boolean, { redactor }: Judging): Miss[] {
+function callStatus(call: CallRecord, wanted: Json, written: boolean, { redactor }: JudgeContext): FailedCheck[] {
   const holds = matches(call.status, wanted);
   if (holds && !(call.status === 'completed' && call.outputErrors)) return [];
   const problem = callProblem(redactor.value(call));
@@ -32,22 +32,26 @@ function callStatus(call: CallRecord, wanted: Json, written: boolean, { redactor
   ];
 }
 
-function httpStatus({ response, subject }: Observation, wanted: Json | undefined, judging: Judging): Miss[] {
+function httpStatus(
+  { response, subject }: Observation,
+  wanted: Json | undefined,
+  context: JudgeContext,
+): FailedCheck[] {
   const at = wanted === undefined ? [] : ['expect', 'status'];
-  const body = response?.body ? `\nIts body: ${show(judging.redactor.value(response.body))}` : '';
-  return compare(`${subject} got the status`, response?.status, wanted ?? { $lt: 400 }, at, judging).map((miss) => ({
-    ...miss,
+  const body = response?.body ? `\nIts body: ${show(context.redactor.value(response.body))}` : '';
+  return compare(`${subject} got the status`, response?.status, wanted ?? { $lt: 400 }, at, context).map((failed) => ({
+    ...failed,
     at,
-    message: miss.message + body,
+    message: failed.message + body,
   }));
 }
 
-export const status: Expectation = (expect, seen, judging) => {
-  if (!seen.call) return seen.response || expect.status !== undefined ? httpStatus(seen, expect.status, judging) : [];
-  // An expected outcome stands in for the default: `refused` holds with and without isError.
+export const status: Expectation = (expect, seen, context) => {
+  if (!seen.call) return seen.response || expect.status !== undefined ? httpStatus(seen, expect.status, context) : [];
+  // An expected outcome replaces the default: `refused` holds with and without isError.
   const byOutcome = expect.outcome !== undefined && seen.defaultStatus === 'completed';
   const wanted = expect.status ?? (byOutcome ? seen.call.status : seen.defaultStatus);
-  return wanted === undefined ? [] : callStatus(seen.call, wanted, expect.status !== undefined, judging);
+  return wanted === undefined ? [] : callStatus(seen.call, wanted, expect.status !== undefined, context);
 };
 
 export const outcome: Expectation = (expect, { call, defaultStatus }, { scope, redactor }) => {

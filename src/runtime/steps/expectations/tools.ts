@@ -5,34 +5,36 @@ import { resolveText } from '../../../model/references.ts';
 import type { Json } from '../../../util/json.ts';
 import { didYouMean } from '../../../util/suggest.ts';
 import { listOf } from '../../../util/text.ts';
-import type { Judging, Miss, StepContext } from '../types.ts';
+import type { FailedCheck, JudgeContext, StepContext } from '../types.ts';
 import { compare } from './compare.ts';
 
-function judgeCatalog(expect: ToolsExpect, tools: Tool[], judging: Judging): Miss[] {
+function judgeCatalog(expect: ToolsExpect, tools: Tool[], context: JudgeContext): FailedCheck[] {
   const names = [...new Set(tools.map(({ name }) => name))];
-  const named = (written: string): string => resolveText(written, judging.scope);
-  const miss = (at: Path, expected: string, message: string, code?: string): Miss[] => [
+  const named = (written: string): string => resolveText(written, context.scope);
+  const failed = (at: Path, expected: string, message: string, code?: string): FailedCheck[] => [
     { at: ['expect', 'tools', ...at], message, code, expected, actual: names },
   ];
-  const present = (name: string, at: Path): Miss[] => {
+  const present = (name: string, at: Path): FailedCheck[] => {
     if (names.includes(name)) return [];
     const offers = names.length ? `The page offers: ${listOf(names)}` : 'The page offers no tools.';
-    return miss(
+    return failed(
       at,
       `${name} to be present`,
       `No tool "${name}".${didYouMean(name, names)} ${offers}`,
       'webmcp_tool_not_found',
     );
   };
-  const absent = (name: string, at: Path): Miss[] =>
-    names.includes(name) ? miss(at, `${name} to be absent`, `The page offers "${name}", expected it to be absent`) : [];
-  const declares = (key: 'schema' | 'annotations', field: 'inputSchema' | 'annotations'): Miss[] =>
+  const absent = (name: string, at: Path): FailedCheck[] =>
+    names.includes(name)
+      ? failed(at, `${name} to be absent`, `The page offers "${name}", expected it to be absent`)
+      : [];
+  const declares = (key: 'schema' | 'annotations', field: 'inputSchema' | 'annotations'): FailedCheck[] =>
     Object.entries(expect[key] ?? {}).flatMap(([name, pattern]) => [
       ...present(name, [key, name]),
       ...tools
         .filter((tool) => tool.name === name)
         .flatMap((tool) =>
-          compare(`The ${field} of ${name} has`, tool[field] as Json, pattern, ['expect', 'tools', key, name], judging),
+          compare(`The ${field} of ${name} has`, tool[field] as Json, pattern, ['expect', 'tools', key, name], context),
         ),
     ]);
   const exactly = expect.exactly?.map(named);
@@ -47,7 +49,7 @@ function judgeCatalog(expect: ToolsExpect, tools: Tool[], judging: Judging): Mis
 }
 
 /** Waits until the catalog is as expected. */
-export async function judgeTools(expect: ToolsExpect, context: StepContext): Promise<Miss[]> {
+export async function judgeTools(expect: ToolsExpect, context: StepContext): Promise<FailedCheck[]> {
   const { page, waitMs } = context;
   const holds = (): boolean => !judgeCatalog(expect, page.tools(), context).length;
   // Judged once outside the listener, where a bad reference could not be caught.

@@ -3,15 +3,15 @@ import { plural } from '../../../util/text.ts';
 import type { Expectation } from './compare.ts';
 import { compareCount, effectsOf, incomplete } from './effects.ts';
 
-export const writes: Expectation = (expect, seen, judging) => {
+export const writes: Expectation = (expect, seen, context) => {
   if (expect.writes === undefined) return [];
   const listed = writesOf(effectsOf(seen));
   const told = `${seen.subject} made ${plural(listed.length, 'write')}`;
-  const misses = compareCount({ told, count: listed.length, listed }, expect.writes, ['expect', 'writes'], judging);
-  const [miss] = misses;
-  if (miss && expect.writes === 0 && listed.some(({ certain }) => !certain)) {
-    miss.message += '\nIf such a request only reads, list its route under "reads" in the config.';
+  const failures = compareCount({ told, count: listed.length, listed }, expect.writes, ['expect', 'writes'], context);
+  const [failed] = failures;
+  if (failed && expect.writes === 0 && listed.some(({ certain }) => !certain)) {
+    failed.message += '\nIf such a request only reads, list its route under "reads" in the config.';
   }
   // A truncated record drops writes last, so their count is complete while it holds any other effect.
-  return miss || listed.length < effectsOf(seen).length ? misses : incomplete(seen, 'writes');
+  return failed || listed.length < effectsOf(seen).length ? failures : incomplete(seen, 'writes');
 };

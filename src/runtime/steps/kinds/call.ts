@@ -9,7 +9,7 @@ import { isObject } from '../../../util/json.ts';
 import { listOf, show } from '../../../util/text.ts';
 import { as, defineStep, timeout } from '../define.ts';
 import { judgeRecorded } from '../judge.ts';
-import type { Miss, StartedCall, StepContext } from '../types.ts';
+import type { FailedCheck, StartedCall, StepContext } from '../types.ts';
 
 const schema = z.strictObject({
   call: text.describe('The name of a tool'),
@@ -47,13 +47,13 @@ function explainAmbiguity(error: unknown, name: string): never {
 }
 
 /** A call that no step awaited must still complete. */
-async function judgeUnawaited(started: StartedCall, context: StepContext): Promise<Miss[]> {
+async function judgeUnawaited(started: StartedCall, context: StepContext): Promise<FailedCheck[]> {
   if (started.judged) return [];
   const call = await started.call.result({ timeoutMs: started.timeoutMs });
   const seen = context.observation({ call, defaultStatus: 'completed', subject: call.toolName });
-  return judgeRecorded({}, seen, context).map((miss) => ({
-    ...miss,
-    message: `${miss.message}\nNo step awaits or cancels this call, so it had to complete by the end.`,
+  return judgeRecorded({}, seen, context).map((failed) => ({
+    ...failed,
+    message: `${failed.message}\nNo step awaits or cancels this call, so it had to complete by the end.`,
   }));
 }
 

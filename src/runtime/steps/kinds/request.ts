@@ -6,7 +6,7 @@ import { isSafeMethod } from '../../../semantics/request-class.ts';
 import { allowsWriteTo, writeBlocked } from '../../write-policy.ts';
 import { as, defineStep, scalar, timeout } from '../define.ts';
 import { linkedUrl } from '../load.ts';
-import type { Judging } from '../types.ts';
+import type { JudgeContext } from '../types.ts';
 
 const schema = z
   .strictObject({
@@ -26,7 +26,7 @@ function resolveFields(fields: Record<string, unknown>, scope: Scope): [string, 
 
 function contentOf(
   { body, form }: z.output<typeof schema>,
-  { scope, redactor }: Judging,
+  { scope, redactor }: JudgeContext,
 ): { type: string; text: string } | undefined {
   redactor.learn(resolveReferences(form ?? body ?? null, scope));
   if (form) {
