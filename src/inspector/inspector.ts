@@ -17,7 +17,7 @@ import { type Deferred, deferred, ignore, Signal, takingTurns } from '../util/as
 import { asProofError, usageError } from '../util/errors.ts';
 import { isObject, tryParseJson } from '../util/json.ts';
 import { type Entry, Log } from './log.ts';
-import type { PageState, ServerMessage, ShownCall, SuiteResult } from './messages.ts';
+import type { LoggedCall, PageState, ServerMessage, SuiteResult } from './messages.ts';
 import { type InspectorRequest, requestSchema } from './requests.ts';
 import { Saver } from './save.ts';
 
@@ -175,10 +175,11 @@ export class Inspector {
     const { tool: toolName, frameId = '', input } = request;
     const errors =
       isObject(reply.details) && Array.isArray(reply.details.errors) ? reply.details.errors.map(String) : [];
-    const call: ShownCall = {
+    const call: LoggedCall = {
       ...{ toolName, frameId, durationMs: 0, notes: [], effects: [], writes: 0 },
       kind: this.#page.tools.find(({ name }) => name === toolName)?.kind ?? 'script',
       status: 'not_sent',
+      outcome: 'failed',
       input: redactor.value(input),
       error: errors.length ? undefined : reply.problem.message,
       schemaErrors: errors,

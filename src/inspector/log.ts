@@ -3,8 +3,8 @@ import type { CallRecord, Tool } from '../model/records.ts';
 import { changeText } from '../report/calling.ts';
 import type { Invoke } from '../session/protocol.ts';
 import { Signal } from '../util/async.ts';
+import { loggedCall } from './logged-call.ts';
 import { indexToEvict, isOpen, type Row, type RowContent } from './messages.ts';
-import { shownCall } from './shown.ts';
 
 /** Catalog changes this close to each other are one row. */
 const BURST_MS = 1_000;
@@ -78,7 +78,7 @@ export class Log {
     const known = this.#entries.findLast((entry) => entry.call?.invocationId === call.invocationId);
     // The event for a waiting form can arrive after the one for its end.
     if (known?.endedAt) return known;
-    const content = { type: 'call' as const, call: shownCall(call, (known?.tool ?? tool)?.kind ?? 'script') };
+    const content = { type: 'call' as const, call: loggedCall(call, (known?.tool ?? tool)?.kind ?? 'script') };
     const entry = known ?? this.add(content, { url, tool, ambiguous: named.length > 1 });
     entry.call = call;
     if (call.status === 'awaiting_user') entry.waited ??= { writes: content.call.writes };

@@ -10,7 +10,7 @@ export const SOCKET_PATH = '/live';
 /** `not_sent`: the input broke the schema, or the tool had gone. */
 export type Status = CallStatus | 'not_sent';
 
-export interface ShownCall extends Pick<CallRecord, 'toolName' | 'frameId' | 'input' | 'durationMs'> {
+export interface LoggedCall extends Pick<CallRecord, 'toolName' | 'frameId' | 'input' | 'durationMs' | 'outcome'> {
   kind: Tool['kind'];
   status: Status;
   value?: CallRecord['value'];
@@ -22,7 +22,7 @@ export interface ShownCall extends Pick<CallRecord, 'toolName' | 'frameId' | 'in
 }
 
 export type RowContent =
-  | { type: 'call'; call: ShownCall }
+  | { type: 'call'; call: LoggedCall }
   /** Something done to the page in the inspector. */
   | { type: 'action'; action: UserAction | { goto: string } | { reload: true } }
   | { type: 'frame' }

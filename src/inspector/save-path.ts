@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { systemCode, usageError } from '../util/errors.ts';
-import { isTaken, writeError } from '../util/files.ts';
+import { pathExists, writeError } from '../util/files.ts';
 
 const isInside = (folder: string, path: string): boolean => {
   const fromFolder = relative(folder, path);
@@ -20,7 +20,7 @@ export function savePathError(
   if (!/^[^\p{Cc}<>"|?*]+$/u.test(file) || !extension.pattern.test(file)) return extension.advice;
   const path = resolve(folder, file);
   let nearest = dirname(path);
-  while (!isTaken(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
+  while (!pathExists(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
   // A symlink may point outside.
   if (!isInside(folder, path) || !existsSync(nearest) || !isInside(realpathSync(folder), realpathSync(nearest))) {
     return `${file} is outside the project. Choose a path in ${folder}.`;
@@ -32,7 +32,7 @@ export function savePathError(
   ) {
     return 'Files in hidden folders and node_modules are not found by test runs. Choose another path.';
   }
-  return isTaken(path) ? `${file} ${EXISTS}` : undefined;
+  return pathExists(path) ? `${file} ${EXISTS}` : undefined;
 }
 
 export function writeNew(path: string, text: string): void {
@@ -45,7 +45,7 @@ export function writeNew(path: string, text: string): void {
     writeFileSync(path, text, { flag: 'wx' });
   } catch (error) {
     if (systemCode(error) === 'EEXIST') throw usageError('cannot_write', `${path} ${EXISTS}`);
-    if (isTaken(path)) rmSync(path);
+    if (pathExists(path)) rmSync(path);
     throw writeError(path, error);
   }
 }

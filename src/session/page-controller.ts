@@ -196,7 +196,7 @@ export class PageController implements Channel {
     this.#origin = originOf(url);
     await Promise.all([old?.close(), this.#screencast.attach(page)]);
     page.events.on((event) => {
-      if (this.#page !== page || !this.events.heard) return;
+      if (this.#page !== page || !this.events.hasListeners) return;
       if (event.type === 'call') this.events.emit({ type: 'call', call: this.#redact(event.call) });
       else if (event.type !== 'effect') this.events.emit(event);
       else if (event.effect.kind === 'navigation' && event.effect.target === 'page') {

@@ -28,7 +28,7 @@ export class SharedScreencast {
 
   #sync(): Promise<void> {
     return this.#enqueue(async () => {
-      const page = this.#frames.heard && this.#page?.alive ? this.#page : undefined;
+      const page = this.#frames.hasListeners && this.#page?.alive ? this.#page : undefined;
       if (page === this.#running?.page) return;
       this.#running?.stop();
       this.#running = this.#latest = undefined;

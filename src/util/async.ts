@@ -35,7 +35,7 @@ export class Signal<T = void> {
     return () => void this.#listeners.delete(listener);
   }
 
-  get heard(): boolean {
+  get hasListeners(): boolean {
     return this.#listeners.size > 0;
   }
 

@@ -62,7 +62,7 @@ export function pathFrom(from: string, to: string): string {
 }
 
 /** Like `existsSync`, but a dangling symlink counts too. */
-export function isTaken(path: string): boolean {
+export function pathExists(path: string): boolean {
   try {
     return Boolean(lstatSync(path));
   } catch {

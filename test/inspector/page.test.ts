@@ -113,6 +113,12 @@ test('the log: schema errors, run again, cancel, catalog changes, counts and fil
   await page.getByText(/_img_src\w+ is no longer registered/).waitFor();
   await page.reload();
   await row('hang', 'canceled').waitFor();
+
+  await page.getByLabel('Filter by status').selectOption('refused');
+  await choose('restock');
+  await run();
+  await row('restock', 'refused').waitFor();
+
   await page.setViewportSize({ width: 360, height: 700 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   await button('Clear').click();

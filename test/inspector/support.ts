@@ -25,6 +25,7 @@ const post = (url, body) => fetch(url, { method: 'POST', body: JSON.stringify(bo
 tool('search', ({ words }) => fetch('/api/items?words=' + words).then((r) => r.json()), { ...readOnly, ...takes({ words: { type: 'string' } }, ['words']) });
 tool('fields', () => ({ coupon: document.querySelector('[name=coupon]').value, pinned: document.querySelector('[name=pin]').value === 'open sesame', size: size.value, forgot: window.forgot === true }), readOnly);
 tool('hang', () => new Promise(() => {}));
+tool('restock', () => ({ ok: false }));
 tool('echo', (input) => input, readOnly);
 tool('ask', () => ({ agreed: confirm('Sure?') }));
 tool('unlock', ({ pin }) => ({ open: pin === 'open sesame' }));

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { PageState, ShownCall } from '../../inspector/messages.ts';
+import type { LoggedCall, PageState } from '../../inspector/messages.ts';
 import type { Tool } from '../../model/records.ts';
 import { printable } from '../../util/text.ts';
 import { Guarded, ThemeButton } from '../report/parts.tsx';
@@ -103,7 +103,7 @@ function Workbench({ page }: { page: PageState }): VNode {
   if (!chosen && page.tools[0]) setChosen(page.tools[0]);
   const calls = rows.flatMap((row) => (row.type === 'call' ? [row.call] : []));
   const setInput = (name: string, text: string): void => setInputs((all) => ({ ...all, [`of ${name}`]: text }));
-  const edit = ({ toolName, frameId, input }: ShownCall): void => {
+  const edit = ({ toolName, frameId, input }: LoggedCall): void => {
     setChosen({ name: toolName, frameId });
     setInput(toolName, JSON.stringify(input, null, 2));
     setLarge(false);

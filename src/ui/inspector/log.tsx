@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { canSelect, isOpen, type PageState, type Row, type ShownCall } from '../../inspector/messages.ts';
+import { canSelect, isOpen, type LoggedCall, type PageState, type Row } from '../../inspector/messages.ts';
 import type { SaveRequest } from '../../inspector/requests.ts';
 import { plural, printable } from '../../util/text.ts';
 import { Search } from '../report/parts.tsx';
@@ -8,7 +8,7 @@ import { sendOrReport } from './connection.ts';
 import { Checkbox } from './parts.tsx';
 import { LogRow, titleOf } from './row.tsx';
 import { SaveDialog } from './save.tsx';
-import { STATUSES, wordOf } from './status.tsx';
+import { labelOf, STATUSES } from './status.tsx';
 
 const KINDS = { script: 'script tools', form: 'form tools', catalog: 'catalog changes', page: 'input and navigation' };
 const STATUS_WORDS = Object.fromEntries(Object.entries(STATUSES).map(([status, { word }]) => [status, word]));
@@ -17,6 +17,10 @@ const PAGE = 200;
 
 const kindOf = (row: Row): string =>
   row.type === 'call' ? row.call.kind : row.type === 'catalog' ? 'catalog' : 'page';
+
+/** A completed call that is labeled `refused` or `failed` is found under both. */
+const hasStatus = (call: LoggedCall, status: string): boolean =>
+  call.status === status || labelOf(call).word === status;
 
 function Filter(props: {
   noun: string;
@@ -41,7 +45,7 @@ function Filter(props: {
   );
 }
 
-export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEdit(call: ShownCall): void }): VNode {
+export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEdit(call: LoggedCall): void }): VNode {
   const [filter, setFilter] = useState({ name: '', status: '', kind: '' });
   const [opened, setOpened] = useState<Record<number, boolean>>({});
   const [ids, setIds] = useState<number[]>([]);
@@ -51,7 +55,7 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
   const shown = rows.filter(
     (row) =>
       titleOf(row).toLowerCase().includes(filter.name.trim().toLowerCase()) &&
-      (!filter.status || (row.type === 'call' && row.call.status === filter.status)) &&
+      (!filter.status || (row.type === 'call' && hasStatus(row.call, filter.status))) &&
       (!filter.kind || kindOf(row) === filter.kind),
   );
   const calls = rows.filter((row) => row.type === 'call');
@@ -116,7 +120,7 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
         )}
       </div>
       <p class="unseen" role="status">
-        {latest && printable(`${latest.call.toolName} ${wordOf(latest.call)}`)}
+        {latest && printable(`${latest.call.toolName} ${labelOf(latest.call).word}`)}
       </p>
       <div class="pane-foot">
         <Checkbox

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { fieldOf, partsOf, takeName, textOf } from '../../draft/values.ts';
-import type { Row, ShownCall } from '../../inspector/messages.ts';
+import type { LoggedCall, Row } from '../../inspector/messages.ts';
 import type { SaveRequest } from '../../inspector/requests.ts';
 import { formatPath } from '../../model/path.ts';
 import type { Tool } from '../../model/records.ts';
@@ -10,11 +10,11 @@ import { Checkbox } from './parts.tsx';
 
 export type RoutineChoices = Pick<SaveRequest & { as: 'routine' }, 'inputs' | 'account' | 'statusTool'>;
 
-const callsOf = (rows: Row[]): ShownCall[] =>
+const callsOf = (rows: Row[]): LoggedCall[] =>
   rows.flatMap((row) => (row.type === 'call' && row.call.status === 'completed' ? [row.call] : []));
 
 /** The values that were sent, each with the name that it would have as an input. */
-function candidates(calls: ShownCall[]): [name: string, value: string][] {
+function candidates(calls: LoggedCall[]): [name: string, value: string][] {
   const names = new Set(['env']);
   const parts = calls.flatMap(({ input }) => partsOf(input)).filter(({ value }) => typeof value !== 'object');
   const distinct = new Map(parts.map(({ path, value }) => [JSON.stringify([fieldOf(path), value]), { path, value }]));
@@ -24,7 +24,7 @@ function candidates(calls: ShownCall[]): [name: string, value: string][] {
 }
 
 /** The fields of answers that could name an account, as TOOL:PATH. */
-function accounts(calls: ShownCall[]): string[] {
+function accounts(calls: LoggedCall[]): string[] {
   const found = calls
     .filter(({ input, writes }) => !Object.keys(input).length && !writes)
     .flatMap(({ toolName, value = null }) =>

@@ -1,13 +1,13 @@
 // One row of the log.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { canSelect, isOpen, type Row, type ShownCall } from '../../inspector/messages.ts';
+import { canSelect, isOpen, type LoggedCall, type Row } from '../../inspector/messages.ts';
 import { duration, oneLine, plural, printable, show } from '../../util/text.ts';
 import { Effects } from '../report/call.tsx';
 import { Field, Icon, Value } from '../report/parts.tsx';
 import { acceptDialogs, sendOrReport } from './connection.ts';
 import { arrowKeys, escapeInvisible, Glyph, visible } from './parts.tsx';
-import { CallMark, toneOf, wordOf } from './status.tsx';
+import { CallMark, labelOf } from './status.tsx';
 
 const GLYPHS = { action: 'pointer', frame: 'pointer', navigation: 'arrow', catalog: 'catalog' } as const;
 const onArrow = arrowKeys('.row-head');
@@ -25,7 +25,7 @@ export function titleOf(row: Row): string {
   return 'click' in action ? `click ${action.click}` : 'goto' in action ? `go to ${action.goto}` : 'reload';
 }
 
-function Details({ id, call, onEdit }: { id: number; call: ShownCall; onEdit(call: ShownCall): void }): VNode {
+function Details({ id, call, onEdit }: { id: number; call: LoggedCall; onEdit(call: LoggedCall): void }): VNode {
   const { status, input, value, error, schemaErrors, notes, effects } = call;
   const sent = status !== 'not_sent';
   const [busy, setBusy] = useState(false);
@@ -86,7 +86,7 @@ interface Props {
   selected: boolean;
   onOpen(open: boolean): void;
   onSelect(selected: boolean): void;
-  onEdit(call: ShownCall): void;
+  onEdit(call: LoggedCall): void;
 }
 
 export function LogRow({ row, open, selected, onOpen, onSelect, onEdit }: Props): VNode {
@@ -117,6 +117,7 @@ export function LogRow({ row, open, selected, onOpen, onSelect, onEdit }: Props)
     );
   }
   const { call } = row;
+  const { word, tone } = labelOf(call);
   const onKeyDown = (event: KeyboardEvent): void =>
     event.key === 'x' && canSelect(row) ? onSelect(!selected) : onArrow(event);
   const timed = !isOpen(call.status) && call.status !== 'not_sent';
@@ -135,7 +136,7 @@ export function LogRow({ row, open, selected, onOpen, onSelect, onEdit }: Props)
         <code>{title}</code>
         <span class="grow clip muted">{Object.keys(call.input).length > 0 && !open && oneLine(show(call.input))}</span>
         {call.writes > 0 && <span class="tag error">{plural(call.writes, 'write')}</span>}
-        {toneOf(call) !== 'passed' && <span class={`tag ${toneOf(call)}`}>{wordOf(call)}</span>}
+        {tone !== 'passed' && <span class={`tag ${tone}`}>{word}</span>}
         {timed && <span class="time">{duration(call.durationMs)}</span>}
         <Icon name="chevron" />
       </button>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { partsOf } from '../../draft/values.ts';
-import type { ShownCall } from '../../inspector/messages.ts';
+import type { LoggedCall } from '../../inspector/messages.ts';
 import type { Tool } from '../../model/records.ts';
 import { messageOf } from '../../util/errors.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
@@ -43,7 +43,7 @@ function Traits({ tool: { kind, annotations, origin } }: { tool: Tool }): VNode 
 }
 
 /** The input is kept as `text`, so that the form and the JSON always agree. */
-export function Runner(props: { tool: Tool; calls: ShownCall[]; text: string; onText(text: string): void }): VNode {
+export function Runner(props: { tool: Tool; calls: LoggedCall[]; text: string; onText(text: string): void }): VNode {
   const { tool, calls, text, onText } = props;
   const [wanted, setWanted] = useState<(typeof VIEWS)[number]>('Form');
   const [running, setRunning] = useState(false);

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import type { ShownCall, Status } from '../../inspector/messages.ts';
+import type { LoggedCall, Status } from '../../inspector/messages.ts';
 import { Mark } from '../report/parts.tsx';
 
-type Tone = 'passed' | 'failed' | 'error' | 'skipped' | 'running';
+type Label = { word: string; tone: 'passed' | 'failed' | 'error' | 'skipped' | 'running' };
 
-export const STATUSES: Record<Status, { word: string; tone: Tone }> = {
+export const STATUSES: Record<Status, Label> = {
   completed: { word: 'completed', tone: 'passed' },
   pending: { word: 'running', tone: 'running' },
   awaiting_user: { word: 'waits for you', tone: 'error' },
@@ -16,18 +16,19 @@ export const STATUSES: Record<Status, { word: string; tone: Tone }> = {
   not_sent: { word: 'not sent', tone: 'error' },
 };
 
-/** An answer that breaks the tool's own `outputSchema` does not pass. */
-const breaksSchema = ({ status, schemaErrors }: ShownCall): boolean =>
-  status === 'completed' && schemaErrors.length > 0;
+/** A completed call is green only if its outcome and its `outputSchema` agree. */
+export function labelOf({ status, outcome, schemaErrors }: LoggedCall): Label {
+  if (status !== 'completed') return STATUSES[status];
+  if (schemaErrors.length) return { word: 'invalid output', tone: 'failed' };
+  if (outcome === 'needs_confirmation') return { word: 'needs confirmation', tone: 'error' };
+  return STATUSES[outcome === 'refused' || outcome === 'failed' ? outcome : status];
+}
 
-export const toneOf = (call: ShownCall): Tone => (breaksSchema(call) ? 'failed' : STATUSES[call.status].tone);
-export const wordOf = (call: ShownCall): string => (breaksSchema(call) ? 'invalid output' : STATUSES[call.status].word);
-
-export function CallMark({ call }: { call: ShownCall }): VNode {
-  const tone = toneOf(call);
+export function CallMark({ call }: { call: LoggedCall }): VNode {
+  const { word, tone } = labelOf(call);
   return tone === 'running' ? (
     <span class="spinner" role="img" aria-label="running" />
   ) : (
-    <Mark status={tone} label={wordOf(call)} />
+    <Mark status={tone} label={word} />
   );
 }

@@ -1,19 +1,19 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { PageState, ShownCall } from '../../inspector/messages.ts';
+import type { LoggedCall, PageState } from '../../inspector/messages.ts';
 import type { Tool } from '../../model/records.ts';
 import { plural, printable } from '../../util/text.ts';
 import { Search } from '../report/parts.tsx';
 import { arrowKeys, escapeInvisible, focus } from './parts.tsx';
-import { toneOf } from './status.tsx';
+import { labelOf } from './status.tsx';
 
 export const keyOf = ({ name, frameId }: Tool): string => `${frameId} ${name}`;
 
 const onArrow = arrowKeys('.tool', (to) => to.click());
 
-function Counts({ calls }: { calls: ShownCall[] }): VNode | null {
+function Counts({ calls }: { calls: LoggedCall[] }): VNode | null {
   const sent = calls.filter(({ status }) => status !== 'not_sent');
-  const failed = sent.filter((call) => toneOf(call) === 'failed').length;
+  const failed = sent.filter((call) => labelOf(call).tone === 'failed').length;
   if (!sent.length) return null;
   const words = `${plural(sent.length, 'call')}${failed ? `, ${failed} failed` : ''}`;
   return (
@@ -25,7 +25,7 @@ function Counts({ calls }: { calls: ShownCall[] }): VNode | null {
 
 export function Tools(props: {
   page: PageState;
-  calls: ShownCall[];
+  calls: LoggedCall[];
   current?: Tool;
   onChoose(tool: Tool): void;
 }): VNode {

@@ -3,7 +3,7 @@ import type { CallRecord, Tool } from '../model/records.ts';
 import { shownEffect } from '../model/shown.ts';
 import type { Json } from '../util/json.ts';
 import { plural, truncate } from '../util/text.ts';
-import type { ShownCall } from './messages.ts';
+import type { LoggedCall } from './messages.ts';
 
 const MAX_CHARS = 100_000;
 
@@ -15,8 +15,8 @@ function clipped(value: Json): Json {
 }
 
 /** `call` is already redacted. */
-export function shownCall(call: CallRecord, kind: Tool['kind']): ShownCall {
-  const { toolName, frameId, input, status, durationMs, errorSource: source, effects } = call;
+export function loggedCall(call: CallRecord, kind: Tool['kind']): LoggedCall {
+  const { toolName, frameId, input, status, outcome, durationMs, errorSource: source, effects } = call;
   const answered = status === 'completed' || status === 'refused';
   const notes = [
     status === 'awaiting_user' && 'The form is filled and waits for a person. Submit it in the live view.',
@@ -32,7 +32,7 @@ export function shownCall(call: CallRecord, kind: Tool['kind']): ShownCall {
     ...(call.warnings ?? []),
   ];
   return {
-    ...{ toolName, frameId, input, status, durationMs, kind },
+    ...{ toolName, frameId, input, status, outcome, durationMs, kind },
     value: answered ? clipped(call.value) : undefined,
     error: call.error === null ? undefined : truncate(call.error, MAX_CHARS),
     schemaErrors: call.outputErrors ?? [],
