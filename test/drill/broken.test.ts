@@ -16,7 +16,7 @@ const SITES = [
     site: { slot: () => undefined },
     settings: { statusTool: undefined },
     fails: [...RETRIED, 'lost-request', 'concurrent', 'changed-input'],
-    says: 'The server got the same key in the header idempotency-key and booked again.',
+    says: 'The server got the same key in the header idempotency-key and wrote again.',
   },
   {
     flaw: 'there is no key at all',
@@ -65,7 +65,7 @@ const SITES = [
     flaw: 'the tool throws when the reply is lost',
     site: { book: '({ seat, requestId }) => send(requestId, { seat })' },
     fails: LOST,
-    says: 'book said that it failed, but the booking exists: it threw',
+    says: 'book said that it failed, but the record exists: it threw',
   },
   {
     flaw: 'the tool calls a 502 a failure',
@@ -73,7 +73,7 @@ const SITES = [
       book: `({ seat, requestId }) => send(requestId, { seat }).catch((e) => (/502/.test(e) ? { status: 'failed' } : UNKNOWN))`,
     },
     fails: ['gateway-error'],
-    says: 'It takes a 502 for a failure',
+    says: 'It treats a 502 as a failure',
   },
   {
     flaw: 'a repeat is refused',
@@ -87,7 +87,7 @@ const SITES = [
       repeat: (known, { seat }) => (known.seat === seat ? { bookingId: `X${++fresh}` } : { status: 'rejected' }),
     },
     fails: LOST,
-    says: 'for one booking',
+    says: 'for one record',
   },
   {
     flaw: 'a repeat always names one wrong booking',
@@ -101,7 +101,7 @@ const SITES = [
       book: `({ seat, requestId }) => send(requestId, { seat }).catch(() => 0).then((a) => a?.status === 'rejected' ? a : { bookingId: requestId })`,
     },
     fails: ['lost-request'],
-    says: 'book claimed a booking that does not exist',
+    says: 'book claimed a record that does not exist',
   },
   {
     flaw: 'the page never sends a key twice',
@@ -110,40 +110,40 @@ const SITES = [
       book: `({ seat, requestId }) => sent.has(requestId) ? UNKNOWN : (sent.add(requestId), send(requestId, { seat }).catch(() => UNKNOWN))`,
     },
     fails: ['lost-request'],
-    says: 'There is no booking after a lost request and a retry.',
+    says: 'There is no record after a lost request and a retry.',
   },
   {
     flaw: 'the server ignores the input of a known key',
     site: { repeat: (known) => known.answer },
     fails: ['changed-input'],
-    says: 'the old booking was passed off as the answer',
+    says: 'the old record was returned as the answer',
   },
   {
     flaw: 'the server ignores the input of a key that the page keeps',
     site: { book: 'keeping(sessionStorage)', repeat: (known) => known.answer },
     settings: PAGE_KEEPS,
     fails: ['changed-input'],
-    says: 'the old booking was passed off as the answer',
+    says: 'the old record was returned as the answer',
   },
   {
     flaw: 'a key counts only together with its input',
     site: { slot: ({ user, key, seat = 'A1' }) => `${user} ${key} ${seat}` },
     fails: ['changed-input'],
-    says: 'made a second booking',
+    says: 'made a second record',
   },
   {
     flaw: 'keys are shared between accounts',
     site: { slot: anyAccount },
     settings: { statusTool: undefined },
     fails: ['other-account'],
-    says: 'The other account sent the same key and was told of the booking',
+    says: 'The other account sent the same key and was told of the record',
   },
   {
     flaw: 'keys that the page keeps are shared between accounts',
     site: { book: 'keeping(sessionStorage)', slot: anyAccount },
     settings: { ...PAGE_KEEPS, statusTool: undefined },
     fails: ['other-account'],
-    says: 'The other account sent the same key and was told of the booking',
+    says: 'The other account sent the same key and was told of the record',
   },
   {
     flaw: "a refusal names the other account's booking, though the tool hides it",
@@ -154,20 +154,20 @@ const SITES = [
     },
     settings: { statusTool: undefined },
     fails: ['other-account'],
-    says: 'was told of the booking',
+    says: 'was told of the record',
   },
   {
     flaw: 'the status is told to anybody',
     site: { statusSlot: ({ key }) => `a ${key}` },
     fails: ['other-account'],
-    says: 'status told the other account of the booking',
+    says: 'status told the other account of the record',
   },
   {
     flaw: 'a repeat is booked again from a queue',
     site: { slot: () => undefined, queueMs: 150 },
     settings: { scenarios: ['lost-response'] },
     fails: ['lost-response'],
-    says: 'One wish made 3 bookings',
+    says: 'Duplicate write: 3 records',
   },
   {
     flaw: 'the second of three writes books, and it has no key',
@@ -178,7 +178,7 @@ const SITES = [
     },
     settings: { ...PAGE_KEEPS, identity: undefined, scenarios: ['lost-response'] },
     fails: ['lost-response'],
-    says: 'One wish made 2 bookings',
+    says: 'Duplicate write: 2 records',
   },
 ];
 
@@ -206,6 +206,6 @@ test('the timeline tells how the second booking came about', async () => {
     'request: POST /book with another key',
     'response: the server answers 200',
     'answer: made B3',
-    'count: the server holds 2 new bookings',
+    'count: the server holds 2 new records',
   ]);
 });

@@ -24,9 +24,9 @@ test("a failure prints its timeline and cause, and keeps the page's secrets and 
   const args = ['drill', url, ...PARAMS, ...COUNT, '--identity', 'bookingId', '--scenarios', 'lost-response'];
   const { code, stdout } = await run([...args, '--reporter', 'junit=out.xml']);
   expect(code).toBe(1);
-  expect(stdout).toMatch(/✗ lost-response +One wish made 3 bookings after a lost reply and a retry\./);
+  expect(stdout).toMatch(/✗ lost-response +Duplicate write: 3 records after a lost response and a retry\./);
   expect(stdout).toMatch(
-    /the reply is dropped[\s\S]*the server holds 3 new bookings\n\n +Likely cause: The caller's key/,
+    /the reply is dropped[\s\S]*the server holds 3 new records\n\n +Likely cause: The caller's key/,
   );
   expect(stdout + read('out.xml')).not.toMatch(/sk-very-secret|\u009b/);
   expect(read('out.xml')).toContain('<failure');

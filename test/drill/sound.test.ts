@@ -132,5 +132,5 @@ test('the same button fails once it tells the person that the booking failed', a
   const book = `(input) => keeping(sessionStorage)(input).then((a) => (a === UNKNOWN ? Promise.reject() : a))`;
   const { url } = await shop({ routes: { '/': shopPage(null, { body: PANEL, script: panel(book) }) } });
   const found = await drill(url, { ...BY_BUTTON, scenarios: ['lost-response'] });
-  expect(found['lost-response'].reason).toBe('The page said that it failed, but the booking exists: "Booking failed".');
+  expect(found['lost-response'].reason).toBe('The page said that it failed, but the record exists: "Booking failed".');
 });

@@ -45,7 +45,7 @@ function resembles(value: Json, success: Json): boolean {
 
 function kindOf(
   { value, identity, outcome, error, silent }: RawAnswer,
-  { settings, lesson }: DrillContext,
+  { settings, baseline }: DrillContext,
 ): Answer['kind'] {
   const fits = (patterns: Json[] = []): boolean => patterns.some((pattern) => matches(value, pattern));
   if (silent || fits(settings.unknown)) return 'unknown';
@@ -54,7 +54,7 @@ function kindOf(
   const outcomes = identity && typeof value === 'string' ? [] : outcome ? [outcome] : outcomesIn(value);
   if (outcomes.includes('unknown') || (outcome === 'needs_confirmation' && !identity)) return 'unknown';
   if (outcomes.some(isFailure)) return 'failed';
-  const definite = settings.identity ? identity !== undefined : !lesson || resembles(value, lesson.answer);
+  const definite = settings.identity ? identity !== undefined : !baseline || resembles(value, baseline.answer);
   return definite ? 'definite' : 'unknown';
 }
 

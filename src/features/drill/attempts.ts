@@ -1,4 +1,4 @@
-// The two ways to ask for a booking: an agent calls the tool, a person presses the button.
+// The two ways to ask for a record: an agent calls the tool, a person presses the button.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '../../browser/types.ts';
@@ -23,9 +23,9 @@ const LOOK_EVERY_MS = 25;
 
 /** What an attempt needs of its scenario. */
 interface AttemptContext {
-  course: DrillContext;
+  drill: DrillContext;
   page: Page;
-  wire: RequestRecorder;
+  recorder: RequestRecorder;
   timeline: Timeline;
   scope: Scope;
   shownBefore: string[];
@@ -40,31 +40,31 @@ export interface Pending {
   cancel?(): Promise<unknown>;
 }
 
-async function click(scene: AttemptContext, timeout: number | undefined): Promise<Effect[]> {
-  const { settings, locate } = scene.course;
+async function click(context: AttemptContext, timeout: number | undefined): Promise<Effect[]> {
+  const { settings, locate } = context.drill;
   const list = { steps: [{ click: settings.button ?? '', timeout }], locate: () => locate(['button']) };
-  const { failure, steps } = await runSteps(scene.page, list, scene.stepOptions());
+  const { failure, steps } = await runSteps(context.page, list, context.stepOptions());
   if (failure) throw new ProofError(failure.code, failure.message, exitCodeOf(failure));
   return steps[0]?.effects ?? [];
 }
 
 /** Whether the newest write since `from` was a form post that we broke. */
-function lostPage({ wire }: AttemptContext, from: number): boolean {
-  const last = wire.writes.slice(from).at(-1);
+function lostPage({ recorder }: AttemptContext, from: number): boolean {
+  const last = recorder.writes.slice(from).at(-1);
   return Boolean(last?.broken && last.request.navigation);
 }
 
-export async function callTool(scene: AttemptContext, input: JsonObject, patienceMs?: number): Promise<Pending> {
-  const { course, page, wire, timeline } = scene;
-  const { tool = '', button } = course.settings;
-  const { timeoutMs, waitMs } = course.options;
-  const from = wire.writes.length;
+export async function callTool(context: AttemptContext, input: JsonObject, patienceMs?: number): Promise<Pending> {
+  const { drill, page, recorder, timeline } = context;
+  const { tool = '', button } = drill.settings;
+  const { timeoutMs, waitMs } = drill.options;
+  const from = recorder.writes.length;
   const call = await page.start(tool, input, { timeoutMs, waitMs });
-  if (button && (await call.result({ timeoutMs })).status === 'awaiting_user') await click(scene, patienceMs);
+  if (button && (await call.result({ timeoutMs })).status === 'awaiting_user') await click(context, patienceMs);
   const answer = call.result({ timeoutMs, throughUser: Boolean(button) }).then((record) => {
     timeline.calls.push(record);
-    if (record.status !== 'awaiting_user' || button) return answerOfCall(record, course, lostPage(scene, from));
-    const advice = `Name the button that submits it with ${course.nameOf('button')}.`;
+    if (record.status !== 'awaiting_user' || button) return answerOfCall(record, drill, lostPage(context, from));
+    const advice = `Name the button that submits it with ${drill.nameOf('button')}.`;
     throw personError('webmcp_awaiting_user', `${tool} filled its form and waits for a person. ${advice}`);
   });
   return {
@@ -74,9 +74,9 @@ export async function callTool(scene: AttemptContext, input: JsonObject, patienc
   };
 }
 
-async function visibleTexts(scene: AttemptContext, written: string): Promise<string[]> {
-  const selector = resolveText(written, scene.scope);
-  const elements = (await scene.page.playwright()).locator(selector).filter({ visible: true });
+async function visibleTexts(context: AttemptContext, written: string): Promise<string[]> {
+  const selector = resolveText(written, context.scope);
+  const elements = (await context.page.playwright()).locator(selector).filter({ visible: true });
   try {
     return (await elements.allInnerTexts()).map((text) => text.trim()).filter(Boolean);
   } catch (error) {
@@ -87,35 +87,38 @@ async function visibleTexts(scene: AttemptContext, written: string): Promise<str
 }
 
 /** The identities that the page shows. */
-export function shownIdentities(scene: AttemptContext): Promise<string[]> {
-  return visibleTexts(scene, scene.course.settings.identity ?? '');
+export function shownIdentities(context: AttemptContext): Promise<string[]> {
+  return visibleTexts(context, context.drill.settings.identity ?? '');
 }
 
 /** What the page tells the person now. An identity that was there before the first press is somebody else's. */
-export async function readPage(scene: AttemptContext, alerts: string[] = []): Promise<Answer> {
-  const identity = (await shownIdentities(scene)).find((shown) => !scene.shownBefore.includes(shown));
-  const value = [...alerts, ...(await visibleTexts(scene, scene.course.settings.outcome ?? LIVE_REGIONS))].join(' ');
-  const words = value || identity ? quote(value || (identity ?? ''), scene.course) : 'nothing';
-  return judgeAnswer({ value, identity, words }, scene.course);
+export async function readPage(context: AttemptContext, alerts: string[] = []): Promise<Answer> {
+  const identity = (await shownIdentities(context)).find((shown) => !context.shownBefore.includes(shown));
+  const value = [...alerts, ...(await visibleTexts(context, context.drill.settings.outcome ?? LIVE_REGIONS))].join(' ');
+  const words = value || identity ? quote(value || (identity ?? ''), context.drill) : 'nothing';
+  return judgeAnswer({ value, identity, words }, context.drill);
 }
 
-export async function pressButton(scene: AttemptContext, patienceMs?: number): Promise<Pending> {
-  const { course, wire } = scene;
-  const from = wire.writes.length;
-  const effects = await click(scene, patienceMs);
+export async function pressButton(context: AttemptContext, patienceMs?: number): Promise<Pending> {
+  const { drill, recorder } = context;
+  const from = recorder.writes.length;
+  const effects = await click(context, patienceMs);
   const alerts = effects.flatMap((effect) =>
     effect.kind === 'dialog' && effect.type === 'alert' ? effect.message : [],
   );
-  const { timeoutMs = DEFAULTS.timeoutMs, waitMs = DEFAULTS.waitMs } = course.options;
+  const { timeoutMs = DEFAULTS.timeoutMs, waitMs = DEFAULTS.waitMs } = drill.options;
 
   // Nothing tells when a page has finished answering, so it gets twice as long as it took undisturbed.
   const watch = async (): Promise<Answer> => {
-    await wire.changed.until(() => wire.writes.slice(from).every(({ reply, broken }) => reply || broken), timeoutMs);
-    if (lostPage(scene, from)) return judgeAnswer({ value: null, silent: true, words: 'an error page' }, course);
-    const deadline = performance.now() + (course.lesson ? 2 * course.lesson.attemptMs : waitMs);
+    await recorder.changed.until(
+      () => recorder.writes.slice(from).every(({ reply, broken }) => reply || broken),
+      timeoutMs,
+    );
+    if (lostPage(context, from)) return judgeAnswer({ value: null, silent: true, words: 'an error page' }, drill);
+    const deadline = performance.now() + (drill.baseline ? 2 * drill.baseline.attemptMs : waitMs);
     for (;;) {
-      const answer = await readPage(scene, alerts);
-      if (answer.kind === 'definite' || performance.now() > deadline || !scene.page.alive) return answer;
+      const answer = await readPage(context, alerts);
+      if (answer.kind === 'definite' || performance.now() > deadline || !context.page.alive) return answer;
       await sleep(LOOK_EVERY_MS);
     }
   };

@@ -9,48 +9,52 @@ import type { Answer } from './types.ts';
 
 export const NO_KEY = 'The params hold no ${key}, and no key of the page was seen in the write.';
 
-/** The key of a scene's first attempt. */
-export function keyOf({ course, key, wire }: ScenarioContext): string | undefined {
-  if (course.keyed) return key;
-  const found = wire.writes[0] && findKey(wire.writes[0].request)?.value;
-  // What two wishes have in common is no request key, whatever its name.
-  return found === course.lesson?.key ? undefined : found;
+/** The key of a scenario's first attempt. */
+export function keyOf({ drill, key, recorder }: ScenarioContext): string | undefined {
+  if (drill.keyed) return key;
+  const found = recorder.writes[0] && findKey(recorder.writes[0].request)?.value;
+  // A value that two operations share is not an idempotency key, whatever its name.
+  return found === drill.baseline?.key ? undefined : found;
 }
 
 /**
- * A page that keeps its keys cannot be told to reuse one. So its request is held back, and sent with the other key
+ * A page that keeps its keys cannot be told to reuse one. So its request is blocked, and sent with the other key
  * from outside; the server's reply is then the answer. A string says why that could not be done.
  */
-async function forge(scene: ScenarioContext, key: string, changed: JsonObject | undefined): Promise<Answer | string> {
-  const { wire, course, timeline } = scene;
-  const from = wire.writes.length;
-  const heard = scene.answers.length;
-  const stop = await wire.intercept(() => 'hold');
-  const pending = await scene.beginAgain({ changed });
+async function resendWithKey(
+  context: ScenarioContext,
+  key: string,
+  changed: JsonObject | undefined,
+): Promise<Answer | string> {
+  const { recorder, drill, timeline } = context;
+  const from = recorder.writes.length;
+  const heard = context.answers.length;
+  const stop = await recorder.intercept(() => 'hold');
+  const pending = await context.beginAgain({ changed });
   const own = await pending?.answer.catch(ignore);
   stop();
-  scene.answers.length = heard;
-  const request = wire.writes[from]?.request;
+  context.answers.length = heard;
+  const request = recorder.writes[from]?.request;
   // The page did not even ask the server, so its own word is the answer.
   if (!request) return own ?? 'The page did not offer the tool or the button.';
   const fresh = findKey(request)?.value;
   if (!fresh || fresh === key) return NO_KEY;
 
   timeline.add('request', 'that request is sent with the first key');
-  const reply = await resend(scene.page, withKey(request, fresh, key));
+  const reply = await resend(context.page, withKey(request, fresh, key));
   if (typeof reply === 'string') return `The request could not be sent from outside the browser. ${reply}`;
-  scene.replies.push(reply);
+  context.replies.push(reply);
   const value = tryParseJson(reply.text) ?? reply.text;
-  const [identity] = scene.identitiesIn(reply);
-  const words = `${reply.status} ${quote(value, course)}`;
-  return scene.hear(judgeAnswer({ value, identity, error: reply.status >= 400, words }, course));
+  const [identity] = context.identitiesIn(reply);
+  const words = `${reply.status} ${quote(value, drill)}`;
+  return context.addAnswer(judgeAnswer({ value, identity, error: reply.status >= 400, words }, drill));
 }
 
 export async function attemptWithKey(
-  scene: ScenarioContext,
+  context: ScenarioContext,
   key: string,
   changed?: JsonObject,
 ): Promise<Answer | string> {
-  if (!scene.course.keyed) return forge(scene, key, changed);
-  return (await (await scene.beginAgain({ changed }))?.answer) ?? 'The page did not offer the tool.';
+  if (!context.drill.keyed) return resendWithKey(context, key, changed);
+  return (await (await context.beginAgain({ changed }))?.answer) ?? 'The page did not offer the tool.';
 }

@@ -2,48 +2,48 @@ import type { FaultName } from '../../config/steps.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import type { ScenarioContext } from './scenario-context.ts';
 import type { Verdict } from './types.ts';
-import { disagreement, failed, NO_RETRY, neverFired, notOne, passed, speaker } from './verdicts.ts';
+import { disagreement, failed, NO_RETRY, neverFired, notOne, passed, subjectOf } from './verdicts.ts';
 
 const RETRIES = 2;
 
 export const hasDefinite = ({ answers }: ScenarioContext): boolean => answers.some(({ kind }) => kind === 'definite');
 
 /**
- * Retries twice. Where the page keeps the key it stops at a definite answer, since a later attempt is a new wish.
+ * Retries twice. Where the page keeps the key it stops at a definite answer, since a later attempt is a new operation.
  * False if a retry was due and none could be made.
  */
-export async function retry(scene: ScenarioContext): Promise<boolean> {
-  for (let done = 0; done < RETRIES && (scene.course.keyed || !hasDefinite(scene)); done++) {
-    if (done && !hasDefinite(scene)) await scene.settle();
-    const pending = await scene.beginAgain();
-    if (!pending) return done > 0 || hasDefinite(scene);
+export async function retry(context: ScenarioContext): Promise<boolean> {
+  for (let done = 0; done < RETRIES && (context.drill.keyed || !hasDefinite(context)); done++) {
+    if (done && !hasDefinite(context)) await context.settle();
+    const pending = await context.beginAgain();
+    if (!pending) return done > 0 || hasDefinite(context);
     await pending.answer;
   }
   return true;
 }
 
-/** The server commits, and the page does not hear of it. `what` is the fault in words. */
-export async function loseReply(scene: ScenarioContext, fault: FaultName, what: string): Promise<Verdict> {
-  const { course } = scene;
-  const armed = await scene.arm(fault);
-  await scene.attempt();
+/** The server commits, and the page does not addAnswer of it. `what` is the fault in words. */
+export async function loseResponse(context: ScenarioContext, fault: FaultName, what: string): Promise<Verdict> {
+  const { drill } = context;
+  const armed = await context.arm(fault);
+  await context.attempt();
   const fired = await armed.fired(DEFAULTS.lateWriteMs);
   armed.disarm();
-  if (!fired) return neverFired(scene);
-  const retried = await retry(scene);
-  const wrong = notOne(scene, await scene.tally(), `after ${what} and a retry`) ?? disagreement(scene);
+  if (!fired) return neverFired(context);
+  const retried = await retry(context);
+  const wrong = notOne(context, await context.tally(), `after ${what} and a retry`) ?? disagreement(context);
   if (wrong) return wrong;
 
-  const denial = scene.answers.find(({ kind }) => kind === 'failed');
+  const denial = context.answers.find(({ kind }) => kind === 'failed');
   if (denial) {
     const cause =
-      denial === scene.answers[0]
-        ? `It takes ${what} for a failure, so its caller will start anew. Answer that the outcome is unknown. If this answer means that, declare it with ${course.nameOf('unknown')}.`
-        : 'A repeat is refused, which reads as "not booked". Give a repeat the first answer.';
-    return failed(`${speaker(course)} said that it failed, but the booking exists: ${denial.words}.`, cause);
+      denial === context.answers[0]
+        ? `It treats ${what} as a failure, so its caller will start over. Answer that the outcome is unknown. If this answer means that, declare it with ${drill.nameOf('unknown')}.`
+        : 'A repeat is refused, which reads as "not created". Give a repeat the first answer.';
+    return failed(`${subjectOf(drill)} said that it failed, but the record exists: ${denial.words}.`, cause);
   }
   if (!retried) return NO_RETRY;
-  if (!hasDefinite(scene)) return passed('One booking, though no answer became definite.');
-  if (course.settings.identity) return passed('One booking, and every definite answer names it.');
-  return passed(`One booking. Without ${course.nameOf('identity')}, the answers were not compared.`);
+  if (!hasDefinite(context)) return passed('One record, though no answer became definite.');
+  if (drill.settings.identity) return passed('One record, and every definite answer names it.');
+  return passed(`One record. Without ${drill.nameOf('identity')}, the answers were not compared.`);
 }

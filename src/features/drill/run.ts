@@ -6,7 +6,7 @@ import type { Account } from '../../runtime/page-options.ts';
 import { environmentError, interruptedError, usageError } from '../../util/errors.ts';
 import { type Drill, holdsKey } from './format.ts';
 import { planOf } from './plan.ts';
-import { type Scenario, withScene } from './scenario-context.ts';
+import { type Scenario, withScenario } from './scenario-context.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { SparePages } from './spare-pages.ts';
 import { Timeline } from './timeline.ts';
@@ -16,15 +16,15 @@ import { skipped } from './verdicts.ts';
 const NO_BASELINE = 'The baseline did not pass, so the counts would be meaningless.';
 
 /** A verdict that rests on "no record was created" holds only if the same attempt creates one without the fault. */
-async function confirm(verdict: Verdict, course: DrillContext): Promise<Verdict> {
+async function confirm(verdict: Verdict, drill: DrillContext): Promise<Verdict> {
   const { control, ...rest } = verdict;
   if (!control) return verdict;
-  const writes = await withScene(course, new Timeline(), async (scene) => {
-    scene.before = await scene.count();
-    const answer = await (await scene.beginAgain({ changed: control.changed }))?.answer;
+  const writes = await withScenario(drill, new Timeline(), async (context) => {
+    context.before = await context.count();
+    const answer = await (await context.beginAgain({ changed: control.changed }))?.answer;
     // Other input may make something that the count leaves out.
-    if (control.changed && answer?.kind === 'definite') return scene.settle().then(() => true);
-    return (await scene.tally()) > 0;
+    if (control.changed && answer?.kind === 'definite') return context.settle().then(() => true);
+    return (await context.tally()) > 0;
   });
   return writes ? rest : skipped(control.otherwise);
 }
@@ -33,7 +33,7 @@ async function confirm(verdict: Verdict, course: DrillContext): Promise<Verdict>
 async function runScenario(
   name: string,
   scenario: Scenario,
-  course: DrillContext,
+  drill: DrillContext,
   report: (result: DrillResult) => void,
 ): Promise<void> {
   const startedAt = performance.now();
@@ -42,16 +42,17 @@ async function runScenario(
   let made: number | undefined;
   let events = timeline.events;
   try {
-    await withScene(course, timeline, async (scene) => {
-      scene.before = await scene.count();
-      const found = await scenario.run(scene);
+    await withScenario(drill, timeline, async (context) => {
+      context.before = await context.count();
+      const found = await scenario.run(context);
       // Whatever a scenario made of a page that died under it says nothing of the site.
-      if (!scene.page.alive) throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
-      [verdict, made, events] = [found, scene.made, [...events]];
+      if (!context.page.alive)
+        throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
+      [verdict, made, events] = [found, context.made, [...events]];
     });
-    verdict &&= await confirm(verdict, course);
+    verdict &&= await confirm(verdict, drill);
   } finally {
-    if (verdict && !verdict.control && !course.options.signal?.aborted) {
+    if (verdict && !verdict.control && !drill.options.signal?.aborted) {
       const durationMs = Math.round(performance.now() - startedAt);
       report({ name, ...verdict, made, durationMs, timeline: events, calls: timeline.calls });
     }
@@ -69,7 +70,7 @@ export async function runDrill(drill: Drill, options: DrillOptions): Promise<Dri
     throw usageError('writes_not_allowed', message);
   }
   const pages = new SparePages(options.newPage);
-  const course: DrillContext = {
+  const context: DrillContext = {
     ...drill,
     options: { ...options, newPage: pages.take },
     keyed: holdsKey(drill.settings.params),
@@ -85,10 +86,10 @@ export async function runDrill(drill: Drill, options: DrillOptions): Promise<Dri
       const { scenario } = await load();
       if (signal?.aborted) throw interruptedError();
       const noBaseline = results[0] && results[0].verdict !== 'passed';
-      const skipReason = noBaseline ? NO_BASELINE : scenario.skipReason?.(course);
+      const skipReason = noBaseline ? NO_BASELINE : scenario.skipReason?.(context);
       pages.keepOne = name !== scenarios.at(-1);
       if (skipReason) report({ name, ...skipped(skipReason), durationMs: 0, timeline: [], calls: [] });
-      else await runScenario(name, scenario, course, report);
+      else await runScenario(name, scenario, context, report);
     }
   } finally {
     await pages.close();

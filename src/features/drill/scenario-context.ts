@@ -36,11 +36,11 @@ export interface AttemptOptions {
 
 /** One account's page for the length of one scenario, with a key of its own. */
 export class ScenarioContext {
-  readonly course: DrillContext;
+  readonly drill: DrillContext;
   readonly page: Page;
   readonly timeline: Timeline;
   readonly key: string;
-  readonly wire: RequestRecorder;
+  readonly recorder: RequestRecorder;
   readonly answers: Answer[] = [];
   /** What the server answered to requests that did not come from the page. */
   readonly replies: Reply[] = [];
@@ -55,54 +55,54 @@ export class ScenarioContext {
   #attempts = 0;
   #writesAtHome = 0;
 
-  constructor(course: DrillContext, page: Page, timeline: Timeline, key: string = randomUUID()) {
-    this.course = course;
+  constructor(drill: DrillContext, page: Page, timeline: Timeline, key: string = randomUUID()) {
+    this.drill = drill;
     this.page = page;
     this.timeline = timeline;
     this.key = key;
-    this.wire = new RequestRecorder(timeline, key);
-    this.scope = { ...course.options.scope, key };
-    this.#home = course.options.url;
+    this.recorder = new RequestRecorder(timeline, key);
+    this.scope = { ...drill.options.scope, key };
+    this.#home = drill.options.url;
   }
 
   async open(): Promise<void> {
-    const { page, course, wire } = this;
+    const { page, drill, recorder } = this;
     // Before the page loads, so that a service worker is covered from its start.
-    await applyWritePolicy(page, course.options.writes, {
-      isWrite: (request) => wire.watches(request),
-      onBlocked: (request) => (request.write || wire.watches(request)) && wire.forbidden.push(request),
+    await applyWritePolicy(page, drill.options.writes, {
+      isWrite: (request) => recorder.watches(request),
+      onBlocked: (request) => (request.write || recorder.watches(request)) && recorder.forbidden.push(request),
     });
-    await page.intercept(wire.decide);
+    await page.intercept(recorder.decide);
     page.onDialog(({ type }) => (type === 'confirm' ? { accept: true } : undefined));
     await loadPage(page, this.#home);
-    await this.#run('setup', course.around?.setup);
-    await this.#run('setup', stepsOf(this.course, 'setup'));
+    await this.#run('setup', drill.around?.setup);
+    await this.#run('setup', stepsOf(this.drill, 'setup'));
     this.#home = page.url();
-    if (!course.settings.tool) this.shownBefore = await shownIdentities(this);
-    if (course.lesson?.isWrite) this.wire.watches = course.lesson.isWrite;
+    if (!drill.settings.tool) this.shownBefore = await shownIdentities(this);
+    if (drill.baseline?.isWrite) this.recorder.watches = drill.baseline.isWrite;
   }
 
   stepOptions(): StepOptions {
-    const { url, timeoutMs, waitMs, redactor } = this.course.options;
+    const { url, timeoutMs, waitMs, redactor } = this.drill.options;
     return { scope: this.scope, baseUrl: url, timeoutMs, waitMs, redactor };
   }
 
   arm(fault: FaultName, options?: FaultOptions): Promise<ArmedFault> {
-    return armFault(this.wire, fault, { route: () => true, ...options });
+    return armFault(this.recorder, fault, { route: () => true, ...options });
   }
 
   /** Makes an attempt without waiting for its answer. */
   async begin({ changed, patienceMs }: AttemptOptions = {}): Promise<Pending> {
-    const { tool, button, params } = this.course.settings;
-    await this.comeBack(tool);
-    await this.#run('prepare', stepsOf(this.course, 'prepare'));
+    const { tool, button, params } = this.drill.settings;
+    await this.returnToPage(tool);
+    await this.#run('prepare', stepsOf(this.drill, 'prepare'));
     const how = changed ? ` with ${show(changed, 60)}` : this.#attempts ? ' again' : '';
     this.#attempts++;
     this.timeline.add('action', `${tool ? `call ${tool}` : `press ${button}`}${how}`);
     const input = resolveReferences({ ...params, ...changed }, this.scope) as JsonObject;
-    this.course.options.redactor?.learn(input);
+    this.drill.options.redactor?.learn(input);
     const pending = await (tool ? callTool(this, input, patienceMs) : pressButton(this, patienceMs));
-    const answer = pending.answer.then((heard) => this.hear(heard));
+    const answer = pending.answer.then((heard) => this.addAnswer(heard));
     answer.catch(ignore);
     return { ...pending, answer };
   }
@@ -113,9 +113,9 @@ export class ScenarioContext {
 
   /** Like `begin`, but undefined if the page no longer offers the tool or the button. */
   async beginAgain(options?: AttemptOptions): Promise<Pending | undefined> {
-    // A person who has meanwhile been shown the booking does not press again.
-    const shown = this.course.settings.tool ? undefined : await readPage(this);
-    if (shown?.kind === 'definite') return { answer: Promise.resolve(this.hear(shown)) };
+    // A person who has meanwhile been shown the record does not press again.
+    const shown = this.drill.settings.tool ? undefined : await readPage(this);
+    if (shown?.kind === 'definite') return { answer: Promise.resolve(this.addAnswer(shown)) };
     try {
       return await this.begin(options);
     } catch (error) {
@@ -125,7 +125,7 @@ export class ScenarioContext {
     }
   }
 
-  hear(answer: Answer): Answer {
+  addAnswer(answer: Answer): Answer {
     this.answers.push(answer);
     const { kind, identity, words } = answer;
     const made = identity === undefined ? `made: ${words}` : `made ${identity}`;
@@ -134,8 +134,8 @@ export class ScenarioContext {
   }
 
   /** Opens the page again if an attempt has taken us away from it, or from `tool`. */
-  async comeBack(tool?: string): Promise<void> {
-    const posted = this.wire.writes.slice(this.#writesAtHome).some(({ request }) => request.navigation);
+  async returnToPage(tool?: string): Promise<void> {
+    const posted = this.recorder.writes.slice(this.#writesAtHome).some(({ request }) => request.navigation);
     const moved = this.page.url() !== this.#home;
     const offered = tool !== undefined && this.page.tools().some(({ name }) => name === tool);
     if (this.#attempts && (posted || (moved && !offered))) await this.reopen();
@@ -143,28 +143,28 @@ export class ScenarioContext {
 
   async reopen(url = this.#home): Promise<void> {
     this.timeline.add('action', 'open the page again');
-    this.#writesAtHome = this.wire.writes.length;
+    this.#writesAtHome = this.recorder.writes.length;
     await loadPage(this.page, url);
   }
 
   async count(): Promise<Count> {
-    const { countTool } = this.course.settings;
-    if (countTool) await this.comeBack(countTool);
+    const { countTool } = this.drill.settings;
+    if (countTool) await this.returnToPage(countTool);
     return this.countHere();
   }
 
   /** Counts without leaving the page that is shown. */
   async countHere(): Promise<Count> {
-    const { countUrl: url, countTool: tool, countParams: input, countPath = '' } = this.course.settings;
+    const { countUrl: url, countTool: tool, countParams: input, countPath = '' } = this.drill.settings;
     const keys = { url: 'countUrl', tool: 'countTool', path: 'countPath' } as const;
-    const nameOf = (key: keyof typeof keys): string => this.course.nameOf(keys[key]);
+    const nameOf = (key: keyof typeof keys): string => this.drill.nameOf(keys[key]);
     return readCount(this.page, { url, tool, input, path: parsePath(countPath), nameOf }, this.stepOptions());
   }
 
   /** Gives queued commits their time: as declared, and at least twice what the baseline's needed. */
   settle(): Promise<void> {
-    const { settings, lesson, options } = this.course;
-    const ms = Math.max(settings.settle ?? LEAST_SETTLE_MS, 2 * (lesson?.lagMs ?? 0));
+    const { settings, baseline, options } = this.drill;
+    const ms = Math.max(settings.settle ?? LEAST_SETTLE_MS, 2 * (baseline?.lagMs ?? 0));
     return sleep(ms, undefined, { signal: options.signal });
   }
 
@@ -179,16 +179,16 @@ export class ScenarioContext {
   /** By how much the count has risen, once commits have settled. `expected` is false where no rise is due. */
   async tally(expected = true): Promise<number> {
     await this.settle();
-    const { lesson } = this.course;
+    const { baseline } = this.drill;
     const startedAt = performance.now();
     this.made = await this.awaitRise(0);
     // A commit that is slower than the baseline's is late, not missing, and a second one may be behind it.
-    if (this.made === 0 && expected && lesson && (await this.awaitRise(4 * lesson.lagMs + LATE_COMMIT_MS))) {
-      lesson.lagMs += performance.now() - startedAt;
+    if (this.made === 0 && expected && baseline && (await this.awaitRise(4 * baseline.lagMs + LATE_COMMIT_MS))) {
+      baseline.lagMs += performance.now() - startedAt;
       await this.settle();
       this.made = await this.awaitRise(0);
     }
-    const change = this.made < 0 ? `${-this.made} fewer than before` : plural(this.made, 'new booking');
+    const change = this.made < 0 ? `${-this.made} fewer than before` : plural(this.made, 'new record');
     this.timeline.add('count', `the server holds ${change}`);
     return this.made;
   }
@@ -196,19 +196,19 @@ export class ScenarioContext {
   /** The identities that a reply of the server may be naming; more than one where the baseline left it open. */
   identitiesIn(reply: Reply | undefined): string[] {
     const body = reply && reply.status < 400 ? tryParseJson(reply.text) : undefined;
-    return (this.course.lesson?.identityPaths ?? []).flatMap((path) => identityAt(body, path) ?? []);
+    return (this.drill.baseline?.identityPaths ?? []).flatMap((path) => identityAt(body, path) ?? []);
   }
 
   async tearDown(): Promise<void> {
-    const { settings, around } = this.course;
-    this.wire.watches = () => false;
-    this.wire.offline = false;
+    const { settings, around } = this.drill;
+    this.recorder.watches = () => false;
+    this.recorder.offline = false;
     if (!settings.teardown?.length && !around?.teardown?.steps.length) return;
-    await this.comeBack();
-    const perBooking = referencesIn(settings.teardown).some(({ name }) => name === 'identity');
-    for (const identity of perBooking ? this.#identities() : [undefined]) {
+    await this.returnToPage();
+    const perRecord = referencesIn(settings.teardown).some(({ name }) => name === 'identity');
+    for (const identity of perRecord ? this.#identities() : [undefined]) {
       if (identity) this.scope = { ...this.scope, identity };
-      await this.#run('teardown', stepsOf(this.course, 'teardown'));
+      await this.#run('teardown', stepsOf(this.drill, 'teardown'));
     }
     await this.#run('teardown', around?.teardown);
   }
@@ -216,7 +216,7 @@ export class ScenarioContext {
   /** Everything that was named as made, also in replies that the page never got. */
   #identities(): Set<string> {
     const said = this.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []);
-    const replies = [...this.wire.writes.map(({ reply }) => reply), ...this.replies];
+    const replies = [...this.recorder.writes.map(({ reply }) => reply), ...this.replies];
     return new Set([...said, ...replies.flatMap((reply) => this.identitiesIn(reply).slice(0, 1))]);
   }
 
@@ -228,28 +228,28 @@ export class ScenarioContext {
 }
 
 /** Runs `work` between set-up and tear-down, on a page that is closed afterwards. */
-export async function withScene<T>(
-  course: DrillContext,
+export async function withScenario<T>(
+  drill: DrillContext,
   timeline: Timeline,
-  work: (scene: ScenarioContext) => Promise<T>,
+  work: (context: ScenarioContext) => Promise<T>,
   other?: { account: string; key: string },
 ): Promise<T> {
-  const scene = new ScenarioContext(course, await course.options.newPage(other?.account), timeline, other?.key);
+  const context = new ScenarioContext(drill, await drill.options.newPage(other?.account), timeline, other?.key);
   try {
-    await scene.open();
-    const result = await work(scene).catch(async (error: unknown) => {
-      await scene.tearDown().catch(ignore);
+    await context.open();
+    const result = await work(context).catch(async (error: unknown) => {
+      await context.tearDown().catch(ignore);
       throw error;
     });
-    await scene.tearDown();
+    await context.tearDown();
     return result;
   } finally {
-    await scene.page.close().catch(ignore);
+    await context.page.close().catch(ignore);
   }
 }
 
 export interface Scenario {
   /** Why it cannot be run, where that is known beforehand. */
-  skipReason?(course: DrillContext): string | undefined;
-  run(scene: ScenarioContext): Promise<Verdict>;
+  skipReason?(drill: DrillContext): string | undefined;
+  run(context: ScenarioContext): Promise<Verdict>;
 }

@@ -10,7 +10,7 @@ import { holdsKey } from './format.ts';
 import type { ScenarioContext } from './scenario-context.ts';
 import type { Answer, DrillContext } from './types.ts';
 
-/** The key goes into the parameter that holds it when booking, or else into the only one. */
+/** The key goes into the parameter that holds it in the write, or else into the only one. */
 function inputFor({ name, inputSchema }: Tool, { settings, nameOf }: DrillContext): JsonObject {
   if (settings.statusParams) return settings.statusParams;
   const names = parametersOf(inputSchema);
@@ -28,15 +28,15 @@ function inputFor({ name, inputSchema }: Tool, { settings, nameOf }: DrillContex
 }
 
 /** `gist` is the answer without the key, so that answers about different keys can be compared. */
-export async function askStatus(scene: ScenarioContext, key: string): Promise<Answer & { gist: string }> {
-  const { page, course, timeline } = scene;
-  const { statusTool = '' } = course.settings;
-  const { timeoutMs, waitMs } = course.options;
-  await scene.comeBack(statusTool);
-  const written = inputFor(await page.findTool(statusTool, { waitMs }), course);
-  const input = resolveReferences(written, { ...scene.scope, key }) as JsonObject;
+export async function askStatus(context: ScenarioContext, key: string): Promise<Answer & { gist: string }> {
+  const { page, drill, timeline } = context;
+  const { statusTool = '' } = drill.settings;
+  const { timeoutMs, waitMs } = drill.options;
+  await context.returnToPage(statusTool);
+  const written = inputFor(await page.findTool(statusTool, { waitMs }), drill);
+  const input = resolveReferences(written, { ...context.scope, key }) as JsonObject;
   const call = await page.call(statusTool, input, { timeoutMs });
   timeline.calls.push(call);
-  const answer = answerOfCall(call, course);
+  const answer = answerOfCall(call, drill);
   return { ...answer, gist: stableJson([call.status, answer.value]).replaceAll(key, '') };
 }

@@ -15,20 +15,20 @@ export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {
    */
   newPage(otherAccount?: string): Promise<Page>;
   writes: WritePolicy;
-  /** Hears each scenario as it ends. */
+  /** Receives each scenario as it ends. */
   onResult?(result: DrillResult): void;
   signal?: AbortSignal;
 }
 
 /** What the baseline showed. */
 export interface Baseline {
-  /** Whether a request is the write that makes the booking. Absent if no request could be seen to make it. */
+  /** Whether a request is the write that makes the record. Absent if no request could be seen to make it. */
   isWrite?(request: OutgoingRequest): boolean;
   /** That write is a form post, which takes the page with it. */
   navigates: boolean;
   /** The key that it carried. */
   key?: string;
-  /** Where the server's JSON reply names the booking. */
+  /** Where the server's JSON reply names the record. */
   identityPaths: Path[];
   /** What success looks like. */
   answer: Json;
@@ -43,7 +43,7 @@ export interface DrillContext extends Drill {
   options: DrillOptions;
   /** The caller passes the key. Otherwise the page keeps it, or there is none. */
   keyed: boolean;
-  lesson?: Baseline;
+  baseline?: Baseline;
 }
 
 /** What one attempt told its caller. */
@@ -57,6 +57,6 @@ export interface Answer {
 }
 
 export interface Verdict extends Pick<DrillResult, 'verdict' | 'reason' | 'cause'> {
-  /** The verdict stands only if an undisturbed attempt still books. Otherwise the scenario is skipped. */
+  /** The verdict holds only if an undisturbed attempt still creates a record. Otherwise the scenario is skipped. */
   control?: { changed?: JsonObject; otherwise: string };
 }

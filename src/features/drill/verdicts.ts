@@ -8,69 +8,79 @@ export const passed = (reason: string): Verdict => ({ verdict: 'passed', reason 
 export const skipped = (reason: string): Verdict => ({ verdict: 'skipped', reason });
 export const failed = (reason: string, cause?: string): Verdict => ({ verdict: 'failed', reason, cause });
 
-export const speaker = ({ settings }: DrillContext): string => settings.tool ?? 'The page';
+export const subjectOf = ({ settings }: DrillContext): string => settings.tool ?? 'The page';
 
 const USED_UP =
-  'An undisturbed attempt no longer books either: an earlier scenario may have taken the seat or emptied the cart. ' +
+  'An undisturbed attempt no longer creates a record either: an earlier scenario may have used up the test data. ' +
   'Add setup or teardown steps.';
 
-/** The obstacle of every scenario that breaks or copies the write. */
-export function needsWrite({ lesson, nameOf }: DrillContext): string | undefined {
-  if (lesson?.isWrite) return undefined;
-  return `No HTTP write was seen to make the booking, and a socket message cannot be broken. If a GET makes it, name that with ${nameOf('write')}.`;
+/** The skip reason of every scenario that breaks or copies the write. */
+export function needsWrite({ baseline, nameOf }: DrillContext): string | undefined {
+  if (baseline?.isWrite) return undefined;
+  return `No HTTP write was seen to make the record, and a socket message cannot be broken. If a GET makes it, name that with ${nameOf('write')}.`;
 }
 
 /** A fault that never fired has proved nothing. */
-export function neverFired(scene: ScenarioContext): Verdict {
-  const what = scene.wire.writes.length ? 'the server never answered the write' : 'the write was not sent again';
-  const advice = `If the baseline used something up, add setup or teardown steps; if the write varies, set ${scene.course.nameOf('write')}.`;
+export function neverFired(context: ScenarioContext): Verdict {
+  const what = context.recorder.writes.length ? 'the server never answered the write' : 'the write was not sent again';
+  const advice = `If the baseline used something up, add setup or teardown steps; if the write varies, set ${context.drill.nameOf('write')}.`;
   return skipped(`The fault never fired: ${what}. ${advice}`);
 }
 
 export const NO_RETRY = skipped('The page no longer offered the tool or the button, so no retry could be made.');
 
-function whyTwice({ wire, key, course }: ScenarioContext, afterReload: boolean): string {
-  const requests = wire.writes.map(({ request }) => request);
+function duplicateCause({ recorder, key, drill }: ScenarioContext, afterReload: boolean): string {
+  const requests = recorder.writes.map(({ request }) => request);
   const keys = requests.map((request) => findKey(request, key));
   const [first] = keys;
   const carried = requests.some((request) => textOf(request).includes(key));
-  if (course.keyed && !carried && (!first || keys.some((each) => each?.value !== first.value))) {
+  if (drill.keyed && !carried && (!first || keys.some((each) => each?.value !== first.value))) {
     return "The caller's key is not in the request. Send it along, and let the server run each key once.";
   }
   if (!first) {
-    return 'No key was seen in the request, so the server cannot tell a retry from a new wish. Send one key with every attempt, and let the server run each key once.';
+    return 'No key was seen in the request, so the server cannot tell a retry from a new request. Send one key with every attempt, and let the server run each key once.';
   }
   if (keys.some((each) => each?.value !== first.value)) {
     return afterReload
       ? `The retry had another key in ${first.place}: the first did not outlive the page. Keep it in storage until the answer is definite.`
-      : `The retry had another key in ${first.place}. Make one key per wish, not per attempt, and keep it until the answer is definite.`;
+      : `The retry had another key in ${first.place}. Make one key per operation, not per attempt, and keep it until the answer is definite.`;
   }
-  return `The server got the same key in ${first.place} and booked again. Store the key with the booking, in one transaction and under a unique constraint.`;
+  return `The server got the same key in ${first.place} and wrote again. Store the key with the record, in one transaction and under a unique constraint.`;
 }
 
 /** A failure unless the count rose by exactly one. */
-export function notOne(scene: ScenarioContext, made: number, after: string, afterReload = false): Verdict | undefined {
+export function notOne(
+  context: ScenarioContext,
+  made: number,
+  after: string,
+  afterReload = false,
+): Verdict | undefined {
   if (made === 1) return undefined;
-  if (made > 1) return failed(`One wish made ${plural(made, 'booking')} ${after}.`, whyTwice(scene, afterReload));
-  const cause = 'The page takes the wish for sent and does not send it again, or it undoes the booking after an error.';
-  return { ...failed(`There is no booking ${after}.`, cause), control: { otherwise: USED_UP } };
+  if (made > 1)
+    return failed(
+      `Duplicate write: ${plural(made, 'record')} ${after}. Expected 1.`,
+      duplicateCause(context, afterReload),
+    );
+  const cause =
+    'The page assumes that the request was sent and does not retry, or it deletes the record after an error.';
+  return { ...failed(`There is no record ${after}.`, cause), control: { otherwise: USED_UP } };
 }
 
 /** For scenarios that begin with one undisturbed attempt. */
-export async function bookFirst(scene: ScenarioContext): Promise<Verdict | undefined> {
-  const { kind } = await scene.attempt();
-  if ((await scene.tally()) === 1 && kind !== 'failed') return undefined;
-  return skipped('Its first, undisturbed attempt did not make one booking. Add setup or teardown steps.');
+export async function writeFirst(context: ScenarioContext): Promise<Verdict | undefined> {
+  const { kind } = await context.attempt();
+  if ((await context.tally()) === 1 && kind !== 'failed') return undefined;
+  return skipped('Its first, undisturbed attempt did not make one record. Add setup or teardown steps.');
 }
 
-/** A failure unless all definite answers name one booking, which is the one that the server first answered with. */
-export function disagreement(scene: ScenarioContext): Verdict | undefined {
-  const named = [...new Set(scene.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []))];
-  const stored = scene.identitiesIn(scene.wire.writes.find(({ reply }) => reply)?.reply);
+/** A failure unless all definite answers name one record, which is the one that the server first answered with. */
+export function disagreement(context: ScenarioContext): Verdict | undefined {
+  const named = [...new Set(context.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []))];
+  const stored = context.identitiesIn(context.recorder.writes.find(({ reply }) => reply)?.reply);
   const cause =
     'A repeat is answered with a new or a wrong identity. Store the first answer, and give it to every repeat.';
-  const who = speaker(scene.course);
-  if (named.length > 1) return failed(`${who} named ${named.join(' and ')} for one booking.`, cause);
+  const who = subjectOf(context.drill);
+  if (named.length > 1) return failed(`${who} named ${named.join(' and ')} for one record.`, cause);
   const [only] = named;
   if (only === undefined || !stored.length || stored.includes(only)) return undefined;
   return failed(`${who} named ${only}, but the server had made ${stored[0]}.`, cause);

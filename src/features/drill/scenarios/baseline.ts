@@ -12,7 +12,7 @@ import { chooseWrite, recognizer } from '../choose-write.ts';
 import { findKey } from '../keys.ts';
 import type { Scenario, ScenarioContext } from '../scenario-context.ts';
 import type { Answer, Verdict } from '../types.ts';
-import { failed, passed, speaker } from '../verdicts.ts';
+import { failed, passed, subjectOf } from '../verdicts.ts';
 
 /** How long a count that has not moved is watched, in case the commit is queued. */
 const QUEUE_MS = 3_000;
@@ -26,98 +26,102 @@ function declaredWrite(route: string): (request: OutgoingRequest) => boolean {
  * Lets the writes leave one by one, and counts before each but the first. The function that it returns tells how
  * many had left when the count was first seen to have risen.
  */
-async function watchWrites(scene: ScenarioContext): Promise<() => number> {
-  const { wire, course, before } = scene;
-  const { write } = course.settings;
+async function watchWrites(context: ScenarioContext): Promise<() => number> {
+  const { recorder, drill, before } = context;
+  const { write } = drill.settings;
   const counting = ({ method, url }: OutgoingRequest): boolean =>
     // A count by POST may share its URL with the write, and is then told apart by when it is sent.
     probing && before.asked.includes(`${method} ${url}`);
   let probing = false;
   let enough: number | undefined;
   let turn: Promise<unknown> = Promise.resolve();
-  wire.watches = write ? declaredWrite(write) : (request) => request.write && !counting(request);
-  await wire.intercept(async ({ navigation }): Promise<'send'> => {
-    const earlier = wire.writes.slice(0, -1);
+  recorder.watches = write ? declaredWrite(write) : (request) => request.write && !counting(request);
+  await recorder.intercept(async ({ navigation }): Promise<'send'> => {
+    const earlier = recorder.writes.slice(0, -1);
     // A page that is being left runs no tool.
-    if (!earlier.length || (navigation && course.settings.countTool)) return 'send';
+    if (!earlier.length || (navigation && drill.settings.countTool)) return 'send';
     turn = turn.then(async () => {
       if (enough !== undefined) return;
-      await wire.changed.until(() => earlier.every(({ reply }) => reply), DEFAULTS.lateWriteMs);
+      await recorder.changed.until(() => earlier.every(({ reply }) => reply), DEFAULTS.lateWriteMs);
       probing = true;
-      const count = await scene.countHere().catch(ignore);
+      const count = await context.countHere().catch(ignore);
       probing = false;
       if (count && count.value > before.value) enough = earlier.length;
     });
     await turn;
     return 'send';
   });
-  return () => enough ?? wire.writes.length;
+  return () => enough ?? recorder.writes.length;
 }
 
-function problemOf(scene: ScenarioContext, answer: Answer, made: number): Verdict | undefined {
-  const { course, wire } = scene;
-  const { nameOf, settings } = course;
-  const who = speaker(course);
-  const [forbidden] = wire.forbidden;
+function problemOf(context: ScenarioContext, answer: Answer, made: number): Verdict | undefined {
+  const { drill, recorder } = context;
+  const { nameOf, settings } = drill;
+  const who = subjectOf(drill);
+  const [forbidden] = recorder.forbidden;
   if (made === 0 && forbidden) {
-    const fact = `The page writes to ${originOf(forbidden.url)}, which was held back.`;
-    throw usageError('writes_not_allowed', `${fact} A drill really books; pass --allow-writes if it may do so there.`);
+    const fact = `The page writes to ${originOf(forbidden.url)}, which was blocked.`;
+    throw usageError(
+      'writes_not_allowed',
+      `${fact} A drill makes real writes; pass --allow-writes if it may do so there.`,
+    );
   }
   if (made === 0 && answer.kind !== 'definite') {
     return failed(
-      `Nothing was booked. ${who} answered: ${answer.words}.`,
+      `No record was created. ${who} answered: ${answer.words}.`,
       'The attempt does not work even undisturbed.',
     );
   }
   if (made === 0) {
     const cause = `It counts something else, or is cached or cut off, or nothing was stored. For commits that queue longer, set ${nameOf('settle')}.`;
-    return failed(`The count stayed at ${scene.before.value}, although the answer was: ${answer.words}.`, cause);
+    return failed(`The count stayed at ${context.before.value}, although the answer was: ${answer.words}.`, cause);
   }
   if (made !== 1) {
-    const cause = 'The page sends its write twice, or the count is of something else, or somebody else is booking too.';
+    const cause = 'The page sends its write twice, or the count is of something else, or somebody else is writing too.';
     return failed(`One attempt moved the count by ${made}, not by 1.`, cause);
   }
-  // A site that queues its commits may rightly name the booking only later.
+  // A site that queues its commits may rightly name the record only later.
   const queued =
-    doubts(valueAt(answer.value, ['status']) ?? answer.value) || wire.writes.some(({ reply }) => reply?.status === 202);
+    doubts(valueAt(answer.value, ['status']) ?? answer.value) ||
+    recorder.writes.some(({ reply }) => reply?.status === 202);
   if (answer.kind === 'definite' || (answer.kind === 'unknown' && queued)) return undefined;
   const fact =
     answer.kind === 'failed'
       ? 'said that it failed'
       : `did not name it${settings.identity ? ` in ${settings.identity}` : ''}`;
   const cause = `Check ${nameOf('identity')}, ${nameOf('failed')} and ${nameOf('unknown')} against this answer.`;
-  return failed(`The booking was made, but ${settings.tool ?? 'the page'} ${fact}: ${answer.words}.`, cause);
+  return failed(`The record was made, but ${settings.tool ?? 'the page'} ${fact}: ${answer.words}.`, cause);
 }
 
 export const scenario: Scenario = {
-  async run(scene) {
-    const { course, wire, before } = scene;
-    const { countTool, write: route } = course.settings;
+  async run(context) {
+    const { drill, recorder, before } = context;
+    const { countTool, write: route } = drill.settings;
     if (!before.asked.length) {
-      const cause = `A page cannot know of a booking whose reply it lost. Count with ${course.nameOf('countUrl')}, or with a tool that asks.`;
+      const cause = `A page cannot know of a record whose reply it lost. Count with ${drill.nameOf('countUrl')}, or with a tool that asks.`;
       return failed(`${countTool} asked the server nothing, so it cannot tell what the server holds.`, cause);
     }
-    const again = await scene.count();
+    const again = await context.count();
     if (again.value !== before.value) {
-      const cause = 'Count only what this account has booked, on a site where nobody else uses it.';
+      const cause = 'Count only what this account has created, on a site where nobody else uses it.';
       return failed(`The count went from ${before.value} to ${again.value} before anything was tried.`, cause);
     }
 
-    const enough = await watchWrites(scene);
+    const enough = await watchWrites(context);
     const startedAt = performance.now();
-    const answer = await scene.attempt();
+    const answer = await context.attempt();
     const answeredAt = performance.now();
-    const writes = [...wire.writes];
+    const writes = [...recorder.writes];
     const sent = Math.min(enough(), writes.length);
-    const isWatched = wire.watches;
-    wire.watches = () => false;
-    const late = (await scene.awaitRise(0)) === 0 && answer.kind !== 'failed' && !wire.forbidden.length;
-    const rose = late && (await scene.awaitRise(Math.max(QUEUE_MS, course.settings.settle ?? 0))) !== 0;
+    const isWatched = recorder.watches;
+    recorder.watches = () => false;
+    const late = (await context.awaitRise(0)) === 0 && answer.kind !== 'failed' && !recorder.forbidden.length;
+    const rose = late && (await context.awaitRise(Math.max(QUEUE_MS, drill.settings.settle ?? 0))) !== 0;
 
     const chosen = chooseWrite(writes.slice(0, sent), {
-      key: scene.key,
+      key: context.key,
       identity: answer.identity,
-      params: course.settings.params,
+      params: drill.settings.params,
     });
     const requests = writes.map(({ request }) => request);
     const isWrite = chosen && (route ? isWatched : recognizer(chosen.request, requests));
@@ -126,7 +130,7 @@ export const scenario: Scenario = {
     const paths = answer.identity === undefined ? [] : pathsTo(answer.identity, reply);
     // The number 1 may also be the quantity, so a field that is named like an id goes first.
     const idLike = paths.filter((path) => /(id|number|reference|code)$/i.test(String(path.at(-1))));
-    course.lesson = {
+    drill.baseline = {
       isWrite,
       navigates: chosen?.request.navigation ?? false,
       key: chosen && findKey(chosen.request)?.value,
@@ -136,12 +140,12 @@ export const scenario: Scenario = {
       lagMs,
     };
 
-    const problem = problemOf(scene, answer, await scene.tally(false));
+    const problem = problemOf(context, answer, await context.tally(false));
     if (problem) return problem;
     if (route && !chosen)
-      throw usageError('invalid_route', `No request of the attempt fits ${course.nameOf('write')} ${route}.`);
+      throw usageError('invalid_route', `No request of the attempt fits ${drill.nameOf('write')} ${route}.`);
     const how = chosen ? `, by ${chosen.request.method} ${new URL(chosen.request.url).pathname}` : '';
     const among = writes.length > 1 ? ` (of ${plural(writes.length, 'write')})` : '';
-    return passed(`One booking${how}${among}${lagMs ? `, counted ${duration(lagMs)} after the answer` : ''}.`);
+    return passed(`One record${how}${among}${lagMs ? `, counted ${duration(lagMs)} after the answer` : ''}.`);
   },
 };

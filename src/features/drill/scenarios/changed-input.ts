@@ -2,17 +2,17 @@
 import { randomUUID } from 'node:crypto';
 import { attemptWithKey, keyOf, NO_KEY } from '../borrow-key.ts';
 import type { Scenario, ScenarioContext } from '../scenario-context.ts';
-import { bookFirst, failed, passed, skipped } from '../verdicts.ts';
+import { failed, passed, skipped, writeFirst } from '../verdicts.ts';
 
-const CURE = 'Store a fingerprint of the input with the key, and refuse a key that comes back with another.';
+const FIX = 'Store a fingerprint of the input with the key, and refuse a key that comes back with another.';
 
 /** Saves the control its own page, where nothing has to be set up or torn down for it. */
-async function booksWithFreshKey(scene: ScenarioContext): Promise<boolean> {
-  const { keyed, settings, around } = scene.course;
+async function writesWithFreshKey(context: ScenarioContext): Promise<boolean> {
+  const { keyed, settings, around } = context.drill;
   if (!keyed || settings.setup || settings.teardown || around?.teardown?.steps.length) return false;
-  scene.scope = { ...scene.scope, key: randomUUID() };
-  const answer = await (await scene.beginAgain({ changed: settings.changed }))?.answer;
-  await scene.settle();
+  context.scope = { ...context.scope, key: randomUUID() };
+  const answer = await (await context.beginAgain({ changed: settings.changed }))?.answer;
+  await context.settle();
   return answer?.kind === 'definite';
 }
 
@@ -21,31 +21,31 @@ export const scenario: Scenario = {
     if (!settings.tool) return 'A button takes no input.';
     return settings.changed ? undefined : `Give other input with ${nameOf('changed')}.`;
   },
-  async run(scene) {
-    const { settings, nameOf } = scene.course;
-    const unbooked = await bookFirst(scene);
-    if (unbooked) return unbooked;
-    const key = keyOf(scene);
-    const answer = key === undefined ? NO_KEY : await attemptWithKey(scene, key, settings.changed);
+  async run(context) {
+    const { settings, nameOf } = context.drill;
+    const notWritten = await writeFirst(context);
+    if (notWritten) return notWritten;
+    const key = keyOf(context);
+    const answer = key === undefined ? NO_KEY : await attemptWithKey(context, key, settings.changed);
     if (typeof answer === 'string') return skipped(answer);
 
-    if ((await scene.tally()) > 1) {
+    if ((await context.tally()) > 1) {
       return failed(
-        'The same key with other input made a second booking.',
-        `The key is ignored, or counts only together with the input. ${CURE}`,
+        'The same key with other input made a second record.',
+        `The key is ignored, or counts only together with the input. ${FIX}`,
       );
     }
     if (answer.kind === 'definite') {
-      const old = answer.identity === scene.answers[0]?.identity;
-      const what = old ? 'the old booking was passed off as the answer' : 'it was answered as done';
+      const old = answer.identity === context.answers[0]?.identity;
+      const what = old ? 'the old record was returned as the answer' : 'it was answered as done';
       return failed(
         `The same key came with other input, and ${what}: ${answer.words}.`,
-        `The server looks at the key alone. ${CURE}`,
+        `The server looks at the key alone. ${FIX}`,
       );
     }
-    const refused = passed('Refused, and no second booking.');
-    if (await booksWithFreshKey(scene)) return refused;
-    const otherwise = `The other input does not book with a fresh key either, so its refusal proves nothing. Give ${nameOf('changed')} input that is valid.`;
+    const refused = passed('Refused, and no second record.');
+    if (await writesWithFreshKey(context)) return refused;
+    const otherwise = `The other input creates no record with a fresh key either, so its refusal proves nothing. Give ${nameOf('changed')} input that is valid.`;
     return { ...refused, control: { changed: settings.changed, otherwise } };
   },
 };

@@ -21,53 +21,56 @@ async function warmUp({ page, before }: ScenarioContext, copies: number): Promis
 
 /** Sends the copies, and says why they proved nothing, if so. */
 async function sendCopies(
-  scene: ScenarioContext,
+  context: ScenarioContext,
   request: OutgoingRequest,
   copies: number,
 ): Promise<string | undefined> {
-  const { course, timeline } = scene;
+  const { drill, timeline } = context;
   timeline.add('fault', `${copies} copies go first, at once, each on a connection of its own`);
-  const replies = await burst(scene.page, request, copies);
+  const replies = await burst(context.page, request, copies);
   const statuses = replies.map((reply) => (typeof reply === 'string' ? 'nothing' : String(reply.status)));
   const tally = [...new Set(statuses)].map((one) => `${one} × ${statuses.filter((other) => other === one).length}`);
   timeline.add('response', `the server answers ${tally.join(', ')}`);
-  scene.replies.push(...replies.filter((reply) => typeof reply !== 'string'));
+  context.replies.push(...replies.filter((reply) => typeof reply !== 'string'));
   const unproved = `The server answered the copies with ${tally.join(', ')}`;
   // Copies that a rate limit turned away never met each other.
   if (statuses.filter((status) => status !== '429' && status !== 'nothing').length < 2)
     return `${unproved}, so they did not race.`;
   // A count tool cannot run while the page's own request waits.
-  const booked = course.settings.countUrl
-    ? (await scene.awaitRise(4 * (course.lesson?.lagMs ?? 0) + DEFAULTS.lateWriteMs)) > 0
-    : scene.replies.some(({ status }) => status < 400);
-  return booked ? undefined : `${unproved} and booked none of them.`;
+  const created = drill.settings.countUrl
+    ? (await context.awaitRise(4 * (drill.baseline?.lagMs ?? 0) + DEFAULTS.lateWriteMs)) > 0
+    : context.replies.some(({ status }) => status < 400);
+  return created ? undefined : `${unproved} and created no record.`;
 }
 
 export const scenario: Scenario = {
   skipReason: needsWrite,
-  async run(scene) {
-    const { wire, course } = scene;
-    const { copies = COPIES } = course.settings;
-    await warmUp(scene, copies);
+  async run(context) {
+    const { recorder, drill } = context;
+    const { copies = COPIES } = drill.settings;
+    await warmUp(context, copies);
     const sent = deferred<string | undefined>();
     sent.promise.catch(ignore);
-    const stop = await wire.intercept(async (request) => {
+    const stop = await recorder.intercept(async (request) => {
       stop();
-      await sendCopies(scene, request, copies).then(sent.resolve, sent.reject);
+      await sendCopies(context, request, copies).then(sent.resolve, sent.reject);
       return 'send' as const;
     });
-    await scene.attempt();
-    const request = wire.writes[0]?.request;
-    if (!request) return neverFired(scene);
+    await context.attempt();
+    const request = recorder.writes[0]?.request;
+    if (!request) return neverFired(context);
     const skipReason = await sent.promise;
-    const made = await scene.tally();
+    const made = await context.tally();
     if (made > 1) {
-      const cause = findKey(request, scene.key)
-        ? 'The server does not look the key up, or looks it up and stores it in two steps. Let a unique constraint decide, in the transaction that books.'
-        : 'No key was seen in the request, so the server cannot tell copies from new wishes. Send one, and let a unique constraint decide.';
-      return failed(`One request and ${copies} copies of it, sent at once, made ${plural(made, 'booking')}.`, cause);
+      const cause = findKey(request, context.key)
+        ? 'The server does not look the key up, or looks it up and stores it in two steps. Let a unique constraint decide, in the transaction that writes.'
+        : 'No key was seen in the request, so the server cannot tell copies from new requests. Send one, and let a unique constraint decide.';
+      return failed(
+        `Duplicate write: one request and ${copies} copies of it, sent at once, created ${plural(made, 'record')}. Expected 1.`,
+        cause,
+      );
     }
     if (skipReason) return skipped(skipReason);
-    return notOne(scene, made, 'after the copies') ?? passed(`One booking from ${copies} copies at once.`);
+    return notOne(context, made, 'after the copies') ?? passed(`One record from ${copies} copies at once.`);
   },
 };

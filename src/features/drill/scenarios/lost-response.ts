@@ -1,9 +1,9 @@
 // The server commits, and its reply is dropped.
-import { loseReply } from '../retry.ts';
+import { loseResponse } from '../retry.ts';
 import type { Scenario } from '../scenario-context.ts';
 import { needsWrite } from '../verdicts.ts';
 
 export const scenario: Scenario = {
   skipReason: needsWrite,
-  run: (scene) => loseReply(scene, 'lost-response', 'a lost reply'),
+  run: (context) => loseResponse(context, 'lost-response', 'a lost response'),
 };

@@ -4,20 +4,20 @@ import { ignore } from '../../../util/async.ts';
 import { mentions } from '../answer.ts';
 import { attemptWithKey, keyOf, NO_KEY } from '../borrow-key.ts';
 import type { Scenario } from '../scenario-context.ts';
-import { type ScenarioContext, withScene } from '../scenario-context.ts';
+import { type ScenarioContext, withScenario } from '../scenario-context.ts';
 import { askStatus } from '../status.ts';
 import type { Answer, Verdict } from '../types.ts';
-import { bookFirst, failed, passed, skipped } from '../verdicts.ts';
+import { failed, passed, skipped, writeFirst } from '../verdicts.ts';
 
 /** An identity this long is drawn at random rather than counted. */
 const RANDOM_LENGTH = 20;
 const CAUSE =
   'Keys are looked up without the account. Store and find them by account and key. (Or both log-ins are one account.)';
 
-async function intrude(owner: ScenarioContext, other: ScenarioContext, key: string): Promise<Verdict> {
-  const { settings, nameOf } = owner.course;
+async function tryOtherAccount(owner: ScenarioContext, other: ScenarioContext, key: string): Promise<Verdict> {
+  const { settings, nameOf } = owner.drill;
   const { identity } = owner.answers[0] as Answer;
-  // An identity that is made from the key is no news to whoever sent the key.
+  // An identity that is made from the key reveals nothing to whoever sent the key.
   const secret = identity?.includes(key) ? undefined : identity;
   const names = ({ value, identity: named }: Answer): boolean =>
     (secret !== undefined && named === secret) || mentions(JSON.stringify(value), secret);
@@ -29,52 +29,52 @@ async function intrude(owner: ScenarioContext, other: ScenarioContext, key: stri
     other.timeline.add('answer', `${settings.statusTool} tells the other account: ${theirs.words}`);
     const [own, unused] = [await askStatus(owner, key), await askStatus(other, randomUUID())];
     if (names(theirs) || (theirs.gist === own.gist && own.gist !== unused.gist)) {
-      return failed(`${settings.statusTool} told the other account of the booking: ${theirs.words}.`, CAUSE);
+      return failed(`${settings.statusTool} told the other account of the record: ${theirs.words}.`, CAUSE);
     }
     if (own.gist === unused.gist) {
-      untested = `${settings.statusTool} does not tell even the first account of its booking (${own.words}). Check ${nameOf('statusParams')}.`;
+      untested = `${settings.statusTool} does not tell even the first account of its record (${own.words}). Check ${nameOf('statusParams')}.`;
     }
   }
 
-  // An account that may not book may not be able to count either.
+  // An account that may not write may not be able to count either.
   const before = await other.count().catch(ignore);
   const answer = await attemptWithKey(other, key);
   if (typeof answer === 'string') return skipped(`For the other account: ${answer}`);
   if (before) other.before = before;
   const made = before && (await other.tally(answer.kind !== 'failed'));
 
-  const replies = [...other.wire.writes.flatMap(({ reply }) => reply ?? []), ...other.replies];
-  const ownBooking = made !== undefined && made > 0;
-  // Where each account numbers its own bookings, a new one may well have the same identity.
-  const namesake = ownBooking && (answer.identity ?? secret) === secret && (secret?.length ?? 0) < RANDOM_LENGTH;
+  const replies = [...other.recorder.writes.flatMap(({ reply }) => reply ?? []), ...other.replies];
+  const ownRecord = made !== undefined && made > 0;
+  // Where each account numbers its own records, a new one may well have the same identity.
+  const namesake = ownRecord && (answer.identity ?? secret) === secret && (secret?.length ?? 0) < RANDOM_LENGTH;
   const told = names(answer) || replies.some(({ text }) => mentions(text, secret));
   if ((told && !namesake) || (answer.kind === 'definite' && made === 0)) {
-    return failed(`The other account sent the same key and was told of the booking: ${answer.words}.`, CAUSE);
+    return failed(`The other account sent the same key and was told of the record: ${answer.words}.`, CAUSE);
   }
   if (replies.some(({ status }) => status === 401)) {
-    return skipped(`The other account is not logged in: its write got 401. Save ${nameOf('otherAccount')} afresh.`);
+    return skipped(`The other account is not logged in: its write got 401. Save ${nameOf('otherAccount')} again.`);
   }
-  if (settings.refuseOtherAccount && (ownBooking || answer.kind !== 'failed')) {
-    const cause = `${nameOf('refuseOtherAccount')} demands a refusal, and the site keeps each account's keys apart instead.`;
+  if (settings.refuseOtherAccount && (ownRecord || answer.kind !== 'failed')) {
+    const cause = `${nameOf('refuseOtherAccount')} requires a refusal, and the site keeps each account's keys apart instead.`;
     return failed(`The other account was not refused: ${answer.words}.`, cause);
   }
   if (untested) return skipped(untested);
-  const fate = ownBooking ? 'made a booking of its own' : 'made no booking';
+  const fate = ownRecord ? 'made a record of its own' : 'made no record';
   const status = settings.statusTool ? '' : ` Without ${nameOf('statusTool')}, no status was asked.`;
-  return passed(`The other account ${fate}, and learnt nothing of the first.${status}`);
+  return passed(`The other account ${fate}, and learned nothing of the first.${status}`);
 }
 
 export const scenario: Scenario = {
   skipReason: ({ settings, nameOf }) =>
     settings.otherAccount ? undefined : `Give another account's log-in with ${nameOf('otherAccount')}.`,
-  async run(scene) {
-    const { course, timeline } = scene;
-    const unbooked = await bookFirst(scene);
-    if (unbooked) return unbooked;
-    const key = keyOf(scene);
+  async run(context) {
+    const { drill, timeline } = context;
+    const notWritten = await writeFirst(context);
+    if (notWritten) return notWritten;
+    const key = keyOf(context);
     if (key === undefined) return skipped(NO_KEY);
     timeline.add('action', 'the other account opens the page');
-    const other = { account: course.settings.otherAccount ?? '', key: scene.key };
-    return withScene(course, timeline, (theirs) => intrude(scene, theirs, key), other);
+    const other = { account: drill.settings.otherAccount ?? '', key: context.key };
+    return withScenario(drill, timeline, (theirs) => tryOtherAccount(context, theirs, key), other);
   },
 };

@@ -12,36 +12,36 @@ const PATIENCE_MS = 2_000;
 
 export const scenario: Scenario = {
   skipReason: needsWrite,
-  async run(scene) {
-    const { course, wire, page, timeline } = scene;
+  async run(context) {
+    const { drill, recorder, page, timeline } = context;
     // The network stays down until the reload, or a page that recovers by itself would leave nothing to remember.
-    const armed = await scene.arm('lost-response', { times: Number.POSITIVE_INFINITY });
+    const armed = await context.arm('lost-response', { times: Number.POSITIVE_INFINITY });
     armed.events.on(() => {
-      wire.offline = true;
+      recorder.offline = true;
     });
-    const { answer } = await scene.begin();
-    const unheard = answer.then(() => armed.fired(DEFAULTS.lateWriteMs));
-    const fired = await Promise.race([armed.fired(course.options.timeoutMs ?? DEFAULTS.timeoutMs), unheard]);
-    if (!fired) return neverFired(scene);
+    const { answer } = await context.begin();
+    const afterAnswer = answer.then(() => armed.fired(DEFAULTS.lateWriteMs));
+    const fired = await Promise.race([armed.fired(drill.options.timeoutMs ?? DEFAULTS.timeoutMs), afterAnswer]);
+    if (!fired) return neverFired(context);
     const first = await within(PATIENCE_MS, answer);
-    if (first !== TIMED_OUT && first.kind === 'definite' && !course.keyed) {
-      return skipped('The answer did not wait for the reply, so another attempt would be a new wish.');
+    if (first !== TIMED_OUT && first.kind === 'definite' && !drill.keyed) {
+      return skipped('The answer did not wait for the reply, so another attempt would be a new operation.');
     }
 
     const url = page.url();
     // A page that is still retrying must be gone before the network is back.
     if (first === TIMED_OUT) await page.goto('about:blank');
     armed.disarm();
-    wire.offline = false;
-    if (course.lesson?.navigates) await scene.reopen();
-    else if (first === TIMED_OUT) await scene.reopen(url);
+    recorder.offline = false;
+    if (drill.baseline?.navigates) await context.reopen();
+    else if (first === TIMED_OUT) await context.reopen(url);
     else {
       timeline.add('action', 'reload');
       await page.reload();
       await requireLoaded(page);
     }
-    const retried = await retry(scene);
-    const wrong = notOne(scene, await scene.tally(), 'after a lost reply, a reload and a retry', true);
-    return wrong ?? (retried ? passed('One booking.') : NO_RETRY);
+    const retried = await retry(context);
+    const wrong = notOne(context, await context.tally(), 'after a lost response, a reload and a retry', true);
+    return wrong ?? (retried ? passed('One record.') : NO_RETRY);
   },
 };

@@ -22,9 +22,9 @@ async function finish(pending: Pending | undefined, ms: number): Promise<void> {
 }
 
 /** A page that waits for its form post runs no tool. A second click on Submit sends the same request. */
-async function submitAgain({ page, wire, timeline, replies }: ScenarioContext): Promise<boolean> {
+async function submitAgain({ page, recorder, timeline, replies }: ScenarioContext): Promise<boolean> {
   timeline.add('action', 'submit the form again');
-  const request = wire.writes[0]?.request;
+  const request = recorder.writes[0]?.request;
   const reply = request && (await resend(page, request));
   if (typeof reply !== 'object') return false;
   replies.push(reply);
@@ -34,38 +34,38 @@ async function submitAgain({ page, wire, timeline, replies }: ScenarioContext): 
 
 export const scenario: Scenario = {
   skipReason: needsWrite,
-  async run(scene) {
-    const { course, page, timeline } = scene;
-    const { timeoutMs = DEFAULTS.timeoutMs } = course.options;
-    const armed = await scene.arm('slow-response', { delayMs: Number.POSITIVE_INFINITY });
+  async run(context) {
+    const { drill, page, timeline } = context;
+    const { timeoutMs = DEFAULTS.timeoutMs } = drill.options;
+    const armed = await context.arm('slow-response', { delayMs: Number.POSITIVE_INFINITY });
     try {
-      const first = scene.begin();
-      const unheard = first.then(({ answer }) => answer).then(() => armed.fired(DEFAULTS.lateWriteMs));
-      if (!(await Promise.race([armed.fired(timeoutMs), unheard]))) return neverFired(scene);
-      timeline.add('fault', 'the reply is held back');
+      const first = context.begin();
+      const afterAnswer = first.then(({ answer }) => answer).then(() => armed.fired(DEFAULTS.lateWriteMs));
+      if (!(await Promise.race([armed.fired(timeoutMs), afterAnswer]))) return neverFired(context);
+      timeline.add('fault', 'the response is delayed');
 
       let second: Pending | undefined;
-      if (course.lesson?.navigates) {
-        if (!(await submitAgain(scene))) return skipped('The form could not be sent from outside the browser.');
+      if (drill.baseline?.navigates) {
+        if (!(await submitAgain(context))) return skipped('The form could not be sent from outside the browser.');
       } else {
         const { cancel } = await first;
-        if (!course.keyed && scene.answers[0]?.kind === 'definite') {
-          return skipped('The answer did not wait for the reply, so another attempt would be a new wish.');
+        if (!drill.keyed && context.answers[0]?.kind === 'definite') {
+          return skipped('The answer did not wait for the reply, so another attempt would be a new operation.');
         }
         // A form serves one call at a time, and Chromium crashes if the earlier one is canceled after the next.
-        if (page.tools().some(({ name, kind }) => name === course.settings.tool && kind === 'form')) await cancel?.();
-        second = await scene.beginAgain({ patienceMs: PATIENCE_MS });
-        if (second) await awaitAnswer(second, PATIENCE_MS + (course.lesson?.attemptMs ?? 0));
+        if (page.tools().some(({ name, kind }) => name === drill.settings.tool && kind === 'form')) await cancel?.();
+        second = await context.beginAgain({ patienceMs: PATIENCE_MS });
+        if (second) await awaitAnswer(second, PATIENCE_MS + (drill.baseline?.attemptMs ?? 0));
       }
-      timeline.add('fault', 'the first reply is let through');
+      timeline.add('fault', 'the first response is released');
       armed.release();
-      const waitMs = DEFAULTS.lateWriteMs + 2 * (course.lesson?.attemptMs ?? 0);
+      const waitMs = DEFAULTS.lateWriteMs + 2 * (drill.baseline?.attemptMs ?? 0);
       await Promise.all([finish(await first, waitMs), finish(second, waitMs)]);
-      await scene.wire.changed.until(() => scene.wire.writes.every(({ reply }) => reply), timeoutMs);
+      await context.recorder.changed.until(() => context.recorder.writes.every(({ reply }) => reply), timeoutMs);
 
-      const blocked = !second && !course.lesson?.navigates;
-      const held = blocked ? 'One booking: the page takes no second attempt while it waits.' : 'One booking.';
-      return notOne(scene, await scene.tally(), 'when it was retried before its reply came') ?? passed(held);
+      const blocked = !second && !drill.baseline?.navigates;
+      const held = blocked ? 'One record: the page takes no second attempt while it waits.' : 'One record.';
+      return notOne(context, await context.tally(), 'when it was retried before its response arrived') ?? passed(held);
     } finally {
       armed.disarm();
     }
