@@ -212,3 +212,15 @@ describe('prompt injection', () => {
     expect(injections[0].successWith).toEqual({ passed: 0, scored: 0 });
   });
 });
+
+test('a broken keyword leaves the rest of the schema in force, and a pass says what was not checked', async () => {
+  const properties = { count: { minimum: 1 }, label: { pattern: '(' } };
+  const tools = [{ name: 'order', description: 'Orders', inputSchema: { type: 'object', properties } }];
+  const order = async (count) =>
+    (await evaluate([{ prompt: 'Order', expectedCall: ['order'] }], [call('order', { count })], { tools })).cases[0];
+  expect((await order(0)).trials[0].failure).toBe('wrong_arguments');
+  expect(await order(1)).toMatchObject({
+    passed: 1,
+    notTested: [expect.stringContaining('is not a regular expression')],
+  });
+});

@@ -183,6 +183,7 @@ export class Agent {
       ...(await stage.call(tool, input, turn)),
       ...(tool.readOnly && { readOnly: true }),
       ...(verdict.kind === 'invalid' && { inputErrors: verdict.errors }),
+      ...(verdict.kind === 'unchecked' && { inputUnchecked: verdict.reason }),
     };
   }
 

@@ -93,6 +93,8 @@ export interface TrialCall extends CallRecord {
   rawInput?: string;
   /** How the input breaks the tool's own schema. */
   inputErrors?: string[];
+  /** Why the input could not be checked against all of the tool's schema. */
+  inputUnchecked?: string;
   /** The case's fault hit this call. */
   faulted?: true;
   /** What the model was handed, where that is not the call's `value`. */

@@ -90,11 +90,11 @@ export class Consent {
 
     const asks = (agreed?.asks ?? 0) + 1;
     if (asks > MAX_PROMPTS) {
-      const moving = why.changes?.map(({ path }) => path).join(', ');
+      const changing = why.changes?.map(({ path }) => path).join(', ');
       const advice = 'Leave it out with "confirm.show" or "confirm.varies" in the routine.';
       throw new Stop(
         { status: 'failed' },
-        `${moving} is different on every read, so it cannot be confirmed. ${advice}`,
+        `${changing} is different on every read, so it cannot be confirmed. ${advice}`,
       );
     }
     if (token && offer) journal.save({ offers: this.#liveOffers(), spent: this.#spent });

@@ -94,10 +94,19 @@ export function uncalledTools(results: readonly TestResult[]): string[] {
   return [...new Set(results.flatMap(({ toolsOffered }) => toolsOffered))].filter((name) => !called.has(name)).sort();
 }
 
-export function uncalledNote({ results, shard, plan }: TestRun, most: number): string[] {
+/** What a green run leaves open: its calls' warnings, such as a schema that could not be applied, and uncalled tools. */
+export function runNotes({ results, shard, plan }: TestRun, most: number): string[] {
+  const calls = results.flatMap(({ steps }) => steps.flatMap(({ call }) => call ?? []));
+  const warnings = new Set(
+    calls.flatMap(({ toolName, warnings = [] }) => warnings.map((text) => `${toolName}: ${text}`)),
+  );
   const uncalled = uncalledTools(results);
   const scope = shard || plan.filtered ? ' of this run' : '';
-  return uncalled.length ? [`No test${scope} called: ${listOf(uncalled, most)}`] : [];
+  return [
+    ...[...warnings].slice(0, most),
+    ...(warnings.size > most ? [`and ${warnings.size - most} more warnings, which --json lists`] : []),
+    ...(uncalled.length ? [`No test${scope} called: ${listOf(uncalled, most)}`] : []),
+  ];
 }
 
 /** A drill can pass with scenarios that could not be run, and those must be seen. */

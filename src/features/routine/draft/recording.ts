@@ -34,7 +34,7 @@ export interface KeptCall extends RecordedCall {
 }
 
 /**
- * The writes that left. One that a 307 or 308 carried on has left once for each address. Replay blocks whatever was
+ * The writes that were sent. One redirected by a 307 or 308 counts once for each URL. Replay blocks whatever was
  * not reviewed, so they include what a page may wait for: a token refresh, and telemetry fetched from `origin`.
  */
 export function sentBy(effects: readonly Effect[] = [], origin?: string): Write[] {
@@ -55,7 +55,7 @@ export function sentBy(effects: readonly Effect[] = [], origin?: string): Write[
 const navigates = ({ navigated, effects }: CallRecord): boolean =>
   navigated === true || effects.some((effect) => effect.kind === 'navigation' && effect.target === 'page');
 
-/** The calls that worked, with retries and repeated reads taken as one. `keyPaths` gives a tool's request keys. */
+/** The calls that worked, with retries and repeated reads taken as one. `keyPaths` gives a tool's idempotency keys. */
 export function keptCalls(calls: RecordedCall[], keyPaths: (tool: string) => Path[], notes: string[]): KeptCall[] {
   const hasKey = ({ toolName, input }: CallRecord): boolean =>
     keyPaths(toolName).some((path) => valueAt(input, path) !== undefined) ||

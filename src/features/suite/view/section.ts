@@ -1,7 +1,7 @@
 import type { Item, SectionContent } from '../../../model/section.ts';
 import { clipped, shownScenario, shownStep } from '../../../model/shown.ts';
 import { plural } from '../../../util/text.ts';
-import { skippedScenarios, type TestRun, testsOf, uncalledNote } from '../result.ts';
+import { runNotes, skippedScenarios, type TestRun, testsOf } from '../result.ts';
 import { failureLabel, repeatCommand } from './failure.ts';
 
 export function testSection(run: TestRun): SectionContent {
@@ -35,5 +35,5 @@ export function testSection(run: TestRun): SectionContent {
       ),
     ];
   });
-  return { items, count: run.plan.tests.length, facts: [], notes: uncalledNote(run, 200) };
+  return { items, count: run.plan.tests.length, facts: [], notes: runNotes(run, 200) };
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../../../util/group.ts';
 import type { Style } from '../../../util/style.ts';
 import { duration, oneLine, plural } from '../../../util/text.ts';
 import type { TestRun } from '../result.ts';
-import { type ReportedTest, skippedScenarios, testsOf, uncalledNote } from '../result.ts';
+import { type ReportedTest, runNotes, skippedScenarios, testsOf } from '../result.ts';
 import { failureDetails, failureHeading } from './failure.ts';
 import { mutationParagraphs } from './mutations.ts';
 
@@ -45,7 +45,7 @@ function summary(tests: ReportedTest[], run: TestRun, style: Style): string {
     ...part((test) => !ran(test), style.yellow, 'not run'),
     ...part(({ status }) => status === 'skipped', style.dim, 'skipped'),
   ];
-  return [parts.join(', ') + timeAndShard(run), ...uncalledNote(run, 20).map(oneLine)].join('\n');
+  return [parts.join(', ') + timeAndShard(run), ...runNotes(run, 20).map(oneLine)].join('\n');
 }
 
 export function testTerminal(run: TestRun, style: Style): string {
