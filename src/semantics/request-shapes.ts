@@ -34,7 +34,7 @@ const LOG_PATH = /^(events?|logs?|hit|[a-z])$/;
 
 /** The words of a path, after its `/api/v1`. */
 const pathWords = (url: string): string =>
-  phraseOf(URL.parse(url)?.pathname ?? '').replace(/^(.*?\bapi )?((v\d+|[a-z]) )*/, '');
+  phraseOf(URL.parse(url)?.pathname ?? '').replace(/^(.*?\bapi )?(v\d+ )?/, '');
 
 function isVendorFormat(fields: JsonObject): boolean {
   const nested = [fields.payload, fields.properties].filter(isObject);

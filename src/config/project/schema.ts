@@ -47,7 +47,7 @@ export const configSchema = (steps: StepsSchema) =>
     basicAuth: z.strictObject({ username: z.string(), password: z.string() }).optional(),
     reads: z.array(route).optional().describe('Requests that only read, whatever their method'),
     writes: z.array(route).optional().describe('Requests that write, whatever their method'),
-    ignore: z.array(route).optional().describe('Requests that are left out of call records'),
+    ignore: z.array(route).optional().describe('Requests that never count as effects of a call'),
     refusal: oneOrMany(pattern).optional().describe('What a refusal looks like, besides isError: true'),
     redact: z.array(text).optional().describe('Field names and literal values to keep out of every file'),
     ...suiteKeys(steps),

@@ -67,6 +67,7 @@ test.each([
   ['SEND /live', { type: 'subscribe', payload: graphql('subscription { seats }') }, 'read seats'],
   ['POST /api/heartbeat', {}, 'heartbeat?'],
   ['POST /api/heartbeat', { draft: 'x' }, 'write?'],
+  ['POST /u/ping', {}, 'write?'],
   ['POST /users/7/ping', {}, 'write?'],
   ['POST https://www.google-analytics.com/g/collect', '', 'telemetry?'],
   ['POST /g/collect?v=2&tid=G-1&cid=1.2', '', 'telemetry?'],
