@@ -127,7 +127,7 @@ describe('a write step', () => {
     world.tools.book = `(input) => Promise.allSettled([1, 2, 3].map(() => post('/book', input)))`;
     expect(await run({ confirm: yes })).toMatchObject({
       ...BLOCKED,
-      message: expect.stringContaining('POST /book had left'),
+      message: expect.stringContaining('POST /book had been sent'),
     });
     expect((await run({ confirm: yes })).status).toBe('outcome_unknown');
     expect(written()).toEqual(['/book']);

@@ -76,10 +76,11 @@ function withoutWebMcp(args: readonly string[]): string[] {
 
 /** `offered` are the tools that the page has with the flag. */
 export async function visit(
-  { settings, signal }: Harness,
+  harness: Harness,
   url: string,
   offered: readonly Tool[],
 ): Promise<{ findings: Finding[]; originTrial: OriginTrial }> {
+  const { settings, signal } = harness;
   const browser = {
     ...settings.browser,
     webmcp: false,
@@ -88,7 +89,9 @@ export async function visit(
   };
   const visitor = new Harness({ ...settings, browser }, signal);
   try {
-    const page = await visitor.openPage(url, { checkLogin: false, rejectStatus: 'none' });
+    // The login steps may need WebMCP, so the visitor takes their result.
+    const storageState = (await harness.storageState(url)) ?? null;
+    const page = await visitor.openPage(url, { storageState, rejectStatus: 'none' });
     // A script may add the token late, so the page gets its time even if the API is not there yet.
     await page.settled();
     const { api } = await page.support();
