@@ -43,14 +43,18 @@ export class Caller {
   }
 
   /** Whether a write of the tool was held back on the present page. */
-  get upset(): boolean {
-    return this.#stage?.upset ?? false;
+  get hasBlockedWrite(): boolean {
+    return this.#stage?.hasBlockedWrite ?? false;
   }
 
   async attempt(probe: Probe, settle: Settle = 'all'): Promise<Attempt> {
     const { stage, tool } = await this.#ready();
     const { page } = stage;
-    const history = stage.upset ? 'upset' : stage.calls > this.#subject.after.length ? 'calls' : 'none';
+    const history = stage.hasBlockedWrite
+      ? 'blocked-write'
+      : stage.calls > this.#subject.after.length
+        ? 'calls'
+        : 'none';
     stage.probed = true;
     const marks = marksIn(probe.input);
     if (marks.length) await this.#look(stage, WATCH_ELEMENTS);
@@ -69,7 +73,7 @@ export class Caller {
       (effect) => effect.kind === 'navigation' && effect.target === 'page' && !effect.sameDocument,
     );
     // The page that a held form post leads to is the browser's own error page.
-    if (left && !stage.upset) await page.listTools({ waitMs: 300 }).catch(ignore);
+    if (left && !stage.hasBlockedWrite) await page.listTools({ waitMs: 300 }).catch(ignore);
     if (page.alive) this.#probing.sawCatalog(this.#subject, call, page.tools());
     this.#wentAway = left;
     if (!page.alive || ['timed_out', 'interrupted'].includes(call.status)) await this.leave();
@@ -140,7 +144,7 @@ export class Caller {
       await call.cancel().catch(ignore);
       return waiting;
     }
-    stage.upset ||= background.ownWrites(record).length > 0;
+    stage.hasBlockedWrite ||= background.ownWrites(record).length > 0;
     return record;
   }
 

@@ -14,7 +14,7 @@ export interface Attempt {
   call: CallRecord;
   stage: Stage;
   /** Whether other calls came before it on its page, and whether one of them had a write held back. */
-  history: 'none' | 'calls' | 'upset';
+  history: 'none' | 'calls' | 'blocked-write';
   markup?: string;
   /** While it gave no answer, a dialog or a button came up; or its description says that it asks. */
   askedPerson?: boolean;
@@ -45,7 +45,7 @@ function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observa
     return `It may need ${describeWrite(blocked, call)}, which was blocked. If that changes nothing, list it under "reads" in the config.`;
   }
   if (askedPerson) return ASKS_PERSON;
-  if (history === 'upset') return 'It failed only after an earlier write had been held back.';
+  if (history === 'blocked-write') return 'It failed only after an earlier write had been held back.';
   const lost = call.effects.find(
     (effect) =>
       effect.kind === 'request' &&

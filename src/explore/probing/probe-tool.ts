@@ -97,7 +97,7 @@ export class ToolProbe {
 
     // Bad input needs a page that can still write, and on which no queue tries an earlier write again.
     const last = this.observations().at(-1);
-    if (this.#caller.upset && (this.#settle === 'all' || !last?.writes.length)) await this.#caller.leave();
+    if (this.#caller.hasBlockedWrite && (this.#settle === 'all' || !last?.writes.length)) await this.#caller.leave();
     await this.#send(maker.invalid(base));
   }
 
@@ -122,7 +122,7 @@ export class ToolProbe {
       await this.#caller.leave();
       const again = await this.#caller.attempt(probe);
       this.#sent.push(again);
-      if (attempt.history === 'upset' || this.#failed(again)) attempt = again;
+      if (attempt.history === 'blocked-write' || this.#failed(again)) attempt = again;
     }
     const { status, output } = attempt.call;
     this.#stopped = status === 'timed_out' || outputChars(output) > HUGE_OUTPUT;
@@ -132,7 +132,7 @@ export class ToolProbe {
   /** The first failure is tried again alone, to tell the input's doing from that of the probes before it. */
   #needsFreshPage(attempt: Attempt): boolean {
     if (attempt.history === 'none' || !this.#failed(attempt)) return false;
-    if (attempt.call.status === 'timed_out') return attempt.history === 'upset';
+    if (attempt.call.status === 'timed_out') return attempt.history === 'blocked-write';
     return (
       attempt.probe.validity === 'valid' &&
       !this.#attempts.some((earlier) => this.#interpret(earlier).crash?.how === 'thrown' && this.#failed(earlier))

@@ -28,7 +28,7 @@ export class Stage {
   calls = 0;
   probed = false;
   /** A write of a tool was blocked here, so the page may be in a state that no visitor meets. */
-  upset = false;
+  hasBlockedWrite = false;
   readonly #site: Site;
 
   private constructor(site: Site, page: Page) {
