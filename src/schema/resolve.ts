@@ -39,7 +39,7 @@ class Resolver {
   readonly #bases = new Map<JsonObject | undefined, string>();
   /** Resources and anchors, by `URI#anchor`. */
   readonly #identified = new Map<string, SchemaNode>();
-  readonly #references = new Map<JsonObject, { keyword: string; path: Path }>();
+  readonly #references = new Map<JsonObject, { keyword: string; path?: Path }>();
   /** The names in the new `$defs`, by target. */
   readonly #names = new Map<Json, string>();
   readonly #taken = new Set<string>();
@@ -75,17 +75,26 @@ class Resolver {
     if (!keyword) return;
     const reference = String(schema[keyword]);
     const find = (from: JsonObject): Path | undefined => this.#find(reference, this.#bases.get(from) ?? DEFAULT_BASE);
-    // A dynamic reference prefers the outermost schema. So does a pointer that ignores the `$id` around it.
-    const isDynamic =
-      keyword === '$dynamicRef' ? !reference.includes('/') : keyword !== '$ref' && this.#root.$recursiveAnchor;
-    const path = (isDynamic ? find(this.#root) : undefined) ?? find(schema) ?? find(this.#root);
+    // Some generators write a pointer from the root although a nested `$id` has changed the base.
+    const nearest = find(schema) ?? find(this.#root);
+    const path = nearest && keyword !== '$ref' ? this.#dynamicTarget(keyword, reference, nearest) : nearest;
+    this.#references.set(schema, { keyword, path });
     // No target may get the name that a dangling reference uses.
     if (!path) return void this.#taken.add(reference.replace('#/$defs/', ''));
-    this.#references.set(schema, { keyword, path });
     const target = valueAt(this.#root, path);
     if (isObject(target) && !this.#bases.has(target)) {
       this.#index({ schema: target, path, keyword: '$defs', parent: this.nodes[0] });
     }
+  }
+
+  /** The outermost anchor wins. Undefined if that depends on the way to the reference. */
+  #dynamicTarget(keyword: string, reference: string, nearest: Path): Path | undefined {
+    const [anchor, name] =
+      keyword === '$dynamicRef' ? ['$dynamicAnchor', reference.split('#')[1] ?? ''] : ['$recursiveAnchor', true];
+    if (valueAt(this.#root, [...nearest, anchor]) !== name) return nearest;
+    const rivals = this.nodes.filter(({ schema }) => schema[anchor] === name);
+    const outermost = rivals.find(({ schema }) => this.#bases.get(schema) === this.#bases.get(this.#root));
+    return outermost?.path ?? (rivals.length === 1 ? nearest : undefined);
   }
 
   #find(reference: string, base: string): Path | undefined {
@@ -115,6 +124,7 @@ class Resolver {
       ([key]) => key !== keyword && !DROPPED.test(key),
     );
     if (path) kept.push(['$ref', `#/$defs/${this.#nameOf(path)}`]);
+    else if (keyword) kept.push(['$ref', `${keyword === '$ref' ? '' : 'dynamic:'}${written[keyword]}`]);
     const normalized = toDraft2020(Object.fromEntries(kept));
     this.normalized.set(written, normalized);
     return normalized;

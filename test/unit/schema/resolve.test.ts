@@ -172,3 +172,11 @@ describe('a keyword that cannot be applied', () => {
     );
   });
 });
+
+test("a dynamic reference takes the root's anchor, and is unchecked where its target depends on the way there", () => {
+  const list = { $id: 'list', items: { $dynamicRef: '#item' }, $defs: { any: { $dynamicAnchor: 'item' } } };
+  const item = { $dynamicAnchor: 'item', type: 'string' };
+  expect(kindOf([1], { $ref: 'list', $defs: { list, item } })).toBe('invalid');
+  const texts = { $id: 'texts', $ref: 'list', $defs: { item } };
+  expect(kindOf([1], { $ref: 'texts', $defs: { list, texts } })).toBe('unchecked');
+});
