@@ -122,7 +122,7 @@ describe('a write step', () => {
     expect(written()).toEqual([]);
   });
 
-  test('writes no more often than it did, and says what has left', async () => {
+  test('writes no more often than it did, and says what was sent', async () => {
     const { run, world, written } = await booking(await harness());
     world.tools.book = `(input) => Promise.allSettled([1, 2, 3].map(() => post('/book', input)))`;
     expect(await run({ confirm: yes })).toMatchObject({
