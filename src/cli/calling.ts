@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import { browserLine, callText, updateText } from '../report/calling.ts';
 import { looksLikeUrl } from '../runtime/target.ts';
-import { type Channel, type Data, type Reply, unpack } from '../session/protocol.ts';
+import { type Channel, type Data, type Operation, type Reply, type RequestOf, unpack } from '../session/protocol.ts';
 import { interruptedError, usageError } from '../util/errors.ts';
 import { commandLine } from '../util/text.ts';
 import type { Outcome } from './command.ts';
@@ -68,6 +68,15 @@ export async function withChannel<T>(
   } finally {
     await channel.close();
   }
+}
+
+/** Sends one request to a clean page at `url`, or without one to the session's page. */
+export function sendRequest<Op extends Operation>(
+  context: Context,
+  request: RequestOf<Op>,
+  url?: string,
+): Promise<Reply<Op>> {
+  return withChannel(context, url, (channel) => channel.send<Op>(request));
 }
 
 /** A reply's text, with catalog changes and the browser under it. */

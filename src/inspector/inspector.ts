@@ -2,7 +2,6 @@
 import type { WebSocket } from 'ws';
 import { describeBrowser } from '../model/calls.ts';
 import type { Tool } from '../model/records.ts';
-import type { Settings } from '../runtime/settings.ts';
 import { checkAgainstSchema } from '../schema/validate.ts';
 import {
   type Channel,
@@ -19,7 +18,7 @@ import { isObject, tryParseJson } from '../util/json.ts';
 import { type Entry, Log } from './log.ts';
 import type { LoggedCall, PageState, ServerMessage, SuiteResult } from './messages.ts';
 import { type InspectorRequest, requestSchema } from './requests.ts';
-import { Saver } from './save.ts';
+import { Saver, type SaverOptions } from './save.ts';
 
 /** Screencast frames are dropped for a UI with more than this buffered. */
 const BACKLOG_BYTES = 1024 * 1024;
@@ -27,11 +26,7 @@ const BACKLOG_BYTES = 1024 * 1024;
 /** The user has seen the catalog, so a missing tool is waited for only briefly. */
 const TOOL_WAIT_MS = 1_000;
 
-export interface InspectorOptions {
-  settings: Settings;
-  session?: string;
-  /** The flags that a later run needs too. */
-  flags: string[];
+interface InspectorOptions extends SaverOptions {
   /** Runs a suite as the `test` command would. */
   runSuite(path: string, base: string | undefined): Promise<SuiteResult>;
 }
@@ -86,7 +81,7 @@ export class Inspector {
       socket.send(JSON.stringify(message), (error) => !error && behind && this.#lastFrame && send(this.#lastFrame));
     };
     send({ type: 'page', page: this.#page });
-    send({ type: 'rows', rows: this.#log.entries.map(({ row }) => row), all: true });
+    send({ type: 'rows', rows: this.#log.rows, all: true });
     if (this.#lastFrame) send(this.#lastFrame);
     socket.on('close', this.#messages.on(send)).on('message', async (data) => {
       const message = tryParseJson(String(data));
@@ -96,28 +91,23 @@ export class Inspector {
         if (!request) throw usageError('usage', 'Invalid or oversized request. Reload the inspector and try again.');
         send({ type: 'response', id: message.id, result: (await this.#handle(request)) ?? {} });
       } catch (error) {
-        send({
-          type: 'response',
-          id: message.id,
-          error: this.#options.settings.redactor.text(asProofError(error).message),
-        });
+        const text = this.#options.settings.redactor.text(asProofError(error).message);
+        send({ type: 'response', id: message.id, error: text });
       }
     });
   }
 
-  async #handle(request: InspectorRequest): Promise<object | undefined> {
+  async #handle(request: InspectorRequest): Promise<unknown> {
     switch (request.op) {
       case 'run':
-        return this.#run(request).then(ignore);
+        return this.#run(request);
       case 'again':
-        return this.#run({ ...(await this.#requestOf(request.row)), acceptDialogs: request.acceptDialogs }).then(
-          ignore,
-        );
+        return this.#run({ ...(await this.#requestOf(request.row)), acceptDialogs: request.acceptDialogs });
       case 'cancel':
         return this.#request({ op: 'cancel', id: this.#entry(request.row).call?.invocationId ?? '' }).then(ignore);
       case 'goto':
       case 'reload':
-        return this.#navigate(request.op === 'goto' ? request.url : undefined).then(ignore);
+        return this.#navigate(request.op === 'goto' ? request.url : undefined);
       case 'gesture':
         return this.#enqueue(async () => {
           const id = this.#log.nextId();
@@ -128,8 +118,7 @@ export class Inspector {
         });
       case 'clear':
         this.#log.clear();
-        this.#messages.emit({ type: 'rows', rows: this.#log.entries.map(({ row }) => row), all: true });
-        return undefined;
+        return this.#messages.emit({ type: 'rows', rows: this.#log.rows, all: true });
       case 'draft':
         return this.#saver.draft(request.save);
       case 'save':

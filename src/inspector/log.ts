@@ -40,6 +40,10 @@ export class Log {
     return this.#entries;
   }
 
+  get rows(): Row[] {
+    return this.#entries.map(({ row }) => row);
+  }
+
   /** Reserving an id early sorts an action before its effects. */
   nextId(): number {
     return ++this.#clock;
@@ -48,7 +52,7 @@ export class Log {
   add(content: RowContent, rest: Omit<Entry, 'row'>, id: number = this.nextId()): Entry {
     const entry = { row: { ...content, id, at: Date.now() }, ...rest };
     this.#entries.splice(this.#entries.findLastIndex(({ row }) => row.id < id) + 1, 0, entry);
-    const surplus = indexToEvict(this.#entries.map(({ row }) => row));
+    const surplus = indexToEvict(this.rows);
     if (surplus !== undefined) this.#entries.splice(surplus, 1);
     this.changed.emit(entry.row);
     return entry;

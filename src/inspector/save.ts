@@ -41,29 +41,28 @@ interface Selection {
 
 type Generated = Pick<Draft, 'text' | 'notes'> & { args: string[] };
 
+export interface SaverOptions {
+  settings: Settings;
+  session?: string;
+  /** The flags that a later run needs too. */
+  flags: string[];
+}
+
 export class Saver {
   readonly #channel: Channel;
   readonly #log: Log;
-  readonly #settings: Settings;
-  readonly #flags: string[];
-  readonly #inSession: boolean;
+  readonly #options: SaverOptions;
   /** The tests that were saved here, each with the base URL to run it against. */
   readonly #tests = new Map<string, string | undefined>();
 
-  constructor(
-    channel: Channel,
-    log: Log,
-    { settings, flags, session }: { settings: Settings; flags: string[]; session?: string },
-  ) {
+  constructor(channel: Channel, log: Log, options: SaverOptions) {
     this.#channel = channel;
     this.#log = log;
-    this.#settings = settings;
-    this.#flags = flags;
-    this.#inSession = session !== undefined;
+    this.#options = options;
   }
 
   async draft(request: SaveRequest): Promise<Draft> {
-    const { dir, config } = this.#settings.project;
+    const { dir, config } = this.#options.settings.project;
     // The history lacks the calls that the page made itself, and those from before the session's last `open`.
     const others = this.#log.entries.flatMap(({ row, call }) =>
       call && request.rows.includes(row.id) ? [call.value] : [],
@@ -74,7 +73,7 @@ export class Saver {
     const calls = unredacted.calls.map((each) => ({ ...each, url: redactor.text(each.url) }));
     const history = { ...unredacted, startUrl: redactor.text(unredacted.startUrl), calls };
     const { steps, notes } = recordedStepsOf(this.#log.entries, request.rows, history);
-    if (this.#inSession && !this.#settings.storageStates.length)
+    if (this.#options.session && !this.#options.settings.storageStates.length)
       notes.push("A run does not share the session's login. If it needs one, pass --storage-state.");
     if (steps.some(({ url }) => url.includes(REDACTED)))
       notes.push("A secret in the page's URL is left out. Add it by hand if the page needs it.");
@@ -87,7 +86,7 @@ export class Saver {
     return {
       ...generated,
       file,
-      command: commandLine(['webmcp-proof', ...args, ...this.#flags]),
+      command: commandLine(['webmcp-proof', ...args, ...this.#options.flags]),
       pathError: savePathError(dir, file, EXTENSIONS[request.as]),
     };
   }
@@ -95,7 +94,7 @@ export class Saver {
   async save(request: SaveRequest): Promise<Draft> {
     const draft = await this.draft(request);
     if (draft.pathError) throw usageError('cannot_write', draft.pathError);
-    writeNew(resolve(this.#settings.project.dir, draft.file), draft.text);
+    writeNew(resolve(this.#options.settings.project.dir, draft.file), draft.text);
     const { data: history } = await this.#channel.send({ op: 'history' });
     if (request.as === 'test') this.#tests.set(draft.file, history?.served ? undefined : history?.base);
     return draft;
@@ -103,12 +102,12 @@ export class Saver {
 
   /** The path and the base URL of a test that was saved here. No other file may be run. */
   savedTest(file: string): [path: string, base: string | undefined] {
-    if (this.#tests.has(file)) return [resolve(this.#settings.project.dir, file), this.#tests.get(file)];
+    if (this.#tests.has(file)) return [resolve(this.#options.settings.project.dir, file), this.#tests.get(file)];
     throw usageError('usage', 'Only a test that this inspector has saved can be run from it.');
   }
 
   #hasBase(): boolean {
-    const { baseUrl, servers } = this.#settings.project.config;
+    const { baseUrl, servers } = this.#options.settings.project.config;
     return Boolean(baseUrl ?? servers?.length);
   }
 
@@ -132,7 +131,7 @@ export class Saver {
       url: literal(start),
       tests: [{ name: request.name.trim() || 'recorded calls', steps: test.steps }],
     };
-    const schema = resolve(this.#settings.project.dir, 'node_modules/webmcp-proof/dist/schemas/suite.json');
+    const schema = resolve(this.#options.settings.project.dir, 'node_modules/webmcp-proof/dist/schemas/suite.json');
     const withSchema = yamlFile(pathFrom(dirname(path), schema), notes, content);
     const text = existsSync(schema) ? withSchema : withSchema.replace(/.*\n/, '');
     await validateSuite(parseYamlDocument(text, request.file));

@@ -106,16 +106,3 @@ export async function joinSession(name: string): Promise<SessionChannel> {
     `No session "${name}" is open. Give a URL, or open one first with: ${openCommand(name)}`,
   );
 }
-
-/** Sends one request to a session, and disconnects. */
-export async function sendToSession<Op extends Operation>(
-  name: string,
-  request: RequestOf<Op>,
-): Promise<ReturnType<typeof unpack<Op>>> {
-  const channel = await joinSession(name);
-  try {
-    return unpack(await channel.send<Op>(request));
-  } finally {
-    await channel.close();
-  }
-}

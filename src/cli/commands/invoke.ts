@@ -1,5 +1,5 @@
 import { usageError } from '../../util/errors.ts';
-import { addWaitFlag, callOutcome, urlAndTool, type WaitFlags, withChannel } from '../calling.ts';
+import { addWaitFlag, callOutcome, sendRequest, urlAndTool, type WaitFlags } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import { readObjectArgument } from '../json-argument.ts';
 
@@ -46,9 +46,7 @@ export const define: Define = (program, act) => {
         const input = flags.params === undefined ? {} : await readObjectArgument('--params', flags.params);
         const { frame: frameId, wait: waitMs, detach, validate } = flags;
         const request = { op: 'invoke' as const, tool, input, frameId, waitMs, detach, validate };
-        const reply = await withChannel(context, url, (channel) =>
-          channel.send({ ...request, timeoutMs: context.flags.timeout }),
-        );
+        const reply = await sendRequest(context, { ...request, timeoutMs: context.flags.timeout }, url);
         return callOutcome(context, reply, url === undefined);
       }),
     );

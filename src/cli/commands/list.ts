@@ -1,6 +1,6 @@
 import { listingText } from '../../report/calling.ts';
 import { unpack } from '../../session/protocol.ts';
-import { addWaitFlag, urlAndTool, type WaitFlags, withChannel, withFooter } from '../calling.ts';
+import { addWaitFlag, sendRequest, urlAndTool, type WaitFlags, withFooter } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 
 export const define: Define = (program, act) => {
@@ -17,7 +17,7 @@ export const define: Define = (program, act) => {
       act(async (context, words: (string | undefined)[], flags: WaitFlags & { frame?: string }) => {
         const { url, tool } = urlAndTool(words);
         const request = { op: 'list' as const, tool, frameId: flags.frame, waitMs: flags.wait };
-        const { data } = unpack(await withChannel(context, url, (channel) => channel.send(request)));
+        const { data } = unpack(await sendRequest(context, request, url));
         const text = (): string => listingText(data.url, data.tools, data.diagnostics, context.style);
         return { data, text: () => withFooter(text(), { browser: data.browser }, context) };
       }),

@@ -1,4 +1,4 @@
-import { addWaitFlag, type WaitFlags, withChannel } from '../calling.ts';
+import { addWaitFlag, sendRequest, type WaitFlags } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import { openedOutcome } from '../opening.ts';
 
@@ -7,10 +7,7 @@ export const define: Define = (program, act) => {
     .addHelpText('after', examples('--session shop reload'))
     .action(
       act(async (context, _: [], { wait }: WaitFlags) =>
-        openedOutcome(
-          context,
-          await withChannel(context, undefined, (channel) => channel.send({ op: 'reload', waitMs: wait })),
-        ),
+        openedOutcome(context, await sendRequest(context, { op: 'reload', waitMs: wait })),
       ),
     );
 };

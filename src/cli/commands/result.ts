@@ -1,4 +1,4 @@
-import { callOutcome, withChannel } from '../calling.ts';
+import { callOutcome, sendRequest } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 
 export const define: Define = (program, act) => {
@@ -9,9 +9,8 @@ export const define: Define = (program, act) => {
     .argument('<id>', 'the invocationId')
     .addHelpText('after', examples('--session shop result 5F0C2B7A9D --timeout 60000'))
     .action(
-      act(async (context, [id]: [string]) => {
-        const request = { op: 'result' as const, id, timeoutMs: context.flags.timeout };
-        return callOutcome(context, await withChannel(context, undefined, (channel) => channel.send(request)), true);
-      }),
+      act(async (context, [id]: [string]) =>
+        callOutcome(context, await sendRequest(context, { op: 'result', id, timeoutMs: context.flags.timeout }), true),
+      ),
     );
 };

@@ -7,11 +7,10 @@ import {
   type ToolPath,
 } from '../../../features/routine/index.ts';
 import type { Settings } from '../../../runtime/settings.ts';
-import { sendToSession } from '../../../session/client.ts';
 import { HistoryRedactor } from '../../../session/history-secrets.ts';
-import type { History } from '../../../session/protocol.ts';
+import { type History, unpack } from '../../../session/protocol.ts';
 import { usageError } from '../../../util/errors.ts';
-import { sessionName } from '../../calling.ts';
+import { sendRequest } from '../../calling.ts';
 import type { Outcome } from '../../command.ts';
 import type { Context } from '../../context.ts';
 
@@ -39,12 +38,11 @@ async function record(
   }
   const stray = (['case', 'trial', 'url'] as const).find((name) => flags[name] !== undefined);
   if (stray) throw usageError('usage', `--${stray} is about an eval's trial. Name its run file with --from.`);
-  const name = sessionName(context);
-  const read = async (): Promise<History> => (await sendToSession(name, { op: 'history', hidden: true })).data;
+  const read = async (): Promise<History> => unpack(await sendRequest(context, { op: 'history', hidden: true })).data;
   const history = await read();
   if (!account || history.calls.some(({ call }) => call.toolName === account.tool && call.status === 'completed'))
     return history;
-  await sendToSession(name, { op: 'invoke', tool: account.tool, input: {} });
+  unpack(await sendRequest(context, { op: 'invoke', tool: account.tool, input: {} }));
   return read();
 }
 
