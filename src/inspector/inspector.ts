@@ -12,7 +12,7 @@ import {
   type RequestOf,
   unpack,
 } from '../session/protocol.ts';
-import { type Deferred, deferred, ignore, Signal, takingTurns } from '../util/async.ts';
+import { type Deferred, deferred, ignore, Signal, taskQueue } from '../util/async.ts';
 import { asProofError, usageError } from '../util/errors.ts';
 import { isObject, tryParseJson } from '../util/json.ts';
 import { type Entry, Log } from './log.ts';
@@ -40,7 +40,7 @@ export class Inspector {
   readonly #saver: Saver;
   readonly #messages = new Signal<ServerMessage>();
   /** Keys must arrive in the order in which they were pressed. */
-  readonly #enqueue = takingTurns();
+  readonly #enqueue = taskQueue();
   #page: PageState;
   #lastFrame: ServerMessage | undefined;
   /** The catalog as last written to the log. */

@@ -6,7 +6,7 @@ import type { CallOptions, StartOptions } from '../library/types.ts';
 import type { DrillResult } from '../model/drill-result.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
 import { requireLoaded } from '../runtime/load.ts';
-import { ignore, takingTurns } from '../util/async.ts';
+import { ignore, taskQueue } from '../util/async.ts';
 import { checkError, type ProofError, usageError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import type { SourceLocation } from '../util/source.ts';
@@ -32,7 +32,7 @@ export class Fixture {
   problem: ProofError | undefined;
   readonly #started: TrackedCall[] = [];
   readonly #pending = new Set<Promise<unknown>>();
-  readonly #inTurn = takingTurns();
+  readonly #enqueue = taskQueue();
   readonly #ended = new AbortController();
 
   constructor(watch: WatchedPage, testInfo: TestInfo) {
@@ -137,7 +137,7 @@ export class Fixture {
 
   #call(name: string, input: unknown, options: CallOptions, line: number): Promise<CallRecord> {
     checkOptions('call', options, CALL_OPTIONS);
-    return this.#inTurn(async () => this.#accept(await this.#begin(name, input, options, line), options, false));
+    return this.#enqueue(async () => this.#accept(await this.#begin(name, input, options, line), options, false));
   }
 
   async #start(name: string, input: unknown, options: StartOptions, line: number): Promise<StartedCall> {

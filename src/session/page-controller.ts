@@ -8,7 +8,7 @@ import { requireLoaded } from '../runtime/load.ts';
 import { loadSettings, type Settings } from '../runtime/settings.ts';
 import { parseTarget } from '../runtime/target.ts';
 import { Redactor } from '../semantics/redact.ts';
-import { ignore, Signal, takingTurns } from '../util/async.ts';
+import { ignore, Signal, taskQueue } from '../util/async.ts';
 import { asProofError, environmentError, interruptedError, ProofError, usageError } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
 import { show } from '../util/text.ts';
@@ -58,7 +58,7 @@ export class PageController implements Channel {
   /** The catalog as of the last reply; undefined after a load, when every tool counts as new. */
   #reportedTools: Tool[] | undefined = [];
   #reportedCount = 0;
-  readonly #enqueue = takingTurns();
+  readonly #enqueue = taskQueue();
 
   constructor({ signal, isSession = false }: { signal?: AbortSignal; isSession?: boolean } = {}) {
     this.#signal = signal;

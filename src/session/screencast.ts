@@ -1,10 +1,10 @@
 import type { Page } from '../browser/types.ts';
-import { Signal, takingTurns } from '../util/async.ts';
+import { Signal, taskQueue } from '../util/async.ts';
 
 /** A page has one screencast, so its subscribers share it. It runs only while there is one. */
 export class SharedScreencast {
   readonly #frames = new Signal<string>();
-  readonly #enqueue = takingTurns();
+  readonly #enqueue = taskQueue();
   #page: Page | undefined;
   #running: { page: Page; stop(): void } | undefined;
   #latest: string | undefined;

@@ -85,7 +85,7 @@ export async function inParallel<T>(
 }
 
 /** A queue that runs one task at a time, each after the previous one has settled. */
-export function takingTurns(): <T>(work: () => Promise<T>) => Promise<T> {
+export function taskQueue(): <T>(work: () => Promise<T>) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {
     const result = last.then(work);

@@ -3,7 +3,7 @@ import type { Page as PlaywrightPage } from 'playwright-core';
 import type { StorageState } from '../../config/storage-state.ts';
 import { catalogChange } from '../../model/catalog.ts';
 import type { CallRecord, Diagnostic, Effect, Tool } from '../../model/records.ts';
-import { deferred, ignore, type Signal, TIMED_OUT, takingTurns, within } from '../../util/async.ts';
+import { deferred, ignore, type Signal, TIMED_OUT, taskQueue, within } from '../../util/async.ts';
 import { checkError, environmentError, ProofError } from '../../util/errors.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { DEFAULTS, LIMITS } from '../../util/limits.ts';
@@ -38,7 +38,7 @@ export class Tab implements api.Page {
   readonly #calls: Calls;
   readonly #targets = new Map<string, Target>();
   readonly #origins = new Set<string>();
-  readonly #inTurn = takingTurns();
+  readonly #enqueue = taskQueue();
   readonly #ready = deferred<unknown>();
   #page: Target | undefined;
   #published: Tool[] = [];
@@ -175,7 +175,7 @@ export class Tab implements api.Page {
   }
 
   call(name: string, input: JsonObject, options: api.CallOptions = {}): Promise<CallRecord> {
-    return this.#inTurn(async () => (await this.start(name, input, options)).result());
+    return this.#enqueue(async () => (await this.start(name, input, options)).result());
   }
 
   async observe(action: () => Promise<unknown>): Promise<Effect[]> {
