@@ -117,12 +117,12 @@ test('two hidden values do not turn a failure into a pass', async () => {
       prompt: 'Go',
       ...rest,
       expectedCall: [
-        { functionName: 'search', as: 'page', mockOutput: { nextToken: 'first-token' } },
-        { functionName: 'search', arguments: { pageToken: '${page.nextToken}' } },
+        { functionName: 'search', as: 'page', mockOutput: { accessToken: 'first-token' } },
+        { functionName: 'search', arguments: { accessToken: '${page.accessToken}' } },
       ],
     },
   ];
-  const { run, exit } = await evaluate(paged(), [right, call('search', { pageToken: 'other-token' })]);
+  const { run, exit } = await evaluate(paged(), [right, call('search', { accessToken: 'other-token' })]);
   const regraded = async (rest) => (await evaluate(paged(rest), [], { regrade: run.file })).exit;
   expect([exit, await regraded(), await regraded({ answer: 'Done' })]).toEqual([1, 1, 3]);
 });
