@@ -1,3 +1,4 @@
+import type { BrowserInfo } from '../model/records.ts';
 import type { Harness } from '../runtime/harness.ts';
 import type { Overrides, Settings } from '../runtime/settings.ts';
 import { Redactor } from '../semantics/redact.ts';
@@ -15,6 +16,8 @@ export class Context {
   /** For stdout. */
   readonly style: Style = styleFor(process.stdout);
   readonly redactor: Redactor = new Redactor();
+  /** The browser that `withHarness` has used. */
+  browser: BrowserInfo | undefined;
 
   constructor(argv: string[], flags: GlobalFlags, signal: AbortSignal) {
     this.argv = argv;
@@ -34,6 +37,10 @@ export class Context {
   }
 
   async withHarness<T>(settings: Settings, work: (harness: Harness) => Promise<T>): Promise<T> {
-    return (await import('../runtime/harness.ts')).withHarness(settings, this.signal, work);
+    return (await import('../runtime/harness.ts')).withHarness(settings, this.signal, (harness) =>
+      work(harness).finally(() => {
+        this.browser = harness.browserInfo;
+      }),
+    );
   }
 }

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import type { BrowserInfo } from '../model/records.ts';
 import { Redactor } from '../semantics/redact.ts';
 import { asProofError, EXIT, type ExitCode, interruptedError, usageError } from '../util/errors.ts';
 import { packageVersion } from '../util/package.ts';
@@ -49,6 +50,17 @@ function usageProblem(error: CommanderError, name: string | undefined): Outcome 
   return { data: null, problem: usageError('usage', `${sentence}\nSee ${help.join(' ')}.`) };
 }
 
+/** Every result under --legacy-api says so, also that of a command that otherwise names no browser. */
+async function namingBrowser(outcome: Outcome, browser: BrowserInfo): Promise<Outcome> {
+  const { describeBrowser } = await import('../model/calls.ts');
+  const { data, text = '' } = outcome;
+  return {
+    ...outcome,
+    data: { ...(data as object), browser },
+    text: () => `${(typeof text === 'function' ? text() : text).trimEnd()}\nBrowser: ${describeBrowser(browser)}`,
+  };
+}
+
 /** Runs one command line and prints its outcome. It never rejects. */
 export async function runProgram(argv: string[], signal: AbortSignal): Promise<ExitCode> {
   const program = newProgram().version(packageVersion());
@@ -63,6 +75,7 @@ export async function runProgram(argv: string[], signal: AbortSignal): Promise<E
       redactor = context.redactor;
       const command = given.at(-1) as Command;
       outcome = await run(context, command.processedArgs as never, command.opts() as never);
+      if (context.browser?.legacyApi) outcome = await namingBrowser(outcome, context.browser);
     };
 
   try {

@@ -70,6 +70,7 @@ describe('--legacy-api', () => {
     });
     expect(await json(['test'])).toMatchObject({ code: 0, data: { browser: { legacyApi: true } } });
     expect((await run(['invoke', url, 'tide'])).stdout).toContain('forwarded by --legacy-api');
+    expect((await run(['contract', 'save', '-o', 'tools.json'])).stdout).toContain('forwarded by --legacy-api');
   });
 });
 

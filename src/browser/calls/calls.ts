@@ -1,7 +1,7 @@
 import type { Tool } from '../../model/records.ts';
 import { deferred, ignore, TIMED_OUT, within } from '../../util/async.ts';
 import { checkError, environmentError, type ProofError } from '../../util/errors.ts';
-import { isObject, type JsonObject, tryParseJson } from '../../util/json.ts';
+import { isObject, type JsonObject, nestsDeeperThan, tryParseJson } from '../../util/json.ts';
 import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import { listOf } from '../../util/text.ts';
 import { type EventOf, ProtocolError, type Session } from '../cdp/connection.ts';
@@ -93,6 +93,10 @@ export class Calls {
         return started;
       }
       parts.assertAlive();
+      // Only input that was sent unchecked can be at fault.
+      if (!isObject(input) || nestsDeeperThan(input, LIMITS.nesting)) {
+        throw checkError('webmcp_failed', `The browser did not start ${name}: ${started}.`);
+      }
       const isListed = (): boolean => parts.catalog.named(name).includes(tool);
       const removed = await parts.until(parts.catalog.changed, () => !isListed(), REMOVAL_MS);
       // Refusals are worded differently in each version. One for a tool that is still listed is the browser's fault.

@@ -126,7 +126,8 @@ export async function init(harness: Harness, written: string | undefined, option
   if (source) drafts.push({ file: relative(dir, source.file), holds: 'the config', content: '' });
   else {
     const state = storageStates[0] && { storageState: pathFrom(dir, storageStates[0]) };
-    const config = yaml(FILES.config, 'config', 'the config', [], { baseUrl, ...state });
+    const legacy = harness.settings.browser.legacyApi && { legacyApi: true };
+    const config = yaml(FILES.config, 'config', 'the config', [], { baseUrl, ...state, ...legacy });
     drafts.push({ ...config, content: config.content + CONFIG_ADVICE });
   }
   const contractFile = {

@@ -23,7 +23,7 @@ function legacyIssues({ message, source, tools }: Diagnostic, { subjects }: Audi
   // With no tools at all, and none shown to be lost, no-tools quotes this diagnostic.
   if (!tools && !subjects.length) return [];
   const tested = subjects.some(({ tool }) => tool.legacyApi);
-  const flag = tested ? 'They were tested only because of --legacy-api.' : 'Pass --legacy-api to test them anyway.';
+  const flag = tested ? 'This run saw them only because of --legacy-api.' : 'Pass --legacy-api to test them anyway.';
   const fix = 'Move to document.modelContext as shown, or update the library that registers the tools.';
   if (!tools) return [{ message, source, severity: 'warning', evidence: MIGRATION, fix }];
   return [{ message: `${message} ${flag}`, source, evidence: MIGRATION, fix, explains: 'no-tools' }];
