@@ -6,6 +6,7 @@ import type { Json, JsonObject } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { listOf } from '../util/text.ts';
 import type { Probe } from './inputs/probes.ts';
+import type { Recipe } from './recipe.ts';
 
 /** A crash, as against an error that the tool threw on purpose. */
 export interface Crash {
@@ -37,6 +38,20 @@ export interface Observation {
   doubt?: string;
   /** It happened only after earlier probes on the same page. */
   needsHistory?: true;
+  /** The input got past the tool's own checks: it led to a write, or to an answer that is no refusal. */
+  accepted?: boolean;
+  /** Its form waited for the user and was then submitted; `call` covers the submission too. */
+  submitted?: true;
+}
+
+/** How far a tool was tested. */
+export interface Coverage {
+  /** `exercised`: valid input got a real answer or led to a blocked write. `partial`: called, but neither. */
+  level: 'exercised' | 'partial' | 'none';
+  /** Why it is not `exercised`. */
+  reason?: string;
+  /** The one setting that would help. */
+  fix?: string;
 }
 
 export interface Subject {
@@ -45,6 +60,10 @@ export interface Subject {
   after: { tool: Tool; input: JsonObject }[];
   /** The catalog that it is part of. */
   beside: Tool[];
+  /** Absent unless the tool is `exercised`. */
+  recipe?: Recipe;
+  coverage: Coverage;
+  /** Every probe, the recipe's own included. Each ran after the recipe's setup steps. */
   observations: Observation[];
   /** What could not be probed. */
   gaps: string[];

@@ -13,10 +13,13 @@ import { verifiedDiagnostics } from './legacy-api.ts';
 import { Background } from './probing/background.ts';
 import { Caller, type Probing } from './probing/caller.ts';
 import { gapsIn } from './probing/gaps.ts';
+import { interpret } from './probing/interpret.ts';
 import { accepted, ToolProbe } from './probing/probe-tool.ts';
 import { Secrets } from './probing/secrets.ts';
 import { isSameTool, type Site, Stage } from './probing/stage.ts';
 import { describeWrite } from './probing/writes.ts';
+import type { RecipeStep } from './recipe.ts';
+import type { Lab, MappedPage, SiteMap } from './site-map.ts';
 
 export interface AuditOptions {
   seed: number;
@@ -54,6 +57,7 @@ class Explorer {
   readonly #probes = new Map<Subject, ToolProbe>();
   /** What each subject's calls brought up, kept apart so that the order does not depend on timing. */
   readonly #sightings = new Map<Subject, Map<string, Pick<Subject, 'tool' | 'after' | 'beside'>>>();
+  readonly #steps = new Map<Subject['after'][number], RecipeStep>();
   readonly #declared = new Set<string>();
   #waiting: Subject[] = [];
 
@@ -87,8 +91,13 @@ class Explorer {
 
     const origin = new URL(page.url()).origin;
     for (const [subject, probe] of this.#probes) {
-      subject.observations = probe.observations();
+      subject.observations = probe.observations().map((seen) => ({ ...seen, accepted: accepted(seen) }));
       subject.gaps.push(...gapsIn(subject.observations, origin));
+      const best = subject.observations.find((seen) => seen.accepted && seen.probe.validity !== 'invalid');
+      subject.coverage = best ? { level: 'exercised' } : { level: 'partial', reason: subject.gaps[0] };
+      if (!best) continue;
+      const step = { tool: subject.tool, input: best.probe.input, bindings: [], call: best.call };
+      subject.recipe = { setup: subject.after.flatMap((each) => this.#steps.get(each) ?? []), step };
     }
   }
 
@@ -96,13 +105,31 @@ class Explorer {
     return [...this.#probes.values()].find(({ problem }) => problem)?.problem;
   }
 
-  async repeat(subject: Subject, { probe }: Observation): Promise<CallRecord> {
-    const caller = new Caller(subject, this.#probing);
-    try {
-      return (await caller.attempt(probe)).call;
-    } finally {
-      await caller.leave();
-    }
+  lab(): Lab {
+    const { site, background } = this.#probing;
+    const withCaller = async <T>(subject: Subject, use: (caller: Caller) => Promise<T>): Promise<T> => {
+      const caller = new Caller(subject, this.#probing);
+      return use(caller).finally(() => caller.leave());
+    };
+    return {
+      async withPage(use, beforeLoad) {
+        const { page } = await Stage.open(site, beforeLoad);
+        return use(page).finally(() => page.close());
+      },
+      withTool: (subject, use) =>
+        withCaller(subject, async (caller) => {
+          const { stage, tool } = await caller.ready();
+          const usual = subject.recipe?.step.input ?? subject.observations[0]?.probe.input ?? {};
+          const call = async (input = usual): Promise<Observation> =>
+            interpret(
+              await caller.attempt({ kind: 'given', input, validity: 'valid', errors: [] }),
+              background,
+              site.secrets,
+            );
+          return use({ page: stage.page, tool, input: usual, call });
+        }),
+      repeat: (subject, { probe }) => withCaller(subject, async (caller) => (await caller.attempt(probe)).call),
+    };
   }
 
   /** Tools that take an id go after those that may give one. */
@@ -121,7 +148,7 @@ class Explorer {
   }
 
   #add(found: Pick<Subject, 'tool' | 'after' | 'beside'>, { call = true } = {}): void {
-    const subject: Subject = { ...found, observations: [], gaps: [], durationMs: 0 };
+    const subject: Subject = { ...found, coverage: { level: 'none' }, observations: [], gaps: [], durationMs: 0 };
     const refusal = call && this.#whyNotCall(subject);
     this.subjects.push(subject);
     this.#declared.add(declarationOf(subject.tool));
@@ -158,10 +185,12 @@ class Explorer {
     await probe.run(newMaker, this.#probing.site.harness.settings.project.config.check?.tools?.[name]?.inputs ?? []);
   }
 
-  #sawCatalog(subject: Subject, { input }: CallRecord, beside: Tool[]): void {
+  #sawCatalog(subject: Subject, call: CallRecord, beside: Tool[]): void {
     const sightings = this.#sightings.get(subject) ?? new Map();
     this.#sightings.set(subject, sightings);
-    const after = [...subject.after, { tool: subject.tool, input }];
+    const step = { tool: subject.tool, input: call.input, bindings: [], call };
+    this.#steps.set(step, step);
+    const after = [...subject.after, step];
     for (const tool of beside) {
       const declaration = declarationOf(tool);
       if (!this.#declared.has(declaration) && !sightings.has(declaration))
@@ -192,7 +221,7 @@ export async function auditPage<T>(
   harness: Harness,
   url: string,
   options: AuditOptions,
-  use: (audit: Audit, repeat: Repeat) => T | Promise<T>,
+  use: (audit: Audit, repeat: Repeat, lab: Lab) => T | Promise<T>,
 ): Promise<T> {
   const { redactor, project } = harness.settings;
   const { allowLoadWrites, waitMs } = options;
@@ -213,8 +242,32 @@ export async function auditPage<T>(
       handicap: held && describeWrite(held, { origin: new URL(url).origin }),
       maxOutputChars: project.config.check?.maxOutputChars ?? CHECK_DEFAULTS.maxOutputChars,
     };
-    return await use(audit, (subject, seen) => explorer.repeat(subject, seen));
+    const lab = explorer.lab();
+    return await use(audit, lab.repeat, lab);
   } finally {
     await control.page.close().catch(ignore);
   }
+}
+
+export interface ExploreOptions extends AuditOptions {
+  /** Follows links to the site's other pages. */
+  crawl?: boolean;
+  maxPages?: number;
+  /** Called for each page once its tools are probed. */
+  onPage?(page: MappedPage): void | Promise<void>;
+}
+
+/** Maps a site from the pages that the user named, without letting a write out. */
+export async function exploreSite(harness: Harness, names: string[], options: ExploreOptions): Promise<SiteMap> {
+  const pages: MappedPage[] = [];
+  for (const name of names) {
+    const [url, startedAt] = [await harness.resolveUrl(name), performance.now()];
+    const page = await auditPage(harness, url, options, (audit, _, lab): MappedPage => {
+      const catalog = audit.subjects[0]?.beside ?? [];
+      return { ...audit, name, url, catalog, lab, durationMs: Math.round(performance.now() - startedAt) };
+    });
+    pages.push(page);
+    await options.onPage?.(page);
+  }
+  return { pages, skipped: [] };
 }

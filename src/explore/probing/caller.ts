@@ -48,7 +48,7 @@ export class Caller {
   }
 
   async attempt(probe: Probe, settle: Settle = 'all'): Promise<Attempt> {
-    const { stage, tool } = await this.#ready();
+    const { stage, tool } = await this.ready();
     const { page } = stage;
     const history = stage.hasBlockedWrite
       ? 'blocked-write'
@@ -98,7 +98,7 @@ export class Caller {
     await stage.page.close();
   }
 
-  async #ready(): Promise<{ stage: Stage; tool: Tool }> {
+  async ready(): Promise<{ stage: Stage; tool: Tool }> {
     const { site } = this.#probing;
     const { tool: wanted, after } = this.#subject;
     if (this.#stage && this.#wentAway) await this.#goBack(this.#stage);

@@ -41,7 +41,7 @@ export class Stage {
     page.onDialog(({ type }) => (type === 'confirm' ? { accept: true } : undefined));
   }
 
-  static open(site: Site): Promise<Stage> {
+  static open(site: Site, beforeLoad?: (page: Page) => void | Promise<void>): Promise<Stage> {
     const { harness, url, secrets, allowLoadWrites, waitMs, legacyApi } = site;
     const learnHeaders = ({ headers }: OutgoingRequest): 'send' => {
       secrets.sawHeaders(headers);
@@ -51,6 +51,7 @@ export class Stage {
     const options = { writes: 'block', rejectStatus: 'not-ready', allowLoadWrites, waitMs, legacyApi } as const;
     return harness.openPageWith(url, { ...options, onBlocked: learnHeaders }, async (page) => {
       await page.intercept(learnHeaders);
+      await beforeLoad?.(page);
       return new Stage(site, page);
     });
   }

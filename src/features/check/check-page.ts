@@ -5,7 +5,8 @@ import { parseTarget } from '../../runtime/target.ts';
 import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
 import { findingsOf } from './findings.ts';
 import type { CheckResult } from './result.ts';
-import type { RuleName } from './rules.ts';
+import type { Issue, Rule } from './rule.ts';
+import { RULE_NAMES, RULES, type RuleName } from './rules.ts';
 
 export interface CheckOptions extends AuditOptions {
   rules?: RuleName[];
@@ -23,9 +24,16 @@ export async function checkPage(harness: Harness, written: string, options: Chec
   await harness.browser();
   const startedAt = performance.now();
   const elapsed = (): number => Math.round(performance.now() - startedAt);
+  const experiments = new Map<RuleName, Issue[]>();
   let audit: Audit;
   try {
-    audit = await auditPage(harness, url, options, (seen) => seen);
+    audit = await auditPage(harness, url, options, async (seen, _, lab) => {
+      for (const name of options.calls === false ? [] : (options.rules ?? RULE_NAMES)) {
+        const rule: Rule = RULES[name];
+        experiments.set(name, (await rule.experiment?.(seen, lab)) ?? []);
+      }
+      return seen;
+    });
   } catch (error) {
     const problem = asProofError(error);
     if (harness.signal?.aborted || problem.exitCode === EXIT.usage || problem.cause) throw problem;
@@ -43,14 +51,27 @@ export async function checkPage(harness: Harness, written: string, options: Chec
     tools: subjects
       // The second version of a tool was only read.
       .filter(({ observations, gaps }) => observations.length || gaps.length)
-      .map(({ tool, observations, durationMs, after }) => ({
+      .map(({ tool, observations, durationMs, after, coverage }) => ({
+        coverage: coverage.level,
+        reason: coverage.reason,
+        fix: coverage.fix,
         name: tool.name,
         url: written,
         calls: observations.length,
         durationMs,
         ...(after.length && { after: after.map((step) => step.tool.name) }),
       })),
-    findings: findingsOf(audit, { written, url, served, config: config.check, rules, tools, flags, checkFlags }),
+    findings: findingsOf(audit, {
+      written,
+      url,
+      served,
+      config: config.check,
+      rules,
+      tools,
+      flags,
+      checkFlags,
+      experiments,
+    }),
     notTested: [
       ...overflow.map(({ message }) => ({ tool: null, url: written, reason: message })),
       ...subjects.flatMap(({ tool, gaps }) => gaps.map((reason) => ({ tool: tool.name, url: written, reason }))),

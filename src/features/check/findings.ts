@@ -26,6 +26,8 @@ export interface FindingContext {
   /** The flags that any command needs in order to see the same, and those that only `check` takes. */
   flags: string[];
   checkFlags: string[];
+  /** What the rules' experiments found. */
+  experiments?: Map<RuleName, Issue[]>;
 }
 
 /** Rules whose finding shows in the answer of one plain call. */
@@ -89,7 +91,9 @@ function toFinding(rule: RuleName, issue: Issue, context: FindingContext): Findi
 /** Applies the rules as the config tunes them. The most severe findings come first. */
 export function findingsOf(audit: Audit, context: FindingContext): Finding[] {
   const judged = (context.rules ?? RULE_NAMES).flatMap((rule) =>
-    RULES[rule].judge(audit).flatMap((issue) => toFinding(rule, issue, context).map((finding) => ({ issue, finding }))),
+    [...RULES[rule].judge(audit), ...(context.experiments?.get(rule) ?? [])].flatMap((issue) =>
+      toFinding(rule, issue, context).map((finding) => ({ issue, finding })),
+    ),
   );
   const explained = judged.map(({ issue, finding }) => finding.severity === 'error' && issue.explains);
   const findings = judged.map(({ finding }) => finding).filter(({ rule }) => !explained.includes(rule));

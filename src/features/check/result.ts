@@ -1,3 +1,4 @@
+import type { Coverage } from '../../explore/audit.ts';
 import type { SourcePosition } from '../../model/records.ts';
 import type { Run } from '../../model/run.ts';
 import type { Severity } from '../../model/view.ts';
@@ -31,6 +32,11 @@ export interface NotTested {
 export interface CheckedTool {
   name: string;
   url: string;
+  /** Absent in run files of version 0.1. */
+  coverage?: Coverage['level'];
+  /** Why it is not `exercised`, and the setting that would help. */
+  reason?: string;
+  fix?: string;
   calls: number;
   durationMs: number;
   /** The calls that made it appear. */
@@ -46,6 +52,13 @@ export interface CheckPlan {
 /** One page. */
 export interface CheckResult {
   url: string;
+  /** The config's state that it was checked in. */
+  state?: string;
+  /** The page that led here, if it was found by crawling. */
+  foundOn?: string;
+  redirectedTo?: string;
+  /** The names of all its tools. One that several pages share is in `tools` of the first only. */
+  catalog?: string[];
   tools: CheckedTool[];
   findings: Finding[];
   notTested: NotTested[];

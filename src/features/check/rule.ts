@@ -1,4 +1,5 @@
 import type { Audit, Observation, Subject } from '../../explore/audit.ts';
+import type { Lab } from '../../explore/site-map.ts';
 import type { SourcePosition } from '../../model/records.ts';
 import { SEVERITIES, type Severity } from '../../model/view.ts';
 
@@ -25,6 +26,8 @@ export interface Rule {
   severity: Severity;
   fix: string;
   judge(audit: Audit): Issue[];
+  /** For what the probes do not show. It runs once for each page, and not with `--no-calls`. */
+  experiment?(audit: Audit, lab: Lab): Promise<Issue[]>;
 }
 
 export function eachTool(judge: (subject: Subject, audit: Audit) => Issue[]): Rule['judge'] {
