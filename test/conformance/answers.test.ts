@@ -14,11 +14,12 @@ const ROWS = [
   answers('a person must confirm', 'needs_confirmation', { ok: false, status: 'needs_confirmation', total: 20 }),
   { name: 'a crash', outcome: 'failed', execute: 'return undefined.hours;' },
 ];
+const outcomeOf = ({ outcome }) => outcome;
 const passes = ({ outcome }) => outcome === 'ok' || outcome === 'needs_confirmation';
 
 /** Each door with what it can tell: the outcome itself, or only whether the call passes. */
 const DOORS = {
-  invoke: [({ outcome }) => outcome, (cases) => each(cases, async (one) => (await invoke(one)).data.outcome)],
+  invoke: [outcomeOf, (cases) => each(cases, async (one) => (await invoke(one)).data.outcome)],
   test: [passes, async (cases) => (await suite(cases)).data.tests.map(({ status }) => status === 'passed')],
   check: [
     passes,
@@ -40,8 +41,8 @@ const DOORS = {
       return each(cases, async (one) => (await save(one)).text !== undefined);
     },
   ],
-  library: [passes, async (cases) => (await library(cases)).map(({ passed }) => passed)],
-  fixture: [passes, async (cases) => (await fixture(cases, browserBinaries()[0])).map(({ passed }) => passed)],
+  library: [outcomeOf, async (cases) => (await library(cases)).map(outcomeOf)],
+  fixture: [outcomeOf, async (cases) => (await fixture(cases, browserBinaries()[0])).map(outcomeOf)],
 };
 
 test.each(Object.keys(DOORS))('%s', { timeout: 300_000 }, async (door) => {

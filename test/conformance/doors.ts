@@ -66,10 +66,10 @@ export function routines(settings = {}) {
 const resultsIn = ({ output }) => [...output.matchAll(/^RESULT (.*)$/gm)].map(([, json]) => JSON.parse(json));
 const ATTEMPT = `
 const attempt = (work) => work()
-  .catch((error) => ({ passed: false, code: error.code, exitCode: error.exitCode }))
+  .catch((error) => ({ outcome: error.data?.outcome, exitCode: error.exitCode }))
   .then((result) => console.log('\\nRESULT ' + JSON.stringify(result)));`;
 
-/** For each page: whether the call passed, and its record's writes or the error's codes. */
+/** For each page: the call's outcome, and whether it wrote or the exit code of its error. */
 export async function library(cases, settings = {}) {
   const script = `
 import { open } from 'webmcp-proof';
@@ -78,7 +78,7 @@ for (const { url, input } of ${JSON.stringify(cases)}) {
   await attempt(async () => {
     const page = await open(url);
     const record = await page.call('act', input).finally(() => page.close());
-    return { passed: true, wrote: record.effects.some((effect) => effect.write) };
+    return { outcome: record.outcome, wrote: record.effects.some((effect) => effect.write) };
   });
 }`;
   return resultsIn(await installed({ [CONFIG]: settings, 'table.mjs': script }).node(['table.mjs']));
@@ -92,7 +92,7 @@ for (const { name, url, input } of ${JSON.stringify(cases)}) {
   test(name, ({ page, webmcp }) => attempt(async () => {
     await page.goto(url);
     const record = await webmcp.call('act', input);
-    return { passed: true, wrote: await expect(record).not.toHaveWrites(undefined, { timeout: 1 }).then(() => false, () => true) };
+    return { outcome: record.outcome, wrote: await expect(record).not.toHaveWrites(undefined, { timeout: 1 }).then(() => false, () => true) };
   }));
 }`;
   const files = { [CONFIG]: settings, 'playwright.config.mjs': config({ launchOptions: { executablePath } }) };
