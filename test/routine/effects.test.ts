@@ -183,3 +183,19 @@ describe('a write step', () => {
     expect(messages).toHaveLength(1);
   });
 });
+
+test('a token refresh is sent if the page needs it, and another request to its route is blocked', async () => {
+  const check = checkAnd(`await post('/token', { grant_type: 'refresh_token', refresh_token: 'r-123456' })`);
+  const { run, world, written, routine } = await booking(await harness(), {
+    tools: { check },
+    routes: { '/token': {} },
+  });
+  expect(routine.incidental).toMatchObject([{ route: 'POST /token' }]);
+  expect(await run({ confirm: yes })).toMatchObject({ status: 'completed' });
+  const sent = written();
+  expect(new Set(sent)).toEqual(new Set(['/token', '/book']));
+
+  world.tools.check = checkAnd(`await post('/token', { grant_type: 'revoke_all' }).catch(() => {})`);
+  expect(await run({ confirm: yes })).toMatchObject(BLOCKED);
+  expect(written()).toEqual(sent);
+});

@@ -19,7 +19,14 @@ import { accountIn } from './account.ts';
 import { fingerprintOf } from './crypto.ts';
 import { draftShow, draftStatus, mayWriteUnseen, notesOnWrites, type ToolPath } from './draft/checkpoints.ts';
 import { Inputs } from './draft/inputs.ts';
-import { type KeptCall, keptCalls, type RecordedCall, type Recording, sentBy } from './draft/recording.ts';
+import {
+  incidentalIn,
+  type KeptCall,
+  keptCalls,
+  type RecordedCall,
+  type Recording,
+  sentBy,
+} from './draft/recording.ts';
 import { RoutineSyntax } from './draft/syntax.ts';
 import { type CallStep, isCheckpoint, nameOf, RESERVED_NAMES, type Routine, type RoutineTool } from './format.ts';
 import { asReads, type Known, shapesOf } from './shapes.ts';
@@ -191,6 +198,8 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
       ? { reads: shapesOf(writes, origin, found.call.input, known) }
       : {};
   };
+  const effects = [...(recording.startEffects ?? []), ...calls.flatMap(({ call }) => call.effects)];
+  const incidental = asReads(shapesOf(incidentalIn(effects, origin), origin, {}, known));
   const salt = randomBytes(12).toString('base64url');
   const routine: Routine = {
     notes,
@@ -205,6 +214,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
       ...readsOf(account.tool),
     },
     ...(onLoad.length ? { onLoad } : {}),
+    ...(incidental.length ? { incidental } : {}),
     steps: draft.steps,
     tools: draftTools([...helpers, ...uses], recording),
   };

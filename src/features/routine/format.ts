@@ -86,6 +86,7 @@ export const routineSchema = z.strictObject({
     .describe('The tool that tells who is signed in, and a salted hash of its answer'),
   tokenSeconds: z.int().min(1).max(86_400).optional().describe('How long a token lasts; 900 by default'),
   onLoad: z.array(shape).optional().describe('Writes that the start page makes by itself while it loads'),
+  incidental: z.array(shape).optional().describe("Token refreshes and the site's own analytics, sent at any time"),
   steps: z.array(step).min(1),
   tools: z.array(routineTool),
 });

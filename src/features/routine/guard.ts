@@ -68,6 +68,7 @@ export class Guard {
   readonly #page: Page;
   readonly #site: Site;
   readonly #onLoad: readonly WriteShape[];
+  readonly #incidental: readonly WriteShape[];
   readonly #guarded: readonly WriteShape[];
   /** The fingerprints of what the page also writes while no call runs, such as a heartbeat's. */
   readonly #background = new Set<string | undefined>();
@@ -75,10 +76,16 @@ export class Guard {
   #stray: string | undefined;
 
   /** `guarded` are the writes of all steps. `held` is filled from here on. */
-  constructor(page: Page, site: Site, shapes: { onLoad: WriteShape[]; guarded: WriteShape[] }, held: string[]) {
+  constructor(
+    page: Page,
+    site: Site,
+    shapes: Record<'onLoad' | 'incidental' | 'guarded', WriteShape[]>,
+    held: string[],
+  ) {
     this.#page = page;
     this.#site = site;
     this.#onLoad = shapes.onLoad;
+    this.#incidental = shapes.incidental;
     this.#guarded = shapes.guarded;
     this.held = held;
   }
@@ -209,6 +216,7 @@ export class Guard {
     const window = this.#window;
     const reviewed = window ? [...window.writes, ...window.reads] : [];
     // What looks like telemetry is no violation, but it leaves only if it was reviewed.
+    if (!request.write && this.#incidental.some((shape) => this.#fits(shape, message, NOTHING))) return true;
     if (!request.write && !reviewed.some((shape) => this.#fits(shape, message, window ?? NOTHING))) {
       this.#noteBlocked(this.#label(message));
       return false;

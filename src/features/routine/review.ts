@@ -73,7 +73,17 @@ function describePick({ pick, where, as }: PickStep): string {
 }
 
 export function reviewRoutine(routine: Routine): Review {
-  const { url, account, inputs, steps, onLoad = [], tools, notes = [], tokenSeconds = TOKEN_SECONDS } = routine;
+  const {
+    url,
+    account,
+    inputs,
+    steps,
+    onLoad = [],
+    incidental = [],
+    tools,
+    notes = [],
+    tokenSeconds = TOKEN_SECONDS,
+  } = routine;
   const calls = steps.filter((step) => 'call' in step);
   const checkpoints = calls.filter((step) => isCheckpoint(routine, step));
   const origins = [...new Set(tools.map(({ origin }) => (origin === BASE ? 'the base URL' : origin)))];
@@ -111,6 +121,7 @@ export function reviewRoutine(routine: Routine): Review {
         reads?.length ? [`${call} sends ${routesOf(reads)} without asking, as a read.`] : [],
       ),
       ...(onLoad.length ? [`The page sends ${routesOf(onLoad)} by itself while it loads.`] : []),
+      ...(incidental.length ? [`The page sends ${routesOf(incidental)} as analytics or to refresh a token.`] : []),
       `${writes.length ? 'Any other' : 'Nothing. Any'} write is blocked in the browser.`,
     ],
     asks: [

@@ -51,7 +51,12 @@ export class Tab {
     const guarded = routine.steps.flatMap((step) => ('call' in step && step.writes) || []);
     this.page = page;
     this.#options = options;
-    this.#guard = new Guard(page, site, { onLoad: routine.onLoad ?? [], guarded }, held);
+    this.#guard = new Guard(
+      page,
+      site,
+      { onLoad: routine.onLoad ?? [], incidental: routine.incidental ?? [], guarded },
+      held,
+    );
   }
 
   /** Opens the start page in a fresh context, with `state` in place of the configured log-in if it is given. */

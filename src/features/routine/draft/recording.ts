@@ -1,6 +1,6 @@
 // Chooses the recorded calls that become steps.
 
-import type { Write } from '../../../model/calls.ts';
+import { type Write, writesOf } from '../../../model/calls.ts';
 import { type Path, valueAt } from '../../../model/path.ts';
 import type { CallRecord, Effect, RequestEffect, Tool } from '../../../model/records.ts';
 import { originOf } from '../../../model/routes.ts';
@@ -33,18 +33,16 @@ export interface KeptCall extends RecordedCall {
   needsGoto: boolean;
 }
 
-/**
- * The writes that were sent. One redirected by a 307 or 308 counts once for each URL. Replay blocks whatever was
- * not reviewed, so they include what a page may wait for: a token refresh, and telemetry fetched from `origin`.
- */
-export function sentBy(effects: readonly Effect[] = [], origin?: string): Write[] {
+/** Requests that are no writes, but that a page may wait for: a token refresh, and analytics fetched from `origin`. */
+export function incidentalIn(effects: readonly Effect[], origin: string): Write[] {
   const isAwaited = ({ class: kind, via, url }: RequestEffect): boolean =>
     kind === 'token-refresh' || (kind === 'telemetry' && via !== 'beacon' && originOf(url) === origin);
-  return effects
-    .filter(
-      (effect): effect is Write =>
-        ('write' in effect && effect.write) || (effect.kind === 'request' && isAwaited(effect)),
-    )
+  return effects.filter((effect) => effect.kind === 'request').filter(isAwaited);
+}
+
+/** The writes that were sent. One that a 307 or 308 redirected was sent once to each URL. */
+export function sentBy(effects: readonly Effect[] = []): Write[] {
+  return writesOf(effects)
     .filter(({ held }) => !held)
     .flatMap((write) => [
       ...((write.kind === 'request' && write.redirectedFrom) || []).map((url) => ({ ...write, url })),
@@ -82,7 +80,7 @@ export function keptCalls(calls: RecordedCall[], keyPaths: (tool: string) => Pat
     const isRepeat = tool.annotations.readOnly && last && isSame(last.call, call) && last.url === url;
     if (!worked || worked !== calls[at] || isRepeat) continue;
     // A retry may only have asked for the status of the first try's write.
-    const writes = tries.map((each) => sentBy(each?.call.effects, call.origin)).find((each) => each.length) ?? [];
+    const writes = tries.map((each) => sentBy(each?.call.effects)).find((each) => each.length) ?? [];
     kept.push({ call, tool, url, writes, needsGoto: here !== undefined && here !== url });
     here = navigates(call) ? calls[at + 1]?.url : url;
   }
