@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { type Level, loadEvidenceReader } from '../features/evidence/index.ts';
 import { loadSettings } from '../runtime/settings.ts';
 import { checkError, usageError } from '../util/errors.ts';
-import { displayPath, writeWhole } from '../util/files.ts';
+import { displayPath, writeFileAtomic } from '../util/files.ts';
 import { oneLine, printable } from '../util/text.ts';
 import type { CommonOptions, Outcome } from './operation.ts';
 
@@ -65,6 +65,6 @@ export async function exportEvidence(
   if (!output) return { data: { statement }, text };
   if (resolve(output) === loaded.file)
     throw usageError('usage', 'That would overwrite the evidence. Name another file.');
-  writeWhole(output, text);
+  writeFileAtomic(output, text);
   return { data: { statement, file: displayPath(output) }, text: oneLine(`Wrote ${displayPath(output)}`) };
 }

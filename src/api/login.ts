@@ -1,7 +1,7 @@
 import { withHarness } from '../runtime/harness.ts';
 import { loadSettings } from '../runtime/settings.ts';
 import { checkError, interruptedError, personError } from '../util/errors.ts';
-import { writeWhole } from '../util/files.ts';
+import { writeFileAtomic } from '../util/files.ts';
 import { oneLine, plural } from '../util/text.ts';
 import type { CommonOptions, Outcome } from './operation.ts';
 
@@ -27,7 +27,7 @@ export async function saveLogin(url: string | undefined, options: LoginOptions):
   if (!cookies.length && !origins.length) {
     throw checkError('login_empty', 'The site has stored no cookie, localStorage or IndexedDB, so nothing was saved.');
   }
-  writeWhole(output, `${JSON.stringify({ formatVersion: 1, ...state }, null, 2)}\n`, 0o600);
+  writeFileAtomic(output, `${JSON.stringify({ formatVersion: 1, ...state }, null, 2)}\n`, 0o600);
   const areas = [origins[0]?.localStorage.length && 'localStorage', origins[0]?.indexedDB && 'IndexedDB'].filter(
     Boolean,
   );

@@ -6,7 +6,7 @@ import { runProblem } from '../model/run-verdict.ts';
 import type { ViewedRun } from '../model/view.ts';
 import { REPORTERS, type ReporterChoice, STDOUT } from '../report/reporters.ts';
 import { asProofError, worstProblem } from '../util/errors.ts';
-import { displayPath, outputFolder, writeWhole } from '../util/files.ts';
+import { displayPath, outputFolder, writeFileAtomic } from '../util/files.ts';
 import type { CommonOptions, Outcome } from './operation.ts';
 
 export interface ReportOptions extends CommonOptions {
@@ -46,7 +46,7 @@ export async function writeReports(
       const options = { style: (file === STDOUT && style) || colors.createColors(false), failOnSkip, evidence };
       const text = await (await load()).render(runs, options);
       if (file !== STDOUT) {
-        writeWhole(file, text);
+        writeFileAtomic(file, text);
         outcome.data.reports.push({ reporter: name, file: displayPath(file) });
         log?.(`Wrote the ${name} report to ${displayPath(file)}`);
       } else if (style) {

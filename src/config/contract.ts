@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { BASE, type Contract, type ContractPage } from '../model/contract.ts';
-import { writeWhole } from '../util/files.ts';
+import { writeFileAtomic } from '../util/files.ts';
 import type { JsonObject } from '../util/json.ts';
 import { type Document, errorAt } from './document.ts';
 import { fileHeader, flag, jsonObject, text } from './fields.ts';
@@ -90,5 +90,5 @@ export async function serialize(file: string, value: object): Promise<string> {
 }
 
 export async function writeContract(file: string, { pages, tools }: Contract): Promise<void> {
-  writeWhole(file, await serialize(file, { formatVersion: CONTRACT_VERSION, pages, tools }));
+  writeFileAtomic(file, await serialize(file, { formatVersion: CONTRACT_VERSION, pages, tools }));
 }

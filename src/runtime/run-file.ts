@@ -8,7 +8,7 @@ import type { BrowserInfo } from '../model/records.ts';
 import { RUN_KINDS, type Run, type RunEnd, type RunHeader } from '../model/run.ts';
 import type { Redactor } from '../semantics/redact.ts';
 import { ProofError, usageError } from '../util/errors.ts';
-import { displayPath, outputFolder, writeError, writeWhole } from '../util/files.ts';
+import { displayPath, outputFolder, writeError, writeFileAtomic } from '../util/files.ts';
 import { isObject, tryParseJson } from '../util/json.ts';
 import { packageVersion } from '../util/package.ts';
 
@@ -37,7 +37,7 @@ export class RunWriter<Result> {
     };
     this.file = join(process.env[RUN_DIR_VARIABLE] || outputFolder(projectDir, 'runs'), `${id}.jsonl`);
     this.#redactor = redactor;
-    writeWhole(this.file, `${JSON.stringify(redactor.value(header))}\n`);
+    writeFileAtomic(this.file, `${JSON.stringify(redactor.value(header))}\n`);
   }
 
   /** Names the browser; only the first call writes. */

@@ -3,7 +3,7 @@ import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { systemCode } from '../util/errors.ts';
-import { writeWhole } from '../util/files.ts';
+import { writeFileAtomic } from '../util/files.ts';
 import { homeFolder, makePrivate } from '../util/home.ts';
 
 export interface SessionEntry {
@@ -53,7 +53,7 @@ export function newSocketPath(): string {
 /** False if another session has the name. Creating a hard link is atomic, so only one of two can win. */
 export function register(name: string, entry: SessionEntry): boolean {
   const temporary = `${fileOf(name)}.${process.pid}`;
-  writeWhole(temporary, JSON.stringify(entry), 0o600);
+  writeFileAtomic(temporary, JSON.stringify(entry), 0o600);
   try {
     linkSync(temporary, fileOf(name));
     return true;

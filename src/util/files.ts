@@ -25,7 +25,7 @@ export function writeError(file: string, error: unknown): ProofError {
 }
 
 /** Writes a file atomically, creating its folder first. */
-export function writeWhole(file: string, content: string | Uint8Array, mode?: number): void {
+export function writeFileAtomic(file: string, content: string | Uint8Array, mode?: number): void {
   let temporary = '';
   try {
     const found = statSync(file, { throwIfNoEntry: false });
@@ -46,7 +46,7 @@ export function writeWhole(file: string, content: string | Uint8Array, mode?: nu
 export function outputFolder(projectDir: string, name: string): string {
   const root = join(projectDir, '.webmcp-proof');
   const folder = join(root, name);
-  if (!existsSync(join(root, '.gitignore'))) writeWhole(join(root, '.gitignore'), '*\n');
+  if (!existsSync(join(root, '.gitignore'))) writeFileAtomic(join(root, '.gitignore'), '*\n');
   try {
     mkdirSync(folder, { recursive: true });
   } catch (error) {

@@ -1,4 +1,4 @@
-import { displayPath, writeWhole } from '../../util/files.ts';
+import { displayPath, writeFileAtomic } from '../../util/files.ts';
 import { listOf, oneLine, plural } from '../../util/text.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
@@ -42,7 +42,7 @@ async function types(context: Context, [file]: [string], { output }: { output?: 
   const source = (await import('../../features/contract/index.ts')).contractTypes(contract);
   const tools = [...new Set(contract.tools.map(({ name }) => name))];
   if (output === undefined) return { data: { tools, source }, text: () => source };
-  writeWhole(output, source);
+  writeFileAtomic(output, source);
   const summary = `Wrote the types of ${plural(tools.length, 'tool')} to ${displayPath(output)}`;
   return { data: { tools, file: displayPath(output) }, text: () => `${context.style.green('✓')} ${oneLine(summary)}` };
 }

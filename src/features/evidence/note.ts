@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { RUN_DIR_VARIABLE } from '../../runtime/run-file.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import type { ProofError } from '../../util/errors.ts';
-import { writeWhole } from '../../util/files.ts';
+import { writeFileAtomic } from '../../util/files.ts';
 import { isObject, tryParseJson } from '../../util/json.ts';
 
 export const NOTE_SUFFIX = '.note.json';
@@ -18,7 +18,7 @@ export function writeNote({ exitCode, message }: ProofError, redactor: Redactor)
   const folder = process.env[RUN_DIR_VARIABLE];
   const note = { formatVersion: 1, exitCode, message: redactor.text(message) };
   try {
-    if (folder) writeWhole(join(folder, `${Date.now()}-${process.pid}${NOTE_SUFFIX}`), JSON.stringify(note));
+    if (folder) writeFileAtomic(join(folder, `${Date.now()}-${process.pid}${NOTE_SUFFIX}`), JSON.stringify(note));
   } catch {
     // Without its note the gate counts as failed, which is safe.
   }

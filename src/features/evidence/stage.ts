@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeError, writeWhole } from '../../util/files.ts';
+import { writeError, writeFileAtomic } from '../../util/files.ts';
 import { EVIDENCE_FILE } from './files.ts';
 import { type Evidence, sha256 } from './format.ts';
 
@@ -34,7 +34,7 @@ export class Stage {
   }
 
   write(path: string, content: string | Uint8Array): void {
-    writeWhole(this.#fileOf(path), content);
+    writeFileAtomic(this.#fileOf(path), content);
     this.#digests.set(path, sha256(content));
   }
 
@@ -66,8 +66,8 @@ export class Stage {
       throw writeError(folder, error);
     }
     // Git on Windows would change line endings, and with them the digests.
-    writeWhole(join(folder, '.gitattributes'), '* -text linguist-generated\n');
-    writeWhole(join(folder, EVIDENCE_FILE), `${JSON.stringify(evidence, null, 2)}\n`);
+    writeFileAtomic(join(folder, '.gitattributes'), '* -text linguist-generated\n');
+    writeFileAtomic(join(folder, EVIDENCE_FILE), `${JSON.stringify(evidence, null, 2)}\n`);
   }
 
   remove(): void {

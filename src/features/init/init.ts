@@ -10,7 +10,7 @@ import { isUnderBase, storedUrl, withoutSecrets } from '../../runtime/origins.ts
 import { parseTarget } from '../../runtime/target.ts';
 import { buildContract } from '../../schema/contract.ts';
 import { checkError } from '../../util/errors.ts';
-import { displayPath, pathExists, pathFrom, writeWhole } from '../../util/files.ts';
+import { displayPath, pathExists, pathFrom, writeFileAtomic } from '../../util/files.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { packageFile } from '../../util/package.ts';
 import { packageManagerOf } from '../../util/package-manager.ts';
@@ -88,7 +88,7 @@ async function placesOf(
 function put(dir: string, { file, holds, content }: Draft): InitResult['files'][number] {
   const path = join(dir, file);
   const taken = pathExists(path);
-  if (!taken) writeWhole(path, content);
+  if (!taken) writeFileAtomic(path, content);
   return { file: displayPath(path), status: taken ? 'kept' : 'written', holds };
 }
 

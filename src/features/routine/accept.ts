@@ -8,7 +8,7 @@ import { readText } from '../../config/read-text.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import type { OriginMap } from '../../runtime/origins.ts';
 import { checkError } from '../../util/errors.ts';
-import { displayPath, writeWhole } from '../../util/files.ts';
+import { displayPath, writeFileAtomic } from '../../util/files.ts';
 import { isObject, type JsonObject, sameJson, tryParseJson } from '../../util/json.ts';
 import { digestOf } from './crypto.ts';
 import { changesOf, type Drift } from './drift.ts';
@@ -24,7 +24,7 @@ const driftsFile = (folder: string, { tools }: Routine): string =>
 
 /** Keeps what stopped a run, so that exactly what was shown can be accepted, also for a tool deep in a flow. */
 export function saveDrifts(folder: string, routine: Routine, drifts: Drift[]): void {
-  writeWhole(driftsFile(folder, routine), JSON.stringify({ formatVersion: 1, drifts }), 0o600);
+  writeFileAtomic(driftsFile(folder, routine), JSON.stringify({ formatVersion: 1, drifts }), 0o600);
 }
 
 /** The changes that last stopped a run of this routine. */
@@ -100,5 +100,5 @@ export async function acceptDrifts(file: string, routine: Routine, drifts: Drift
     text = document.toString({ lineWidth: 0 });
   }
   await parseRoutineText(text, displayPath(file));
-  writeWhole(file, text);
+  writeFileAtomic(file, text);
 }

@@ -7,7 +7,7 @@ import { validate } from '../../config/validate.ts';
 import { type Path, parsePath } from '../../model/path.ts';
 import { referencesIn } from '../../model/references.ts';
 import { ProofError } from '../../util/errors.ts';
-import { writeWhole } from '../../util/files.ts';
+import { writeFileAtomic } from '../../util/files.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import {
   type CallStep,
@@ -161,5 +161,5 @@ export async function routineText(routine: Routine, name = 'routine.yaml'): Prom
 }
 
 export async function writeRoutine(file: string, routine: Routine): Promise<void> {
-  writeWhole(file, await routineText(routine, file));
+  writeFileAtomic(file, await routineText(routine, file));
 }

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import type { StepResult } from '../../model/step-result.ts';
 import type { Redactor } from '../../semantics/redact.ts';
-import { displayPath, writeWhole } from '../../util/files.ts';
+import { displayPath, writeFileAtomic } from '../../util/files.ts';
 import type { Json } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { plural, truncate } from '../../util/text.ts';
@@ -35,6 +35,6 @@ export function withPreviews(result: TestResult, redactor: Redactor): TestResult
 /** Puts a picture beside its run file, for people; reports take the copy that the run file holds. */
 export function saveScreenshot(runFile: string, id: number, picture: Buffer): TestResult['screenshot'] {
   const file = join(dirname(runFile), 'screenshots', `${basename(runFile, '.jsonl')}-${id + 1}.jpg`);
-  writeWhole(file, picture);
+  writeFileAtomic(file, picture);
   return { jpeg: picture.toString('base64'), file: displayPath(file) };
 }
