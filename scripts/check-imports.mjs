@@ -9,6 +9,7 @@ const ROWS = [
   ['schema'],
   ['semantics'],
   ['config'],
+  ['agents'],
   ['browser'],
   ['runtime'],
   ['explore'],

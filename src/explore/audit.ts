@@ -2,7 +2,7 @@
 import type { Write } from '../model/calls.ts';
 import type { CallRecord, Diagnostic, Tool } from '../model/records.ts';
 import { checkError, type ProofError, personError } from '../util/errors.ts';
-import type { Json, JsonObject } from '../util/json.ts';
+import type { JsonObject } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { listOf } from '../util/text.ts';
 import type { Probe } from './inputs/probes.ts';
@@ -78,13 +78,6 @@ export interface Audit {
   /** What kept some tool from being probed to the end. */
   problem?: ProofError;
   maxOutputChars: number;
-}
-
-/** The characters that a model reads. Pictures and sound do not reach it as text. */
-export function outputChars(output: Json): number {
-  return JSON.stringify(output, function (this: { type?: unknown }, key, value: unknown) {
-    return key === 'data' && (this.type === 'image' || this.type === 'audio') ? '' : value;
-  }).length;
 }
 
 /** Why an audit that ran to its end has not checked what was asked for. */

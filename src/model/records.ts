@@ -24,6 +24,8 @@ export interface Tool {
   inputSchema: JsonObject;
   annotations: Annotations;
   kind: 'script' | 'form';
+  /** It was registered in an iframe. */
+  inFrame?: true;
   backendNodeId?: number;
   source?: SourcePosition;
   /** The browser drops these; we saw them as the page registered the tool. */

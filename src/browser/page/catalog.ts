@@ -104,6 +104,7 @@ export class Catalog {
     const own = backendNodeId ? undefined : declared.get(name);
     const extras = {
       ...(backendNodeId ? { backendNodeId } : { source: positionOf(seen.stackTrace), ...own }),
+      ...(frameId !== this.#frames.top.id && { inFrame: true }),
       ...(isObject(seen.outputSchema) && { outputSchema: seen.outputSchema }),
     };
     const tool: Tool = {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fileHeader, flag, milliseconds, oneOrMany, pattern, text } from '../fields.ts';
+import { agentKeys } from './agents.ts';
 import { checkKeys } from './check.ts';
 import { evalKeys } from './eval.ts';
 import { evidenceKeys } from './evidence.ts';
@@ -53,6 +54,7 @@ export const configSchema = (steps: StepsSchema) =>
     ...suiteKeys(steps),
     ...evalKeys,
     ...checkKeys(),
+    ...agentKeys,
     ...evidenceKeys,
   });
 

@@ -1,10 +1,10 @@
 import type { Settle } from '../../browser/types.ts';
+import { outputChars } from '../../model/output-size.ts';
 import { succeeded } from '../../semantics/outcome.ts';
 import { EXIT, ProofError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { plural } from '../../util/text.ts';
 import type { Observation, Subject } from '../audit.ts';
-import { outputChars } from '../audit.ts';
 import type { Probe, ProbeMaker } from '../inputs/probes.ts';
 import { Caller, type Probing } from './caller.ts';
 import { type Attempt, interpret } from './interpret.ts';

@@ -1,4 +1,4 @@
-import { outputChars } from '../../../explore/audit.ts';
+import { outputChars } from '../../../model/output-size.ts';
 import { plural } from '../../../util/text.ts';
 import { eachTool, type Rule } from '../rule.ts';
 
