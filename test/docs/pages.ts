@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { ROOT } from '../support/project.ts';
 
-export const PAGES = globSync(['README.md', 'docs/*.md', 'examples/*/README.md'], { cwd: ROOT }).sort();
+export const PAGES = globSync(['README.md', 'CONTRIBUTING.md', 'docs/*.md', 'examples/*/README.md'], {
+  cwd: ROOT,
+}).sort();
 
 export const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 
