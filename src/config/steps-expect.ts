@@ -91,9 +91,15 @@ const page = checks({
 
 const live = { tools: tools.optional(), page: page.optional() };
 
+const stored = byName(pattern).optional();
+const storageAreas = checks({ local: stored, session: stored, cookie: stored, indexeddb: stored });
+
 const effects = {
   writes: counted.optional().describe('How many writes left the page'),
   requests: wholeOr(counted, byRoute).optional().describe('How many requests in all, or a route to its count'),
+  storage: wholeOr(counted, storageAreas)
+    .optional()
+    .describe('How many storage keys changed, or by area and key the value that the step wrote'),
   effects: pattern.optional().describe('A pattern for the list of effects'),
 };
 

@@ -2,6 +2,7 @@ import { checkError, type ProofError, personError } from '../util/errors.ts';
 import { isObject, type Json, tryParseJson } from '../util/json.ts';
 import { show, truncate } from '../util/text.ts';
 import type { BrowserInfo, CallRecord, Effect, RequestEffect, SocketEffect } from './records.ts';
+import { STORAGE_NAMES } from './storage-changes.ts';
 
 /** Takes off an MCP-style wrapper: `structuredContent`, or a single `content` text, parsed if it is JSON. */
 export function unwrapOutput(output: Json): Json {
@@ -69,10 +70,8 @@ export function describeEffect(effect: Effect): string {
     }
     case 'socket':
       return `message to ${effect.url}${effect.held ? ' → blocked' : ''}: ${truncate(effect.data, 80)}`;
-    case 'storage': {
-      const area = { local: 'localStorage', session: 'sessionStorage', cookie: 'cookie', indexeddb: 'IndexedDB' };
-      return `${area[effect.area]} ${effect.action} ${effect.key}`.trim();
-    }
+    case 'storage':
+      return `${STORAGE_NAMES[effect.area]} ${effect.action} ${effect.key}`.trim();
     case 'navigation':
       return `${effect.target} ${effect.target === 'popup' ? 'opened' : 'went to'} ${truncate(effect.url, 200)}`;
     case 'dialog':

@@ -122,7 +122,7 @@ export interface StorageEffect extends EffectBase {
   kind: 'storage';
   area: 'local' | 'session' | 'cookie' | 'indexeddb';
   action: 'set' | 'remove' | 'clear';
-  /** Values are never recorded. */
+  /** Values are never part of a record's JSON; see `storageChangesOf`. */
   key: string;
 }
 
@@ -152,6 +152,25 @@ export interface CatalogEffect extends EffectBase, CatalogChange {
 
 export type Effect =
   RequestEffect | SocketEffect | StorageEffect | NavigationEffect | DialogEffect | PageErrorEffect | CatalogEffect;
+
+export interface AttributeChange {
+  /** Its tag name, and its id if it has one. */
+  element: string;
+  name: string;
+  /** Null where the attribute is absent. */
+  before: string | null;
+  after: string | null;
+}
+
+/** The net change to the document. Content that was rendered again as it was is no change. */
+export interface PageChanges {
+  /** Texts first, then elements as `<li>`. */
+  added: string[];
+  removed: string[];
+  attributes: AttributeChange[];
+  /** There was more than a record holds. */
+  truncated?: true;
+}
 
 export const CALL_STATUSES = [
   'completed',
@@ -188,6 +207,8 @@ export interface CallRecord {
   effects: Effect[];
   /** What the page did by itself meanwhile, and what the config ignores. Records of version 0.1 lack it. */
   background?: Effect[];
+  /** Absent where the document did not change. */
+  pageChanges?: PageChanges;
   /** A write left the page, and either the call or that write ended without an answer. */
   outcomeUnknown: boolean;
   /** The class of what the tool threw, such as TypeError. */

@@ -41,10 +41,10 @@ function withoutListed(value: Json, listed: readonly string[]): Json {
  * `redact` is removed from it, while input and effects are fully redacted.
  */
 export function redactCall(call: CallRecord, redactor: Redactor, listed: readonly string[] = []): CallRecord {
-  const { input, effects, background, error } = call;
+  const { input, effects, background, pageChanges, error } = call;
   const output = listed.length && {
     output: withoutListed(call.output, listed),
     value: withoutListed(call.value, listed),
   };
-  return { ...call, ...redactor.value({ input, effects, background, error }), ...output };
+  return { ...call, ...redactor.value({ input, effects, background, pageChanges, error }), ...output };
 }

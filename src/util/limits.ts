@@ -10,6 +10,10 @@ export const LIMITS = {
   outputBytes: 16 * MIB,
   toolsPerPage: 5_000,
   effectsPerCall: 1_000,
+  /** Entries in each list of a record's `pageChanges`. */
+  pageChangesPerCall: 50,
+  /** A longer stored value is known to have changed, but is not read. */
+  storageValueChars: 512 * 1024,
   dialogsPerCall: 100,
   popupsPerPage: 20,
   activeCalls: 128,

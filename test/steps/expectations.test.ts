@@ -109,6 +109,23 @@ describe('effects', () => {
       routes: (broken) => ({ '/save': (_, response) => response.writeHead(broken ? 500 : 201).end() }),
       says: '/save got the status 500, expected 201',
     },
+    'a stored value, assigned after the answer as a React effect does': {
+      steps: call('{ storage: { local: { cart: [{ id: 7 }] } } }'),
+      script: `const store = localStorage; const { port1, port2 } = new MessageChannel();
+        port1.onmessage = () => { store.cart = JSON.stringify([{ id: broken ? 8 : 7 }]); };
+        tool('a', () => { port2.postMessage(0); return 1; })`,
+      says: 'a left in localStorage "cart" [0].id: 8, expected 7',
+    },
+    'a removed key, which an untouched one is not': {
+      steps: call('{ storage: { session: { draft: { $absent: true } } } }'),
+      script: "tool('a', () => { if (!broken) sessionStorage.removeItem('draft'); return 1; })",
+      says: 'a did not write sessionStorage "draft". It wrote nothing to storage.',
+    },
+    'no storage change, where the same value is saved again': {
+      steps: call('{ storage: 0 }'),
+      script: "localStorage.n = 1; tool('a', () => { localStorage.setItem('n', broken ? 2 : 1); return 1; })",
+      says: 'a changed 1 storage key (localStorage "n"), expected 0',
+    },
     effects: {
       steps: call('{ effects: { $some: { kind: storage, key: cart } } }'),
       script: "tool('a', () => { localStorage.setItem(broken ? 'other' : 'cart', 1); return 1; })",

@@ -117,6 +117,7 @@ export class Invocation implements Call {
     const { status, output, value, error, ...details } =
       this.#answer ?? noAnswer(this.span.waiting ? 'awaiting_user' : 'pending', null);
     const { name: toolName, frameId, origin } = this.tool;
+    const pageChanges = this.span.document.net();
     const answered = { toolName, input: this.#input, status, value, effects, returned: details.returned };
     return {
       invocationId: this.id,
@@ -132,6 +133,7 @@ export class Invocation implements Call {
       durationMs: Math.round(this.#durationMs ?? performance.now() - this.span.startedAt),
       effects,
       background,
+      ...(pageChanges && { pageChanges }),
       outcomeUnknown: outcomeUnknown(this.#answer, effects),
       ...details,
       ...(this.span.omitted > 0 && { effectsOmitted: this.span.omitted }),

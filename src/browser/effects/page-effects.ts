@@ -1,5 +1,6 @@
 // The effects other than requests: socket messages, storage, navigation and page errors.
 
+import { withStoredValues } from '../../model/storage-changes.ts';
 import type { Classifier } from '../../semantics/request-class.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { truncate } from '../../util/text.ts';
@@ -28,8 +29,13 @@ export class PageEffects {
     });
     probes.reports.on((report) => {
       if (report.type === 'storage') {
-        const { area, action, key, cause } = report;
-        timeline.add({ kind: 'storage', atMs: 0, area, action, key }, cause, `${area} ${action} ${key}`);
+        const { area, action, key, cause, entries } = report;
+        const effect = withStoredValues({ kind: 'storage', atMs: 0, area, action, key }, entries);
+        timeline.add(effect, cause, `${area} ${action} ${key}`);
+      } else if (report.type === 'document') {
+        const open = [...timeline.spans];
+        const owners = open.filter(({ tag }) => tag && report.calls.includes(tag));
+        for (const span of owners.some(({ exclusive }) => exclusive) ? owners : open) span.document.add(report);
       } else if (report.type === 'socket') {
         const { session, url, data, cause, held, peer } = report;
         if (!held && !peer) this.#reported.set(session, (this.#reported.get(session) ?? 0) + 1);
@@ -58,7 +64,9 @@ export class PageEffects {
       const [, lines = ''] = Object.entries(headers).find(([name]) => /^set-cookie$/i.test(name)) ?? [];
       for (const [, key = '', value] of lines.matchAll(/^\s*([^=;\n]*)=([^;\n]*)/gm)) {
         const action = value ? 'set' : 'remove';
-        this.#timeline.add({ kind: 'storage', atMs: 0, area: 'cookie', action, key }, undefined, `cookie ${key}`);
+        const entry = { key, after: value || undefined, byServer: true } as const;
+        const effect = withStoredValues({ kind: 'storage', atMs: 0, area: 'cookie', action, key }, [entry]);
+        this.#timeline.add(effect, undefined, `cookie ${key}`);
       }
     });
   }

@@ -1,11 +1,13 @@
 import { catalogChange } from '../../model/catalog.ts';
 import type { Effect, Tool } from '../../model/records.ts';
+import { carryStoredValues } from '../../model/storage-changes.ts';
 import type { Message } from '../../semantics/request-body.ts';
 import { valuesOf } from '../../semantics/request-fingerprint.ts';
 import { Signal } from '../../util/async.ts';
 import type { Json } from '../../util/json.ts';
 import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import type { Cause } from '../probe/kit.ts';
+import { DocumentChangeLog } from './document-changes.ts';
 import { Polls, type Turn } from './polls.ts';
 
 /** An effect as it was seen. A request's goes on changing until the request ends. */
@@ -35,6 +37,7 @@ export class Span {
   readonly epoch: number = Date.now();
   readonly sightings: ObservedEffect[] = [];
   readonly ignored: ObservedEffect[] = [];
+  readonly document: DocumentChangeLog = new DocumentChangeLog();
   readonly toolsBefore: readonly Tool[];
   /** The last turn of each poll before the span. */
   readonly turnsBefore: ReadonlyMap<string, Turn>;
@@ -137,7 +140,7 @@ export class Timeline {
     };
     const effects: Effect[] = [];
     const background = span.ignored.map((sighting) => stamped(sighting));
-    const stored = new Set<string>();
+    const stored = new Map<string, Effect>();
     const counted: Turn[] = [];
     for (const sighting of span.sightings) {
       const { effect, turn } = sighting;
@@ -146,8 +149,10 @@ export class Timeline {
       if (turn && changed.length) counted.push(turn);
       if (effect.kind === 'storage') {
         const change = `${isOwn} ${effect.area} ${effect.action} ${effect.key}`;
-        if (stored.has(change)) continue;
-        stored.add(change);
+        const first = stored.get(change) ?? stamped(sighting);
+        if (!stored.has(change)) (isOwn ? effects : background).push(first);
+        stored.set(change, carryStoredValues(effect, first));
+        continue;
       }
       if (isOwn) effects.push(stamped(sighting, changed));
       else background.push(stamped(sighting));

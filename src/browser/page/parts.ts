@@ -14,7 +14,7 @@ import { Diagnostics } from './diagnostics.ts';
 import { Dialogs } from './dialogs.ts';
 import { Frames } from './frames.ts';
 import { Interception } from './interception.ts';
-import { watchHeaders, watchPasswords } from './secrets.ts';
+import { watchHeaders, watchPageSecrets } from './secrets.ts';
 import { hasDocuments, type Target } from './target.ts';
 
 /** The browser context that a tab lives in. */
@@ -54,7 +54,7 @@ export class Parts {
     this.interception = new Interception(options, this.network, classify);
     this.settler = new Settler(frames, probes, this.network, timeline);
     this.#happenings = new PageEffects(timeline, frames, probes, classify);
-    if (options.redactor) watchPasswords(options.redactor, probes);
+    if (options.redactor) watchPageSecrets(options.redactor, probes);
     frames.events.on((event) => {
       if (event.type === 'navigated') this.network.dropDocument(event.frame.id, event.frame.loaderId);
       if (event.type === 'removed') this.network.dropDocument(event.frame.id, 'none');

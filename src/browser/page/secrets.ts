@@ -77,8 +77,13 @@ export function watchHeaders(redactor: Redactor, { session }: Target): void {
   session.on('Network.responseReceivedExtraInfo', ({ headers }) => learnHeaders(redactor, headers));
 }
 
-export function watchPasswords(redactor: Redactor, probes: Probes): void {
+/** What is typed into a password field, and credentials that the page stores. */
+export function watchPageSecrets(redactor: Redactor, probes: Probes): void {
   probes.reports.on((report) => {
+    if (report.type === 'storage') {
+      for (const { key, after } of report.entries)
+        for (const credential of credentialsIn(key, after ?? null)) redactor.addSecret(credential);
+    }
     if (report.type !== 'password') return;
     redactor.addName(report.name);
     redactor.addSecret(report.value);

@@ -1,7 +1,8 @@
 // The probe runs inside pages and workers, and sees what the protocol does not. It watches and changes nothing,
 // except that it can hold back socket messages. Its functions travel as text, so they import types only.
 
-import type { CallRecord, StorageEffect } from '../../model/records.ts';
+import type { CallRecord, PageChanges, StorageEffect } from '../../model/records.ts';
+import type { StoredEntry } from '../../model/storage-changes.ts';
 import type { JsonObject } from '../../util/json.ts';
 import type { SocketRule } from '../types.ts';
 
@@ -39,7 +40,8 @@ export type Report =
   | { type: 'left'; tag: string; work: 'none' | 'others' | 'own' }
   | { type: 'activated' | 'submitted'; name: string }
   | { type: 'password'; name: string; value: string }
-  | ({ type: 'storage'; cause: Cause } & Pick<StorageEffect, 'area' | 'action' | 'key'>)
+  | ({ type: 'storage'; cause: Cause; entries: StoredEntry[] } & Pick<StorageEffect, 'area' | 'action' | 'key'>)
+  | ({ type: 'document'; calls: string[] } & PageChanges)
   | { type: 'socket'; url: string; data: string; held: boolean; peer: boolean; cause: Cause };
 
 /** `all` timers, those that have not had their `first` turn, or those set since a time. */
@@ -83,6 +85,8 @@ export interface Kit {
   /** Run as a call starts, and as it answers or the page goes idle. */
   beforeCall: (() => void)[];
   afterCall: (() => void)[];
+  /** Run as the browser is about to fill a form. */
+  beforeForm: (() => void)[];
   /** Run as the page registers a tool on `document.modelContext`. */
   beforeRegister: ((name: string, signal: AbortSignal | undefined) => void)[];
   /** Each gives its share of `api.facts`. */
@@ -128,6 +132,7 @@ export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): vo
     running: 0,
     beforeCall: [],
     afterCall: [],
+    beforeForm: [],
     beforeRegister: [],
     facts: [],
     registerForwarded: () => {},

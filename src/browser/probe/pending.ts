@@ -105,6 +105,7 @@ export function watchPending(kit: Kit): void {
     const startedAt = now();
     return () =>
       void nextTask().then(() => {
+        for (const task of kit.afterCall) task();
         kit.lookForWork();
         const due = [...pending.values()].filter(({ dueAt }) => dueAt <= now() + 1_100);
         const own = due.some(({ bornAt }) => bornAt >= startedAt);

@@ -4,6 +4,7 @@ import type { Session } from '../cdp/connection.ts';
 import { hasDocuments, type Target } from '../page/target.ts';
 import type { SocketRule } from '../types.ts';
 import { muteEndlessDialogs } from './dialogs.ts';
+import { watchDocument } from './document.ts';
 import { type DocumentFacts, installProbe, type Report, type TimerChoice } from './kit.ts';
 import { forwardLegacyApi, removeLegacyApi, watchEntryPoints } from './legacy.ts';
 import { watchPending } from './pending.ts';
@@ -16,7 +17,7 @@ import { watchWaits } from './waits.ts';
 export const PROBE_URL = 'webmcp-proof://probe';
 const BINDING = '__webmcpProof';
 const API = `globalThis[Symbol.for('${BINDING}')]`;
-const PARTS = [muteEndlessDialogs, watchPending, watchWaits, watchSockets, watchStorage, watchTools];
+const PARTS = [muteEndlessDialogs, watchPending, watchWaits, watchSockets, watchStorage, watchDocument, watchTools];
 
 function sourceOf(legacyApi: boolean | undefined): string {
   const legacy = legacyApi === undefined ? [] : [legacyApi ? forwardLegacyApi : removeLegacyApi];

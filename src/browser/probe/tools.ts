@@ -136,6 +136,7 @@ export function watchTools(kit: Kit): void {
   // Chromium 150 fires it on the window.
   addEventListener('toolactivated', onActivated, true);
   kit.api.watchForms = () => {
+    for (const task of kit.beforeForm) task();
     if (!nativeApi) findNativeApi();
     nativeApi?.()?.addEventListener('toolactivated', onActivated, true);
   };

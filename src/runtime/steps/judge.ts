@@ -6,11 +6,12 @@ import { judgePage } from './expectations/page.ts';
 import { requests } from './expectations/requests.ts';
 import { response } from './expectations/response.ts';
 import { outcome, status } from './expectations/status.ts';
+import { storage } from './expectations/storage.ts';
 import { judgeTools } from './expectations/tools.ts';
 import { writes } from './expectations/writes.ts';
 import type { FailedCheck, JudgeContext, Observation, StepContext } from './types.ts';
 
-const EXPECTATIONS: Expectation[] = [response, writes, requests, effects];
+const EXPECTATIONS: Expectation[] = [response, writes, requests, storage, effects];
 
 /** Judges what a step saw. It needs no browser. */
 export function judgeRecorded(expect: Expect, seen: Observation, context: JudgeContext): FailedCheck[] {
