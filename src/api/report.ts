@@ -1,7 +1,7 @@
 import { loadEvidenceReader } from '../features/evidence/index.ts';
 import { runData } from '../model/run-verdict.ts';
 import { mergeShards } from '../report/merge.ts';
-import { REPORTERS, type ReporterChoice } from '../report/reporters.ts';
+import { type ReporterChoice, reporterFor } from '../report/reporters.ts';
 import { findSources, openGivenRun } from '../report/sources.ts';
 import { openRun } from '../report/views.ts';
 import { readProject } from '../runtime/settings.ts';
@@ -16,7 +16,7 @@ async function reportEvidence(
 ): Promise<Outcome<WrittenReports & { evidence: object }>> {
   const { loadEvidence, loadShown, gatesProblem, renderEvidence } = await loadEvidenceReader();
   const reporter = chosen.filter(({ name, file: target }) => name !== 'terminal' || target);
-  const unfit = reporter.find(({ name }) => !REPORTERS[name].evidence);
+  const unfit = reporter.find(({ name }) => !reporterFor(name).evidence);
   if (unfit) {
     throw usageError(
       'usage',

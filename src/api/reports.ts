@@ -4,7 +4,7 @@ import colors from 'picocolors';
 import type { ShownEvidence } from '../features/evidence/index.ts';
 import { runProblem } from '../model/run-verdict.ts';
 import type { ViewedRun } from '../model/view.ts';
-import { REPORTERS, type ReporterChoice, STDOUT } from '../report/reporters.ts';
+import { type ReporterChoice, reporterFor, STDOUT } from '../report/reporters.ts';
 import { asProofError, worstProblem } from '../util/errors.ts';
 import { displayPath, outputFolder, writeFileAtomic } from '../util/files.ts';
 import type { CommonOptions, Outcome } from './operation.ts';
@@ -40,7 +40,7 @@ export async function writeReports(
     );
   for (const { name, file: given } of reporter) {
     try {
-      const { ending, load } = REPORTERS[name];
+      const { ending, load } = reporterFor(name);
       const file = given ?? (ending ? defaultFile(ending) : STDOUT);
       if (file === STDOUT && !style && name === 'terminal') continue;
       const options = { style: (file === STDOUT && style) || colors.createColors(false), failOnSkip, evidence };

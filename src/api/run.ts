@@ -1,4 +1,5 @@
 import { runData } from '../model/run-verdict.ts';
+import { REPORTERS, reporterFor } from '../report/reporters.ts';
 import { openRun } from '../report/views.ts';
 import { executeRun, type PreparedRun } from '../runtime/execute.ts';
 import { type Harness, withHarness } from '../runtime/harness.ts';
@@ -16,6 +17,8 @@ export async function performRun<Result>(
   prepare: (harness: Harness) => Promise<PreparedRun<Result>>,
 ): Promise<RunOutcome> {
   const settings = await loadSettings(options, options.redactor);
+  // A user's reporter that does not load ends the command before anything runs.
+  for (const { name } of options.reporter ?? []) if (!(name in REPORTERS)) await reporterFor(name).load();
   const runFile = await withHarness(settings, options.signal, async (harness) =>
     executeRun(harness, await prepare(harness), options),
   );

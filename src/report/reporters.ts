@@ -21,10 +21,17 @@ const LIST = {
 export type ReporterName = keyof typeof LIST;
 export const REPORTERS: Record<ReporterName, Reporter> = LIST;
 
+/** A user's reporter prints unless it is given a file. */
+export function reporterFor(name: string): Reporter {
+  if (Object.hasOwn(REPORTERS, name)) return REPORTERS[name as ReporterName];
+  return { load: async () => (await import('./custom-reporter.ts')).loadCustomReporter(name) };
+}
+
 export const STDOUT = '-';
 
 export interface ReporterChoice {
-  name: ReporterName;
+  /** One of ours, or the path of a user's module. */
+  name: string;
   /** A path, or `-` to print it. */
   file?: string;
 }

@@ -25,6 +25,7 @@ export function checkKeys(ruleNames?: readonly string[]) {
         urls: oneOrMany(text).optional().describe('The pages to check when none are named'),
         failOn: z.enum(['error', 'warning']).optional(),
         maxOutputChars: count.min(1).optional().describe('Longer output is too large for a model; 100000 by default'),
+        plugins: oneOrMany(text).optional().describe('Files that export rules of your own'),
         rules: rules.optional(),
         tools: z.record(z.string(), tool).optional().describe('Settings for single tools, by name'),
       })

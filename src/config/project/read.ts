@@ -4,6 +4,7 @@ import { messageOf, usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { type Document, errorAt, locator } from '../document.ts';
+import { importModule, loadError } from '../import-module.ts';
 import { readDocument } from '../read-document.ts';
 import { readText } from '../read-text.ts';
 import { validate } from '../validate.ts';
@@ -13,14 +14,12 @@ import type { StepsSchema } from './suite.ts';
 /** A config in code has no syntax tree here, so a path is located by searching the text for its keys. */
 async function importDocument(file: string): Promise<Document> {
   const [text, name] = [readText(file), displayPath(file)];
+  const exported = await importModule(file, 'invalid_config', text);
   let value: Json;
   try {
-    const jiti = (await import('jiti')).createJiti(import.meta.url, { fsCache: false, moduleCache: false });
-    const module = await jiti.evalModule(text, { filename: file, async: true, forceTranspile: true });
-    const exported = (module as { default?: unknown }).default ?? module;
-    value = JSON.parse(JSON.stringify(await exported) ?? 'null') as Json;
+    value = JSON.parse(JSON.stringify(exported) ?? 'null') as Json;
   } catch (error) {
-    throw usageError('invalid_config', `${name} could not be loaded: ${messageOf(error).split('\nRequire stack')[0]}`);
+    throw loadError(file, 'invalid_config', error);
   }
   if (!isObject(value) || (!Object.keys(value).length && !/\bexports?\b/.test(text))) {
     throw usageError('invalid_config', `${name} must export its settings: export default { … }.`);

@@ -9,7 +9,8 @@ import type { Issue, Rule } from './rule.ts';
 import { RULE_NAMES, RULES, type RuleName } from './rules.ts';
 
 export interface CheckOptions extends AuditOptions {
-  rules?: RuleName[];
+  rules?: string[];
+  plugins?: Record<string, Rule>;
   /** For the commands that reproduce findings; see FindingContext. */
   flags?: string[];
   checkFlags?: string[];
@@ -28,7 +29,9 @@ export async function checkPage(harness: Harness, written: string, options: Chec
   let audit: Audit;
   try {
     audit = await auditPage(harness, url, options, async (seen, _, lab) => {
-      for (const name of options.calls === false ? [] : (options.rules ?? RULE_NAMES)) {
+      for (const name of options.calls === false
+        ? []
+        : RULE_NAMES.filter((each) => options.rules?.includes(each) ?? true)) {
         const rule: Rule = RULES[name];
         experiments.set(name, (await rule.experiment?.(seen, lab)) ?? []);
       }
@@ -71,6 +74,7 @@ export async function checkPage(harness: Harness, written: string, options: Chec
       flags,
       checkFlags,
       experiments,
+      plugins: options.plugins,
     }),
     notTested: [
       ...overflow.map(({ message }) => ({ tool: null, url: written, reason: message })),

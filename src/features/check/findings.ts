@@ -10,8 +10,8 @@ import { groupBy } from '../../util/group.ts';
 import { compareText } from '../../util/json.ts';
 import { commandLine, show } from '../../util/text.ts';
 import type { Finding } from './result.ts';
-import type { Issue } from './rule.ts';
-import { RULE_NAMES, RULES, type RuleName } from './rules.ts';
+import type { Issue, Rule } from './rule.ts';
+import { RULES, type RuleName } from './rules.ts';
 
 export interface FindingContext {
   /** The page as the user named it, and as it was opened. */
@@ -21,20 +21,27 @@ export interface FindingContext {
   served?: string;
   config: Config['check'];
   /** Only these rules and tools. */
-  rules?: RuleName[];
+  rules?: string[];
   tools?: string[];
+  /** The user's own rules. */
+  plugins?: Record<string, Rule>;
   /** The flags that any command needs in order to see the same, and those that only `check` takes. */
   flags: string[];
   checkFlags: string[];
   /** What the rules' experiments found. */
-  experiments?: Map<RuleName, Issue[]>;
+  experiments?: Map<string, Issue[]>;
 }
 
 /** Rules whose finding shows in the answer of one plain call. */
-const SEEN_BY_INVOKE: RuleName[] = ['valid-input-crashes', 'never-settles', 'output-unusable', 'output-too-large'];
+const SEEN_BY_INVOKE: string[] = [
+  'valid-input-crashes',
+  'never-settles',
+  'output-unusable',
+  'output-too-large',
+] satisfies RuleName[];
 
 /** `invoke` blocks no writes, so it is offered only for a tool that was never seen to write. */
-function reproduce(rule: RuleName, { subject, seen }: Issue, { written, flags, checkFlags }: FindingContext): string {
+function reproduce(rule: string, { subject, seen }: Issue, { written, flags, checkFlags }: FindingContext): string {
   const harmless = subject && !subject.after.length && subject.observations.every(({ writes }) => !writes.length);
   if (
     harmless &&
@@ -60,7 +67,7 @@ function withFile(source: SourcePosition, { served, url }: FindingContext): Find
   return existsSync(file) ? { ...source, file: displayPath(file) } : source;
 }
 
-function toFinding(rule: RuleName, issue: Issue, context: FindingContext): Finding[] {
+function toFinding(rule: string, defaults: Rule, issue: Issue, context: FindingContext): Finding[] {
   const { subject, seen, message } = issue;
   const tool = subject?.tool.name ?? issue.toolName ?? null;
   const tuned =
@@ -75,12 +82,12 @@ function toFinding(rule: RuleName, issue: Issue, context: FindingContext): Findi
   return [
     {
       rule,
-      severity: tuned ?? issue.severity ?? RULES[rule].severity,
+      severity: tuned ?? issue.severity ?? defaults.severity,
       tool,
       url: context.written,
       message,
       evidence,
-      fix: issue.fix ?? RULES[rule].fix,
+      fix: issue.fix ?? defaults.fix,
       reproduce: reproduce(rule, issue, context),
       ...(seen && { input: seen.probe.input }),
       ...(source && { source: withFile(source, context) }),
@@ -90,9 +97,12 @@ function toFinding(rule: RuleName, issue: Issue, context: FindingContext): Findi
 
 /** Applies the rules as the config tunes them. The most severe findings come first. */
 export function findingsOf(audit: Audit, context: FindingContext): Finding[] {
-  const judged = (context.rules ?? RULE_NAMES).flatMap((rule) =>
-    [...RULES[rule].judge(audit), ...(context.experiments?.get(rule) ?? [])].flatMap((issue) =>
-      toFinding(rule, issue, context).map((finding) => ({ issue, finding })),
+  const rules = Object.entries<Rule>({ ...RULES, ...context.plugins }).filter(
+    ([name]) => context.rules?.includes(name) ?? true,
+  );
+  const judged = rules.flatMap(([rule, definition]) =>
+    [...definition.judge(audit), ...(context.experiments?.get(rule) ?? [])].flatMap((issue) =>
+      toFinding(rule, definition, issue, context).map((finding) => ({ issue, finding })),
     ),
   );
   const explained = judged.map(({ issue, finding }) => finding.severity === 'error' && issue.explains);

@@ -47,6 +47,8 @@ export interface CheckPlan {
   urls: string[];
   failOn: 'error' | 'warning';
   seed: number;
+  /** The user's own rules, for reports that describe each rule. */
+  plugins?: Record<string, { summary: string; severity: Severity; fix: string }>;
 }
 
 /** One page. */

@@ -7,7 +7,7 @@ import { usageError } from '../../util/errors.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { checkPage } from './check-page.ts';
 import type { CheckPlan, CheckResult } from './result.ts';
-import { RULE_NAMES, type RuleName } from './rules.ts';
+import { RULE_NAMES } from './rules.ts';
 
 export interface CheckChoices extends Partial<AuditOptions> {
   failOn?: CheckPlan['failOn'];
@@ -15,10 +15,9 @@ export interface CheckChoices extends Partial<AuditOptions> {
   rules?: string[];
 }
 
-function ruleNamed(name: string): RuleName {
-  const known = RULE_NAMES.find((each) => each === name);
-  if (known) return known;
-  throw usageError('usage', `No rule "${name}".${didYouMean(name, RULE_NAMES)} Known: ${RULE_NAMES.join(', ')}.`);
+function ruleNamed(name: string, known: string[]): string {
+  if (known.includes(name)) return name;
+  throw usageError('usage', `No rule "${name}".${didYouMean(name, known)} Known: ${known.join(', ')}.`);
 }
 
 function pagesOf(named: string[], { project: { config } }: Settings): string[] {
@@ -40,19 +39,21 @@ export async function prepareCheck(
 ): Promise<PreparedRun<CheckResult>> {
   const { settings } = harness;
   const { config, source } = settings.project;
-  const rules = choices.rules?.map(ruleNamed);
+  const plugins = config.check?.plugins && (await (await import('./plugins.ts')).loadPluginRules(settings.project));
+  const ruleNames = [...RULE_NAMES, ...Object.keys(plugins ?? {})];
+  const rules = choices.rules?.map((name) => ruleNamed(name, ruleNames));
   if (source && config.check)
-    (await import('../../config/project/check.ts')).checkRuleNames(source.document, RULE_NAMES);
+    (await import('../../config/project/check.ts')).checkRuleNames(source.document, ruleNames);
   const { seed = 1, failOn = config.check?.failOn ?? 'error', waitMs, allowLoadWrites } = choices;
   const allTools = choices.allTools || settings.allowWrites;
   const checkFlags = flagWords({ seed: choices.seed, wait: waitMs, allTools: choices.allTools, allowLoadWrites });
   const urls = pagesOf(named, settings);
   // A mistyped URL ends the command before any page is checked.
   for (const url of urls) await harness.resolveUrl(url);
-  const options = { ...choices, seed, allTools, rules, flags: siteFlags, checkFlags };
+  const options = { ...choices, seed, allTools, rules, plugins, flags: siteFlags, checkFlags };
   return {
     kind: 'check',
-    plan: { urls, seed, failOn } satisfies CheckPlan,
+    plan: { urls, seed, failOn, plugins } satisfies CheckPlan,
     async execute(recorder) {
       recorder.expect(urls.length, 'page');
       for (const url of urls) recorder.result(await checkPage(harness, url, options));

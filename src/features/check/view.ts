@@ -117,7 +117,7 @@ async function ruleReport(run: CheckRun): Promise<RuleReport> {
   const { RULES } = await import('./rules.ts');
   const pages = checkedPages(run);
   return {
-    rules: Object.entries(RULES).map(([id, rule]) => ({ id, ...rule })),
+    rules: Object.entries({ ...RULES, ...run.plan.plugins }).map(([id, rule]) => ({ id, ...rule })),
     findings: pages
       .flatMap(({ findings }) => findings)
       .map(({ rule, severity, tool, url, source, message, evidence, fix, reproduce }) => ({
