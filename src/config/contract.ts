@@ -10,6 +10,8 @@ import { readDocument } from './read-document.ts';
 import { stateName } from './steps.ts';
 import { validate } from './validate.ts';
 
+/** Where `init` writes it, from the project's folder. */
+export const DEFAULT_CONTRACT = 'webmcp/tools.contract.json';
 export const CONTRACT_VERSION = 1;
 
 const origin = text.refine(

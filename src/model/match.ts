@@ -107,6 +107,11 @@ const OPERATORS: Record<string, Operator> = {
     holds: (actual, operand) => Array.isArray(actual) && actual.every((item) => matches(item, operand)),
     describe: (operand) => `a list whose every element is like ${describePattern(operand)}`,
   },
+  $values: {
+    patterns: itself,
+    holds: (actual, operand) => isObject(actual) && matches(Object.values(actual), operand),
+    describe: (operand) => `an object whose values are ${describePattern(operand)}`,
+  },
 };
 
 // Keys of JSON Schema that start with a dollar sign are data, so that a pattern can describe a schema.

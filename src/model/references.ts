@@ -3,6 +3,7 @@ import { isObject, type Json } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { show } from '../util/text.ts';
 import { formatPath, type Path, parsePath, valueAt } from './path.ts';
+import { relativeDate } from './relative-dates.ts';
 
 /** The names that `${…}` can start with. `env` is always there and reads the environment. */
 export type Scope = Readonly<Record<string, Json | undefined>>;
@@ -59,6 +60,8 @@ function lookUp({ text, name, path, fallback }: Reference, scope: Scope): Json {
     );
   }
   if (!Object.hasOwn(scope, name)) {
+    const date = path.length ? undefined : relativeDate(name);
+    if (date) return date;
     throw usageError(
       'unknown_reference',
       `Nothing is named "${name}" in ${text}.${didYouMean(name, Object.keys(scope))}`,

@@ -6,6 +6,7 @@ import { type Step, type StepList, stepsAt } from '../../config/steps.ts';
 import type { Expect } from '../../config/steps-expect.ts';
 import type { Path } from '../../model/path.ts';
 import { type Reference, referencesIn, resolveText } from '../../model/references.ts';
+import { isRelativeDate } from '../../model/relative-dates.ts';
 import { ProofError } from '../../util/errors.ts';
 import { isObject } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';
@@ -78,8 +79,8 @@ export function checkReferences(
 ): Reference[] {
   const names = [...known];
   const references = referencesAt(value, locate);
-  for (const { text, name, at } of references) {
-    if (name !== 'env' && !names.includes(name)) {
+  for (const { text, name, path, at } of references) {
+    if (name !== 'env' && !names.includes(name) && (path.length > 0 || !isRelativeDate(name))) {
       const hint =
         didYouMean(name, names) || ` Name an earlier step's result with "as: ${name}", or write \${env.${name}}.`;
       throw errorAt(locate(at), `Nothing is named "${name}" in ${text}.${hint}`, 'unknown_reference');
