@@ -188,6 +188,8 @@ export interface Page {
   goto(url: string): Promise<{ status: number | null }>;
   /** The answer to a form post is fetched afresh, never posted again. */
   reload(): Promise<{ status: number | null }>;
+  /** Waits until a document that the page has asked for is ready, if there is one. False if it did not come in time. */
+  waitForNavigation(timeoutMs: number): Promise<boolean>;
 
   /** The catalog as it stands, sorted by name. */
   tools(): Tool[];

@@ -30,6 +30,8 @@ export class Frames {
   readonly events: Signal<FrameEvent> = new Signal();
   /** When the top document last changed or finished loading. */
   arrivedAt = 0;
+  /** The top frame has asked for a new document, which has not come yet. */
+  navigating = false;
   readonly #frames = new Map<string, Frame>();
   readonly #loading = new Set<string>();
   readonly #loads = new Map<string, { status: number | null; posted: boolean }>();
@@ -69,7 +71,7 @@ export class Frames {
     });
     session.on('Page.frameNavigated', ({ frame, type }) => {
       this.#removeChildren(frame.id);
-      if (frame.id === this.#topId) this.arrivedAt = performance.now();
+      if (frame.id === this.#topId) this.#arrive();
       const restored = type === 'BackForwardCacheRestore';
       this.events.emit({ type: 'navigated', frame: this.#put(session, frame), restored });
     });
@@ -82,7 +84,9 @@ export class Frames {
     // A swap only moves a frame to another process, whose session then tells of it.
     session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#remove(frameId));
     session.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
-      if (disposition === 'currentTab' && /^(https?|file):/.test(url)) this.#setLoading(frameId, true);
+      if (disposition !== 'currentTab' || !/^(https?|file):/.test(url)) return;
+      this.navigating ||= frameId === this.#topId;
+      this.#setLoading(frameId, true);
     });
     session.on('Page.frameStartedLoading', ({ frameId }) => this.#setLoading(frameId, true));
     session.on('Page.frameStoppedLoading', ({ frameId }) => this.#setLoading(frameId, false));
@@ -136,10 +140,15 @@ export class Frames {
     return frame;
   }
 
+  #arrive(): void {
+    this.arrivedAt = performance.now();
+    this.navigating = false;
+  }
+
   #setLoading(frameId: string, loading: boolean): void {
     if (loading) this.#loading.add(frameId);
     else this.#loading.delete(frameId);
-    if (!loading && frameId === this.#topId) this.arrivedAt = performance.now();
+    if (!loading && frameId === this.#topId) this.#arrive();
     this.events.emit({ type: loading ? 'loading' : 'stopped', frameId });
   }
 

@@ -65,3 +65,10 @@ export function reload(parts: Parts): Promise<{ status: number | null }> {
   void parts.session.attempt('Page.reload');
   return arrive(parts, before, before.url, deadlineOf(parts));
 }
+
+/** Waits for a navigation that the page has begun by itself. False if it did not end in time. */
+export function waitForNavigation(parts: Parts, ms: number): Promise<boolean> {
+  const { frames } = parts;
+  const isReady = (): boolean => !frames.navigating && (frames.top.parsed || !frames.isLoading(frames.top.id));
+  return parts.until(frames.events, isReady, ms);
+}

@@ -14,7 +14,7 @@ import type * as api from '../types.ts';
 import type { Support } from './diagnostics.ts';
 import type { DialogHandler } from './dialogs.ts';
 import { findTool, listTools } from './lookup.ts';
-import { goto, reload } from './navigate.ts';
+import { goto, reload, waitForNavigation } from './navigate.ts';
 import { type Host, Parts } from './parts.ts';
 import { readTrialTokens, screencast } from './screencast.ts';
 import { clearState, readState, restoreState } from './state.ts';
@@ -133,6 +133,10 @@ export class Tab implements api.Page {
   reload(): Promise<{ status: number | null }> {
     this.#calls.interruptAll('The page was reloaded before the tool answered.');
     return this.#guard(() => reload(this.#parts));
+  }
+
+  waitForNavigation(timeoutMs: number): Promise<boolean> {
+    return waitForNavigation(this.#parts, timeoutMs);
   }
 
   tools(): Tool[] {

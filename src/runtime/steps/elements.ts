@@ -2,6 +2,7 @@
 import type { Page as PlaywrightPage } from 'playwright-core';
 import { checkError, environmentError, messageOf, ProofError, usageError } from '../../util/errors.ts';
 import { duration, show } from '../../util/text.ts';
+import { followNavigation } from './load.ts';
 import type { Observation, StepContext } from './types.ts';
 
 const BAD_SELECTOR =
@@ -41,7 +42,9 @@ export async function interact(
   const page = await context.page.playwright();
   try {
     // To Playwright, 0 is no deadline at all.
-    return { effects: await context.act(() => action(page, { timeout: Math.max(1, context.waitMs) })) };
+    const effects = await context.act(() => action(page, { timeout: Math.max(1, context.waitMs) }));
+    await followNavigation(context);
+    return { effects };
   } catch (error) {
     const fatal = unrecoverableError(error, target, context);
     if (fatal) throw fatal;

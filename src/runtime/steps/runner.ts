@@ -14,6 +14,7 @@ import { type WritePolicy, writeBlocked } from '../write-policy.ts';
 import { effectsOf } from './expectations/effects.ts';
 import { judgeLive, judgeRecorded } from './judge.ts';
 import { kindOf, STEP_KINDS } from './kinds.ts';
+import { followNavigation } from './load.ts';
 import { expectOf, judgesEffects, namesOf, titleOf } from './plan.ts';
 import type { FailedCheck, Observation, StartedCall, StepContext } from './types.ts';
 
@@ -162,7 +163,9 @@ export class StepRunner {
         throw writeBlocked(blocked.kind === 'request' ? blocked.method : 'A message to', blocked.url);
       }
       const failures = judgeRecorded(expectOf(step), traced.seen, context);
-      return failures.length ? withBlockedHint(failures, traced.seen) : judgeLive(expectOf(step), context);
+      if (failures.length) return withBlockedHint(failures, traced.seen);
+      if (call && call.status !== 'pending') await followNavigation(context);
+      return judgeLive(expectOf(step), context);
     });
     result.durationMs = Math.round(performance.now() - startedAt);
     return failure;
