@@ -12,19 +12,17 @@ import {
   type RequestOf,
   unpack,
 } from '../session/protocol.ts';
-import { type Deferred, deferred, ignore, Signal, taskQueue } from '../util/async.ts';
+import { type Deferred, deferred, Signal, taskQueue } from '../util/async.ts';
 import { asProofError, usageError } from '../util/errors.ts';
 import { isObject, tryParseJson } from '../util/json.ts';
+import { CallQueue } from './call-queue.ts';
 import { type Entry, Log } from './log.ts';
-import type { LoggedCall, PageState, ServerMessage, SuiteResult } from './messages.ts';
+import type { PageState, ServerMessage, SuiteResult } from './messages.ts';
 import { type InspectorRequest, requestSchema } from './requests.ts';
 import { Saver, type SaverOptions } from './save.ts';
 
 /** Screencast frames are dropped for a UI with more than this buffered. */
 const BACKLOG_BYTES = 1024 * 1024;
-
-/** The user has seen the catalog, so a missing tool is waited for only briefly. */
-const TOOL_WAIT_MS = 1_000;
 
 interface InspectorOptions extends SaverOptions {
   /** Runs a suite as the `test` command would. */
@@ -38,6 +36,7 @@ export class Inspector {
   readonly #options: InspectorOptions;
   readonly #log = new Log();
   readonly #saver: Saver;
+  readonly #calls: CallQueue;
   readonly #messages = new Signal<ServerMessage>();
   /** Keys must arrive in the order in which they were pressed. */
   readonly #enqueue = taskQueue();
@@ -55,6 +54,8 @@ export class Inspector {
     this.#saver = new Saver(channel, this.#log, options);
     this.#page = { url: '', browser: '', folder: settings.project.dir, session, tools: [], diagnostics: [] };
     this.#log.changed.on((row) => this.#messages.emit({ type: 'rows', rows: [row] }));
+    this.#log.removed.on((id) => this.#messages.emit({ type: 'removed', id }));
+    this.#calls = new CallQueue(channel, this.#log, settings, () => this.#page);
   }
 
   /** Returns the page's URL. Throws if the browser has no WebMCP. */
@@ -91,8 +92,8 @@ export class Inspector {
         if (!request) throw usageError('usage', 'Invalid or oversized request. Reload the inspector and try again.');
         send({ type: 'response', id: message.id, result: (await this.#handle(request)) ?? {} });
       } catch (error) {
-        const text = this.#options.settings.redactor.text(asProofError(error).message);
-        send({ type: 'response', id: message.id, error: text });
+        const { code, message: text } = asProofError(error);
+        send({ type: 'response', id: message.id, code, error: this.#options.settings.redactor.text(text) });
       }
     });
   }
@@ -100,11 +101,11 @@ export class Inspector {
   async #handle(request: InspectorRequest): Promise<unknown> {
     switch (request.op) {
       case 'run':
-        return this.#run(request);
+        return this.#calls.run(request);
       case 'again':
-        return this.#run({ ...(await this.#requestOf(request.row)), acceptDialogs: request.acceptDialogs });
+        return this.#calls.run({ ...(await this.#requestOf(request.row)), acceptDialogs: request.acceptDialogs });
       case 'cancel':
-        return this.#request({ op: 'cancel', id: this.#entry(request.row).call?.invocationId ?? '' }).then(ignore);
+        return this.#cancel(this.#entry(request.row));
       case 'goto':
       case 'reload':
         return this.#navigate(request.op === 'goto' ? request.url : undefined);
@@ -156,24 +157,9 @@ export class Inspector {
     return { tool, input, frameId: hasFrame ? frameId : undefined, validate: !wasInvalid };
   }
 
-  /** A call that starts reaches the log through its events. */
-  async #run(request: Invoke): Promise<void> {
-    const { redactor, timeoutMs } = this.#options.settings;
-    const reply = await this.#channel.send({ ...request, op: 'invoke', timeoutMs, waitMs: TOOL_WAIT_MS });
-    if (reply.data) return;
-    const { tool: toolName, frameId = '', input } = request;
-    const errors =
-      isObject(reply.details) && Array.isArray(reply.details.errors) ? reply.details.errors.map(String) : [];
-    const call: LoggedCall = {
-      ...{ toolName, frameId, durationMs: 0, notes: [], effects: [], writes: 0 },
-      kind: this.#page.tools.find(({ name }) => name === toolName)?.kind ?? 'script',
-      status: 'not_sent',
-      outcome: 'failed',
-      input: redactor.value(input),
-      error: errors.length ? undefined : reply.problem.message,
-      schemaErrors: errors,
-    };
-    this.#log.add({ type: 'call', call }, { url: this.#page.url, request: { ...request, validate: !errors.length } });
+  async #cancel(entry: Entry): Promise<void> {
+    if (entry.call) await this.#request({ op: 'cancel', id: entry.call.invocationId });
+    else await this.#calls.withdraw(entry);
   }
 
   async #navigate(to: string | undefined): Promise<void> {
@@ -197,6 +183,7 @@ export class Inspector {
       this.#lastFrame = event;
       this.#messages.emit(event);
     } else if (event.type === 'call') {
+      if (event.ticket) this.#calls.dequeue(event.ticket);
       this.#log.recordCall(event.call, tools, url);
     } else if (event.type === 'closed') {
       this.#update({ closed: this.#page.closed ?? event.reason, tools: [], diagnostics: [] });

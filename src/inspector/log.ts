@@ -33,6 +33,7 @@ export interface Entry {
 /** What has happened on the page, oldest first. */
 export class Log {
   readonly changed: Signal<Row> = new Signal();
+  readonly removed: Signal<number> = new Signal();
   #entries: Entry[] = [];
   #clock = 0;
 
@@ -93,7 +94,12 @@ export class Log {
 
   /** Calls that are still open stay, so that they can be canceled. */
   clear(): void {
-    this.#entries = this.#entries.filter(({ call }) => call && isOpen(call.status));
+    this.#entries = this.#entries.filter(({ row }) => row.type === 'call' && isOpen(row.call.status));
+  }
+
+  remove(entry: Entry): void {
+    this.#entries = this.#entries.filter((other) => other !== entry);
+    this.removed.emit(entry.row.id);
   }
 
   #change(entry: Entry, content: RowContent): void {

@@ -6,9 +6,11 @@ import type { GestureResult } from '../session/protocol.ts';
 import type { InspectorRequest } from './requests.ts';
 
 export const SOCKET_PATH = '/live';
+/** The WebSocket close code of an inspector that has stopped. After any other, the UI reconnects. */
+export const STOPPED = 4000;
 
-/** `not_sent`: the input broke the schema, or the tool had gone. */
-export type Status = CallStatus | 'not_sent';
+/** `not_sent`: the input broke the schema, the tool had gone, or the call was canceled while `queued`. */
+export type Status = CallStatus | 'queued' | 'not_sent';
 
 export interface LoggedCall extends Pick<CallRecord, 'toolName' | 'frameId' | 'input' | 'durationMs' | 'outcome'> {
   kind: Tool['kind'];
@@ -72,8 +74,9 @@ export type ServerMessage =
   | { type: 'page'; page: PageState }
   /** New and changed rows. With `all`, there are no others. */
   | { type: 'rows'; rows: Row[]; all?: true }
+  | { type: 'removed'; id: number }
   | { type: 'screencast'; jpeg: string }
-  | { type: 'response'; id: number; result?: object; error?: string };
+  | { type: 'response'; id: number; result?: object; error?: string; code?: string };
 
 const MAX_ROWS = 2_000;
 
@@ -84,11 +87,10 @@ export function indexToEvict(rows: readonly Row[]): number | undefined {
   return at < 0 || at === rows.length - 1 ? 0 : at;
 }
 
-export const isOpen = (status: Status): boolean => status === 'pending' || status === 'awaiting_user';
+export const isOpen = (status: Status): boolean => ['queued', 'pending', 'awaiting_user'].includes(status);
+export const wasSent = (status: Status): boolean => status !== 'queued' && status !== 'not_sent';
 
 /** Whether a test or a routine can repeat a row. */
 export function canSelect(row: Row): boolean {
-  return (
-    row.type === 'action' || (row.type === 'call' && row.call.status !== 'not_sent' && row.call.status !== 'pending')
-  );
+  return row.type === 'action' || (row.type === 'call' && wasSent(row.call.status) && row.call.status !== 'pending');
 }

@@ -6,7 +6,7 @@ import { parseYamlDocument } from '../config/parse-yaml.ts';
 import { literal } from '../draft/pattern.ts';
 import { draftTest, type RecordedStep } from '../draft/test/draft.ts';
 import { yamlFile } from '../features/init/index.ts';
-import { draftRoutine, routineText } from '../features/routine/index.ts';
+import { type Advice, draftRoutine, routineText } from '../features/routine/index.ts';
 import { originOf } from '../model/routes.ts';
 import { storedUrl, withoutSecrets } from '../runtime/origins.ts';
 import type { Settings } from '../runtime/settings.ts';
@@ -28,6 +28,15 @@ const EXTENSIONS = {
     pattern: /(?<!\.webmcp|\.config)\.(ya?ml|json)$/,
     advice: 'Give a file name that ends in .routine.yaml or .routine.json.',
   },
+};
+
+const ADVICE: Advice = {
+  input: () => 'To enter it on each run, check it under "Ask for on each run".',
+  key: () => 'If it is an idempotency key, name it under "keys" in the file.',
+  pick: 'To pick by a field, add it under "where" in the file.',
+  account: 'To tie it to one account, choose one under "Account".',
+  unsubmittedForm: 'To keep it, submit the form in the live view. Its routine then runs with --headed.',
+  statusWithoutKey: 'Choose no status tool, or call the write with a key such as requestId.',
 };
 
 interface Selection {
@@ -158,6 +167,7 @@ export class Saver {
       inputs: request.inputs,
       account,
       statusTool: request.statusTool || undefined,
+      advice: ADVICE,
       redactor,
     });
     const routine = { ...(request.name.trim() && { description: request.name.trim() }), ...drafted };
@@ -167,13 +177,14 @@ export class Saver {
       '--input',
       `${name}=${Object.hasOwn(request.inputs, name) ? request.inputs[name] : '…'}`,
     ]);
+    const headed = selected.some(({ waited }) => waited) ? ['--headed'] : [];
     const clicks = steps.some((step) => 'action' in step && !('goto' in step.action))
       ? ['A routine repeats calls only, so clicks and keys are left out.']
       : [];
     return {
       text: await routineText(routine, request.file),
       notes: [...(routine.notes ?? []), ...clicks, ...notes],
-      args: ['routine', 'run', displayPath(path), ...(site ? ['--url', site] : []), ...inputs],
+      args: ['routine', 'run', displayPath(path), ...(site ? ['--url', site] : []), ...inputs, ...headed],
     };
   }
 }

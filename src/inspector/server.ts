@@ -9,7 +9,7 @@ import { ignore } from '../util/async.ts';
 import { environmentError, messageOf, systemCode } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
 import { packageFile } from '../util/package.ts';
-import { SOCKET_PATH } from './messages.ts';
+import { SOCKET_PATH, STOPPED } from './messages.ts';
 
 export interface Server {
   /** With the token. */
@@ -95,7 +95,7 @@ export async function listen(requestedPort: number, onSocket: (socket: WebSocket
   return {
     url: `http://127.0.0.1:${port}/?token=${token}`,
     close() {
-      for (const socket of sockets.clients) socket.close();
+      for (const socket of sockets.clients) socket.close(STOPPED);
       server.close().closeAllConnections();
     },
   };

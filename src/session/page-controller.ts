@@ -9,8 +9,15 @@ import { loadSettings, type Settings } from '../runtime/settings.ts';
 import { parseTarget } from '../runtime/target.ts';
 import { Redactor } from '../semantics/redact.ts';
 import { ignore, Signal, taskQueue } from '../util/async.ts';
-import { asProofError, environmentError, interruptedError, ProofError, usageError } from '../util/errors.ts';
-import { LIMITS } from '../util/limits.ts';
+import {
+  asProofError,
+  checkError,
+  environmentError,
+  interruptedError,
+  ProofError,
+  usageError,
+} from '../util/errors.ts';
+import { DEFAULTS, LIMITS } from '../util/limits.ts';
 import { show } from '../util/text.ts';
 import { CallLog } from './call-log.ts';
 import { acceptingDialogs, performGesture } from './gestures.ts';
@@ -59,6 +66,8 @@ export class PageController implements Channel {
   #reportedTools: Tool[] | undefined = [];
   #reportedCount = 0;
   readonly #enqueue = taskQueue();
+  readonly #queuedTickets = new Set<string>();
+  #running: Invoke | undefined;
 
   constructor({ signal, isSession = false }: { signal?: AbortSignal; isSession?: boolean } = {}) {
     this.#signal = signal;
@@ -75,7 +84,7 @@ export class PageController implements Channel {
     try {
       const data = await this.#handle(request);
       if (this.#signal?.aborted) throw interruptedError();
-      if (['history', 'describe', 'gesture'].includes(request.op)) return { data } as Reply<Op>;
+      if (['history', 'describe', 'gesture', 'withdraw'].includes(request.op)) return { data } as Reply<Op>;
       const metadata = { browser: this.#harness?.browserInfo, ...this.#catalogUpdate() };
       if (!('invocationId' in data)) return { data: { ...data, ...metadata } } as Reply<Op>;
       const call = data as CallRecord;
@@ -124,7 +133,9 @@ export class PageController implements Channel {
       case 'list':
         return this.#list(request);
       case 'invoke':
-        return this.#enqueue(() => this.#invoke(request));
+        return this.#invokeInTurn(request);
+      case 'withdraw':
+        return { withdrawn: this.#queuedTickets.delete(request.ticket) };
       case 'result':
         return this.#log.find(request.id).result({ timeoutMs: request.timeoutMs, throughUser: !!request.timeoutMs });
       case 'cancel':
@@ -197,8 +208,10 @@ export class PageController implements Channel {
     await Promise.all([old?.close(), this.#screencast.attach(page)]);
     page.events.on((event) => {
       if (this.#page !== page || !this.events.hasListeners) return;
-      if (event.type === 'call') this.events.emit({ type: 'call', call: this.#redact(event.call) });
-      else if (event.type !== 'effect') this.events.emit(event);
+      if (event.type === 'call') {
+        const ticket = this.#running?.tool === event.call.toolName ? this.#running.ticket : undefined;
+        this.events.emit({ type: 'call', call: this.#redact(event.call), ticket });
+      } else if (event.type !== 'effect') this.events.emit(event);
       else if (event.effect.kind === 'navigation' && event.effect.target === 'page') {
         this.events.emit({ type: 'navigation', url: this.#redactor.text(event.effect.url) });
       }
@@ -224,9 +237,24 @@ export class PageController implements Channel {
     return { ...shown, tools: tools.map(withSafeSource), experimental: true, untrusted: true };
   }
 
-  async #invoke({ tool: name, input, detach, acceptDialogs, ...options }: Invoke): Promise<CallRecord> {
+  #invokeInTurn(request: Invoke): Promise<CallRecord> {
+    const { ticket } = request;
+    if (ticket) this.#queuedTickets.add(ticket);
+    return this.#enqueue(async () => {
+      if (ticket && !this.#queuedTickets.delete(ticket)) {
+        throw checkError('webmcp_canceled', `${request.tool} was canceled before it started.`);
+      }
+      this.#running = request;
+      return this.#invoke(request).finally(() => {
+        this.#running = undefined;
+      });
+    });
+  }
+
+  async #invoke({ tool: name, input, detach, acceptDialogs, ticket, ...options }: Invoke): Promise<CallRecord> {
     const { page } = this;
     this.#redactor.learn(input);
+    await page.waitForNavigation(options.waitMs ?? DEFAULTS.waitMs);
     await requireLoaded(page, 'not-ready');
     // In a kept-open session a person may be about to log in, so there the check only explains a missing tool.
     if (!this.#isSession) await this.#harness?.checkLogin(this.#start.startUrl);

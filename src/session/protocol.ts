@@ -59,6 +59,8 @@ export interface Invoke {
   settle?: 'all' | 'own';
   /** Accepts `confirm` and `prompt` until the reply. */
   acceptDialogs?: boolean;
+  /** Names the request while it waits for its turn, for `withdraw`. The events of its call repeat it. */
+  ticket?: string;
 }
 
 /** Mouse or keyboard input from the live view. `x` and `y` are fractions of the page's width and height. */
@@ -102,6 +104,8 @@ export interface Operations {
   invoke: { params: Invoke; result: CallRecord };
   result: { params: { id: string; timeoutMs?: number }; result: CallRecord };
   cancel: { params: { id: string }; result: CallRecord };
+  /** Takes a call out of the queue, unless it has started. */
+  withdraw: { params: { ticket: string }; result: { withdrawn: boolean } };
   /** `hidden` also covers the values under `others`. */
   history: { params: { hidden?: boolean; others?: Json[] }; result: History };
   describe: { params: Record<never, never>; result: { url: string; tools: number; calls: number; alive: boolean } };
@@ -124,7 +128,7 @@ export type Reply<Op extends Operation = Operation> =
 
 export type ChannelEvent =
   | { type: 'catalog'; change: CatalogChange; tools: Tool[] }
-  | { type: 'call'; call: CallRecord }
+  | { type: 'call'; call: CallRecord; ticket?: string }
   | { type: 'navigation'; url: string }
   /** A JPEG in base64. */
   | { type: 'screencast'; jpeg: string }

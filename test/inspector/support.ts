@@ -31,6 +31,7 @@ tool('ask', () => ({ agreed: confirm('Sure?') }));
 tool('unlock', ({ pin }) => ({ open: pin === 'open sesame' }));
 tool('me', () => ({ user: 'kim', visit: document.cookie.split('=')[1] }), readOnly);
 tool('grow', () => { tool('<img src=x onerror=alert(1)>'.replace(/\\W/g, '_'), () => 1, { description: '<img src=x onerror="window.hit=1">\\u202e' }); return '<img src=x onerror="window.hit=1">'; });
+tool('order_status', () => ({ status: 'completed' }), { ...readOnly, ...takes({ requestId: { type: 'string' } }) });
 tool('buy', (input) => post('/api/orders', input), takes({ item: { type: 'string' }, requestId: { type: 'string' } }));
 document.forms[0].addEventListener('submit', (event) => { event.preventDefault(); event.respondWith(post('/api/orders', { item: event.target.item.value })); });`;
 
@@ -76,6 +77,7 @@ export async function connect(url) {
     if (message.type === 'page') seen.page = message.page;
     if (message.type === 'screencast') seen.frames++;
     if (message.type === 'response') seen.responses.set(message.id, message);
+    if (message.type === 'removed') seen.rows.delete(message.id);
     if (message.all) seen.rows.clear();
     for (const row of message.rows ?? []) seen.rows.set(row.id, row);
     changed.emit();

@@ -17,6 +17,7 @@ import { didYouMean } from '../../util/suggest.ts';
 import { termsOf } from '../../util/words.ts';
 import { accountIn } from './account.ts';
 import { fingerprintOf } from './crypto.ts';
+import { type Advice, FLAG_ADVICE } from './draft/advice.ts';
 import { draftShow, draftStatus, mayWriteUnseen, notesOnWrites, type ToolPath } from './draft/checkpoints.ts';
 import { Inputs } from './draft/inputs.ts';
 import {
@@ -31,7 +32,7 @@ import { RoutineSyntax } from './draft/syntax.ts';
 import { type CallStep, isCheckpoint, nameOf, RESERVED_NAMES, type Routine, type RoutineTool } from './format.ts';
 import { asReads, type Known, shapesOf } from './shapes.ts';
 
-export type { RecordedCall, Recording, ToolPath };
+export type { Advice, RecordedCall, Recording, ToolPath };
 
 export interface DraftOptions {
   /** The recorded values that become inputs, by their new name. */
@@ -44,6 +45,7 @@ export interface DraftOptions {
   /** The only facts to show before a write. */
   show?: ToolPath[];
   redactor?: Redactor;
+  advice?: Advice;
 }
 
 const ID_WORD = /^(id|uuid|slug|sku|code|handle|key|ref|reference)$/;
@@ -108,7 +110,7 @@ function readAccount(calls: RecordedCall[], { tool, path }: ToolPath): RecordedC
 }
 
 export async function draftRoutine(recording: Recording, options: DraftOptions = {}): Promise<Routine> {
-  const { inputs = {}, keys = [], show = [], statusTool, redactor = new Redactor() } = options;
+  const { inputs = {}, keys = [], show = [], statusTool, redactor = new Redactor(), advice = FLAG_ADVICE } = options;
   const { startUrl, startTools, calls, base } = recording;
   const origin = originOf(startUrl);
   const notes: string[] = [];
@@ -132,7 +134,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
   const keyPaths = (name: string): Path[] =>
     keys.filter(({ tool }) => tool === name).map(({ path }) => parsePath(path));
   const isStep = ({ call }: RecordedCall): boolean => call.toolName !== account?.tool && call.toolName !== statusTool;
-  const kept = keptCalls(calls.filter(isStep), keyPaths, notes);
+  const kept = keptCalls(calls.filter(isStep), keyPaths, notes, advice);
   if (!kept.length) {
     throw usageError(
       'nothing_to_run',
@@ -147,6 +149,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
   const draft = {
     steps: [] as Routine['steps'],
     notes,
+    advice,
     inputs: given,
     results: {},
     names: new Set([...RESERVED_NAMES, '__proto__']),
@@ -226,17 +229,23 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
     if (!facts.length)
       notes.push(`No read comes before ${nameOf(step)}, so only its input is shown, and no price or terms.`);
     const query = status && draftStatus(step, status);
-    if (query) step.status = { ...query, ...readsOf(query.call) };
+    if (!query) continue;
+    step.status = { ...query, ...readsOf(query.call) };
+    const [field = ''] = Object.keys(query.input);
+    if (!isIdempotencyKey(field))
+      notes.push(`${query.call} gets the key as ${field}. Check that it looks up a write by it.`);
   }
   if (status && !checkpoints.some((step) => step.status)) {
     throw usageError(
       'usage',
-      `No write has an idempotency key to ask ${status.name} about. Name its argument with --key TOOL:PATH.`,
+      `No write has an idempotency key to ask ${status.name} about. ${advice.statusWithoutKey}`,
     );
   }
   notes.push(...notesOnWrites(routine));
-  if (checkpoints.length && !account)
-    notes.push('The routine writes for whoever is signed in. To tie it to one account, save with --account TOOL:PATH.');
+  for (const { tool } of kept.filter(({ tool }) => tool.kind === 'form' && !tool.annotations.autosubmit)) {
+    notes.push(`${tool.name} waits for a person, so run the routine with --headed and submit its form in the window.`);
+  }
+  if (checkpoints.length && !account) notes.push(`The routine writes for whoever is signed in. ${advice.account}`);
   if (id && id.length > 3 && JSON.stringify(routine.tools).includes(id)) {
     notes.push("A tool's own description or schema holds the account's id, so the file does too.");
   }

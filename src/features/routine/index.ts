@@ -1,4 +1,4 @@
-export { draftRoutine, type Recording, type ToolPath } from './draft.ts';
+export { type Advice, draftRoutine, type Recording, type ToolPath } from './draft.ts';
 export { parseRoutineText, readRoutine, routineText } from './file.ts';
 export { routineSchema } from './format.ts';
 export { recordingOfTrial, type Trial } from './from-trial.ts';

@@ -5,10 +5,10 @@ import type { Tool } from '../../model/records.ts';
 import { printable } from '../../util/text.ts';
 import { Guarded, ThemeButton } from '../report/parts.tsx';
 import * as connection from './connection.ts';
-import { acceptDialogs, ended, errorMessage, sendOrReport, useStore } from './connection.ts';
+import { acceptDialogs, disconnected, errorMessage, loadPage, useStore } from './connection.ts';
 import { Live } from './live.tsx';
 import { Log } from './log.tsx';
-import { Checkbox, focus, IconButton } from './parts.tsx';
+import { Checkbox, focus, IconButton, isRedacted } from './parts.tsx';
 import { Runner } from './runner.tsx';
 import { keyOf, Tools } from './tools.tsx';
 
@@ -36,8 +36,7 @@ function Bar({ page }: { page: PageState }): VNode {
     setLoading(true);
     // "localhost:3000" would be read as a scheme.
     const absolute = url?.trim().replace(/^(?=(localhost|\d+(\.\d+){3})\b)/, 'http://');
-    if (await sendOrReport(absolute === undefined ? { op: 'reload' } : { op: 'goto', url: absolute }))
-      setTyped(undefined);
+    if (await loadPage(absolute === undefined ? { op: 'reload' } : { op: 'goto', url: absolute })) setTyped(undefined);
     setLoading(false);
   };
   return (
@@ -76,7 +75,7 @@ function Bar({ page }: { page: PageState }): VNode {
 }
 
 function Notices({ closed }: { closed?: string }): VNode {
-  const [stopped, problem] = [useStore(ended), useStore(errorMessage)];
+  const [stopped, problem] = [useStore(disconnected), useStore(errorMessage)];
   const fatal = stopped || (closed && `${closed.replace(/\. .*/, '.')} Reload to open it again.`);
   return (
     <div class="notices" role="alert">
@@ -105,7 +104,11 @@ function Workbench({ page }: { page: PageState }): VNode {
   const setInput = (name: string, text: string): void => setInputs((all) => ({ ...all, [`of ${name}`]: text }));
   const edit = ({ toolName, frameId, input }: LoggedCall): void => {
     setChosen({ name: toolName, frameId });
-    setInput(toolName, JSON.stringify(input, null, 2));
+    // The log has no secret, so its field is left empty.
+    const text = JSON.stringify(input, (_, value) => (isRedacted(value) ? undefined : value), 2);
+    setInput(toolName, text);
+    if (text !== JSON.stringify(input, null, 2))
+      errorMessage.set('Secrets are left out of the input. Enter them again.');
     setLarge(false);
     requestAnimationFrame(() => focus('.runner :is(input, select, textarea, .primary)'));
   };

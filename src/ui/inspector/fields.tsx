@@ -6,7 +6,7 @@ import { flatten, typeOf } from '../../schema/flatten.ts';
 import { listAt } from '../../schema/walk.ts';
 import { isObject, type Json, type JsonObject, own, propertiesOf, sameJson, tryParseJson } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
-import { Checkbox, escapeInvisible } from './parts.tsx';
+import { Checkbox, escapeInvisible, isRedacted } from './parts.tsx';
 
 const DEEPEST = 3;
 const MOST_SUGGESTIONS = 20;
@@ -95,7 +95,9 @@ function Typed({ id, name, schema, seen, value, onChange }: Control): VNode {
   };
   if (type === 'array' || type === 'object' || text.includes('\n'))
     return <textarea {...common} class="json" rows={2} />;
-  const related = seen.filter((part) => typeof part.value !== 'object' && areRelated(name, fieldOf(part.path)));
+  const related = seen.filter(
+    (part) => typeof part.value !== 'object' && !isRedacted(part.value) && areRelated(name, fieldOf(part.path)),
+  );
   const suggestions = [...new Set(related.map((part) => textOf(part.value)))].slice(0, MOST_SUGGESTIONS);
   return (
     <>

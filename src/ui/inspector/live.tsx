@@ -47,6 +47,15 @@ function coalescing(): (gesture: Gesture) => void {
 }
 const sendCoalesced = coalescing();
 
+/** Pans a picture that is larger than its pane. What is left over at its edge scrolls the page. */
+function scroll(event: MouseEvent, right: number, down: number): void {
+  const stage = (event.currentTarget as HTMLElement).parentElement as HTMLElement;
+  const { scrollLeft, scrollTop } = stage;
+  stage.scrollBy(right, down);
+  const rest = { right: right - (stage.scrollLeft - scrollLeft), down: down - (stage.scrollTop - scrollTop) };
+  if (Math.hypot(rest.right, rest.down) >= 1) sendCoalesced({ type: 'scroll', ...pointOf(event), ...rest });
+}
+
 function Options({
   options,
   onChoose,
@@ -89,7 +98,7 @@ export function Live({
 }): VNode {
   const jpeg = useStore(screencastFrame);
   const [options, setOptions] = useState<GestureResult['options']>();
-  const [ratio, setRatio] = useState(1.6);
+  const [{ width, height }, setSize] = useState({ width: 1280, height: 800 });
   const [active, setActive] = useState(false);
   const sendGesture = async (gesture: Gesture): Promise<void> => {
     const { options: choices, dismissed } =
@@ -102,7 +111,7 @@ export function Live({
   const onKeyDown = (event: KeyboardEvent): void => {
     const gesture = keyGesture(event);
     if (gesture) event.preventDefault();
-    if (event.key === 'Escape' && !event.shiftKey) focus('.live h2');
+    if (event.key === 'Escape' && !event.shiftKey) focus('.live .quiet');
     else if (gesture) void sendGesture(event.key === 'Escape' ? { type: 'key', key: 'Escape' } : gesture);
   };
   const onWheel = (event: WheelEvent): void => {
@@ -110,7 +119,14 @@ export function Live({
     if (!active && document.documentElement.scrollHeight > innerHeight) return;
     event.preventDefault();
     const unit = event.deltaMode ? 30 : 1;
-    sendCoalesced({ type: 'scroll', ...pointOf(event), right: event.deltaX * unit, down: event.deltaY * unit });
+    scroll(event, event.deltaX * unit, event.deltaY * unit);
+  };
+  const touch = useRef<Point>(undefined);
+  const onPointer = (event: PointerEvent): void => {
+    if (event.pointerType !== 'touch' || !event.isPrimary) return;
+    const [from, to] = [touch.current, { x: event.clientX, y: event.clientY }];
+    touch.current = to;
+    if (from && event.type === 'pointermove') scroll(event, from.x - to.x, from.y - to.y);
   };
   const choose = (value?: string): void => {
     setOptions(undefined);
@@ -125,24 +141,25 @@ export function Live({
   return (
     <section class={`live ${waiting ? 'waiting' : ''}`} aria-label="Live view">
       <div class="pane-head">
-        <h2 tabIndex={-1}>Live view</h2>
-        <span id="live-hint" class={waiting && !active ? 'tag error' : 'hint'}>
+        <h2>Live view</h2>
+        <span id="live-hint" class={waiting && !active ? 'tag error' : 'hint clip'}>
           {hint}
         </span>
+        <IconButton glyph="keyboard" label="Type in the page" onClick={() => focus('.screen')} />
         <IconButton
           glyph={large ? 'shrink' : 'grow'}
           label={large ? 'Shrink the live view' : 'Enlarge the live view'}
           onClick={() => onLarge(!large)}
         />
       </div>
-      <div class="stage" style={{ '--ratio': ratio }}>
+      <div class="stage" style={{ '--ratio': width / height, '--width': `${width}px` }}>
         <div
           class="screen"
           role="application"
           aria-label="The page"
           aria-describedby="live-hint"
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes keys
-          tabIndex={0}
+          // It takes Tab for the page, so Tab must not lead into it.
+          tabIndex={-1}
           onFocus={() => setActive(true)}
           onMouseEnter={() => sendCoalesced({ type: 'wake' })}
           onBlur={() => setActive(false)}
@@ -153,18 +170,20 @@ export function Live({
           }
           onKeyDown={onKeyDown}
           onWheel={onWheel}
+          onPointerDown={onPointer}
+          onPointerMove={onPointer}
         >
           {jpeg && (
             <img
               alt=""
               draggable={false}
               src={`data:image/jpeg;base64,${jpeg}`}
-              onLoad={({ currentTarget: image }) => setRatio(image.naturalWidth / image.naturalHeight)}
+              onLoad={({ currentTarget: image }) => setSize({ width: image.naturalWidth, height: image.naturalHeight })}
             />
           )}
         </div>
-        {options && <Options options={options} onChoose={choose} />}
       </div>
+      {options && <Options options={options} onChoose={choose} />}
     </section>
   );
 }

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { canSelect, isOpen, type LoggedCall, type PageState, type Row } from '../../inspector/messages.ts';
 import type { SaveRequest } from '../../inspector/requests.ts';
 import { plural, printable } from '../../util/text.ts';
 import { Search } from '../report/parts.tsx';
-import { sendOrReport } from './connection.ts';
+import { sendOrReport, startedAfter, useStore } from './connection.ts';
 import { Checkbox } from './parts.tsx';
 import { LogRow, titleOf } from './row.tsx';
 import { SaveDialog } from './save.tsx';
@@ -52,14 +52,20 @@ export function Log({ page, rows, onEdit }: { page: PageState; rows: Row[]; onEd
   const [limit, setLimit] = useState(PAGE);
   const [saving, setSaving] = useState<SaveRequest['as']>();
 
-  const shown = rows.filter(
-    (row) =>
-      titleOf(row).toLowerCase().includes(filter.name.trim().toLowerCase()) &&
-      (!filter.status || (row.type === 'call' && hasStatus(row.call, filter.status))) &&
-      (!filter.kind || kindOf(row) === filter.kind),
-  );
   const calls = rows.filter((row) => row.type === 'call');
   const latest = calls.at(-1);
+  // A call that the user has just started is shown whatever the filter, or they would start it again.
+  const after = useStore(startedAfter);
+  const started = after && calls.find(({ id }) => id > after.id);
+  useEffect(() => {
+    if (started) document.getElementById(`row-${started.id}`)?.scrollIntoView({ block: 'nearest' });
+  }, [started]);
+  useEffect(() => startedAfter.set(undefined), [filter]);
+  const fits = (row: Row): boolean =>
+    titleOf(row).toLowerCase().includes(filter.name.trim().toLowerCase()) &&
+    (!filter.status || (row.type === 'call' && hasStatus(row.call, filter.status))) &&
+    (!filter.kind || kindOf(row) === filter.kind);
+  const shown = rows.filter((row) => row === started || fits(row));
   const selected = rows.filter(({ id }) => ids.includes(id));
   const selectable = shown.filter(canSelect).map(({ id }) => id);
   const select = (some: number[], on: boolean): void =>

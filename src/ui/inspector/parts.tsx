@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { REDACTED } from '../../semantics/redact.ts';
 import type { Json } from '../../util/json.ts';
 import { printable } from '../../util/text.ts';
 
@@ -10,6 +11,7 @@ const PATHS = {
   pointer: 'm4 2.5 8 5.2-3.6.9-1.9 3.4zM8.4 8.6 11 13',
   arrow: 'M3 8h10M9 4l4 4-4 4',
   catalog: 'M3 4h10M3 8h10M3 12h6',
+  keyboard: 'M2 4.5h12v7H2zm3 4.7h6M4.5 6.8h.1m2.2 0h.1m2.2 0h.1m2.2 0h.1',
   close: 'm4 4 8 8m0-8-8 8',
 };
 
@@ -90,5 +92,7 @@ export function arrowKeys(selector: string, onMove?: (to: HTMLElement) => void):
     onMove?.(to);
   };
 }
+
+export const isRedacted = (value: unknown): boolean => typeof value === 'string' && value.includes(REDACTED);
 
 export const focus = (selector: string): void => document.querySelector<HTMLElement>(selector)?.focus();

@@ -4,9 +4,10 @@ import type { LoggedCall, Row } from '../../inspector/messages.ts';
 import type { SaveRequest } from '../../inspector/requests.ts';
 import { formatPath } from '../../model/path.ts';
 import type { Tool } from '../../model/records.ts';
-import { REDACTED } from '../../semantics/redact.ts';
+import { parametersOf } from '../../schema/flatten.ts';
+import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
 import { oneLine, truncate } from '../../util/text.ts';
-import { Checkbox } from './parts.tsx';
+import { Checkbox, isRedacted } from './parts.tsx';
 
 export type RoutineChoices = Pick<SaveRequest & { as: 'routine' }, 'inputs' | 'account' | 'statusTool'>;
 
@@ -19,7 +20,7 @@ function candidates(calls: LoggedCall[]): [name: string, value: string][] {
   const parts = calls.flatMap(({ input }) => partsOf(input)).filter(({ value }) => typeof value !== 'object');
   const distinct = new Map(parts.map(({ path, value }) => [JSON.stringify([fieldOf(path), value]), { path, value }]));
   return [...distinct.values()]
-    .filter(({ value }) => !textOf(value).includes(REDACTED))
+    .filter(({ value }) => !isRedacted(value))
     .map(({ path, value }) => [takeName(fieldOf(path), names), textOf(value)]);
 }
 
@@ -33,6 +34,16 @@ function accounts(calls: LoggedCall[]): string[] {
         .map(({ path }) => `${toolName}:${formatPath(path)}`),
     );
   return [...new Set(found)];
+}
+
+/** The read-only tools that take a key which a selected write was given, or could have been. */
+function statusTools(tools: Tool[], selected: LoggedCall[]): string[] {
+  const takesKey = ({ inputSchema }: Tool): boolean => parametersOf(inputSchema).some((name) => isIdempotencyKey(name));
+  const hasKey = ({ toolName, input }: LoggedCall): boolean =>
+    Object.keys(input).some((name) => isIdempotencyKey(name)) ||
+    tools.some((tool) => tool.name === toolName && takesKey(tool));
+  if (!selected.some((call) => call.writes > 0 && hasKey(call))) return [];
+  return [...new Set(tools.filter((tool) => tool.annotations.readOnly && takesKey(tool)).map(({ name }) => name))];
 }
 
 function OneOf(props: {
@@ -97,8 +108,8 @@ export function RoutineOptions(props: {
       />
       <OneOf
         label="Status tool"
-        hint="Looks up the result of a write whose response was lost."
-        options={[...new Set(tools.filter(({ annotations }) => annotations.readOnly).map(({ name }) => name))]}
+        hint="A read-only tool that looks up a write by its idempotency key, after a lost response."
+        options={statusTools(tools, callsOf(selected))}
         value={value.statusTool}
         onChange={(statusTool) => onChange({ ...value, statusTool })}
       />

@@ -1,11 +1,11 @@
 // One row of the log.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { canSelect, isOpen, type LoggedCall, type Row } from '../../inspector/messages.ts';
+import { canSelect, isOpen, type LoggedCall, type Row, wasSent } from '../../inspector/messages.ts';
 import { duration, oneLine, plural, printable, show } from '../../util/text.ts';
 import { Effects } from '../report/call.tsx';
 import { Field, Icon, Value } from '../report/parts.tsx';
-import { acceptDialogs, sendOrReport } from './connection.ts';
+import { sendOrReport, startCall } from './connection.ts';
 import { arrowKeys, escapeInvisible, Glyph, visible } from './parts.tsx';
 import { CallMark, labelOf } from './status.tsx';
 
@@ -27,15 +27,13 @@ export function titleOf(row: Row): string {
 
 function Details({ id, call, onEdit }: { id: number; call: LoggedCall; onEdit(call: LoggedCall): void }): VNode {
   const { status, input, value, error, schemaErrors, notes, effects } = call;
-  const sent = status !== 'not_sent';
+  const sent = wasSent(status);
   const [busy, setBusy] = useState(false);
   // A double click must not write twice.
   const act = async ({ detail: clicks }: MouseEvent): Promise<void> => {
     if (busy || clicks > 1) return;
     setBusy(true);
-    await sendOrReport(
-      isOpen(status) ? { op: 'cancel', row: id } : { op: 'again', row: id, acceptDialogs: acceptDialogs.value },
-    );
+    await (isOpen(status) ? sendOrReport({ op: 'cancel', row: id }) : startCall({ op: 'again', row: id }));
     setBusy(false);
   };
   return (
@@ -120,9 +118,9 @@ export function LogRow({ row, open, selected, onOpen, onSelect, onEdit }: Props)
   const { word, tone } = labelOf(call);
   const onKeyDown = (event: KeyboardEvent): void =>
     event.key === 'x' && canSelect(row) ? onSelect(!selected) : onArrow(event);
-  const timed = !isOpen(call.status) && call.status !== 'not_sent';
+  const timed = !isOpen(call.status) && wasSent(call.status);
   return (
-    <li class={`row ${selected ? 'selected' : ''}`}>
+    <li id={`row-${row.id}`} class={`row ${selected ? 'selected' : ''}`}>
       {box}
       <button
         type="button"

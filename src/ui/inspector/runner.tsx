@@ -6,7 +6,7 @@ import type { Tool } from '../../model/records.ts';
 import { messageOf } from '../../util/errors.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { Fold, Value } from '../report/parts.tsx';
-import { acceptDialogs, sendOrReport } from './connection.ts';
+import { startCall } from './connection.ts';
 import { Fields } from './fields.tsx';
 import { escapeInvisible, Glyph, Switch, visible } from './parts.tsx';
 
@@ -55,13 +55,7 @@ export function Runner(props: { tool: Tool; calls: LoggedCall[]; text: string; o
     event.preventDefault();
     if (!input || running) return;
     setRunning(true);
-    await sendOrReport({
-      op: 'run',
-      tool: tool.name,
-      frameId: tool.frameId,
-      input,
-      acceptDialogs: acceptDialogs.value,
-    });
+    await startCall({ op: 'run', tool: tool.name, frameId: tool.frameId, input });
     setRunning(false);
   };
   const { name, description, inputSchema, outputSchema, source } = tool;

@@ -143,11 +143,6 @@ export function SaveDialog(props: {
               )}
             </>
           )}
-          {error && (
-            <p class="note failed" role="alert">
-              {printable(error)}
-            </p>
-          )}
           <ul class="remarks">
             {draft?.notes.map((note) => (
               <li key={note}>{printable(note)}</li>
@@ -156,6 +151,11 @@ export function SaveDialog(props: {
         </div>
         <Preview text={draft?.text ?? ''} />
         <div class="pane-foot">
+          {error && (
+            <p class="note failed" role="alert">
+              {printable(error)}
+            </p>
+          )}
           {!saved && (
             <button type="button" class="button" onClick={close}>
               Cancel

@@ -6,6 +6,7 @@ type Label = { word: string; tone: 'passed' | 'failed' | 'error' | 'skipped' | '
 
 export const STATUSES: Record<Status, Label> = {
   completed: { word: 'completed', tone: 'passed' },
+  queued: { word: 'queued', tone: 'skipped' },
   pending: { word: 'running', tone: 'running' },
   awaiting_user: { word: 'waits for you', tone: 'error' },
   refused: { word: 'refused', tone: 'failed' },

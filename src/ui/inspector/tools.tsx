@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { LoggedCall, PageState } from '../../inspector/messages.ts';
+import { type LoggedCall, type PageState, wasSent } from '../../inspector/messages.ts';
 import type { Tool } from '../../model/records.ts';
 import { plural, printable } from '../../util/text.ts';
 import { Search } from '../report/parts.tsx';
@@ -12,7 +12,7 @@ export const keyOf = ({ name, frameId }: Tool): string => `${frameId} ${name}`;
 const onArrow = arrowKeys('.tool', (to) => to.click());
 
 function Counts({ calls }: { calls: LoggedCall[] }): VNode | null {
-  const sent = calls.filter(({ status }) => status !== 'not_sent');
+  const sent = calls.filter(({ status }) => wasSent(status));
   const failed = sent.filter((call) => labelOf(call).tone === 'failed').length;
   if (!sent.length) return null;
   const words = `${plural(sent.length, 'call')}${failed ? `, ${failed} failed` : ''}`;

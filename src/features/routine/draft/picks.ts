@@ -1,10 +1,12 @@
 // Turns list indexes into `pick` steps, since a position may hold something else on the next run.
+
 import { fieldOf, takeName } from '../../../draft/values.ts';
 import { matches } from '../../../model/match.ts';
 import { formatPath, type Path, valueAt } from '../../../model/path.ts';
 import { isObject, type Json, type JsonObject, own, stableJson } from '../../../util/json.ts';
 import { termsOf } from '../../../util/words.ts';
 import type { PickStep, RoutineStep } from '../format.ts';
+import type { Advice } from './advice.ts';
 import type { Inputs } from './inputs.ts';
 
 const indexesIn = (path: Path): number => path.filter((key) => typeof key === 'number').length;
@@ -12,6 +14,7 @@ const GENERIC_LIST = /^(item|result|data|list|row|entry|value|record|matche|hit|
 
 /** The routine so far. */
 export interface DraftState {
+  advice: Advice;
   steps: RoutineStep[];
   notes: string[];
   /** The step names that are taken. */
@@ -76,7 +79,7 @@ export class Picks {
     };
     steps.push(step);
     if (list.filter((other) => !hasWhere || matches(other, recorded)).length > 1) {
-      const advice = `To pick by a field, give its value with --input when saving, or add it under "where".`;
+      const advice = this.#draft.advice.pick;
       notes.push(`Several elements of ${step.pick} qualified, so a run will ask which ${step.as} is meant. ${advice}`);
     }
     return step.as;

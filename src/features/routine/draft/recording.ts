@@ -8,6 +8,7 @@ import { isIdempotencyKey } from '../../../semantics/idempotency-keys.ts';
 import { outcomeOf, succeeded } from '../../../semantics/outcome.ts';
 import { sameJson } from '../../../util/json.ts';
 import { didWrite } from '../outcome.ts';
+import type { Advice } from './advice.ts';
 
 export interface RecordedCall {
   call: CallRecord;
@@ -54,7 +55,12 @@ const navigates = ({ navigated, effects }: CallRecord): boolean =>
   navigated === true || effects.some((effect) => effect.kind === 'navigation' && effect.target === 'page');
 
 /** The calls that worked, with retries and repeated reads taken as one. `keyPaths` gives a tool's idempotency keys. */
-export function keptCalls(calls: RecordedCall[], keyPaths: (tool: string) => Path[], notes: string[]): KeptCall[] {
+export function keptCalls(
+  calls: RecordedCall[],
+  keyPaths: (tool: string) => Path[],
+  notes: string[],
+  advice: Advice,
+): KeptCall[] {
   const hasKey = ({ toolName, input }: CallRecord): boolean =>
     keyPaths(toolName).some((path) => valueAt(input, path) !== undefined) ||
     Object.keys(input).some((name) => isIdempotencyKey(name));
@@ -68,8 +74,7 @@ export function keptCalls(calls: RecordedCall[], keyPaths: (tool: string) => Pat
       (each) => each && (sentBy(each.call.effects).length ? didWrite : succeeded)(each.call),
     );
     if (!worked && call.status === 'awaiting_user') {
-      const advice = 'To keep it, open the session with --headed, press its button, and save again.';
-      notes.push(`${call.toolName} is left out, since nobody submitted its form. ${advice}`);
+      notes.push(`${call.toolName} is left out, since nobody submitted its form. ${advice.unsubmittedForm}`);
     } else if (!worked) {
       const wrote = sentBy(call.effects).length ? ', although a write had left' : '';
       notes.push(

@@ -8,6 +8,7 @@ import { usageError } from '../../../util/errors.ts';
 import type { JsonObject } from '../../../util/json.ts';
 import { newKey } from '../crypto.ts';
 import { KEY_FORMS, type KeyForm } from '../format.ts';
+import type { Advice } from './advice.ts';
 import { withReferences } from './inputs.ts';
 import { type DraftState, Picks } from './picks.ts';
 
@@ -15,16 +16,14 @@ const ACCOUNT_WORDS = 'user account customer member owner';
 
 export class RoutineSyntax implements Syntax {
   readonly keys: Record<string, KeyForm> = {};
-  readonly advice: Syntax['advice'] = {
-    input: (field) => `To enter it on each run, save with --input ${field}=VALUE.`,
-    key: (tool, path) => `If it is an idempotency key, save with --key ${tool}:${path}.`,
-  };
+  readonly advice: Advice;
   readonly #draft: DraftState;
   readonly #picks: Picks;
   readonly #account: { id: string; reference: string } | undefined;
 
   constructor(draft: DraftState, account?: { id: string; reference: string }) {
     this.#draft = draft;
+    this.advice = draft.advice;
     this.#picks = new Picks(draft);
     this.#account = account;
   }
