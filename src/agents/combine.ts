@@ -26,3 +26,7 @@ export function combineVerdicts(verdicts: readonly AgentVerdict[]): AgentVerdict
     return { ...own[0], verdict: verdictOf(getsTools, reasons), getsTools, reasons, budgets };
   });
 }
+
+/** The verdicts of a whole run. Results of version 0.1 have none. */
+export const agentsOf = ({ results }: { results: readonly { agents?: AgentVerdict[] }[] }): AgentVerdict[] =>
+  combineVerdicts(results.flatMap(({ agents = [] }) => agents));

@@ -102,3 +102,7 @@ export function agentsProblem(agents: AgentVerdict[]): ProofError | undefined {
   const failing = agents.filter(fails);
   return failing.length ? checkError('agent_incompatible', failing.map(summaryOf).join(' ')) : undefined;
 }
+
+/** What a test run shows unasked: a required agent, or one that turns all tools off. The rest is `check`'s subject. */
+export const isNoteworthy = ({ required, reasons }: AgentVerdict): boolean =>
+  required || reasons.some(({ effect }) => effect === 'disabled');

@@ -9,11 +9,15 @@ import { addReportFlags, type ReportFlags } from '../reporting.ts';
 
 type Flags = ReportFlags &
   ProbingFlags &
-  Pick<CheckOptions, 'failOn' | 'calls' | 'seed' | 'workers'> & { tool?: string[]; rule?: string[] };
+  Pick<CheckOptions, 'failOn' | 'calls' | 'seed' | 'workers'> & { tool?: string[]; rule?: string[]; agent?: string[] };
 
-async function run(context: Context, [urls]: [string[]], { tool, rule, wait, ...flags }: Flags): Promise<Outcome> {
+async function run(
+  context: Context,
+  [urls]: [string[]],
+  { tool, rule, agent, wait, ...flags }: Flags,
+): Promise<Outcome> {
   const { check } = await import('../../api/check.ts');
-  return check(urls, { ...optionsOf(context), ...flags, tools: tool, rules: rule, waitMs: wait });
+  return check(urls, { ...optionsOf(context), ...flags, tools: tool, rules: rule, agents: agent, waitMs: wait });
 }
 
 export const define: Define = (program, act) => {
@@ -27,6 +31,7 @@ export const define: Define = (program, act) => {
     .addOption(new Option('--fail-on <severity>', 'what exits 1 (default: error)').choices(['error', 'warning']))
     .option('--tool <name>', 'only this tool; repeatable', repeatable)
     .option('--rule <name>', 'only this rule; repeatable', repeatable)
+    .option('--agent <name>', 'exit 1 unless this agent works: chatgpt, brave, chrome; repeatable', repeatable)
     .option('--no-calls', 'read the declarations and call nothing')
     .option('--seed <n>', 'another number makes other inputs (default: 1)', wholeNumber(0))
     .option(WORKERS_FLAG, 'tools probed at once, each on its own page (default: 10)', wholeNumber(1, 64));

@@ -3,18 +3,18 @@ import type { TestOptions } from '../../api/test.ts';
 import { interruptedError, usageError } from '../../util/errors.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
-import { numberUpTo, shard, WORKERS_FLAG, wholeNumber } from '../flags.ts';
+import { numberUpTo, repeatable, shard, WORKERS_FLAG, wholeNumber } from '../flags.ts';
 import { optionsOf } from '../operation.ts';
 import { printOutcome } from '../print.ts';
 import { addReportFlags } from '../reporting.ts';
 
-type Flags = TestOptions & { wait?: number; watch?: boolean };
+type Flags = TestOptions & { agent?: string[]; wait?: number; watch?: boolean };
 
-async function run(context: Context, [files]: [string[]], { wait, watch, ...flags }: Flags): Promise<Outcome> {
+async function run(context: Context, [files]: [string[]], { agent, wait, watch, ...flags }: Flags): Promise<Outcome> {
   const address = files.find((word) => /^https?:\/\//i.test(word));
   if (address) throw usageError('usage', `"${address}" is not a suite. Write --url ${address}.`);
   const { runSuites, watchSuites } = await import('../../api/test.ts');
-  const options = { ...optionsOf(context), ...flags, waitMs: wait, signal: context.signal };
+  const options = { ...optionsOf(context), ...flags, agents: agent, waitMs: wait, signal: context.signal };
   if (!watch) return runSuites(files, options);
   for await (const outcome of watchSuites(files, options)) {
     printOutcome(outcome, context.flags.json ?? false, context.redactor);
@@ -38,6 +38,7 @@ export const define: Define = (program, act) => {
     .option('--wait <ms>', 'how long a tool, an element or a page expectation is awaited', wholeNumber(0))
     .option('--mutate', 'change each result in turn, and list what no expectation notices')
     .option('--min-noticed <share>', 'mutate, and exit 1 if less than this share is noticed', numberUpTo(1))
+    .option('--agent <name>', 'exit 1 unless this agent works: chatgpt, brave, chrome; repeatable', repeatable)
     .option('--watch', 'run again whenever a file in the project changes');
   addReportFlags(command)
     .addHelpText(

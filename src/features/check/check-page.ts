@@ -1,8 +1,10 @@
+import type { AgentProfile } from '../../agents/profile.ts';
 import { type Audit, auditProblem } from '../../explore/audit.ts';
 import { type AuditOptions, auditPage } from '../../explore/explore.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { parseTarget } from '../../runtime/target.ts';
 import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
+import { pageVerdicts } from './agents.ts';
 import { findingsOf } from './findings.ts';
 import type { CheckResult } from './result.ts';
 import type { Issue, Rule } from './rule.ts';
@@ -11,6 +13,7 @@ import { RULE_NAMES, RULES, type RuleName } from './rules.ts';
 export interface CheckOptions extends AuditOptions {
   rules?: string[];
   plugins?: Record<string, Rule>;
+  profiles?: AgentProfile[];
   /** For the commands that reproduce findings; see FindingContext. */
   flags?: string[];
   checkFlags?: string[];
@@ -80,6 +83,12 @@ export async function checkPage(harness: Harness, written: string, options: Chec
       ...overflow.map(({ message }) => ({ tool: null, url: written, reason: message })),
       ...subjects.flatMap(({ tool, gaps }) => gaps.map((reason) => ({ tool: tool.name, url: written, reason }))),
     ],
+    agents: pageVerdicts(options.profiles ?? [], {
+      ...audit,
+      name: written,
+      url,
+      catalog: audit.subjects[0]?.beside ?? [],
+    }),
     durationMs: elapsed(),
     ...(problem && { problem: stored(problem) }),
   };

@@ -1,4 +1,5 @@
 import type { Coverage } from '../../explore/audit.ts';
+import type { AgentVerdict } from '../../model/agents.ts';
 import type { SourcePosition } from '../../model/records.ts';
 import type { Run } from '../../model/run.ts';
 import type { Severity } from '../../model/view.ts';
@@ -64,6 +65,7 @@ export interface CheckResult {
   tools: CheckedTool[];
   findings: Finding[];
   notTested: NotTested[];
+  agents?: AgentVerdict[];
   durationMs: number;
   /** Why the page could not be checked, or not to the end. */
   problem?: { code: string; message: string; exitCode: ExitCode };

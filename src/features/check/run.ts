@@ -1,3 +1,4 @@
+import { agentProfiles } from '../../agents/profiles.ts';
 import type { AuditOptions } from '../../explore/explore.ts';
 import type { PreparedRun } from '../../runtime/execute.ts';
 import type { Harness } from '../../runtime/harness.ts';
@@ -13,6 +14,8 @@ export interface CheckChoices extends Partial<AuditOptions> {
   failOn?: CheckPlan['failOn'];
   /** Only these rules. */
   rules?: string[];
+  /** Agents that must work, besides those of the config. */
+  agents?: string[];
 }
 
 function ruleNamed(name: string, known: string[]): string {
@@ -47,10 +50,11 @@ export async function prepareCheck(
   const { seed = 1, failOn = config.check?.failOn ?? 'error', waitMs, allowLoadWrites } = choices;
   const allTools = choices.allTools || settings.allowWrites;
   const checkFlags = flagWords({ seed: choices.seed, wait: waitMs, allTools: choices.allTools, allowLoadWrites });
+  const profiles = agentProfiles(config.agents, choices.agents);
   const urls = pagesOf(named, settings);
   // A mistyped URL ends the command before any page is checked.
   for (const url of urls) await harness.resolveUrl(url);
-  const options = { ...choices, seed, allTools, rules, plugins, flags: siteFlags, checkFlags };
+  const options = { ...choices, seed, allTools, rules, plugins, profiles, flags: siteFlags, checkFlags };
   return {
     kind: 'check',
     plan: { urls, seed, failOn, plugins } satisfies CheckPlan,

@@ -1,3 +1,5 @@
+import { agentsOf } from '../../agents/combine.ts';
+import { agentCases, agentsProblem, agentsText, agentTables } from '../../agents/view.ts';
 import { plainItem } from '../../model/shown.ts';
 import { type ReportCase, type RuleReport, type RunView, SEVERITIES, type Severity } from '../../model/view.ts';
 import { checkError, environmentError, ProofError, worstProblem } from '../../util/errors.ts';
@@ -150,6 +152,7 @@ export const view: RunView<CheckRun> = {
     notTested: run.results.flatMap((page) => page.notTested),
     tools: run.results.flatMap((page) => page.tools),
     pages: checkedPages(run).map(({ url, durationMs, problem }) => ({ url, durationMs, problem })),
+    agents: agentsOf(run),
     summary: summaryOf(run),
     seed: run.plan.seed,
   }),
@@ -166,10 +169,12 @@ export const view: RunView<CheckRun> = {
     const time = duration(run.results.reduce((sum, { durationMs }) => sum + durationMs, 0));
     const work = `${plural(tools, 'tool')}, ${plural(calls, 'call')} with writes blocked, ${time}`;
     const pages = checkedPages(run).map((page) => pageText(page, style));
+    const agents = agentsOf(run);
+    if (agents.length) pages.push(agentsText(agents, style, run.results.length > 1));
     return [...pages, `${counts.filter(Boolean).join(', ')} ${style.dim(`(${work})`)}`].join('\n\n');
   },
 
-  cases: (run) => checkedPages(run).flatMap((page) => casesOf(run, page)),
+  cases: (run) => [...checkedPages(run).flatMap((page) => casesOf(run, page)), ...agentCases(agentsOf(run))],
 
   problem(run) {
     const failing = run.results.flatMap((page) => page.findings).filter((finding) => fails(run, finding));
@@ -178,6 +183,7 @@ export const view: RunView<CheckRun> = {
     const found = checkError('check_failed', `Found ${plural(failing.length, noun)}: ${listOf(names, 5)}.`);
     return worstProblem([
       failing.length ? found : undefined,
+      agentsProblem(agentsOf(run)),
       ...checkedPages(run).map(
         ({ problem }) => problem && new ProofError(problem.code, problem.message, problem.exitCode),
       ),
@@ -185,7 +191,7 @@ export const view: RunView<CheckRun> = {
   },
 
   section: (_, cases) => ({ items: cases.map(plainItem), facts: [], notes: [] }),
-  tables: () => [],
+  tables: (run) => agentTables(agentsOf(run)),
   rules: ruleReport,
   // It probes tools with their writes blocked, and expects no answer in particular.
   observations: () => ({ live: false, tests: false, statuses: [], calls: () => [], toolsSeen: [] }),

@@ -1,3 +1,4 @@
+import type { AgentVerdict } from '../../model/agents.ts';
 import type { DrillPlan, DrillResult } from '../../model/drill-result.ts';
 import type { Run } from '../../model/run.ts';
 import type { Failure, StepResult } from '../../model/step-result.ts';
@@ -71,6 +72,8 @@ export interface TestResult {
   /** Of a test with `drill:`. */
   drill?: { plan: DrillPlan; scenarios: DrillResult[] };
   mutations?: Mutations;
+  /** Left out where it adds nothing to the verdicts of earlier tests. */
+  agents?: AgentVerdict[];
 }
 
 export type ReportedTest = PlannedTest & TestResult;

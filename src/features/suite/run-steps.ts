@@ -1,4 +1,5 @@
 // One test's steps on one page, from the page load to the teardown.
+
 import type { Page } from '../../browser/types.ts';
 import type { SuiteTest } from '../../config/suite-test.ts';
 import type { Tool } from '../../model/records.ts';
@@ -7,6 +8,7 @@ import { loadPage } from '../../runtime/load.ts';
 import { StepRunner } from '../../runtime/steps/runner.ts';
 import { ignore, TIMED_OUT, within } from '../../util/async.ts';
 import { asProofError } from '../../util/errors.ts';
+import { Journey } from './journey.ts';
 import type { TestContext, TestOutcome } from './types.ts';
 
 /** A page that is stuck in a script gives no screenshot. */
@@ -57,7 +59,9 @@ export async function runStepsTest(
   };
   const stopNoting = page.events.on((event) => event.type === 'catalog' && note(event.tools));
   const blocking = test.replayed ? ({ writes, blockedWrite: 'stop' } as const) : ({ blockedWrite: 'accept' } as const);
-  const runner = new StepRunner(page, { scope, baseUrl: url, timeoutMs, waitMs, redactor, ...blocking });
+  const journey = new Journey(page);
+  const afterStep = (): void => journey.list();
+  const runner = new StepRunner(page, { afterStep, scope, baseUrl: url, timeoutMs, waitMs, redactor, ...blocking });
   const outcome: TestOutcome = {};
   try {
     const loadFailure = await open(page, test, url);
@@ -72,6 +76,7 @@ export async function runStepsTest(
     if (failure?.code === 'write_blocked') [outcome.reason, failure] = [failure.message, undefined];
     if (failure && options.screenshot && page.alive) outcome.picture = await screenshotOf(page);
     if (!failure && options.wholeCatalog && page.tools().length) note(await page.listTools().catch(ignore));
+    journey.stop();
     if (test.teardown && !loadFailure && page.alive) {
       const teardownFailure = inPhase(
         'teardown',
@@ -87,6 +92,7 @@ export async function runStepsTest(
   } finally {
     runner.dispose();
     stopNoting();
+    journey.stop();
   }
   if (options.mutate && !outcome.failure && !outcome.reason) {
     const { mutate } = await import('./mutate/judge.ts');
@@ -94,5 +100,5 @@ export async function runStepsTest(
   }
   const steps = runner.trace.map(({ result }) => result);
   const toolsCalled = [...new Set(steps.flatMap(({ call }) => call?.toolName ?? []))];
-  return { ...outcome, steps, toolsOffered: [...offered.keys()], toolsCalled };
+  return { ...outcome, steps, toolsOffered: [...offered.keys()], toolsCalled, documents: journey.documents };
 }

@@ -1,6 +1,11 @@
 // Runs the tests of one run, and writes each result as it ends.
 
+import { combineVerdicts } from '../../agents/combine.ts';
+import type { AgentProfile } from '../../agents/profile.ts';
+import { agentProfiles } from '../../agents/profiles.ts';
+import { judgeAgents, type ObservedDocument } from '../../agents/verdict.ts';
 import type { Step } from '../../config/steps.ts';
+import type { AgentVerdict } from '../../model/agents.ts';
 import { resolveText } from '../../model/references.ts';
 import { failureOf } from '../../model/step-result.ts';
 import type { PreparedRun, Recorder } from '../../runtime/execute.ts';
@@ -8,6 +13,7 @@ import type { Harness } from '../../runtime/harness.ts';
 import { settleFor } from '../../runtime/steps/plan.ts';
 import { inParallel } from '../../util/async.ts';
 import { asProofError, interruptedError } from '../../util/errors.ts';
+import { sameJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { findSuites } from './find.ts';
 import { loadTests, scopeOf, stateOf } from './load.ts';
@@ -19,6 +25,7 @@ import type { NumberedTest, RunOptions, SuiteExtensions, TestContext, TestOutcom
 import { Worker, writePolicyOf } from './worker.ts';
 
 type SuiteOptions = RunOptions & { extensions: SuiteExtensions };
+type PlannedOptions = SuiteOptions & { profiles: AgentProfile[] };
 
 /** These fail one test only, even while its log-in is checked. */
 const TRANSIENT_ERRORS = new Set(['browser_crashed', 'page_crashed']);
@@ -29,14 +36,15 @@ const stepsOf = ({ setup, steps, teardown }: NumberedTest): Step[] =>
 class SuiteRun {
   readonly #harness: Harness;
   readonly #runFile: string;
-  readonly #options: SuiteOptions;
+  readonly #options: PlannedOptions;
   readonly #workers: Worker[] = [];
   readonly #listed = new Set<string>();
   /** A reused page keeps its way of waiting, so it is the most careful that any of its tests needs. */
   readonly #sharedSettle: 'all' | 'own';
   #screenshotsLeft: number;
+  #verdicts: AgentVerdict[] = [];
 
-  constructor(tests: NumberedTest[], harness: Harness, runFile: string, options: SuiteOptions) {
+  constructor(tests: NumberedTest[], harness: Harness, runFile: string, options: PlannedOptions) {
     this.#harness = harness;
     this.#runFile = runFile;
     this.#options = options;
@@ -84,7 +92,7 @@ class SuiteRun {
       await harness.recheckLogin(url, { ...who, writes });
     }
 
-    const { picture, ...found } = outcome;
+    const { picture, documents, ...found } = outcome;
     const status = !found.failure && found.reason ? 'skipped' : statusOf(found.failure);
     const result: TestResult = {
       id: test.id,
@@ -98,7 +106,16 @@ class SuiteRun {
     };
     if (picture && this.#screenshotsLeft-- > 0) result.screenshot = saveScreenshot(this.#runFile, test.id, picture);
     if (status === 'failed') result.invoke = invokeFor(test, result, written, context);
+    if (documents && (documents.length || status === 'passed')) this.#addVerdicts(result, test.name, documents);
     return result;
+  }
+
+  #addVerdicts(result: TestResult, where: string, documents: ObservedDocument[]): void {
+    const calls = result.steps.flatMap(({ call, phase }) => (call && phase !== 'teardown' ? [call] : []));
+    const agents = judgeAgents(this.#options.profiles, { where, documents, calls, journey: true });
+    const combined = combineVerdicts([...this.#verdicts, ...agents]);
+    if (!sameJson(combined, this.#verdicts)) result.agents = agents;
+    this.#verdicts = combined;
   }
 
   /** Closes the kept pages, so that nothing of them runs beside a serial test. */
@@ -138,7 +155,7 @@ async function runTests(
   tests: NumberedTest[],
   harness: Harness,
   recorder: Recorder<TestResult>,
-  options: SuiteOptions,
+  options: PlannedOptions,
 ): Promise<void> {
   const suite = new SuiteRun(tests, harness, recorder.file, options);
   const record = (result: TestResult): void =>
@@ -172,6 +189,7 @@ export async function prepareTests(
   const { tests, total, filtered } = await loadTests(onlyChanged ? changed : files, settings, given.extensions, given);
   const options = {
     ...given,
+    profiles: agentProfiles(settings.project.config.agents, given.agents),
     workers: given.workers ?? workers,
     isolation: given.isolation ?? isolation,
     waitMs: given.waitMs ?? wait,

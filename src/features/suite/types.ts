@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { ObservedDocument } from '../../agents/verdict.ts';
 import type { Document } from '../../config/document.ts';
 import type { Isolation, SuiteTest } from '../../config/suite-test.ts';
 import type { Scope } from '../../model/references.ts';
@@ -21,6 +22,8 @@ export interface RunOptions {
   mutate?: boolean;
   /** Implies `mutate`. */
   minNoticed?: number;
+  /** Agents that must work, besides those of the config. */
+  agents?: string[];
   grep?: string;
   shard?: Shard;
 }
@@ -42,6 +45,8 @@ export interface TestContext {
 export interface TestOutcome extends Partial<Omit<TestResult, 'id' | 'status' | 'durationMs' | 'url' | 'screenshot'>> {
   /** A JPEG of the page at the failure. */
   picture?: Buffer;
+  /** The tools that an agent would have listed on the way. */
+  documents?: ObservedDocument[];
 }
 
 /** What a suite needs of other features. */

@@ -35,6 +35,7 @@ export interface StepOptions {
    * With `stop`, only its `writes` are judged, and the steps then end with `write_blocked`.
    */
   blockedWrite?: 'accept' | 'stop';
+  afterStep?(): void;
 }
 
 /** The options for steps that begin on the page at `baseUrl`. */
@@ -168,6 +169,7 @@ export class StepRunner {
       return judgeLive(expectOf(step), context);
     });
     result.durationMs = Math.round(performance.now() - startedAt);
+    this.#options.afterStep?.();
     return failure;
   }
 

@@ -1,3 +1,5 @@
+import { agentsOf } from '../../../agents/combine.ts';
+import { agentsText, isNoteworthy } from '../../../agents/view.ts';
 import { timeAndShard } from '../../../model/run-verdict.ts';
 import { groupBy } from '../../../util/group.ts';
 import type { Style } from '../../../util/style.ts';
@@ -50,10 +52,12 @@ function summary(tests: ReportedTest[], run: TestRun, style: Style): string {
 
 export function testTerminal(run: TestRun, style: Style): string {
   const tests = testsOf(run);
+  const agents = agentsOf(run).filter(isNoteworthy);
   return [
     ...listsByFile(tests.filter(ran), style),
     ...failures(tests.filter(ran), run, style),
     ...(run.plan.mutate ? mutationParagraphs(tests, style) : []),
+    ...(agents.length ? [agentsText(agents, style, tests.length > 1)] : []),
     summary(tests, run, style),
   ].join('\n\n');
 }

@@ -1,4 +1,6 @@
 import colors from 'picocolors';
+import { agentsOf } from '../../../agents/combine.ts';
+import { agentCases, agentsProblem, agentTables, isNoteworthy } from '../../../agents/view.ts';
 import { scenarioCalls } from '../../../model/drill-result.ts';
 import { countStatuses } from '../../../model/run-verdict.ts';
 import { exitCodeOf } from '../../../model/step-result.ts';
@@ -63,11 +65,12 @@ export const view: RunView<TestRun> = {
     const tests = testsOf(run);
     return {
       tests: tests.map((test) => {
-        const { id, toolsOffered, invoke, screenshot, ...rest } = test;
+        const { id, agents, toolsOffered, invoke, screenshot, ...rest } = test;
         return { ...rest, screenshot: screenshot?.file, repeat: test.failure && repeatCommand(test, run.plan) };
       }),
       summary: { total: tests.length, ...countStatuses(tests) },
       uncalledTools: uncalledTools(run.results),
+      agents: agentsOf(run),
       mutations: run.plan.mutate && mutationsOf(tests),
     };
   },
@@ -77,11 +80,11 @@ export const view: RunView<TestRun> = {
     return testTerminal(run, style) + (problem ? `\n\n${style.red('✗')} ${problem.message}` : '');
   },
 
-  cases: (run) => testsOf(run).flatMap((test) => casesOf(test, run)),
+  cases: (run) => [...testsOf(run).flatMap((test) => casesOf(test, run)), ...agentCases(agentsOf(run))],
 
-  problem: (run) => testsProblem(testsOf(run)) ?? mutationsProblem(run),
+  problem: (run) => worstProblem([testsProblem(testsOf(run)), agentsProblem(agentsOf(run))]) ?? mutationsProblem(run),
   section: testSection,
-  tables: () => [],
+  tables: (run) => agentTables(agentsOf(run).filter(isNoteworthy)),
   rules: () => undefined,
 
   observations: ({ plan, results }) => ({
