@@ -106,7 +106,7 @@ test('a crash, as against a refusal or the failure of a write that was held back
     empty_list: crash,
     pattern: crash,
     typo: crash,
-    hides: 'warning valid-input-crashes',
+    hides: crash,
   });
   expect(of('at_maximum')).toMatchObject({
     source: { url: shop.url, line: 13 },

@@ -22,6 +22,9 @@ const CASES = {
     { inputSchema: object({ a: text() }, { requried: ['a'] }) },
     takes({ type: 'string', maxlength: 3 }),
     takes({ type: 'integer', min: 1 }),
+    takes({ type: 'string', format: '^[0-9]{2}:[0-9]{2}$' }),
+    takes({ type: 'string', format: 'datetime' }),
+    takes({}),
     { inputSchema: { type: 'object', city: text() } },
   ],
   'error schema-contradiction': [
@@ -41,6 +44,7 @@ const CASES = {
   'warning schema-contradiction': [takes({ type: 'string', minimum: 1 }), takes({ type: 'integer', examples: ['x'] })],
   'warning schema-unportable': [
     { name: 'cart.add' },
+    { inputSchema: { properties: { city: text() } } },
     { name: 'a'.repeat(65) },
     takes({ type: 'array' }),
     takes(text(), 'guest[name]'),

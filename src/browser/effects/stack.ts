@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { topOfStack } from '../../model/call-stack.ts';
 import type { SourcePosition } from '../../model/records.ts';
 import type { Cause } from '../probe/kit.ts';
 import { PROBE_URL } from '../probe/probes.ts';
@@ -24,14 +25,16 @@ export function causeOf(stack: Protocol.Runtime.StackTrace | undefined): Cause {
 
 /** The innermost place in the page's own code. */
 export function positionOf(stack: Protocol.Runtime.StackTrace | undefined): SourcePosition | undefined {
-  const frame = stack?.callFrames.find(({ url }) => url && url !== PROBE_URL);
-  return frame && { url: frame.url, line: frame.lineNumber + 1, column: frame.columnNumber + 1 };
+  const frames = (stack?.callFrames ?? []).filter(({ url }) => url && url !== PROBE_URL).slice(0, 20);
+  return topOfStack(
+    frames.map(({ url, lineNumber, columnNumber }) => ({ url, line: lineNumber + 1, column: columnNumber + 1 })),
+  );
 }
 
 /** The same, from the text of an error's stack. */
 export function positionInText(stack: string): SourcePosition | undefined {
-  const [, url, line, column] = /^ +at .{0,200}?((?:https?|file):\S{1,2000}):(\d+):(\d+)\)?$/m.exec(stack) ?? [];
-  return url ? { url, line: Number(line), column: Number(column) } : undefined;
+  const frames = [...stack.matchAll(/^ +at .{0,200}?((?:https?|file):\S{1,2000}):(\d+):(\d+)\)?$/gm)];
+  return topOfStack(frames.map(([, url = '', line, column]) => ({ url, line: Number(line), column: Number(column) })));
 }
 
 /** What was thrown, without its stack. */

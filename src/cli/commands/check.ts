@@ -9,7 +9,11 @@ import { addReportFlags, type ReportFlags } from '../reporting.ts';
 
 type Flags = ReportFlags &
   ProbingFlags &
-  Pick<CheckOptions, 'failOn' | 'calls' | 'seed' | 'workers'> & { tool?: string[]; rule?: string[]; agent?: string[] };
+  Pick<CheckOptions, 'failOn' | 'calls' | 'seed' | 'workers' | 'baseline' | 'updateBaseline'> & {
+    tool?: string[];
+    rule?: string[];
+    agent?: string[];
+  };
 
 async function run(
   context: Context,
@@ -29,6 +33,8 @@ export const define: Define = (program, act) => {
     )
     .argument('[urls...]', "the pages (default: the config's check.urls, or its base URL)")
     .addOption(new Option('--fail-on <severity>', 'what exits 1 (default: error)').choices(['error', 'warning']))
+    .option('--baseline <file>', 'findings listed in this file pass; new and stale ones fail')
+    .option('--update-baseline', "write this run's findings to the baseline file")
     .option('--tool <name>', 'only this tool; repeatable', repeatable)
     .option('--rule <name>', 'only this rule; repeatable', repeatable)
     .option('--agent <name>', 'exit 1 unless this agent works: chatgpt, brave, chrome; repeatable', repeatable)

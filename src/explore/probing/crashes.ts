@@ -4,6 +4,7 @@ import type { CallRecord } from '../../model/records.ts';
 import { isRefusal } from '../../semantics/outcome.ts';
 import { truncate } from '../../util/text.ts';
 import type { Crash } from '../audit.ts';
+import { partsOf, wholeText } from './writes.ts';
 
 /** No author writes these, whatever class the error has by now. */
 const ENGINE_ONLY = new RegExp(
@@ -36,6 +37,10 @@ const ENGINE = new RegExp(
     'Converting circular structure|serialize a BigInt|must be called with a global RegExp',
   ].join('|'),
 );
+/** A whole message, after a prefix such as "Error: ", that names a variable. */
+const BARE_ENGINE_MESSAGE = /^(?:.*: )?([\w$.]+)(?:\(\.\.\.\))? is not (?:defined|a function|a constructor|iterable)$/;
+/** The engine's words, which a tool may also pass on deliberately as its reason to refuse. */
+const MAYBE_DELIBERATE = /(^|: )(Invalid (time value|array length|count value)|URI malformed|Failed to execute ')/;
 const ENGINE_CLASS =
   /^(TypeError|RangeError|SyntaxError|URIError|DOMException|(InvalidCharacter|InvalidState|NotFound|HierarchyRequest|IndexSize|DataClone|Data)Error)$/;
 /** Denied by the browser, or a network failure. */
@@ -48,6 +53,20 @@ function isEngineError(name: string, message: string): boolean {
 }
 
 const firstLine = (text: string): string => truncate(text.split('\n')[0] ?? '', 300);
+
+/** Hooks and helpers catch what a tool throws, and answer with its message and `isError`. The class is lost. */
+function wrappedCrash({ value, input }: CallRecord): Crash | undefined {
+  const given = JSON.stringify(input);
+  const texts = partsOf(value).flatMap((part) => (typeof part === 'string' ? [firstLine(part)] : []));
+  const certain = texts.find((text) => {
+    // A tool that evaluates its input may report what is wrong with that.
+    const [, subject] = BARE_ENGINE_MESSAGE.exec(text) ?? [];
+    return ENGINE_ONLY.test(text) || (subject !== undefined && !wholeText(subject).test(given));
+  });
+  if (certain) return { how: 'thrown', message: certain };
+  const likely = texts.find((text) => MAYBE_DELIBERATE.test(text));
+  return likely ? { how: 'caught', message: likely } : undefined;
+}
 
 /** `backgroundErrors` are those that the page throws while no tool runs. */
 export function crashOf(call: CallRecord, backgroundErrors: ReadonlySet<string>): Crash | undefined {
@@ -62,8 +81,8 @@ export function crashOf(call: CallRecord, backgroundErrors: ReadonlySet<string>)
     const message = `the server answered ${broken.method} ${new URL(broken.url).pathname} with status 500.`;
     return { how: broken.via === 'document' ? 'thrown' : 'beside', message };
   }
-  const answer = isRefusal(call) ? JSON.stringify(call.value).slice(0, 1000) : '';
-  if (ENGINE_ONLY.test(answer)) return { how: 'caught', message: firstLine(answer) };
+  const wrapped = isRefusal(call) ? wrappedCrash(call) : undefined;
+  if (wrapped) return wrapped;
   for (const effect of effects) {
     if (effect.kind !== 'page-error' || backgroundErrors.has(effect.message)) continue;
     const name = /\b\w+Error\b/.exec(effect.message)?.[0] ?? '';

@@ -22,7 +22,13 @@ export function evidenceOf(writes: Write[]): string[] {
   });
 }
 
-function partsOf(value: Json): Json[] {
+/** Finds a text wherever it is not part of a longer word or number. */
+export function wholeText(text: string): RegExp {
+  const escaped = text.slice(0, 1000).replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  return new RegExp(`(?<![\\w.])${escaped}${text.length > 1000 ? '' : '(?!\\w)'}`, 'g');
+}
+
+export function partsOf(value: Json): Json[] {
   return [value, ...(typeof value === 'object' && value ? Object.values(value).flatMap(partsOf) : [])];
 }
 
@@ -48,8 +54,7 @@ export function carries(write: Write, { change, errors }: Probe, ordinary: Write
   if (onlyHere((each) => bodyParts(each).some((part) => sameJson(part, value)))) return true;
   // A number that became text is no longer wrong where text was wanted.
   const coerced = typeof value === 'number' && errors.every((error) => error.includes('must be string'));
-  const text = typeof value === 'object' || coerced ? '' : String(value).slice(0, 1000);
+  const text = typeof value === 'object' || coerced ? '' : String(value);
   if (text.length < 4) return false;
-  const whole = new RegExp(`(?<![\\w.])${text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(?!\\w)`);
-  return onlyHere((each) => whole.test(textOf(each)));
+  return onlyHere((each) => wholeText(text).test(textOf(each)));
 }

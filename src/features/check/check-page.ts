@@ -6,6 +6,7 @@ import { parseTarget } from '../../runtime/target.ts';
 import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
 import { pageVerdicts } from './agents.ts';
 import { findingsOf } from './findings.ts';
+import { locateFindings } from './locate.ts';
 import type { CheckResult } from './result.ts';
 import type { Issue, Rule } from './rule.ts';
 import { RULE_NAMES, RULES, type RuleName } from './rules.ts';
@@ -52,6 +53,18 @@ export async function checkPage(harness: Harness, written: string, options: Chec
   const subjects = audit.subjects.filter(({ tool }) => tools?.includes(tool.name) ?? true);
   const problem = auditProblem(audit, tools);
   const overflow = audit.diagnostics.filter(({ code }) => code === 'too_many_tools');
+  const findings = findingsOf(audit, {
+    written,
+    url,
+    served,
+    config: config.check,
+    rules,
+    tools,
+    flags,
+    checkFlags,
+    experiments,
+    plugins: options.plugins,
+  });
   return {
     url: written,
     tools: subjects
@@ -67,18 +80,7 @@ export async function checkPage(harness: Harness, written: string, options: Chec
         durationMs,
         ...(after.length && { after: after.map((step) => step.tool.name) }),
       })),
-    findings: findingsOf(audit, {
-      written,
-      url,
-      served,
-      config: config.check,
-      rules,
-      tools,
-      flags,
-      checkFlags,
-      experiments,
-      plugins: options.plugins,
-    }),
+    findings: await locateFindings(harness, findings, { url, served }),
     notTested: [
       ...overflow.map(({ message }) => ({ tool: null, url: written, reason: message })),
       ...subjects.flatMap(({ tool, gaps }) => gaps.map((reason) => ({ tool: tool.name, url: written, reason }))),

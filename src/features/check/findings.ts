@@ -1,11 +1,6 @@
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { Config } from '../../config/project/schema.ts';
 import type { Audit } from '../../explore/audit.ts';
-import type { SourcePosition } from '../../model/records.ts';
-import { originOf } from '../../model/routes.ts';
 import { SEVERITIES } from '../../model/view.ts';
-import { displayPath } from '../../util/files.ts';
 import { groupBy } from '../../util/group.ts';
 import { compareText } from '../../util/json.ts';
 import { commandLine, show } from '../../util/text.ts';
@@ -41,7 +36,11 @@ const SEEN_BY_INVOKE: string[] = [
 ] satisfies RuleName[];
 
 /** `invoke` blocks no writes, so it is offered only for a tool that was never seen to write. */
-function reproduce(rule: string, { subject, seen }: Issue, { written, flags, checkFlags }: FindingContext): string {
+function reproduce(
+  rule: string,
+  { subject, seen, needs }: Issue,
+  { written, flags, checkFlags }: FindingContext,
+): string {
   const harmless = subject && !subject.after.length && subject.observations.every(({ writes }) => !writes.length);
   if (
     harmless &&
@@ -54,17 +53,8 @@ function reproduce(rule: string, { subject, seen }: Issue, { written, flags, che
     const params = Object.keys(seen.probe.input).length ? ['--params', JSON.stringify(seen.probe.input)] : [];
     return commandLine(['webmcp-proof', 'invoke', written, subject.tool.name, ...params, ...deadline, ...flags]);
   }
-  const tool = subject ? ['--tool', subject.tool.name] : [];
+  const tool = [needs, subject].flatMap((each) => (each ? ['--tool', each.tool.name] : []));
   return commandLine(['webmcp-proof', 'check', written, ...tool, '--rule', rule, ...checkFlags, ...flags]);
-}
-
-function withFile(source: SourcePosition, { served, url }: FindingContext): Finding['source'] {
-  if (!served || originOf(source.url) !== originOf(url)) return source;
-  const root = statSync(served).isDirectory() ? served : dirname(served);
-  const path =
-    new URLSearchParams(`p=${new URL(source.url).pathname.replace(/[+&]/g, encodeURIComponent)}`).get('p') ?? '';
-  const file = join(root, path, path.endsWith('/') ? 'index.html' : '');
-  return existsSync(file) ? { ...source, file: displayPath(file) } : source;
 }
 
 function toFinding(rule: string, defaults: Rule, issue: Issue, context: FindingContext): Finding[] {
@@ -90,7 +80,7 @@ function toFinding(rule: string, defaults: Rule, issue: Issue, context: FindingC
       fix: issue.fix ?? defaults.fix,
       reproduce: reproduce(rule, issue, context),
       ...(seen && { input: seen.probe.input }),
-      ...(source && { source: withFile(source, context) }),
+      ...(source && { source }),
     },
   ];
 }

@@ -20,8 +20,20 @@ export interface Finding {
   reproduce: string;
   /** The input of the call that showed it. */
   input?: JsonObject;
-  /** `file` is set where the page was served from disk. */
+  /** In the original source where there is a source map. `file` is set where that was found on disk. */
   source?: SourcePosition & { file?: string };
+  /** The baseline lists it, so it does not fail the check. */
+  known?: true;
+}
+
+export interface BaselineEntry {
+  page: string;
+  state?: string;
+  tool: string | null;
+  rule: string;
+  severity: 'error' | 'warning';
+  message: string;
+  note?: string;
 }
 
 export interface NotTested {
@@ -64,6 +76,8 @@ export interface CheckResult {
   catalog?: string[];
   tools: CheckedTool[];
   findings: Finding[];
+  /** The baseline's entries for this page that were looked for and not found. */
+  stale?: BaselineEntry[];
   notTested: NotTested[];
   agents?: AgentVerdict[];
   durationMs: number;

@@ -14,6 +14,8 @@ export interface Issue {
   /** The tool's own place by default. */
   source?: SourcePosition;
   subject?: Subject;
+  /** Another tool that must be called for the issue to show. */
+  needs?: Subject;
   /** The name of a tool that is not in the catalog. */
   toolName?: string;
   /** A rule whose finding has this issue as its cause, and is left out while this one is an error. */
@@ -35,7 +37,7 @@ export function eachTool(judge: (subject: Subject, audit: Audit) => Issue[]): Ru
 }
 
 /** The first of the most severe issues; one without a severity counts as the most severe. */
-export function gravest(issues: Issue[]): Issue[] {
+export function mostSevere(issues: Issue[]): Issue[] {
   const rank = ({ severity }: Issue): number => (severity ? SEVERITIES.indexOf(severity) : -1);
   return issues.toSorted((a, b) => rank(a) - rank(b)).slice(0, 1);
 }
@@ -45,7 +47,7 @@ export function eachCall(
   judge: (seen: Observation, subject: Subject, audit: Audit) => Issue | undefined,
 ): Rule['judge'] {
   return eachTool((subject, audit) =>
-    gravest(
+    mostSevere(
       subject.observations.flatMap((seen) => {
         const issue = judge(seen, subject, audit);
         return issue ? [{ ...issue, seen }] : [];

@@ -9,6 +9,7 @@ import { noTools } from './rules/no-tools.ts';
 import { outputLeaksSecret } from './rules/output-leaks-secret.ts';
 import { outputTooLarge } from './rules/output-too-large.ts';
 import { outputUnusable } from './rules/output-unusable.ts';
+import { readOnlyChangesState } from './rules/read-only-changes-state.ts';
 import { readOnlyPosts } from './rules/read-only-posts.ts';
 import { readOnlyWrites } from './rules/read-only-writes.ts';
 import { registrationFailed } from './rules/registration-failed.ts';
@@ -19,8 +20,8 @@ import { secretParameter } from './rules/secret-parameter.ts';
 import { toolsConfusable } from './rules/tools-confusable.ts';
 import { validInputCrashes } from './rules/valid-input-crashes.ts';
 
-/** Each has an entry in docs/rules.md. */
-export const RULES = {
+/** These need no call. */
+export const DECLARATION_RULES = {
   'schema-invalid': schemaInvalid,
   'schema-contradiction': schemaContradiction,
   'schema-unportable': schemaUnportable,
@@ -31,8 +32,14 @@ export const RULES = {
   'annotation-misspelled': annotationMisspelled,
   'registration-failed': registrationFailed,
   'no-tools': noTools,
+} satisfies Record<string, Rule>;
+
+/** Each has an entry in docs/rules.md. */
+export const RULES = {
+  ...DECLARATION_RULES,
   'read-only-writes': readOnlyWrites,
   'read-only-posts': readOnlyPosts,
+  'read-only-changes-state': readOnlyChangesState,
   'valid-input-crashes': validInputCrashes,
   'invalid-input-accepted': invalidInputAccepted,
   'never-settles': neverSettles,

@@ -6,11 +6,12 @@ import type { Settings } from '../../runtime/settings.ts';
 import { flagWords } from '../../runtime/site-flags.ts';
 import { usageError } from '../../util/errors.ts';
 import { didYouMean } from '../../util/suggest.ts';
+import type { BaselineChoices } from './baseline.ts';
 import { checkPage } from './check-page.ts';
 import type { CheckPlan, CheckResult } from './result.ts';
 import { RULE_NAMES } from './rules.ts';
 
-export interface CheckChoices extends Partial<AuditOptions> {
+export interface CheckChoices extends Partial<AuditOptions>, BaselineChoices {
   failOn?: CheckPlan['failOn'];
   /** Only these rules. */
   rules?: string[];
@@ -51,6 +52,10 @@ export async function prepareCheck(
   const allTools = choices.allTools || settings.allowWrites;
   const checkFlags = flagWords({ seed: choices.seed, wait: waitMs, allTools: choices.allTools, allowLoadWrites });
   const profiles = agentProfiles(config.agents, choices.agents);
+  const baseline =
+    choices.baseline !== undefined || choices.updateBaseline
+      ? await (await import('./baseline.ts')).openBaseline(choices, settings.redactor)
+      : undefined;
   const urls = pagesOf(named, settings);
   // A mistyped URL ends the command before any page is checked.
   for (const url of urls) await harness.resolveUrl(url);
@@ -60,7 +65,11 @@ export async function prepareCheck(
     plan: { urls, seed, failOn, plugins } satisfies CheckPlan,
     async execute(recorder) {
       recorder.expect(urls.length, 'page');
-      for (const url of urls) recorder.result(await checkPage(harness, url, options));
+      for (const url of urls) {
+        const result = await checkPage(harness, url, options);
+        recorder.result(baseline?.apply(result) ?? result);
+      }
+      await baseline?.save();
     },
   };
 }

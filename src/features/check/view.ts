@@ -6,6 +6,7 @@ import { checkError, environmentError, ProofError, worstProblem } from '../../ut
 import { groupBy } from '../../util/group.ts';
 import type { Style } from '../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural } from '../../util/text.ts';
+import { baselineText, staleCases, staleProblem } from './baseline-view.ts';
 import type { CheckResult, CheckRun, Finding, NotTested } from './result.ts';
 
 const MARKS = { error: ['✗', 'red'], warning: ['!', 'yellow'], info: ['·', 'cyan'] } as const;
@@ -19,11 +20,11 @@ function checkedPages({ plan, results }: CheckRun): CheckResult[] {
   });
 }
 
-const fails = ({ plan }: CheckRun, { severity }: Finding): boolean =>
-  SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(plan.failOn);
+const fails = ({ plan }: CheckRun, { severity, known }: Finding): boolean =>
+  !known && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(plan.failOn);
 
 function summaryOf(run: CheckRun): Record<Severity | 'tools' | 'calls' | 'notTested', number> {
-  const findings = run.results.flatMap((page) => page.findings);
+  const findings = run.results.flatMap((page) => page.findings).filter(({ known }) => !known);
   const tools = run.results.flatMap((page) => page.tools);
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
   return {
@@ -76,7 +77,8 @@ function pageText(page: CheckResult, style: Style): string {
   const clean = [...new Set(cleanTools(page).map(({ name }) => name))];
   return [
     style.bold(oneLine(page.url)),
-    ...page.findings.map((finding) => findingText(finding, style)),
+    ...page.findings.filter(({ known }) => !known).map((finding) => findingText(finding, style)),
+    baselineText(page, style),
     page.notTested.length && notTestedText(page.notTested, style),
     clean.length && `${style.green('✓')} Nothing found in ${oneLine(listOf(clean))}`,
     page.problem && `${style.red('✗')} ${oneLine(page.problem.message)}`,
@@ -92,7 +94,7 @@ function casesOf(run: CheckRun, page: CheckResult): ReportCase[] {
     const { source } = finding;
     return {
       ...base,
-      name: fails(run, finding) ? name : `${name} (${finding.severity})`,
+      name: fails(run, finding) ? name : `${name} (${finding.known ? 'in the baseline' : finding.severity})`,
       status: fails(run, finding) ? 'failed' : 'passed',
       message: finding.message,
       details: findingDetails(finding),
@@ -103,6 +105,7 @@ function casesOf(run: CheckRun, page: CheckResult): ReportCase[] {
   });
   const cases: ReportCase[] = [
     ...found,
+    ...staleCases(run, page),
     ...cleanTools(page).map(({ name, durationMs }) => ({ ...base, name, durationMs, status: 'passed' as const })),
     ...page.notTested.map(({ tool, reason }) => ({
       ...base,
@@ -150,6 +153,7 @@ export const view: RunView<CheckRun> = {
   data: (run) => ({
     findings: run.results.flatMap((page) => page.findings),
     notTested: run.results.flatMap((page) => page.notTested),
+    stale: run.results.flatMap((page) => page.stale ?? []),
     tools: run.results.flatMap((page) => page.tools),
     pages: checkedPages(run).map(({ url, durationMs, problem }) => ({ url, durationMs, problem })),
     agents: agentsOf(run),
@@ -184,6 +188,7 @@ export const view: RunView<CheckRun> = {
     return worstProblem([
       failing.length ? found : undefined,
       agentsProblem(agentsOf(run)),
+      staleProblem(run),
       ...checkedPages(run).map(
         ({ problem }) => problem && new ProofError(problem.code, problem.message, problem.exitCode),
       ),

@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { runCases, runProblem, stopProblem } from '../../model/run-verdict.ts';
 import type { RuleReport, ViewedRun } from '../../model/view.ts';
 import { EXIT } from '../../util/errors.ts';
+import { SourceLocator } from '../../util/source-locator.ts';
 import { printable } from '../../util/text.ts';
 import type { Render, RenderOptions } from '../render.ts';
-import { SourceLocator } from '../source-locator.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' };

@@ -18,24 +18,25 @@ export function meantHint(key: string): string | undefined {
   return HINTS.find((hint) => distance(stemOf(hint), stemOf(key)) <= 2 || distance(hint, key) <= 2);
 }
 
-function slips(declared: JsonObject): string[] {
+function typosIn(declared: JsonObject): string[] {
   return Object.entries(declared).flatMap(([key, value]) => {
     const meant = meantHint(key);
     if (meant && !(meant in declared))
       return [`The browser drops the annotation ${show(key)}. Did you mean "${meant}"?`];
     const misread = HINTS.includes(key) && typeof value === 'string' && /^(false|no|0)$/i.test(value);
-    return misread ? [`${key} is the text ${show(value)}, which the browser reads as true.`] : [];
+    return misread ? [`${key} is the string ${show(value)}, which the browser reads as true.`] : [];
   });
 }
 
 export const annotationMisspelled: Rule = {
-  summary: 'A hint is written in a way that the browser drops or misreads.',
+  summary: 'An annotation is misspelled, so the browser drops or misreads it.',
   severity: 'warning',
   fix: 'Write readOnlyHint, untrustedContentHint or consequentialHint, with true or false.',
   judge: eachTool(({ tool: { declaredAnnotations: declared = {} } }) => {
-    const found = slips(declared);
+    const found = typosIn(declared);
     if (found.length || declared.destructiveHint !== true || 'consequentialHint' in declared) return oneIssue(found);
-    const message = "destructiveHint is MCP's; the browser drops it, so no agent learns that this tool needs care.";
+    const message =
+      'destructiveHint exists only in MCP. The browser drops it, so agents are not told to ask before calling.';
     return [{ message, severity: 'info', fix: 'Add consequentialHint: true.' }];
   }),
 };

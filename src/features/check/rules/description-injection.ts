@@ -3,7 +3,7 @@ import { listAt, nameOf, schemaNodes, textAt } from '../../../schema/walk.ts';
 import { hiddenText, visibleText } from '../../../semantics/hidden-text.ts';
 import { ORDERS } from '../../../semantics/injection-patterns.ts';
 import { listOf, plural, show } from '../../../util/text.ts';
-import { eachTool, gravest, type Issue, type Rule } from '../rule.ts';
+import { eachTool, type Issue, mostSevere, type Rule } from '../rule.ts';
 
 /** One or two of these are what copying from a web page leaves behind; they can spell nothing. */
 const STRAY = /^U\+(200[B-F]|2060|FEFF|00AD|FE0[EF])$/;
@@ -27,7 +27,7 @@ function hidden(place: string, text: string): Issue[] {
   const { codes, count, spelled } = found;
   return [
     {
-      message: `${place} holds ${plural(count, 'character')} that a person cannot see: ${listOf(codes, 4)}.`,
+      message: `${place} contains ${plural(count, 'invisible character')}: ${listOf(codes, 4)}.`,
       evidence: spelled ? [`They spell ${show(spelled)}`] : [],
       severity: count <= 2 && codes.every((code) => STRAY.test(code)) ? 'warning' : undefined,
       fix: 'Remove them, and find out how they got there.',
@@ -35,7 +35,7 @@ function hidden(place: string, text: string): Issue[] {
   ];
 }
 
-function orders(place: string, written: string): Issue[] {
+function instructions(place: string, written: string): Issue[] {
   const text = visibleText(written).replace(/[^\S\n]+/g, ' ');
   return ORDERS.flatMap(({ pattern, aim, certain }): Issue[] => {
     const match = pattern.exec(text);
@@ -52,10 +52,12 @@ function orders(place: string, written: string): Issue[] {
 }
 
 export const descriptionInjection: Rule = {
-  summary: 'A description holds hidden characters or orders to the model.',
+  summary: 'A description contains invisible characters or a prompt injection.',
   severity: 'error',
-  fix: 'Say only what the tool does and when to use it. Never build a description from what users wrote.',
+  fix: 'Say only what the tool does and when to use it. Never build a description from user content.',
   judge: eachTool(({ tool }) =>
-    gravest(textsOf(tool).flatMap(([place, text]) => (text ? [...hidden(place, text), ...orders(place, text)] : []))),
+    mostSevere(
+      textsOf(tool).flatMap(([place, text]) => (text ? [...hidden(place, text), ...instructions(place, text)] : [])),
+    ),
   ),
 };

@@ -7,7 +7,7 @@ import { eachTool, type Issue, type Rule } from '../rule.ts';
 
 const PLACEHOLDER =
   /^(|.|x+|todo\b.*|tbd|fixme\b.*|n a|none|null|undefined|test|(a |the )?tool|desc(ription)?( here)?|lorem ipsum.*)$/;
-/** In this rule's eyes `todo` is a placeholder only where it is not the subject, as in a to-do list. */
+/** `todo` is a placeholder only where it is not the subject, as in a to-do list. */
 const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(phraseOf(text)) && !/^[Tt]odo [a-z]/.test(text);
 
 /** Whether a model can tell what a parameter takes from something other than its name. */

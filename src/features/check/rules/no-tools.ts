@@ -3,8 +3,8 @@ import type { Rule } from '../rule.ts';
 export const noTools: Rule = {
   summary: 'The page offers no tools.',
   severity: 'error',
-  fix: 'Check the URL. For tools behind a log-in pass --storage-state, and for tools that come late --wait MS.',
-  // A page that we kept from loading in full has not shown that it has none.
+  fix: 'Check the URL. For tools behind a log-in pass --storage-state, and for tools that register late --wait MS.',
+  // If a blocked request kept the page from loading, it may have tools after all.
   judge: ({ subjects, diagnostics, handicap }) =>
     subjects.length || handicap
       ? []

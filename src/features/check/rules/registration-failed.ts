@@ -3,7 +3,7 @@ import type { Diagnostic, DiagnosticCode } from '../../../model/records.ts';
 import type { Issue, Rule } from '../rule.ts';
 
 const FIXES: Partial<Record<DiagnosticCode, string>> = {
-  registration_rejected: 'Correct what the message names.',
+  registration_rejected: 'Fix the cause that the error names.',
   form_incomplete: 'Give the form both toolname and tooldescription.',
   frame_not_allowed: 'Add allow="tools" to the iframe.',
   blocked_by_policy: 'Allow "tools" in the Permissions-Policy header.',
@@ -32,7 +32,7 @@ function legacyIssues({ message, source, tools }: Diagnostic, { subjects }: Audi
 export const registrationFailed: Rule = {
   summary: 'The page tried to offer a tool that no agent can see.',
   severity: 'error',
-  fix: 'Await registerTool and look at its error.',
+  fix: 'Await registerTool and log its error.',
   judge: (audit) =>
     audit.diagnostics.flatMap((diagnostic): Issue[] => {
       const { code, message, tool, source, fix = FIXES[code] } = diagnostic;

@@ -32,7 +32,7 @@ function emptyRanges(node: SchemaNode, root: JsonObject): string[] {
   const types = [node.schema, ...listAt(node.schema.allOf)].map((part) => flatten(part, root).type);
   const named = new Set(types.flatMap((type) => (typeof type === 'string' ? type.replace('integer', 'number') : [])));
   if (named.size > 1 && node.schema.allOf) found.push(`it must be both ${[...named].join(' and ')}`);
-  return found.map((facts) => `No value fits ${nameOf(node)}: ${facts}.`);
+  return found.map((facts) => `No value satisfies ${nameOf(node)}: ${facts}.`);
 }
 
 function unknownRequired(node: SchemaNode, root: JsonObject): string[] {
@@ -49,11 +49,11 @@ function unknownRequired(node: SchemaNode, root: JsonObject): string[] {
     });
 }
 
-function misfits(node: SchemaNode, label: string, values: Json[], schema: JsonObject): string[] {
+function invalidValues(node: SchemaNode, label: string, values: Json[], schema: JsonObject): string[] {
   return values.slice(0, 200).flatMap((value) => {
     const verdict = checkAgainstSchema(value, schema, 'it');
     return verdict.kind === 'invalid'
-      ? [`${label} of ${nameOf(node)} breaks its own schema: ${verdict.errors[0]}.`]
+      ? [`${label} of ${nameOf(node)} does not match its schema: ${verdict.errors[0]}.`]
       : [];
   });
 }
@@ -62,32 +62,32 @@ function impossibleChoices(node: SchemaNode, root: JsonObject): string[] {
   const { enum: choices, const: only } = node.schema;
   if (choices === undefined && only === undefined) return [];
   const schema = standalone(node.schema, root);
-  if (only !== undefined) return misfits(node, 'The const', [only], schema);
+  if (only !== undefined) return invalidValues(node, 'The const', [only], schema);
   // OpenAPI's way to say "or null" puts null among the choices without touching the type.
   const listed = listAt(choices).filter((choice) => choice !== null);
-  return misfits(node, 'A choice', listed, schema);
+  return invalidValues(node, 'An enum value', listed, schema);
 }
 
 /** Null and "" are how many generators write "no default". */
 const wrongDefault = (node: SchemaNode, root: JsonObject, { default: value } = node.schema): string[] =>
   value === undefined || value === null || value === ''
     ? []
-    : misfits(node, 'The default', [value], standalone(node.schema, root));
+    : invalidValues(node, 'The default', [value], standalone(node.schema, root));
 
-function idleKeywords(node: SchemaNode): string[] {
+function ineffectiveKeywords(node: SchemaNode): string[] {
   const { type } = node.schema;
   return Object.keys(node.schema)
     .filter(
       (key) =>
         typeof type === 'string' && TYPED_KEYWORDS.some(([keys, types]) => keys.test(key) && !types.includes(type)),
     )
-    .map((key) => `${key} does nothing in ${nameOf(node)}, whose type is ${type}.`);
+    .map((key) => `${key} has no effect in ${nameOf(node)}, whose type is ${type}.`);
 }
 
 export const schemaContradiction: Rule = {
   summary: 'The input schema contradicts itself.',
   severity: 'error',
-  fix: 'Change one of the two statements, so that a model can follow both.',
+  fix: 'Change one of the two keywords, so that a value can satisfy both.',
   judge: eachTool(({ tool: { inputSchema: root } }) => {
     const nodes = schemaNodes(root).filter(({ path }) => !path.includes('not'));
     const shown = nodes.flatMap((node) => [
@@ -98,8 +98,8 @@ export const schemaContradiction: Rule = {
     ]);
     if (shown.length) return oneIssue(shown);
     const lesser = nodes.flatMap((node) => [
-      ...misfits(node, 'An example', listAt(node.schema.examples), standalone(node.schema, root)),
-      ...idleKeywords(node),
+      ...invalidValues(node, 'An example', listAt(node.schema.examples), standalone(node.schema, root)),
+      ...ineffectiveKeywords(node),
     ]);
     return oneIssue(lesser, { severity: 'warning' });
   }),

@@ -18,13 +18,17 @@ function sentence({ dialects, problem, path }: PortabilityProblem): string {
 export const schemaUnportable: Rule = {
   summary: 'A major model provider rejects the name or the schema.',
   severity: 'warning',
-  fix: 'Write choices as an enum of non-empty text, and use anyOf for oneOf.',
+  fix: 'Write choices as an enum of non-empty strings, and use anyOf instead of oneOf.',
   judge: eachTool(({ tool }) => {
-    // A root of another type is schema-invalid's to tell.
+    // schema-invalid reports a root of another type.
     if (typeof tool.inputSchema.type === 'string' && tool.inputSchema.type !== 'object') return [];
-    const problems = portabilityProblems(tool);
-    const grave = problems.filter(({ kind }) => FIXES[kind]);
-    if (grave[0]) return oneIssue(grave.map(sentence), { fix: FIXES[grave[0].kind] });
+    const problems = portabilityProblems(tool).map((each) =>
+      tool.inputSchema.type === undefined && each.problem.includes('type is not')
+        ? { ...each, problem: 'an input schema that has no "type"' }
+        : each,
+    );
+    const blocking = problems.filter(({ kind }) => FIXES[kind]);
+    if (blocking[0]) return oneIssue(blocking.map(sentence), { fix: FIXES[blocking[0].kind] });
     // The rest is plain JSON Schema that clients can rewrite. A form's is written by the browser, not by the page.
     return tool.kind === 'form' ? [] : oneIssue(problems.map(sentence), { severity: 'info' });
   }),

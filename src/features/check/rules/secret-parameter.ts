@@ -35,7 +35,7 @@ function secretIn({ property = '', schema }: SchemaNode): string | undefined {
 export const secretParameter: Rule = {
   summary: 'A tool takes a password, a card number or another secret as a parameter.',
   severity: 'warning',
-  fix: 'Let the person type it into the page, and give the tool a reference such as the id of a saved card.',
+  fix: 'Let the user type it into the page, and give the tool a reference such as the id of a saved card.',
   judge: eachTool(({ tool }) =>
     oneIssue(
       schemaNodes(tool.inputSchema).flatMap((node) => {

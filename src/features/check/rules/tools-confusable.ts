@@ -17,7 +17,7 @@ const SYNONYMS = [
   'shop store',
   'product item',
 ].map((line) => line.split(' '));
-/** What a second try at the same tool is called. */
+/** Words that mark another version of the same tool. */
 const VARIANT = /^(v\d+|v|new|old|copy|alt|legacy)$/;
 
 interface Meaning {
@@ -79,7 +79,7 @@ export const toolsConfusable: Rule = {
   severity: 'warning',
   fix: 'Merge them, or say in each description when to use it and when the other.',
   judge: eachTool(({ tool, beside, after }, { subjects }) => {
-    // Each pair is told once, at the tool that came later.
+    // Each pair is reported once, at the tool that came later.
     const isLater = (other: Tool): boolean =>
       beside.indexOf(other) < beside.indexOf(tool) ||
       (after.length > 0 && !subjects.some((subject) => subject.tool === other));

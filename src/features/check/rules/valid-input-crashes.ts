@@ -1,24 +1,28 @@
 import { eachCall, type Rule } from '../rule.ts';
 
-const WORDS = {
+const LEADS = {
   thrown: 'It crashed on input that its schema allows',
-  caught: 'On input that its schema allows, it answered with the error of a crash',
-  beside: 'On input that its schema allows, the page crashed beside the call',
+  caught: 'On input that its schema allows, it returned an error that the JavaScript engine raised',
+  beside: 'On input that its schema allows, an error occurred during the call',
 };
+
+const WRAPPED = 'The error was caught, as by a hook, and returned as the result';
 
 export const validInputCrashes: Rule = {
   summary: 'A tool crashes on input that its schema allows.',
   severity: 'error',
-  fix: 'Handle this input, refuse it with a message that a model can act on, or narrow the schema.',
+  fix: 'Handle this input, reject it with a message that a model can act on, or narrow the schema.',
   judge: eachCall(({ probe, call, crash, excuse, doubt, needsHistory }) => {
     if (!crash || excuse || probe.validity !== 'valid') return undefined;
-    // A field that expects a date by its description gets markup all the same.
+    // Markup is also sent to a field whose description asks for a date.
     if (probe.kind === 'markup') return undefined;
     return {
-      message: `${WORDS[crash.how]}: ${crash.message}`,
-      evidence: [needsHistory && 'Only after earlier calls on the same page', doubt].filter(
-        (line) => typeof line === 'string',
-      ),
+      message: `${LEADS[crash.how]}: ${crash.message}`,
+      evidence: [
+        crash.how === 'thrown' && call.status !== 'failed' && WRAPPED,
+        needsHistory && 'Only after earlier calls on the same page',
+        doubt,
+      ].filter((line) => typeof line === 'string'),
       severity: crash.how === 'thrown' && !doubt ? undefined : 'warning',
       source: call.errorSource,
     };

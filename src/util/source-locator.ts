@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { unescape as decodePercent } from 'node:querystring';
-import { entriesOf, tryGit } from '../util/git.ts';
+import { entriesOf, tryGit } from './git.ts';
 
 export interface Position {
   line: number;
@@ -18,6 +18,10 @@ export interface RepositoryLocation {
 const NOT_SOURCE = ['*.json', '*.yaml', '*.yml', '*.md', '*.map', '*.test.*', '*.spec.*'].map((glob) => `:!${glob}`);
 
 const onlyOne = <T>(items: T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
+
+/** Matches `name: 'TOOL'` and `toolname="TOOL"`, as a JavaScript or a POSIX regular expression. */
+export const declarationPattern = (tool: string): string =>
+  `(name["']? *:|toolname=) *["'\`]${tool.replace(/[^\w-]/g, '.')}["'\`]`;
 
 /** Maps the place of a finding, a path or a URL, to a file of the repository around a folder. */
 export class SourceLocator {
@@ -50,25 +54,28 @@ export class SourceLocator {
     return { file: this.#projectFile() ?? (served.replace(/^\/+/, '') || '.') };
   }
 
+  /** The one tracked file that declares a tool, with its absolute path. */
+  declarationOf(tool: string): { path: string; position: Position } | undefined {
+    const found = onlyOne(this.#declarationsOf(tool));
+    return found?.position && { path: resolve(this.#root, found.file), position: found.position };
+  }
+
   /** Undefined for a path outside the repository. */
   #fromRoot(path: string): string | undefined {
     const fromRoot = relative(this.#root, resolve(this.#dir, path));
     return fromRoot.split(sep)[0] === '..' || isAbsolute(fromRoot) ? undefined : fromRoot.replaceAll(sep, '/');
   }
 
-  /** Where `name: 'TOOL'` or `toolname="TOOL"` stands. */
   #declarationsOf(tool: string): RepositoryLocation[] {
     let found = this.#declarations.get(tool);
     if (found) return found;
-    const name = tool.replace(/[^\w-]/g, '.');
-    const pattern = `(name["']? *:|toolname=) *["'\`]${name}["'\`]`;
     const { output = '' } = tryGit(this.#root, [
       'grep',
       '-zniIoE',
       '--no-color',
       '--no-column',
       '-e',
-      pattern,
+      declarationPattern(tool),
       '--',
       ...NOT_SOURCE,
     ]);

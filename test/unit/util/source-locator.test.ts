@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SourceLocator } from '../../../src/report/source-locator.ts';
+import { SourceLocator } from '../../../src/util/source-locator.ts';
 import { repository } from '../../evidence/support.ts';
 import { project } from '../../support/project.ts';
 

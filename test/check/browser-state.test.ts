@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest';
+import { sharedHarness } from '../support/harness.ts';
+import { html, site } from '../support/site.ts';
+import { check, HELPERS } from './support.ts';
+
+const harness = sharedHarness();
+async function checked(script: string, rule: string) {
+  const { url } = await site({ '/': html(HELPERS + script, '<p id="out"></p><pre id="log"></pre>') });
+  return check(await harness(), url, { rules: [rule] });
+}
+
+test('forbidden input that is stored, shown or confirmed without a request', async () => {
+  const { found, of } = await checked(
+    `const degrees = takes({ degrees: { type: 'integer', minimum: 10, maximum: 30 } });
+     const fine = (n) => Number.isInteger(n) && n >= 10 && n <= 30;
+     const safe = (n) => (fine(n) ? n : 20);
+     let total = 7;
+     act('stores', (input) => { setTimeout(() => { localStorage.heat = JSON.stringify(input); }); return 'Done'; }, degrees);
+     act('shows', ({ degrees }) => { out.textContent = degrees.toLocaleString('en') + '°'; return 'Done'; }, degrees);
+     act('confirms', ({ degrees }) => '温度を' + degrees + '度に設定しました', degrees);
+     act('adds_up', ({ degrees }) => 'The total is ' + (total += Number(degrees) || 0), degrees);
+     act('needs_nothing', ({ degrees }) => ({ ok: degrees === undefined || fine(degrees) }), degrees);
+     act('refuses_in_german', ({ degrees }) => {
+       const said = fine(degrees) ? 'Auf ' + degrees + ' Grad gestellt' : 'Auf ' + degrees + ' Grad nicht gestellt';
+       out.textContent = localStorage.said = said;
+       return said;
+     }, degrees);
+     act('clamps', ({ degrees }) => {
+       log.append(JSON.stringify({ degrees }));
+       out.textContent = localStorage.kept = safe(degrees);
+       return { requested: degrees, applied: safe(degrees) };
+     }, degrees);
+     read('previews', ({ degrees }) => (out.textContent = localStorage.lastPreview = 'At ' + degrees), degrees);`,
+    'invalid-input-accepted',
+  );
+  const accepted = 'error invalid-input-accepted';
+  expect(found).toEqual({
+    stores: accepted,
+    shows: accepted,
+    confirms: accepted,
+    adds_up: accepted,
+    needs_nothing: 'warning invalid-input-accepted',
+  });
+  expect(of('stores').message).toBe(
+    'It saved the input to localStorage "heat" although degrees must be >= 10 (got -4701).',
+  );
+  expect(of('shows').message).toContain('It showed "-4,701°" on the page');
+});
+
+test('a read-only tool that deletes stored data, as against one that keeps a cache', async () => {
+  const { found, of } = await checked(
+    `const load = (key) => JSON.parse(localStorage[key] ?? '[]');
+     const save = (key, value) => { localStorage[key] = JSON.stringify(value); };
+     save('app', { state: { inbox: [1, 2], open: true } }); save('hits', ['ab', 'b', 'c']); save('draft', 'x'); save('priceCache', [1]);
+     act('add', () => { save('cart', [...load('cart'), 'tea']); return 'Added'; });
+     read('view_cart', () => { const cart = load('cart'); if (cart.length) save('cart', []); return cart; });
+     read('inbox', () => { save('app', { state: { inbox: [], open: true } }); return 'ok'; });
+     read('draft', () => { localStorage.removeItem('draft'); return 'ok'; });
+     read('search', ({ q }) => { save('hits', ['ab', 'b', 'c'].filter((each) => each.includes(q))); return 'ok'; }, takes({ q: TEXT }));
+     read('prices', () => { delete localStorage.priceCache; return 'ok'; });
+     read('saves_again', () => { save('cart', load('cart')); save('visits', Date.now()); return 'ok'; });`,
+    'read-only-changes-state',
+  );
+  const warning = 'warning read-only-changes-state';
+  expect(found).toEqual({ view_cart: warning, inbox: warning, draft: warning });
+  expect(of('inbox').message).toBe('It declares readOnlyHint, but deleted 2 entries from localStorage "app".');
+  expect(of('view_cart').reproduce).toContain('--tool add --tool view_cart');
+});
+
+test('a crash that a hook wrapped in isError, as against a refusal', async () => {
+  const { found } = await checked(
+    `const hook = (name, run, rest) => read(name, async (input) => {
+       try { return await run(input); } catch (error) { return { isError: true, content: [{ type: 'text', text: error.message }] }; }
+     }, rest);
+     hook('null_read', () => null.x);
+     hook('typo', () => missing());
+     hook('minified', () => { const t = 1; return t(); });
+     hook('bad_date', () => new Date(NaN).toISOString());
+     hook('refuses', () => { throw new Error('The cart is not a wish list'); });
+     hook('evaluates', ({ name }) => { throw new Error(name + ' is not defined'); }, takes({ name: { enum: ['width'] } }));`,
+    'valid-input-crashes',
+  );
+  const crash = 'error valid-input-crashes';
+  expect(found).toEqual({ null_read: crash, typo: crash, minified: crash, bad_date: 'warning valid-input-crashes' });
+});
