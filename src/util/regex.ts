@@ -3,6 +3,8 @@ import { messageOf, usageError } from './errors.ts';
 import { LIMITS } from './limits.ts';
 import { duration, truncate } from './text.ts';
 
+export const escapeRegex = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+
 /** Compiles a user's pattern. A leading group such as `(?i)` sets flags. */
 export function compilePattern(pattern: string): RegExp {
   const [group = '', flags = ''] = /^\(\?([a-z]+)\)/.exec(pattern) ?? [];

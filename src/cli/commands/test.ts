@@ -39,6 +39,7 @@ export const define: Define = (program, act) => {
     .option('--mutate', 'change each result in turn, and list what no expectation notices')
     .option('--min-noticed <share>', 'mutate, and exit 1 if less than this share is noticed', numberUpTo(1))
     .option('--agent <name>', 'exit 1 unless this agent works: chatgpt, brave, chrome; repeatable', repeatable)
+    .option('--min-coverage <share>', 'exit 1 if the tests call less than this share of the known tools', numberUpTo(1))
     .option('--watch', 'run again whenever a file in the project changes');
   addReportFlags(command)
     .addHelpText(

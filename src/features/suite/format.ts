@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { type Document, errorAt } from '../../config/document.ts';
 import { fileHeader, flag, json, text } from '../../config/fields.ts';
 import { isolation } from '../../config/project/suite.ts';
-import { referenceName, stateAt, stateName, stepsAt } from '../../config/steps.ts';
+import { joinSteps, referenceName, stateAt, stateName, stepsAt } from '../../config/steps.ts';
 import type { Placed, SuiteTest } from '../../config/suite-test.ts';
 import { validate } from '../../config/validate.ts';
 import type { Path } from '../../model/path.ts';
@@ -35,11 +35,13 @@ const test = (drillSchema: z.ZodType<object>) =>
     .strictObject({
       name: z.union([text, z.number().transform(String)]),
       ...shared,
+      setup: steps.optional().describe("Steps that run after the suite's setup, and before this test's steps"),
       steps: steps.refine((list) => list.length > 0, 'must not be empty, or the test could not fail').optional(),
       drill: drillSchema.optional(),
     })
     .refine(({ steps, drill }) => steps || drill, 'This test has neither steps nor a drill. Add "steps:".')
-    .refine(({ steps, drill }) => !(steps && drill), 'A test has steps or a drill, not both. Make two tests of it.');
+    .refine(({ steps, drill }) => !(steps && drill), 'A test has steps or a drill, not both. Make two tests of it.')
+    .refine(({ setup, drill }) => !(setup && drill), 'A drill has its own setup. Move these steps under "drill:".');
 
 export const suiteSchema = (drillSchema: z.ZodType<object>) =>
   z.strictObject({
@@ -77,7 +79,10 @@ export function readSuite(document: Document, file: string, schema: SuiteSchema)
       url: placed(own.url, [...at, 'url']) ?? placed(suite.url, ['url']),
       state: stateAt(document, at, own, suite),
       vars: [...varsAt(['vars'], suite.vars), ...varsAt([...at, 'vars'], own.vars)],
-      setup: stepsAt(document, ['setup'], suite.setup),
+      setup: joinSteps(
+        [stepsAt(document, ['setup'], suite.setup), stepsAt(document, [...at, 'setup'], own.setup)],
+        document.locate([...at, 'name']),
+      ),
       teardown: stepsAt(document, ['teardown'], suite.teardown),
       // A test that writes while a drill runs would change the drill's count.
       serial: own.serial ?? suite.serial ?? (own.drill && true),

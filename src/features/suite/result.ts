@@ -27,6 +27,8 @@ export interface TestPlan {
   siteFlags: string[];
   /** Present with `--mutate`. */
   mutate?: { minNoticed?: number };
+  /** Present with `--min-coverage`. */
+  coverage?: { least: number; contractTools: string[] };
 }
 
 export type TestStatus = 'passed' | 'failed' | 'error' | 'skipped';

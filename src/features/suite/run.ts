@@ -15,6 +15,7 @@ import { inParallel } from '../../util/async.ts';
 import { asProofError, interruptedError } from '../../util/errors.ts';
 import { sameJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
+import { contractTools } from './coverage.ts';
 import { findSuites } from './find.ts';
 import { loadTests, scopeOf, stateOf } from './load.ts';
 import { invokeFor } from './repeat.ts';
@@ -183,7 +184,7 @@ export async function prepareTests(
 ): Promise<PreparedRun<TestResult>> {
   const { settings } = harness;
   const { workers, isolation, wait } = settings.project.config.test ?? {};
-  const { changed = [], grep, shard, minNoticed, siteFlags } = given;
+  const { changed = [], grep, shard, minNoticed, minCoverage, siteFlags } = given;
   const files = await findSuites(words, settings.project);
   const onlyChanged = changed.length > 0 && changed.every((file) => files.includes(file)) && !grep && !shard;
   const { tests, total, filtered } = await loadTests(onlyChanged ? changed : files, settings, given.extensions, given);
@@ -201,6 +202,10 @@ export async function prepareTests(
     filtered: filtered || (onlyChanged && changed.length < files.length) || undefined,
     siteFlags,
     mutate: options.mutate ? { minNoticed } : undefined,
+    coverage:
+      minCoverage === undefined
+        ? undefined
+        : { least: minCoverage, contractTools: await contractTools(settings.project.dir) },
   };
   return { kind: 'test', plan, shard, execute: (recorder) => runTests(tests, harness, recorder, options) };
 }

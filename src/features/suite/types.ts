@@ -24,6 +24,7 @@ export interface RunOptions {
   minNoticed?: number;
   /** Agents that must work, besides those of the config. */
   agents?: string[];
+  minCoverage?: number;
   grep?: string;
   shard?: Shard;
 }

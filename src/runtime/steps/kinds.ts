@@ -11,6 +11,7 @@ import { cancel } from './kinds/cancel.ts';
 import { click } from './kinds/click.ts';
 import { dialog } from './kinds/dialog.ts';
 import { expect } from './kinds/expect.ts';
+import { extract } from './kinds/extract.ts';
 import { fault } from './kinds/fault.ts';
 import { fill } from './kinds/fill.ts';
 import { goto } from './kinds/goto.ts';
@@ -31,6 +32,7 @@ export const STEP_KINDS = {
   press,
   dialog,
   read,
+  extract,
   request,
   fault,
   expect,

@@ -4,10 +4,10 @@ import { referenceName } from '../../../config/steps.ts';
 import { areRelated, fieldOf, isCommon, partsOf, takeName, textOf } from '../../../draft/values.ts';
 import { usageError } from '../../../util/errors.ts';
 import { isObject, type Json, type JsonObject, sameJson, tryParseJson } from '../../../util/json.ts';
+import { escapeRegex } from '../../../util/regex.ts';
 import type { InputType } from '../format.ts';
 
 const typeOf = (value: Json): InputType => (typeof value === 'object' ? 'json' : (typeof value as InputType));
-const escapeRegex = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
 /** Text with each of some words replaced by a reference, and with nothing else in it that reads as one. */
 export function withReferences(text: string, references: ReadonlyMap<string, () => string>): string {

@@ -6,7 +6,8 @@ import { countStatuses } from '../../../model/run-verdict.ts';
 import { exitCodeOf } from '../../../model/step-result.ts';
 import type { ReportCase, RunView } from '../../../model/view.ts';
 import { checkError, ProofError, worstProblem } from '../../../util/errors.ts';
-import { plural, show } from '../../../util/text.ts';
+import { oneLine, plural, show } from '../../../util/text.ts';
+import { coverageOf, coverageProblem } from '../coverage.ts';
 import type { TestRun } from '../result.ts';
 import { type ReportedTest, skippedScenarios, testsOf, uncalledTools } from '../result.ts';
 import { failureDetails, failureLabel, repeatCommand } from './failure.ts';
@@ -71,18 +72,23 @@ export const view: RunView<TestRun> = {
       summary: { total: tests.length, ...countStatuses(tests) },
       uncalledTools: uncalledTools(run.results),
       agents: agentsOf(run),
+      coverage: run.plan.coverage && coverageOf(run),
       mutations: run.plan.mutate && mutationsOf(tests),
     };
   },
 
   terminal(run, style) {
-    const problem = mutationsProblem(run);
-    return testTerminal(run, style) + (problem ? `\n\n${style.red('✗')} ${problem.message}` : '');
+    const problems = [coverageProblem(run), mutationsProblem(run)].filter((problem) => problem !== undefined);
+    const lines = problems.map(({ message }) => `${style.red('✗')} ${oneLine(message)}`);
+    return [testTerminal(run, style), ...lines].join('\n\n');
   },
 
   cases: (run) => [...testsOf(run).flatMap((test) => casesOf(test, run)), ...agentCases(agentsOf(run))],
 
-  problem: (run) => worstProblem([testsProblem(testsOf(run)), agentsProblem(agentsOf(run))]) ?? mutationsProblem(run),
+  problem: (run) =>
+    worstProblem([testsProblem(testsOf(run)), agentsProblem(agentsOf(run))]) ??
+    coverageProblem(run) ??
+    mutationsProblem(run),
   section: testSection,
   tables: (run) => agentTables(agentsOf(run).filter(isNoteworthy)),
   rules: () => undefined,
@@ -103,7 +109,7 @@ export const view: RunView<TestRun> = {
   }),
 
   shards: {
-    key: ({ plan }) => [plan.total, plan.mutate],
+    key: ({ plan }) => [plan.total, plan.mutate, plan.coverage],
     merge: (shards) => ({
       plan: { ...shards[0].plan, tests: shards.flatMap(({ plan }) => plan.tests).sort((a, b) => a.id - b.id) },
       results: shards.flatMap(({ results }) => results),

@@ -18,7 +18,7 @@ const PAUSES_MS = [20, 50, 100, 100, 250];
 const MIN_CHECK_MS = 5_000;
 
 /** `innerText` stops at shadow roots, so their text follows the document's. */
-const VISIBLE_TEXT = `(function textsIn(root) {
+export const VISIBLE_TEXT = `(function textsIn(root) {
   const shown = (node) =>
     node instanceof Element && getComputedStyle(node).display !== 'contents'
       ? node.checkVisibility()

@@ -8,6 +8,7 @@ import { interact } from '../elements.ts';
 
 const schema = z.strictObject({
   read: text.describe('A Playwright selector, cookie=NAME, localStorage=NAME or sessionStorage=NAME'),
+  attribute: text.optional().describe("Reads this attribute instead of the element's value or text"),
   as: referenceName.describe('A name for the value, to use in ${…}'),
   timeout,
 });
@@ -20,9 +21,13 @@ function storedValue({ area, name }: { area: string; name: string }): string | n
 }
 
 /** Runs in the page. */
-function elementValue(element: Element): string {
-  if (element instanceof HTMLMetaElement) return element.content;
+function elementValue(element: Element, attribute: string | undefined): string {
   const isField = /^(input|select|textarea)$/.test(element.localName);
+  if (attribute && !(isField && attribute === 'value')) {
+    if (!element.hasAttribute(attribute)) throw new Error(`it has no attribute "${attribute}"`);
+    return element.getAttribute(attribute) ?? '';
+  }
+  if (element instanceof HTMLMetaElement) return element.content;
   return isField ? (element as HTMLInputElement).value : (element.textContent ?? '').trim();
 }
 
@@ -33,7 +38,7 @@ export const read = defineStep(schema, async (step, context) => {
   await interact('read', source, context, async (page, options) => {
     value = area
       ? String(await (await page.waitForFunction(storedValue, { area, name }, options)).jsonValue())
-      : await page.locator(source).evaluate(elementValue, undefined, options);
+      : await page.locator(source).evaluate(elementValue, step.attribute, options);
   });
   // Servers percent-encode a token in a cookie, and expect it decoded in a header.
   if (area === 'cookie') value = percentDecode(value);
