@@ -68,7 +68,8 @@ export class Chromium implements Browser {
   async #openTab(options: PageOptions): Promise<Tab> {
     const { root } = this.#connection;
     const { browserContextId } = await root.send('Target.createBrowserContext', { disposeOnDetach: true });
-    const tab = new Tab({ root, contextId: browserContextId, info: this.info, args: this.#args }, options);
+    const host = { root, contextId: browserContextId, info: this.info, args: this.#args, process: this.#process };
+    const tab = new Tab(host, options);
     this.watch(browserContextId, tab);
     try {
       void root.attempt('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });

@@ -1,6 +1,7 @@
 // What the other folders know of a browser. Nothing here speaks CDP.
 import type { Page as PlaywrightPage } from 'playwright-core';
 import type { StorageState } from '../config/storage-state.ts';
+import type { Write } from '../model/calls.ts';
 import type {
   BrowserInfo,
   CallRecord,
@@ -15,6 +16,9 @@ import type { Redactor } from '../semantics/redact.ts';
 import type { RouteRules } from '../semantics/request-class.ts';
 import type { Signal } from '../util/async.ts';
 import type { Json, JsonObject } from '../util/json.ts';
+import type { WriteSample } from './effects/own-writes.ts';
+
+export type { WriteSample };
 
 export interface BrowserOptions {
   executablePath?: string;
@@ -41,8 +45,12 @@ export interface Browser {
  * How long a call goes on collecting effects after its answer, at most a second and only while something is pending.
  * `all` waits for any timer, request or worker that could still write; use it wherever writes are judged.
  * `own` waits only for what the call itself started.
+ * `deferred` is for the last call before `Page.drain`, which then runs the page's own timers without waiting.
  */
-export type Settle = 'all' | 'own';
+export type Settle = 'all' | 'own' | 'deferred';
+
+/** What the page at `url` writes when nothing is called. It may be remembered, except the first time for a `freshFor`. */
+export type ControlWrites = (url: string, freshFor?: object) => Promise<WriteSample[]>;
 
 export interface PageOptions {
   /** The site's own origin: the only one that gets `headers`. */
@@ -55,6 +63,8 @@ export interface PageOptions {
   /** `all` by default. */
   settle?: Settle;
   timeoutMs?: number;
+  /** Without it, `drain` counts every late write that is not a known poll. */
+  control?: ControlWrites;
   /** Learns the cookies, authorization headers and password fields that the page meets. */
   redactor?: Redactor;
   /** True forwards `navigator.modelContext`; false removes it where the browser still has it. The browser's by default. */
@@ -125,8 +135,8 @@ export interface SocketPass {
   times?: number;
   contains?: string;
 }
-/** URLs are written without their query. Null holds nothing. */
-export type SocketRule = { except?: (string | SocketPass)[] } | null;
+/** URLs are written without their query. `exceptHosts` is the source of a regular expression. Null blocks nothing. */
+export type SocketRule = { except?: (string | SocketPass)[]; exceptHosts?: string } | null;
 
 export interface HttpRequest {
   method?: string;
@@ -212,13 +222,21 @@ export interface Page {
   call(name: string, input: JsonObject, options?: CallOptions): Promise<CallRecord>;
   /** The effects of something other than a call, such as a click, collected as a call's are. */
   observe(action: () => Promise<unknown>): Promise<Effect[]>;
+  /**
+   * For a page that is about to be closed or reset: blocks all writes, runs its timers early and fires its leave
+   * events. Each write that a call or an observed action caused is appended to the very `effects` that were returned
+   * for it. Resolves to all late writes, and never rejects.
+   */
+  drain(): Promise<Write[]>;
+  /** Drains a page on which nothing was called, and gives all its writes. `skipMs` is how far its clock jumps. */
+  sampleWrites(skipMs: number): Promise<WriteSample[]>;
 
   /**
    * Decides the fate of each request from now on, until the returned function is called. The newest interceptor
    * is asked first, and the next only if it says `send`. Call it before `goto` to cover the page load.
    */
   intercept(interceptor: Interceptor): Promise<() => void>;
-  /** Holds back messages to every socket, except those that the rule lets pass. */
+  /** Blocks messages to every socket, except those that the rule lets pass. */
   holdSockets(rule: SocketRule): Promise<void>;
   /** Blocks the requests that `filter` picks, before any interceptor sees them. It replaces the last filter. */
   holdRequests(filter: RequestFilter): Promise<void>;

@@ -66,7 +66,7 @@ export function describeEffect(effect: Effect): string {
       const ending = effect.held ? 'blocked' : [effect.status, effect.failure].filter(Boolean).join(', ');
       const operation = effect.operation ? ` (${truncate(effect.operation, 60)})` : '';
       const changed = effect.changed ? `; periodic, with a new ${truncate(effect.changed.join(', '), 80)}` : '';
-      return `${effect.method} ${truncate(effect.url, 200)}${operation} → ${ending || 'no answer'}${changed}`;
+      return `${effect.method} ${truncate(effect.url, 200)}${operation} → ${ending || 'no answer'}${effect.late ? '; after the answer' : ''}${changed}`;
     }
     case 'socket':
       return `message to ${effect.url}${effect.held ? ' → blocked' : ''}: ${truncate(effect.data, 80)}`;

@@ -94,6 +94,8 @@ interface TrafficEffect extends EffectBase, Classification {
   held?: true;
   /** Its stack leads to the call. Without this, it counts because it happened while the call ran. */
   traced?: true;
+  /** It began after the call's record was first closed, or when its page was drained. */
+  late?: true;
   /** The page sends it periodically, and these of its values changed with the call. */
   changed?: string[];
 }
@@ -187,6 +189,14 @@ export type CallStatus = (typeof CALL_STATUSES)[number];
 export const CALL_OUTCOMES = ['ok', 'refused', 'needs_confirmation', 'failed', 'unknown'] as const;
 export type CallOutcome = (typeof CALL_OUTCOMES)[number];
 
+/** Work that a call has left for later, which may still write. */
+export interface PendingWork {
+  /** `deferred` is a `fetchLater` request, a scheduled task or a timeout signal. */
+  kind: 'timeout' | 'interval' | 'deferred';
+  /** Counted from when the record was closed. */
+  dueInMs: number;
+}
+
 /** What a tool said, and what it did. */
 export interface CallRecord {
   invocationId: string;
@@ -209,6 +219,8 @@ export interface CallRecord {
   background?: Effect[];
   /** Absent where the document did not change. */
   pageChanges?: PageChanges;
+  /** What the call left for later. Absent once its page has been drained. */
+  pending?: PendingWork[];
   /** A write left the page, and either the call or that write ended without an answer. */
   outcomeUnknown: boolean;
   /** The class of what the tool threw, such as TypeError. */

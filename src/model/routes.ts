@@ -29,9 +29,10 @@ function decoded(text: string): string {
   }
 }
 
+export const LOOPBACK_HOST = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
+
 export function isLoopback(url: string): boolean {
-  const { hostname } = new URL(url);
-  return /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+  return LOOPBACK_HOST.test(new URL(url).hostname);
 }
 
 /** The origin, or the text itself if it is no URL. */

@@ -35,10 +35,11 @@ export class TrackedCall {
 
   /** The record, with the writes that the call's code has started since it was closed, and with what it may lack. */
   withLateWrites(record: CallRecord = this.call.record()): CallRecord {
+    // Asking for the record adds them to it.
+    this.call.record();
     const blindSpot = this.page.blindSpot(this.call);
     return {
       ...record,
-      effects: [...record.effects, ...this.page.lateWrites(this.call)],
       ...(blindSpot && { warnings: [...(record.warnings ?? []), blindSpot] }),
     };
   }

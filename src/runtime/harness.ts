@@ -1,10 +1,11 @@
 import { launchBrowser } from '../browser/launch.ts';
-import type { Browser, Page } from '../browser/types.ts';
+import type { Browser, ControlWrites, Page } from '../browser/types.ts';
 import type { StorageState } from '../config/storage-state.ts';
 import type { BrowserInfo } from '../model/records.ts';
 import { originOf } from '../model/routes.ts';
 import { ignore } from '../util/async.ts';
 import { asProofError, interruptedError, usageError } from '../util/errors.ts';
+import { controlWrites } from './late-writes.ts';
 import { loadPage } from './load.ts';
 import { type Account, type OpenOptions, recordingOptions } from './page-options.ts';
 import type { Settings } from './settings.ts';
@@ -36,6 +37,7 @@ export class Harness {
   readonly #states = new Map<string, StorageState>();
   readonly #logins = new Map<string, Promise<StorageState>>();
   readonly #loginChecks = new Map<string, Promise<void>>();
+  readonly #controls = new Map<string, ControlWrites>();
   readonly #stops: (() => Promise<void>)[] = [];
 
   constructor(settings: Settings, signal?: AbortSignal) {
@@ -86,7 +88,8 @@ export class Harness {
     if (options.checkLogin !== false) await this.checkLogin(url, options);
     const storageState = await this.storageState(url, options);
     const given = { ...recordingOptions(this.settings), origin: originOf(url), headers: this.settings.headers };
-    const page = await (await this.browser()).newPage({ ...given, ...options, storageState });
+    const control = this.#controlFor(url, options);
+    const page = await (await this.browser()).newPage({ ...given, control, ...options, storageState });
     if (!options.allowLoadWrites) await applyWritePolicy(page, options.writes ?? 'allow', options);
     return page;
   }
@@ -158,6 +161,19 @@ export class Harness {
     await this.#site?.catch(ignore);
     await Promise.all(this.#stops.splice(0).map((stop) => stop()));
     for (const server of this.#served.values()) (await server.catch(ignore))?.close();
+  }
+
+  /** Control pages load as the page itself did. Any other URL is loaded with its writes blocked. */
+  #controlFor(start: string, options: OpenOptions): ControlWrites {
+    const { worker, storageState, legacyApi, headers, allowLoadWrites } = options;
+    const own = { worker, storageState, legacyApi, ...(headers && { headers }), checkLogin: false };
+    const policy = allowLoadWrites ? 'allow' : options.writes;
+    const key = JSON.stringify([start, own, policy]);
+    const control =
+      this.#controls.get(key) ??
+      controlWrites((url) => this.newPage(start, { ...own, writes: url === start ? policy : 'block' }));
+    this.#controls.set(key, control);
+    return control;
   }
 
   async #closeBrowser(): Promise<void> {

@@ -1,7 +1,7 @@
 // Which requests may leave the browser. Every command that blocks writes does it through this file.
 
 import type { OutgoingRequest, Page } from '../browser/types.ts';
-import { isLoopback } from '../model/routes.ts';
+import { isLoopback, LOOPBACK_HOST } from '../model/routes.ts';
 import { isCertainRead } from '../semantics/request-class.ts';
 import { environmentError, type ProofError } from '../util/errors.ts';
 
@@ -31,7 +31,7 @@ export function writeBlocked(method: string, url: string): ProofError {
   return environmentError('write_blocked', `${method} ${url} was blocked. Pass --allow-writes to send it.`);
 }
 
-/** Holds until the page is closed. Apply it before the first load, to cover that and its service worker. */
+/** Lasts until the page is closed. Apply it before the first load, to cover that and its service worker. */
 export async function applyWritePolicy(page: Page, policy: WritePolicy, hooks: WriteHooks = {}): Promise<void> {
   if (policy === 'allow') return;
   const isBlocked = async (request: OutgoingRequest): Promise<boolean> => {
@@ -40,5 +40,6 @@ export async function applyWritePolicy(page: Page, policy: WritePolicy, hooks: W
     hooks.onBlocked?.(request);
     return true;
   };
-  await Promise.all([page.holdRequests(isBlocked), policy === 'block' && page.holdSockets({})]);
+  const sockets = policy === 'block' ? {} : { exceptHosts: LOOPBACK_HOST.source };
+  await Promise.all([page.holdRequests(isBlocked), page.holdSockets(sockets)]);
 }

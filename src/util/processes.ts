@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { ignore, within } from './async.ts';
 import { systemCode } from './errors.ts';
 
@@ -59,17 +60,20 @@ export function onExit(task: () => void): () => void {
 
 /**
  * Kills a child's tree when this process exits, even by SIGKILL: a small shell holds a pipe from us, and acts when
- * the pipe closes. Returns the function that cancels this, for when the child has been stopped.
+ * the pipe closes. It also keeps `pipes` to the child open until then. Returns the function that cancels this, for when
+ * the child has been stopped.
  */
-export function killOnExit(child: ChildProcess): () => void {
+export function killOnExit(child: ChildProcess, pipes: Duplex[] = []): () => void {
   const { pid } = child;
   if (pid === undefined) return ignore;
   const unregister = onExit(() => killTree(child));
   if (!OWN_GROUP) return unregister;
   const watcher = spawn('/bin/sh', ['-c', `read line; kill -9 -${pid}`], {
     detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
+    stdio: ['pipe', 'ignore', 'ignore', ...pipes],
   });
+  // Node pauses a stream that it hands to a child.
+  for (const pipe of pipes) pipe.resume();
   watcher.on('error', ignore).unref();
   (watcher.stdin as Socket).on('error', ignore).unref();
   return () => {

@@ -1,15 +1,14 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Page as PlaywrightPage } from 'playwright-core';
-import type { Write } from '../../model/calls.ts';
 import type { DialogEffect } from '../../model/records.ts';
 import { ignore, within } from '../../util/async.ts';
 import { checkError } from '../../util/errors.ts';
-import { DEFAULTS, LIMITS } from '../../util/limits.ts';
+import { DEFAULTS } from '../../util/limits.ts';
 import { truncate } from '../../util/text.ts';
 import type { Invocation } from '../calls/invocation.ts';
 import type { Session } from '../cdp/connection.ts';
 import { release } from '../cdp/release.ts';
-import { isWrite, type ObservedEffect, type Span, type Timeline } from '../effects/timeline.ts';
+import type { Span, Timeline } from '../effects/timeline.ts';
 import { Dialogs } from '../page/dialogs.ts';
 import { type Host, Parts } from '../page/parts.ts';
 import { Tab } from '../page/tab.ts';
@@ -48,7 +47,6 @@ export class AttachedTab extends Tab implements AttachedPage {
   readonly #ownTargets = new Set<string>();
   /** Adoptions of workers that attached before the page did. */
   #early: (() => void)[] | undefined = [];
-  readonly #traced: ObservedEffect[] = [];
   readonly #startedSharedWorker = new WeakSet<Span>();
   #seenFromStart: boolean;
   #closing: Promise<void> | undefined;
@@ -62,11 +60,6 @@ export class AttachedTab extends Tab implements AttachedPage {
     this.#seenFromStart = attachment.page.url() === 'about:blank';
     parts.frames.events.on((event) => {
       this.#seenFromStart ||= event.type === 'navigated' && !event.frame.parentId;
-    });
-    parts.timeline.seen.on((sighting) => {
-      const { calls, timer } = sighting.cause;
-      if (!isWrite(sighting) || !calls.length || timer?.repeats) return;
-      if (this.#traced.push(sighting) > LIMITS.effectsPerCall) this.#traced.shift();
     });
   }
 
@@ -93,14 +86,6 @@ export class AttachedTab extends Tab implements AttachedPage {
     this.#parts.assertAlive();
     await within(DEFAULTS.waitMs, this.#parts.session.attempt('Runtime.evaluate', { expression: '0' }));
     this.#parts.assertAlive();
-  }
-
-  lateWrites(call: Call): Write[] {
-    const { span } = call as Invocation;
-    if (this.#parts.timeline.spans.has(span)) return [];
-    return this.#traced
-      .filter((sighting) => sighting.cause.calls.includes(span.tag ?? '') && !span.sightings.includes(sighting))
-      .map(({ effect, at }) => ({ ...(effect as Write), atMs: Math.round(at - span.startedAt), traced: true }));
   }
 
   blindSpot(call: Call): string | undefined {

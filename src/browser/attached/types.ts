@@ -1,5 +1,4 @@
 import type { Page as PlaywrightPage } from 'playwright-core';
-import type { Write } from '../../model/calls.ts';
 import type { BrowserInfo } from '../../model/records.ts';
 import type { Call, Page } from '../types.ts';
 
@@ -18,8 +17,6 @@ export interface AttachedPage extends Page {
   readonly seenFromStart: boolean;
   /** Playwright sees a navigation before we do. Resolves once our session has had the same events. */
   catchUp(): Promise<void>;
-  /** The writes that a call's own code has started since its record was closed. */
-  lateWrites(call: Call): Write[];
   /** Why a call's record may lack some effects, if it may. */
   blindSpot(call: Call): string | undefined;
 }

@@ -3,7 +3,7 @@
 import { unwrapOutput } from '../../model/calls.ts';
 import type { CallRecord, CallStatus } from '../../model/records.ts';
 import { isDeclaredRefusal } from '../../semantics/outcome.ts';
-import { type Json, nestsDeeperThan } from '../../util/json.ts';
+import { type Json, nestsDeeperThan, tryParseJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { show, truncate } from '../../util/text.ts';
 import type { EventOf } from '../cdp/connection.ts';
@@ -72,7 +72,8 @@ export function answerOf(event: EventOf<'WebMCP.toolResponded'>, chars: number, 
   }
   const output = (event.output ?? null) as Json;
   const value = nestsDeeperThan(output, LIMITS.nesting) ? output : unwrapOutput(output);
-  if (nestsDeeperThan(value, LIMITS.nesting)) {
+  // The browser's own parser gives up at about 200 levels, and then passes the JSON on as text.
+  if (nestsDeeperThan(typeof output === 'string' ? tryParseJson(output) : value, LIMITS.nesting)) {
     return noAnswer('failed', `Its answer nests deeper than ${LIMITS.nesting} levels, which is the limit.`);
   }
   const refused = isDeclaredRefusal(output, value, seen.refusals);

@@ -78,9 +78,10 @@ export class Calls {
 
   async start(name: string, input: JsonObject, options: CallOptions): Promise<Call> {
     const parts = this.#parts;
-    if ((options.settle ?? parts.options.settle) !== 'own') {
+    const settle = options.settle ?? parts.options.settle;
+    if (settle !== 'own') {
       await findTool(parts, name, options);
-      await parts.settler.beforeSpan();
+      await parts.settler.beforeSpan(settle);
     }
     // A tool can go between our look and the browser's, as when a framework registers it again.
     for (let attempt = 0; ; attempt++) {

@@ -69,6 +69,8 @@ export class Invocation implements Call {
     this.#input = input;
     this.#timeoutMs = options.timeoutMs ?? parts.options.timeoutMs ?? DEFAULTS.timeoutMs;
     this.#settle = options.settle ?? parts.options.settle ?? 'all';
+    this.span.provisional = this.#settle === 'deferred';
+    this.span.readOnly = tool.annotations.readOnly === true;
     if (tool.kind !== 'form' || tool.annotations.autosubmit) this.#form = 'submitted';
   }
 
@@ -112,7 +114,10 @@ export class Invocation implements Call {
   }
 
   record(): CallRecord {
-    if (this.#record) return this.#record;
+    if (this.#record) {
+      this.#parts.lateWrites.deliverTraced(this.span);
+      return this.#record;
+    }
     const { effects, background } = this.#parts.timeline.effectsOf(this.span);
     const { status, output, value, error, ...details } =
       this.#answer ?? noAnswer(this.span.waiting ? 'awaiting_user' : 'pending', null);
@@ -136,6 +141,7 @@ export class Invocation implements Call {
       ...(pageChanges && { pageChanges }),
       outcomeUnknown: outcomeUnknown(this.#answer, effects),
       ...details,
+      ...(this.span.pending.length > 0 && { pending: this.span.pending }),
       ...(this.span.omitted > 0 && { effectsOmitted: this.span.omitted }),
       ...(this.warnings.length > 0 && { warnings: this.warnings }),
     };
@@ -143,7 +149,9 @@ export class Invocation implements Call {
 
   async result(options?: { timeoutMs?: number; throughUser?: boolean }): Promise<CallRecord> {
     await this.#awaitAnswer(options);
-    return this.#answer ? this.finished : this.record();
+    if (!this.#answer) return this.#handOut(this.record());
+    await this.finished;
+    return this.record();
   }
 
   async #awaitAnswer({ timeoutMs = this.#timeoutMs, throughUser = false } = {}): Promise<void> {
@@ -180,7 +188,7 @@ export class Invocation implements Call {
     const simple = (): boolean => !this.span.sightings.length && !frames.isLoading();
     if (status !== 'completed' || !this.seen.executed || !simple()) return false;
     await this.#progress.until(() => this.#left !== undefined, 100);
-    if (this.#settle === 'own') return simple() && (this.#left === 'none' || this.#left === 'others');
+    if (this.#settle !== 'all') return simple() && (this.#left === 'none' || this.#left === 'others');
     return simple() && this.#left === 'none' && probes.alone && !network.open().length;
   }
 
@@ -203,7 +211,12 @@ export class Invocation implements Call {
     if (this.#racedNavigation(answer)) this.warnings.push(RACED_NAVIGATION);
     const checkable = tool.outputSchema && answer.status === 'completed' && !answer.navigated;
     const outputErrors = checkable ? await checkOutput(tool, answer, this.seen.text, this.warnings) : undefined;
-    this.#record = { ...this.record(), ...(outputErrors && { outputErrors }) };
+    this.#record = this.#handOut({ ...this.record(), ...(outputErrors && { outputErrors }) });
     return this.#record;
+  }
+
+  #handOut(record: CallRecord): CallRecord {
+    this.span.result = record;
+    return record;
   }
 }

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { RequestEffect } from '../../model/records.ts';
-import type { Classifier } from '../../semantics/request-class.ts';
-import { Signal } from '../../util/async.ts';
+import { type Classifier, isSafeMethod } from '../../semantics/request-class.ts';
+import { Signal, within } from '../../util/async.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { truncate } from '../../util/text.ts';
 import type { EventOf } from '../cdp/connection.ts';
@@ -27,6 +27,8 @@ export interface Exchange {
 type Started = Pick<EventOf<'Network.requestWillBeSent'>, 'request' | 'type' | 'frameId'> & { loaderId?: string };
 
 const TWIN_MS = 250;
+const ANNOUNCE_MS = 1_000;
+const MAX_WRITES_KEPT = 200;
 
 const VIA: Partial<Record<Protocol.Network.ResourceType, RequestEffect['via']>> = {
   Fetch: 'fetch',
@@ -48,9 +50,13 @@ export function bodyOf({ postData, postDataEntries }: Protocol.Network.Request):
 export class Network {
   /** A request has begun, been answered or ended. */
   readonly changed: Signal = new Signal();
+  /** Requests that the browser has sent, and that their page may still report. */
+  unannounced = 0;
   readonly #timeline: Timeline;
   readonly #classify: Classifier;
   readonly #exchanges = new Map<string, Exchange>();
+  /** The latest requests other than plain reads. The browser may show one to us after its document has gone. */
+  readonly #recent = new Map<string, Exchange>();
   #ofWorkers: Exchange[] = [];
   #hasServiceWorker = false;
 
@@ -99,14 +105,33 @@ export class Network {
     const { networkId = paused.requestId, request, resourceType, frameId } = paused;
     return (
       this.#exchanges.get(networkId) ??
+      this.#recentOf(paused) ??
       this.#begin(networkId, { request, type: resourceType, frameId }, target, { calls: [] })
     );
+  }
+
+  /** Records a request that has left, unless its page reports it. One that is unloading does not. */
+  async noteSent(paused: EventOf<'Fetch.requestPaused'>, target: Target): Promise<void> {
+    if (this.#recentOf(paused)) return;
+    this.unannounced++;
+    // The page's reply comes after the events of every request that it has started.
+    await within(ANNOUNCE_MS, target.session.attempt('Runtime.evaluate', { expression: '0' }));
+    const exchange = this.exchangeFor(paused, target);
+    if (exchange) this.giveUp(exchange);
+    this.unannounced--;
+    this.changed.emit();
+  }
+
+  #recentOf({ networkId, request: { method, url } }: EventOf<'Fetch.requestPaused'>): Exchange | undefined {
+    const isSame = ({ effect }: Exchange): boolean => effect.method === method && effect.url === url;
+    if (networkId) return [this.#recent.get(networkId)].find((each) => each && isSame(each));
+    return [...this.#recent.values()].findLast((each) => isSame(each) && !each.done);
   }
 
   /** Ends an exchange that we have failed, if the page never told of it: one that is unloading does not. */
   giveUp(exchange: Exchange): void {
     if (exchange.loaderId !== undefined) return;
-    exchange.done = true;
+    exchange.done = exchange.sighting.orphan = true;
     this.changed.emit();
   }
 
@@ -117,7 +142,7 @@ export class Network {
     else if (!redirectResponse) {
       if (known.forwarded) return;
       known.loaderId = loaderId;
-      known.done = false;
+      known.done = known.sighting.orphan = false;
       known.sighting.cause = causeOf(initiator.stack);
       known.effect.via = VIA[type] ?? 'resource';
     } else if (known.effect.method === request.method && known.effect.write) {
@@ -141,7 +166,7 @@ export class Network {
     if (twin) {
       twin.forwarded = true;
       if (target.kind !== 'service-worker') twin.sighting.cause = cause;
-      this.#exchanges.set(id, twin);
+      this.#remember(id, twin);
       return twin;
     }
     const body = request.postData ?? bodyOf(request)?.toString();
@@ -152,10 +177,17 @@ export class Network {
     if (body && effect.class !== 'ignored') effect.body = truncate(body, LIMITS.bodyChars);
     const sighting = this.#timeline.add(effect, cause, effect.fingerprint, { url, body });
     const exchange = { effect, sighting, target, frameId, loaderId, done: false, paused: false, forwarded: false };
-    this.#exchanges.set(id, exchange);
+    this.#remember(id, exchange);
     if (target.kind === 'service-worker') this.#ofWorkers.push(exchange);
     this.#announce(exchange);
     return exchange;
+  }
+
+  #remember(id: string, exchange: Exchange): void {
+    this.#exchanges.set(id, exchange);
+    if (!isSafeMethod(exchange.effect.method)) this.#recent.set(id, exchange);
+    const [oldest = ''] = this.#recent.keys();
+    if (this.#recent.size > MAX_WRITES_KEPT) this.#recent.delete(oldest);
   }
 
   /** A request that a service worker passes on is told twice, by two processes, so in either order. */

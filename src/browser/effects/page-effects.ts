@@ -36,6 +36,11 @@ export class PageEffects {
         const open = [...timeline.spans];
         const owners = open.filter(({ tag }) => tag && report.calls.includes(tag));
         for (const span of owners.some(({ exclusive }) => exclusive) ? owners : open) span.document.add(report);
+      } else if (report.type === 'request') {
+        const { method, url, cause } = report;
+        const stamp = classify({ method, url });
+        const effect = { kind: 'request', atMs: 0, method, url, status: null, via: 'fetch', ...stamp } as const;
+        timeline.add(effect, cause, stamp.fingerprint, { url });
       } else if (report.type === 'socket') {
         const { session, url, data, cause, held, peer } = report;
         if (!held && !peer) this.#reported.set(session, (this.#reported.get(session) ?? 0) + 1);

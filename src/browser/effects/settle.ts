@@ -1,7 +1,7 @@
-import { Signal, within } from '../../util/async.ts';
+import { Signal, TIMED_OUT, within } from '../../util/async.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import type { Frames } from '../page/frames.ts';
-import type { TimerChoice } from '../probe/kit.ts';
+import type { IdleReport, TimerChoice } from '../probe/kit.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { Settle } from '../types.ts';
 import type { Exchange, Network } from './network.ts';
@@ -12,6 +12,8 @@ const BUSY_PAGE_MS = 3_000;
 /** How long a write that has left is given for its answer, so that the next step finds it done. */
 const WRITE_ANSWER_MS = 5_000;
 const POPUP_MS = 500;
+/** A document in another process runs its leave handlers after we hear that it has gone. */
+const LEAVING_MS = 250;
 
 /** Waits for late effects, but only while something is pending that could cause one. */
 export class Settler {
@@ -22,6 +24,7 @@ export class Settler {
   readonly #activity = new Signal();
   #activityCount = 0;
   #popupUntil = 0;
+  #leavingUntil = 0;
   #arrived = false;
 
   constructor(frames: Frames, probes: Probes, network: Network, timeline: Timeline) {
@@ -42,40 +45,74 @@ export class Settler {
     });
   }
 
+  /** A frame or a pop-up with a process or a session of its own has gone. */
+  noteLeaving(): void {
+    this.#leavingUntil = performance.now() + LEAVING_MS;
+  }
+
+  /** Waits for the requests begun from `since` on, and for documents that come or go. True if there were any. */
+  async afterDrainStep(since: number): Promise<boolean> {
+    const isAwaited = ({ sighting }: Exchange): boolean =>
+      sighting.epoch >= since && performance.now() - sighting.at < DEFAULTS.lateWriteMs;
+    const busy = (): boolean => this.#network.unannounced > 0 || this.#network.open().some(isAwaited);
+    const waits = busy() || this.#transitMs() > 0;
+    if (this.#transitMs() > 0) await this.#activity.until(() => this.#transitMs() <= 0, this.#transitMs());
+    await this.#activity.until(() => !busy(), DEFAULTS.lateWriteMs);
+    return waits;
+  }
+
+  #transitMs(): number {
+    return Math.max(this.#popupUntil, this.#leavingUntil) - performance.now();
+  }
+
   /** Lets a new document finish what it set out to do within `ms` of its arrival. */
-  async afterArrival(ms: number, from: number = this.#frames.arrivedAt): Promise<void> {
-    if (from + ms > performance.now()) await this.#quiet(from + ms, 'first', () => true);
+  async afterArrival(ms: number, timers: TimerChoice = 'first'): Promise<void> {
+    const deadline = this.#frames.arrivedAt + ms;
+    if (deadline > performance.now()) await this.#quiet(deadline, timers, () => true);
   }
 
   /** What a page does as it loads must not pass for the work of its first call. */
-  async beforeSpan(): Promise<void> {
+  async beforeSpan(settle: Settle = 'all'): Promise<void> {
     await this.#timeline.awaitPolls();
     if (!this.#arrived) return;
     this.#arrived = false;
-    await this.afterArrival(DEFAULTS.lateWriteMs);
+    await this.afterArrival(DEFAULTS.lateWriteMs, settle === 'deferred' ? 'no-loop' : 'first');
   }
 
   /** `patient` also waits for the answers to the span's writes. */
   async afterSpan(span: Span, settle: Settle, patient: boolean): Promise<void> {
     const isOwn = ({ sighting }: Exchange): boolean => sighting.at >= span.startedAt;
     const deadline = performance.now() + DEFAULTS.lateWriteMs;
-    await (settle === 'all' ? this.#quiet(deadline, 'all', () => true) : this.#quiet(deadline, span.epoch, isOwn));
+    const pending = await (settle === 'all'
+      ? this.#quiet(deadline, 'all', () => true)
+      : this.#quiet(deadline, span.epoch, isOwn));
+    span.pending = pending.flatMap(({ bornAt, ...work }) => (bornAt >= span.epoch ? [work] : []));
     const unanswered = (exchange: Exchange): boolean =>
       isOwn(exchange) && exchange.effect.write && !exchange.paused && !exchange.sighting.cause.timer?.repeats;
     if (patient) await this.#activity.until(() => !this.#network.open().some(unanswered), WRITE_ANSWER_MS);
   }
 
-  async #quiet(deadline: number, timers: TimerChoice, counts: (exchange: Exchange) => boolean): Promise<void> {
+  async #quiet(
+    deadline: number,
+    timers: TimerChoice,
+    counts: (exchange: Exchange) => boolean,
+  ): Promise<IdleReport['pending']> {
     const left = (): number => deadline - performance.now();
-    const busy = (): boolean => this.#frames.isLoading() || this.#network.open().some(counts);
+    const busy = (): boolean =>
+      this.#frames.isLoading() || this.#network.unannounced > 0 || this.#network.open().some(counts);
     let count: number;
+    let report: IdleReport;
     // An answer can set a timer and a timer can send a request, so only a round in which nothing happens ends it.
     do {
       count = this.#activityCount;
-      await within(left() + BUSY_PAGE_MS, this.#probes.idle(Math.max(0, left()), timers));
-      const popupMs = Math.min(left(), this.#popupUntil - performance.now());
-      if (popupMs > 0 && count === this.#activityCount) await this.#activity.next(popupMs);
+      const answer = await within(left() + BUSY_PAGE_MS, this.#probes.idle(Math.max(0, left()), timers));
+      report = answer === TIMED_OUT ? { waited: false, pending: [] } : answer;
+      // While one document or worker was busy, it may have given work to another that had answered already.
+      if (report.waited && !this.#probes.alone) this.#activityCount++;
+      const transitMs = Math.min(left(), this.#transitMs());
+      if (transitMs > 0 && count === this.#activityCount) await this.#activity.next(transitMs);
       await this.#activity.until(() => !busy(), left());
     } while (count !== this.#activityCount && left() > 0);
+    return report.pending;
   }
 }

@@ -1,5 +1,5 @@
 import { catalogChange } from '../../model/catalog.ts';
-import type { Effect, Tool } from '../../model/records.ts';
+import type { CallRecord, Effect, PendingWork, Tool } from '../../model/records.ts';
 import { carryStoredValues } from '../../model/storage-changes.ts';
 import type { Message } from '../../semantics/request-body.ts';
 import { valuesOf } from '../../semantics/request-fingerprint.ts';
@@ -14,7 +14,13 @@ import { Polls, type Turn } from './polls.ts';
 export interface ObservedEffect {
   effect: Effect;
   at: number;
+  epoch: number;
   cause: Cause;
+  message?: Omit<Message, 'method'>;
+  /** The spans that were given it. */
+  spans: Span[];
+  /** Only the browser saw it, as its document was going away. */
+  orphan?: boolean;
   /** Set for the kinds of effect that a page can repeat by itself. */
   turn?: Turn;
 }
@@ -28,8 +34,14 @@ function stringsIn(value: Json): string[] {
   return typeof value === 'object' && value ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-const holds = (turn: Turn | undefined, text: string): boolean =>
-  [...(turn?.values.values() ?? [])].some((value) => value.includes(text));
+type Values = Turn['values'];
+
+const holds = (values: Values | undefined, text: string): boolean =>
+  [...(values?.values() ?? [])].some((value) => value.includes(text));
+
+/** Whether some text of the span's input is in `values`, and was not in those `before`. */
+export const carriesInput = ({ input }: Span, values: Values, before?: Values): boolean =>
+  stringsIn(input).some((text) => holds(values, text) && !holds(before, text));
 
 /** The time during which effects are collected for one call or one action. */
 export class Span {
@@ -48,6 +60,15 @@ export class Span {
   exclusive = false;
   /** Its form waits for a person, so the page is as good as idle. */
   waiting = false;
+  /** Its tool is declared read-only. */
+  readOnly = false;
+  /** It did not wait to see which of the page's timers repeat their writes. */
+  provisional = false;
+  pending: PendingWork[] = [];
+  /** What was last handed out for it, and gets its late writes. */
+  result: Pick<CallRecord, 'effects' | 'background' | 'pending' | 'warnings'> | undefined;
+  /** The effect in `result` that stands for each counted write. */
+  readonly counted: WeakMap<ObservedEffect, Effect> = new WeakMap();
   omitted = 0;
   dialogs = 0;
   popups = 0;
@@ -61,6 +82,7 @@ export class Span {
   }
 
   add(sighting: ObservedEffect): void {
+    sighting.spans.push(this);
     // Writes have room of their own, so that a flood of reads cannot push one out.
     const count = isWrite(sighting) ? this.#writes : this.sightings.length - this.#writes;
     if (count >= LIMITS.effectsPerCall) this.omitted++;
@@ -74,7 +96,10 @@ export class Span {
 /** Gives each effect to the calls that may have caused it, and learns what the page does by itself. */
 export class Timeline {
   readonly seen: Signal<ObservedEffect> = new Signal();
+  readonly begun: Signal<Span> = new Signal();
   readonly spans: Set<Span> = new Set();
+  /** Nothing that happens now is part of a span, or says what the page does when idle. */
+  draining = false;
   readonly #tools: () => readonly Tool[];
   #polls = new Polls();
   #spansBegun = 0;
@@ -89,6 +114,7 @@ export class Timeline {
     this.#lastBegunAt = span.startedAt;
     this.spans.add(span);
     this.#spansBegun++;
+    this.begun.emit(span);
     return span;
   }
 
@@ -100,12 +126,13 @@ export class Timeline {
   forget(): void {
     this.#polls = new Polls();
     this.#spansBegun = 0;
+    this.draining = false;
   }
 
   /** Effects with the same `key` are repeats of each other. `message` holds the values that may differ among them. */
   add(effect: Effect, cause: Cause = { calls: [] }, key?: string, message?: Omit<Message, 'method'>): ObservedEffect {
-    const sighting: ObservedEffect = { effect, at: performance.now(), cause };
-    const open = [...this.spans];
+    const sighting: ObservedEffect = { effect, at: performance.now(), epoch: Date.now(), cause, message, spans: [] };
+    const open = this.draining ? [] : [...this.spans];
     if ('class' in effect && effect.class === 'ignored') {
       for (const { ignored } of open) if (ignored.length < LIMITS.effectsPerCall) ignored.push(sighting);
       return sighting;
@@ -125,7 +152,7 @@ export class Timeline {
       sighting.turn = turn;
       this.#polls.note(turn);
       const isIdle = !open.length || (timer && open.every(({ waiting }) => waiting));
-      if (isIdle) this.#polls.noteIdle(turn, this.#spansBegun, timer?.repeats === true);
+      if (isIdle && !this.draining) this.#polls.noteIdle(turn, this.#spansBegun, timer?.repeats === true);
     }
     this.seen.emit(sighting);
     return sighting;
@@ -143,6 +170,7 @@ export class Timeline {
     const stored = new Map<string, Effect>();
     const counted: Turn[] = [];
     for (const sighting of span.sightings) {
+      if (this.isEarlierCalls(sighting, span)) continue;
       const { effect, turn } = sighting;
       const changed = this.#changedBy(span, sighting);
       const isOwn = turn && changed.length ? !this.#restates(turn, counted) : !this.#isPolling(sighting, span);
@@ -154,12 +182,25 @@ export class Timeline {
         stored.set(change, carryStoredValues(effect, first));
         continue;
       }
-      if (isOwn) effects.push(stamped(sighting, changed));
-      else background.push(stamped(sighting));
+      const copy = stamped(sighting, isOwn ? changed : []);
+      (isOwn ? effects : background).push(copy);
+      if (isOwn && !span.result) span.counted.set(sighting, copy);
     }
     const change = catalogChange(span.toolsBefore, span.toolsAfter ?? this.#tools());
     if (change) effects.push({ kind: 'catalog', atMs: Math.round(performance.now() - span.startedAt), ...change });
     return { effects, background: background.sort((a, b) => a.atMs - b.atMs) };
+  }
+
+  /** A write from a timeout that an earlier call set. A loop of timeouts is not one: it may serve later calls too. */
+  isEarlierCalls(sighting: ObservedEffect, span: Span): boolean {
+    const { calls, timer } = sighting.cause;
+    if (!isWrite(sighting) || !calls.length || calls.includes(span.tag ?? '') || !timer || timer.repeats) return false;
+    const isOneTimeout = timer.bornAt < span.epoch && sighting.epoch < timer.bornAt + 2 * timer.delay;
+    return isOneTimeout && !(sighting.turn && carriesInput(span, sighting.turn.values));
+  }
+
+  isPoll({ turn }: ObservedEffect): boolean {
+    return turn !== undefined && this.#polls.isPoll(turn);
   }
 
   /** Lets a quick poll send what the previous call changed, so that the next call is not blamed for it. */
@@ -223,6 +264,6 @@ export class Timeline {
       effect.kind === 'request' && effect.write && (effect.held || effect.failure || (effect.status ?? 0) >= 500);
     if (failed && !before && cause.timer?.repeats && cause.timer.bornAt + 2 * cause.timer.delay < span.epoch)
       return false;
-    return !stringsIn(span.input).some((text) => holds(turn, text) && !holds(before, text));
+    return !carriesInput(span, turn.values, before?.values);
   }
 }

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { originOf } from '../../model/routes.ts';
-import type { Classifier } from '../../semantics/request-class.ts';
+import { type Classifier, isCertainRead, isSafeMethod } from '../../semantics/request-class.ts';
 import type { EventOf, Session } from '../cdp/connection.ts';
 import { bodyOf, type Exchange, lowerCased, type Network } from '../effects/network.ts';
 import type {
@@ -11,10 +11,20 @@ import type {
   RequestFate,
   RequestFilter,
 } from '../types.ts';
+import { Backstop, type Gate, OUTLIVING } from './backstop.ts';
+import type { Host } from './parts.ts';
 import type { Target } from './target.ts';
 
 type Paused = EventOf<'Fetch.requestPaused'>;
 type Responder = Exclude<RequestFate, string>;
+
+/** `fake` blocks a request and answers it with a success, so that a drained page goes on and does not retry. */
+type Fate = RequestFate | 'fake';
+
+const keyOf = ({ networkId, request }: Paused): string => `${networkId} ${request.method} ${request.url}`;
+/** How long a closed tab's last requests may take to reach the browser. */
+const CLOSED_MS = 10_000;
+const MAX_FATES = 1_000;
 
 const entriesOf = (headers: Record<string, string>): Protocol.Fetch.HeaderEntry[] =>
   Object.entries(headers).map(([name, value]) => ({ name, value }));
@@ -23,31 +33,45 @@ const pauseAt = (session: Session, urlPattern: string): Promise<unknown> =>
   session.attempt('Fetch.enable', { patterns: [{ urlPattern }] });
 
 /** Pauses requests, to add the site's headers and to let interceptors decide. It is off while nobody needs it. */
-export class Interception {
+export class Interception implements Gate {
   /** Every document is an empty page, which lets us enter an origin without its server knowing. */
   blank = false;
   readonly #options: PageOptions;
   readonly #network: Network;
   readonly #classify: Classifier;
+  readonly #host: Host;
   readonly #sessions = new Set<Session>();
+  /** Every frame and worker that the tab has had, with the target that it ran in. */
+  readonly #senders = new Map<string, Target>();
+  /** What was decided for the requests that may still reach the backstop. */
+  readonly #fates = new Map<string, Promise<Fate>>();
+  readonly #leaveBackstop: () => void;
+  #sealed = false;
   readonly #responders = new Map<string, { respond: Responder; exchange: Exchange | undefined }>();
   #interceptors: Interceptor[] = [];
   #isBlocked: RequestFilter | undefined;
   #pausesAll = false;
 
-  constructor(options: PageOptions, network: Network, classify: Classifier) {
+  constructor(host: Host, options: PageOptions, network: Network, classify: Classifier) {
+    const backstop = Backstop.of(host.root);
+    this.#leaveBackstop = backstop.add(this);
+    // In a browser that we share, it would pause other people's requests too, so there it waits for a block.
+    if (host.process && options.settle !== 'own') void backstop.enable(OUTLIVING);
+    this.#host = host;
     this.#options = options;
     this.#network = network;
     this.#classify = classify;
   }
 
   get active(): boolean {
-    return this.#interceptors.length > 0 || this.#isBlocked !== undefined;
+    return this.#interceptors.length > 0 || this.#isBlocked !== undefined || this.#sealed;
   }
 
   async watch(target: Target): Promise<void> {
     const { session } = target;
     this.#sessions.add(session);
+    this.#senders.set(target.id, target);
+    session.on('Page.frameAttached', ({ frameId }) => this.#senders.set(frameId, target));
     session.ended.on(() => this.#sessions.delete(session));
     session.on('Fetch.requestPaused', (paused) => {
       const answered = paused.responseStatusCode !== undefined || paused.responseErrorReason !== undefined;
@@ -71,13 +95,40 @@ export class Interception {
     };
   }
 
-  hold(filter: RequestFilter): Promise<void> {
+  async hold(filter: RequestFilter): Promise<void> {
     this.#isBlocked = filter;
+    this.#host.process?.dieWithUs();
+    await Promise.all([this.pauseAll(), Backstop.of(this.#host.root).enable([...OUTLIVING, 'Document'])]);
+  }
+
+  /** Blocks every write and every navigation, until `clear`. */
+  seal(): Promise<void> {
+    this.#sealed = true;
+    this.#host.process?.dieWithUs();
     return this.pauseAll();
   }
 
   clear(): void {
     this.#interceptors = [];
+    this.#sealed = false;
+  }
+
+  close(): void {
+    if (this.active) setTimeout(this.#leaveBackstop, CLOSED_MS).unref();
+    else this.#leaveBackstop();
+  }
+
+  owns(paused: Paused): boolean {
+    return this.#senders.has(paused.frameId) || this.#fates.has(keyOf(paused));
+  }
+
+  async decide(paused: Paused, root: Session): Promise<void> {
+    const target = this.#senders.get(paused.frameId) ?? ([...this.#senders.values()][0] as Target);
+    const decided = this.#fates.get(keyOf(paused));
+    this.#fates.delete(keyOf(paused));
+    if (await this.#stop(paused, await (decided ?? this.#fateOf(paused)), target, root)) return;
+    void root.attempt('Fetch.continueRequest', { requestId: paused.requestId });
+    if (!isSafeMethod(paused.request.method)) await this.#network.noteSent(paused, target);
   }
 
   /** It then stays on: turning it off would let go of the requests that are paused. */
@@ -87,7 +138,7 @@ export class Interception {
     await Promise.all([...this.#sessions].map((session) => pauseAt(session, '*')));
   }
 
-  async #fateOf({ request, resourceType }: Paused): Promise<RequestFate> {
+  async #fateOf({ request, resourceType }: Paused): Promise<Fate> {
     const { method, url } = request;
     if (!this.active || !/^https?:/.test(url)) return 'send';
     const body = bodyOf(request);
@@ -100,6 +151,7 @@ export class Interception {
       navigation: resourceType === 'Document',
       ...this.#classify({ method, url, headers, body: body?.toString(), beacon: resourceType === 'Ping' }),
     };
+    if (this.#sealed && (outgoing.navigation || !isCertainRead(outgoing))) return 'fake';
     if (await this.#isBlocked?.(outgoing)) return 'hold';
     for (const interceptor of this.#interceptors) {
       const fate = await interceptor(outgoing);
@@ -116,15 +168,15 @@ export class Interception {
       await session.attempt('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' });
       return;
     }
-    const fate = await this.#fateOf(paused);
-    const exchange = fate === 'send' ? undefined : this.#network.exchangeFor(paused, target);
-    if (fate === 'hold' || fate === 'drop') {
-      if (exchange && fate === 'hold') exchange.effect.held = true;
-      const errorReason = fate === 'hold' ? 'BlockedByClient' : 'ConnectionReset';
-      await this.#fail(session, requestId, errorReason, exchange);
-      return;
+    const deciding = this.#fateOf(paused);
+    if ([...OUTLIVING, 'Document'].includes(paused.resourceType)) this.#fates.set(keyOf(paused), deciding);
+    const [oldest = ''] = this.#fates.keys();
+    if (this.#fates.size > MAX_FATES) this.#fates.delete(oldest);
+    const fate = await deciding;
+    if (await this.#stop(paused, fate, target, session)) return;
+    if (typeof fate === 'function') {
+      this.#responders.set(requestId, { respond: fate, exchange: this.#network.exchangeFor(paused, target) });
     }
-    if (fate !== 'send') this.#responders.set(requestId, { respond: fate, exchange });
     const { origin, headers = {} } = this.#options;
     // Added to this hop alone, so that a redirect cannot carry them to another origin.
     const extra = Object.keys(headers).length > 0 && originOf(request.url) === origin;
@@ -135,6 +187,28 @@ export class Interception {
         ? entriesOf({ ...headers, ...lowerCased(Object.entries(request.headers)), ...this.#forced() })
         : undefined,
     });
+  }
+
+  /** Keeps a request in the browser if that is its fate. */
+  async #stop(paused: Paused, fate: Fate, target: Target, session: Session): Promise<boolean> {
+    if (fate === 'send' || typeof fate === 'function') return false;
+    const { requestId, request, resourceType } = paused;
+    const exchange = this.#network.exchangeFor(paused, target);
+    if (exchange && fate !== 'drop') exchange.effect.held = true;
+    if (fate !== 'fake') {
+      await this.#fail(session, requestId, fate === 'hold' ? 'BlockedByClient' : 'ConnectionReset', exchange);
+      return true;
+    }
+    const responseHeaders = entriesOf({
+      'content-type': 'application/json',
+      'access-control-allow-origin': lowerCased(Object.entries(request.headers)).origin ?? '*',
+      'access-control-allow-credentials': 'true',
+    });
+    // A 204 leaves the document where it is.
+    const answer = resourceType === 'Document' ? { responseCode: 204 } : { responseCode: 200, body: btoa('{}') };
+    await session.attempt('Fetch.fulfillRequest', { requestId, responseHeaders, ...answer });
+    if (exchange) this.#network.giveUp(exchange);
+    return true;
   }
 
   /** All of the site's headers, except that a page's own Authorization outranks ours. */

@@ -3,11 +3,13 @@ import { type Classifier, classifyRequest } from '../../semantics/request-class.
 import { Signal } from '../../util/async.ts';
 import type { ProofError } from '../../util/errors.ts';
 import type { Session } from '../cdp/connection.ts';
+import { LateWrites } from '../effects/late-writes.ts';
 import { Network } from '../effects/network.ts';
 import { PageEffects } from '../effects/page-effects.ts';
 import { Settler } from '../effects/settle.ts';
 import { Timeline } from '../effects/timeline.ts';
 import { Probes } from '../probe/probes.ts';
+import type { BrowserProcess } from '../process/spawn.ts';
 import type { PageEvent, PageOptions } from '../types.ts';
 import { Catalog } from './catalog.ts';
 import { Diagnostics } from './diagnostics.ts';
@@ -24,6 +26,8 @@ export interface Host {
   info: BrowserInfo;
   /** The extra launch arguments. */
   args: string[];
+  /** Set if we launched the browser. */
+  process?: BrowserProcess;
 }
 
 /** The watchers of one tab, wired together. */
@@ -37,12 +41,13 @@ export class Parts {
   readonly timeline: Timeline = new Timeline(() => this.catalog.tools());
   readonly dialogs: Dialogs = new Dialogs(this.timeline);
   readonly diagnostics: Diagnostics = new Diagnostics(this.frames, this.probes, this.catalog, this.timeline);
+  readonly lateWrites: LateWrites = new LateWrites(this.timeline, this.frames, this.probes);
   readonly network: Network;
   readonly interception: Interception;
   readonly settler: Settler;
   /** Why the tab can no longer be used. */
   gone: ProofError | undefined;
-  readonly #happenings: PageEffects;
+  readonly #effects: PageEffects;
 
   constructor(host: Host, options: PageOptions) {
     this.host = host;
@@ -51,10 +56,11 @@ export class Parts {
     const classify: Classifier = (request) =>
       classifyRequest(request, options.routes, [options.origin, frames.top.origin]);
     this.network = new Network(timeline, classify);
-    this.interception = new Interception(options, this.network, classify);
+    this.interception = new Interception(host, options, this.network, classify);
     this.settler = new Settler(frames, probes, this.network, timeline);
-    this.#happenings = new PageEffects(timeline, frames, probes, classify);
+    this.#effects = new PageEffects(timeline, frames, probes, classify);
     if (options.redactor) watchPageSecrets(options.redactor, probes);
+    this.events.on(({ type }) => type === 'closed' && this.interception.close());
     frames.events.on((event) => {
       if (event.type === 'navigated') this.network.dropDocument(event.frame.id, event.frame.loaderId);
       if (event.type === 'removed') this.network.dropDocument(event.frame.id, 'none');
@@ -83,7 +89,8 @@ export class Parts {
   /** Every command is on its way when this returns, so the target can be told to run right after. */
   watch(target: Target): Promise<unknown> {
     const { session, inPage } = target;
-    this.#happenings.watch(target);
+    this.#effects.watch(target);
+    if (target.kind === 'frame' || target.kind === 'popup') session.ended.on(() => this.settler.noteLeaving());
     this.dialogs.watch(target);
     if (this.options.redactor) watchHeaders(this.options.redactor, target);
     return Promise.all([

@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Page as PlaywrightPage } from 'playwright-core';
 import type { StorageState } from '../../config/storage-state.ts';
+import type { Write } from '../../model/calls.ts';
 import { catalogChange } from '../../model/catalog.ts';
 import type { CallRecord, Diagnostic, Effect, Tool } from '../../model/records.ts';
 import { deferred, ignore, type Signal, TIMED_OUT, taskQueue, within } from '../../util/async.ts';
@@ -9,6 +10,7 @@ import type { Json, JsonObject } from '../../util/json.ts';
 import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import { Calls } from '../calls/calls.ts';
 import type { Session } from '../cdp/connection.ts';
+import { drainPage } from '../effects/drain.ts';
 import { thrownText } from '../effects/stack.ts';
 import type * as api from '../types.ts';
 import type { Support } from './diagnostics.ts';
@@ -23,6 +25,8 @@ import { hasDocuments, type Target } from './target.ts';
 export function browserGone(): ProofError {
   return environmentError('browser_crashed', 'The browser crashed or was closed. Run it again.');
 }
+
+const NOT_DRAINED = 'A script kept the page busy, so writes that it had left for later were not tested.';
 
 const KINDS: Record<string, Target['kind']> = {
   iframe: 'frame',
@@ -43,6 +47,7 @@ export class Tab implements api.Page {
   #page: Target | undefined;
   #published: Tool[] = [];
   #playwright: Promise<PlaywrightPage> | undefined;
+  #drained: Promise<Write[]> | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(host: Host, options: api.PageOptions, parts: Parts = new Parts(host, options)) {
@@ -195,7 +200,19 @@ export class Tab implements api.Page {
     }
     if (settle === 'all') await timeline.resolveDoubts(span);
     this.#parts.assertAlive();
-    return timeline.effectsOf(span).effects;
+    span.result = timeline.effectsOf(span);
+    return span.result.effects;
+  }
+
+  drain(): Promise<Write[]> {
+    this.#drained ??= this.#drain();
+    return this.#drained;
+  }
+
+  async sampleWrites(skipMs: number): Promise<api.WriteSample[]> {
+    await this.#parts.settler.afterArrival(DEFAULTS.lateWriteMs, 'no-loop');
+    await drainPage(this.#parts, Date.now(), skipMs);
+    return this.#parts.lateWrites.samples();
   }
 
   intercept(interceptor: api.Interceptor): Promise<() => void> {
@@ -258,10 +275,12 @@ export class Tab implements api.Page {
       dialogs.clear();
       await restoreState(this.#parts);
       timeline.forget();
+      this.#parts.lateWrites.forget();
+      this.#drained = undefined;
     });
   }
 
-  /** While requests are being held, a page must not write from its unload handlers, when nothing can stop it. */
+  /** While requests are blocked, a page must not write from its unload handlers, when nothing can stop it. */
   async silence(): Promise<void> {
     if (!this.alive || (!this.#parts.interception.active && !this.#parts.probes.holdsSockets)) return;
     const offline = { offline: true, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
@@ -279,6 +298,14 @@ export class Tab implements api.Page {
       await within(5_000, root.attempt('Target.disposeBrowserContext', { browserContextId: contextId }));
     });
     return this.#closing;
+  }
+
+  async #drain(): Promise<Write[]> {
+    const { lateWrites, options } = this.#parts;
+    const { since } = lateWrites;
+    if (since === undefined) return [];
+    if (this.alive && !(await drainPage(this.#parts, since))) lateWrites.warn(NOT_DRAINED);
+    return lateWrites.deliverAll(options.control);
   }
 
   #popups(): Target[] {

@@ -1,7 +1,7 @@
 // The probe runs inside pages and workers, and sees what the protocol does not. It watches and changes nothing,
-// except that it can hold back socket messages. Its functions travel as text, so they import types only.
+// except that it can block socket messages and drain a page. Its functions travel as text, so they import types only.
 
-import type { CallRecord, PageChanges, StorageEffect } from '../../model/records.ts';
+import type { CallRecord, PageChanges, PendingWork, StorageEffect } from '../../model/records.ts';
 import type { StoredEntry } from '../../model/storage-changes.ts';
 import type { JsonObject } from '../../util/json.ts';
 import type { SocketRule } from '../types.ts';
@@ -11,6 +11,42 @@ export interface TimerCause {
   bornAt: number;
   delay: number;
   repeats: boolean;
+}
+
+/** Something that the page has left for later. */
+export interface Pending extends TimerCause {
+  calls: string[];
+  setAt: number;
+  /** On the page's clock, which a drain sets forward. */
+  dueAt: number;
+  /** How many timers of its chain, or turns of its interval, came before. */
+  turns: number;
+  /** How many animation frames in a row led to it. */
+  frames: number;
+  /** How many requests its chain has started. */
+  requests: number;
+  /** How often a drain has run its chain early. */
+  early?: number;
+  /** An interval set it. */
+  followsTurn: boolean;
+  callback?: unknown;
+  /** Its callback sets it again and again. */
+  loops?: boolean;
+  /** Does the work now, if that can be done. */
+  run?(): void;
+}
+
+/** `turn` runs each of the page's own timers once. Every step also runs what was set from `since` on. */
+export interface DrainStep {
+  action: 'begin' | 'settle' | 'turn' | 'leave' | 'end';
+  since: number;
+  skipMs?: number;
+}
+
+export interface IdleReport {
+  waited: boolean;
+  /** What can still run, with the time at which its chain began. */
+  pending: (PendingWork & { bornAt: number })[];
 }
 
 /** What led to an effect: the calls and the timer on its stack. */
@@ -39,13 +75,17 @@ export type Report =
   /** Comes a task after a call's answer: whose work is still pending in its document. */
   | { type: 'left'; tag: string; work: 'none' | 'others' | 'own' }
   | { type: 'activated' | 'submitted'; name: string }
+  /** A person or a test has used the page. */
+  | { type: 'input' }
+  /** One that the protocol does not show. */
+  | { type: 'request'; method: string; url: string; cause: Cause }
   | { type: 'password'; name: string; value: string }
   | ({ type: 'storage'; cause: Cause; entries: StoredEntry[] } & Pick<StorageEffect, 'area' | 'action' | 'key'>)
   | ({ type: 'document'; calls: string[] } & PageChanges)
   | { type: 'socket'; url: string; data: string; held: boolean; peer: boolean; cause: Cause };
 
-/** `all` timers, those that have not had their `first` turn, or those set since a time. */
-export type TimerChoice = 'all' | 'first' | number;
+/** `all` timers, those before their `first` turns, those of them that are no `loop`, or those set since a time. */
+export type TimerChoice = 'all' | 'first' | 'no-loop' | number;
 
 export interface DocumentFacts {
   registered: boolean;
@@ -66,7 +106,11 @@ export interface DocumentFacts {
 /** What we can ask of a probe. */
 export interface ProbeApi {
   /** Resolves once nothing that is due within `ms` is pending. */
-  idle(ms: number, choice: TimerChoice): Promise<void>;
+  idle(ms: number, choice: TimerChoice): Promise<IdleReport>;
+  /** Whether a drain could make anything happen. */
+  hasLaterWork(): boolean;
+  /** Resolves to whether anything ran. */
+  drain(step: DrainStep): Promise<boolean>;
   holdSockets(rule: SocketRule): void;
   facts(): DocumentFacts;
   /** From now on, reports when a form has been filled. */
@@ -95,7 +139,19 @@ export interface Kit {
   registerForwarded(tool: object, options: object): unknown;
   report(report: Report): void;
   /** Notes something that ends by itself, at the earliest after `delay`; the returned function says when. */
-  begin(delay?: number): () => void;
+  begin(delay?: number, runEarly?: () => void): () => void;
+  pending: Map<unknown, Pending>;
+  /** The types of event that the page listens for. */
+  heard: Set<unknown>;
+  draining?: 'running' | 'ended';
+  /** How far a drain has set the page's clock forward. */
+  skew: number;
+  nativeTimeout(callback: (value?: unknown) => void, ms: number): unknown;
+  nextTask(): Promise<void>;
+  /** Resolves when pending work ends. */
+  nextChange(): Promise<void>;
+  /** Whether writes to this URL are blocked. */
+  isBlocked(url: string): boolean;
   /** The same promise, whose continuation has the present cause. */
   carry(promise: unknown, end?: () => void): unknown;
   /** Notes the pending work that no call has told of. */
@@ -137,6 +193,13 @@ export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): vo
     facts: [],
     registerForwarded: () => {},
     begin: () => () => {},
+    pending: new Map(),
+    heard: new Set(),
+    skew: 0,
+    nativeTimeout: scope.setTimeout ? setTimeout.bind(globalThis) : () => {},
+    nextTask: async () => {},
+    nextChange: async () => {},
+    isBlocked: () => false,
     carry: (promise) => promise,
     lookForWork: () => {},
     leftovers: () => () => {},

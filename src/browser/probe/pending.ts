@@ -1,23 +1,30 @@
-import type { Cause, Kit, TimerCause, TimerChoice } from './kit.ts';
-
-interface Pending extends TimerCause {
-  dueAt: number;
-  /** How many timers of its chain, or turns of its interval, came before. */
-  turns: number;
-}
+import type { Cause, IdleReport, Kit, Pending, TimerChoice } from './kit.ts';
 
 /** Knows what the page has left for later, so that we wait for a late write only when one can come. */
 export function watchPending(kit: Kit): void {
   const { now } = Date;
   const later = setTimeout.bind(globalThis);
   const cancelLater = clearTimeout.bind(globalThis);
-  const pending = new Map<unknown, Pending>();
+  const { pending } = kit;
   const sleepers = new Set<() => void>();
 
   const add = (key: unknown, delay: number, repeats = false): Pending => {
-    const parent = kit.cause.calls.length ? undefined : (kit.cause.timer as Pending | undefined);
-    const turns = parent ? parent.turns + 1 : 0;
-    const entry = { bornAt: parent?.bornAt ?? now(), delay, repeats, dueAt: now() + delay, turns };
+    const { calls } = kit.cause;
+    const setter = kit.cause.timer as Pending | undefined;
+    const parent = calls.length ? undefined : setter;
+    const entry: Pending = {
+      calls,
+      delay,
+      repeats,
+      bornAt: parent?.bornAt ?? now(),
+      setAt: now(),
+      dueAt: now() + kit.skew + delay,
+      turns: parent ? parent.turns + 1 : 0,
+      frames: 0,
+      requests: setter?.requests ?? 0,
+      early: setter?.early,
+      followsTurn: Boolean(setter?.repeats || setter?.followsTurn),
+    };
     pending.set(key, entry);
     return entry;
   };
@@ -28,9 +35,18 @@ export function watchPending(kit: Kit): void {
   const remove = (key: unknown): void => {
     if (pending.delete(key)) wake();
   };
-  kit.begin = (delay = 0): (() => void) => {
+  kit.nextChange = (): Promise<void> => new Promise((resolve) => sleepers.add(resolve));
+  kit.begin = (delay = 0, runEarly?: () => void): (() => void) => {
     const key = {};
-    add(key, delay);
+    const entry = add(key, delay);
+    if (runEarly) {
+      entry.run = (): void => {
+        remove(key);
+        const cause = { calls: entry.calls, timer: entry };
+        marked(cause, runEarly);
+        linger(cause);
+      };
+    }
     return () => remove(key);
   };
 
@@ -53,9 +69,25 @@ export function watchPending(kit: Kit): void {
       linger(cause);
     });
   };
-  kit.wrap(globalThis, 'fetch', (call, args) => kit.carry(marked(kit.cause, () => call(...args))));
-  kit.wrap(kit.prototypeOf('XMLHttpRequest'), 'send', (call, args) => marked(kit.cause, () => call(...args)));
-  kit.wrap(kit.prototypeOf('Navigator'), 'sendBeacon', (call, args) => marked(kit.cause, () => call(...args)));
+  const request = (send: () => unknown): unknown => {
+    const { cause } = kit;
+    if (kit.draining && cause.timer) (cause.timer as Pending).requests++;
+    // A tab that is used again fires the real leave events when its block may be over.
+    if (kit.draining === 'ended') return new Promise(() => {});
+    // An early timer has no async stack to lead back to its call.
+    const [tag] = kit.draining ? cause.calls : [];
+    return marked(cause, tag ? () => kit.within(`__proofCall_${tag}`, cause, send) : send);
+  };
+  // A drain waits for requests, so that it does not run their timeouts early.
+  kit.wrap(globalThis, 'fetch', (call, args) => {
+    const response = request(() => call(...args));
+    return kit.carry(response, kit.draining && kit.begin());
+  });
+  kit.wrap(kit.prototypeOf('XMLHttpRequest'), 'send', (call, args, self) => {
+    if (kit.draining) (self as EventTarget).addEventListener('loadend', kit.begin());
+    return request(() => call(...args));
+  });
+  kit.wrap(kit.prototypeOf('Navigator'), 'sendBeacon', (call, args) => request(() => call(...args)));
 
   const timers = [
     ['setTimeout', 'clearTimeout', 'timer'],
@@ -64,6 +96,7 @@ export function watchPending(kit: Kit): void {
     ['requestIdleCallback', 'cancelIdleCallback', 'idle'],
   ] as const;
   for (const [set, clear, family] of timers) {
+    const cancel = (globalThis[clear] as ((id: unknown) => void) | undefined)?.bind(globalThis);
     kit.wrap(globalThis, set, (call, args) => {
       const [callback, ...rest] = args;
       const delay = family === 'timer' ? Math.max(0, Number(rest[0]) | 0) : 16;
@@ -71,22 +104,30 @@ export function watchPending(kit: Kit): void {
         later(kit.begin(delay), delay);
         return call(...args);
       }
-      const { calls } = kit.cause;
-      const id = call(
-        function (this: unknown, ...given: unknown[]): unknown {
-          const cause = { calls, timer: entry };
-          try {
-            return marked(cause, () => Reflect.apply(callback, this, given));
-          } finally {
-            if (entry.repeats) Object.assign(entry, { dueAt: now() + delay, turns: Number.POSITIVE_INFINITY });
-            else pending.delete(family + id);
-            linger(cause);
-            wake();
-          }
-        },
-        ...rest,
-      );
+      function fire(this: unknown, ...given: unknown[]): unknown {
+        const cause = { calls: entry.calls, timer: entry };
+        try {
+          return marked(cause, () => Reflect.apply(callback as () => unknown, this, given));
+        } finally {
+          const dueAt = now() + kit.skew + delay;
+          if (entry.repeats) Object.assign(entry, { dueAt, turns: Number.POSITIVE_INFINITY });
+          else pending.delete(family + id);
+          linger(cause);
+          wake();
+        }
+      }
+      const id = call(fire, ...rest);
+      const setter = kit.cause.timer as Pending | undefined;
       const entry: Pending = add(family + id, delay, set === 'setInterval');
+      entry.callback = callback;
+      entry.loops = entry.repeats || setter?.callback === callback;
+      if (family !== 'timer') entry.frames = (setter?.frames ?? 0) + 1;
+      else {
+        entry.run = (): void => {
+          if (!entry.repeats) cancel?.(id);
+          fire.apply(globalThis, rest.slice(1));
+        };
+      }
       return id;
     });
     kit.wrap(globalThis, clear, (call, args) => {
@@ -100,6 +141,7 @@ export function watchPending(kit: Kit): void {
   const turns: (() => void)[] = [];
   channel.port1.onmessage = (): void => turns.shift()?.();
   const nextTask = (): Promise<void> => new Promise((resolve) => post(turns.push(resolve)));
+  kit.nextTask = nextTask;
 
   kit.leftovers = (tag: string): (() => void) => {
     const startedAt = now();
@@ -108,21 +150,26 @@ export function watchPending(kit: Kit): void {
         for (const task of kit.afterCall) task();
         kit.lookForWork();
         const due = [...pending.values()].filter(({ dueAt }) => dueAt <= now() + 1_100);
-        const own = due.some(({ bornAt }) => bornAt >= startedAt);
+        const own = [...pending.values()].some(({ bornAt }) => bornAt >= startedAt);
         kit.report({ type: 'left', tag, work: own ? 'own' : due.length ? 'others' : 'none' });
       });
   };
 
-  kit.api.idle = async (ms: number, choice: TimerChoice): Promise<void> => {
+  kit.api.idle = async (ms: number, choice: TimerChoice): Promise<IdleReport> => {
     // The margin keeps a timer of exactly one second inside.
     const horizon = now() + ms + 100;
-    const counts = ({ dueAt, bornAt, turns }: Pending): boolean =>
-      dueAt <= horizon && (choice === 'all' || (choice === 'first' ? turns < 3 : bornAt >= choice));
+    const counts = ({ dueAt, bornAt, turns, loops, delay }: Pending): boolean => {
+      if (dueAt > horizon) return false;
+      if (typeof choice === 'number') return bornAt >= choice;
+      // A timeout of a second or more is the usual way to write a clock or a poll without an interval.
+      return choice === 'all' || (turns < 3 && (choice === 'first' || (!loops && delay < 1_000)));
+    };
     const busy = (): boolean => {
       kit.lookForWork();
       return [...pending.values()].some(counts);
     };
     let over = false;
+    let waited = false;
     // Set last, so that on a busy machine it still fires after every timer that was due.
     const guard = later(() => {
       over = true;
@@ -132,10 +179,20 @@ export function watchPending(kit: Kit): void {
     // A script that we terminated has left its cause behind.
     kit.cause = nothing;
     while (!over && busy()) {
-      await new Promise<void>((resolve) => sleepers.add(resolve));
+      waited = true;
+      await kit.nextChange();
       await nextTask();
     }
     cancelLater(guard);
     for (const task of kit.afterCall) task();
+    const runnable = [...pending.values()].filter(({ run }) => run).slice(-20);
+    return {
+      waited,
+      pending: runnable.map(({ repeats, callback, dueAt, bornAt }) => ({
+        kind: repeats ? 'interval' : callback ? 'timeout' : 'deferred',
+        dueInMs: Math.max(0, dueAt - now()),
+        bornAt,
+      })),
+    };
   };
 }

@@ -3,9 +3,18 @@ import { isObject, tryParseJson } from '../../util/json.ts';
 import type { Session } from '../cdp/connection.ts';
 import { hasDocuments, type Target } from '../page/target.ts';
 import type { SocketRule } from '../types.ts';
+import { watchDeferredRequests } from './deferred-requests.ts';
 import { muteEndlessDialogs } from './dialogs.ts';
 import { watchDocument } from './document.ts';
-import { type DocumentFacts, installProbe, type Report, type TimerChoice } from './kit.ts';
+import { drainOnRequest } from './drain.ts';
+import {
+  type DocumentFacts,
+  type DrainStep,
+  type IdleReport,
+  installProbe,
+  type Report,
+  type TimerChoice,
+} from './kit.ts';
 import { forwardLegacyApi, removeLegacyApi, watchEntryPoints } from './legacy.ts';
 import { watchPending } from './pending.ts';
 import { watchSockets } from './sockets.ts';
@@ -17,13 +26,25 @@ import { watchWaits } from './waits.ts';
 export const PROBE_URL = 'webmcp-proof://probe';
 const BINDING = '__webmcpProof';
 const API = `globalThis[Symbol.for('${BINDING}')]`;
-const PARTS = [muteEndlessDialogs, watchPending, watchWaits, watchSockets, watchStorage, watchDocument, watchTools];
+const PARTS = [
+  muteEndlessDialogs,
+  watchPending,
+  watchWaits,
+  watchSockets,
+  watchDeferredRequests,
+  drainOnRequest,
+  watchStorage,
+  watchDocument,
+  watchTools,
+];
 
 function sourceOf(legacyApi: boolean | undefined): string {
   const legacy = legacyApi === undefined ? [] : [legacyApi ? forwardLegacyApi : removeLegacyApi];
   const parts = [...PARTS, ...legacy, watchEntryPoints];
   return `(${installProbe})('${BINDING}', [${parts.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
 }
+
+const drainScript = (step: DrainStep): string => `${API}?.drain(${JSON.stringify(step)})`;
 
 /** A document's or a worker's own JavaScript world. */
 interface World {
@@ -41,6 +62,7 @@ export class Probes {
   readonly changed: Signal = new Signal();
   readonly #worlds = new Map<Target, Map<number, World>>();
   #socketRule: SocketRule = null;
+  #draining = false;
 
   watch(target: Target, legacyApi?: boolean): Promise<unknown> {
     const { session } = target;
@@ -50,7 +72,9 @@ export class Probes {
     session.on('Runtime.executionContextCreated', ({ context }) => {
       const { isDefault = true, frameId } = (context.auxData ?? {}) as { isDefault?: boolean; frameId?: string };
       if (!isDefault) return;
-      worlds.set(context.id, { session, contextId: context.id, frameId });
+      const world = { session, contextId: context.id, frameId };
+      worlds.set(context.id, world);
+      if (this.#draining) void this.#ask(world, drainScript({ action: 'begin', since: 0 }));
       this.changed.emit();
     });
     session.on('Runtime.executionContextDestroyed', ({ executionContextId }) => worlds.delete(executionContextId));
@@ -74,9 +98,20 @@ export class Probes {
   }
 
   /** Resolves once no probe knows of work that is due within `ms`. */
-  async idle(ms: number, choice: TimerChoice): Promise<void> {
+  async idle(ms: number, choice: TimerChoice): Promise<IdleReport> {
     const expression = `${API}?.idle(${Math.round(ms)}, ${JSON.stringify(choice)})`;
-    await Promise.all(this.#all().map((world) => this.#ask(world, expression)));
+    const reports = (await this.#askAll(expression)) as (IdleReport | undefined)[];
+    return { waited: reports.some((each) => each?.waited), pending: reports.flatMap((each) => each?.pending ?? []) };
+  }
+
+  async hasLaterWork(): Promise<boolean> {
+    return (await this.#askAll(`${API}?.hasLaterWork()`)).includes(true);
+  }
+
+  /** Resolves to whether anything ran. */
+  async drain(step: DrainStep): Promise<boolean> {
+    this.#draining = step.action !== 'end';
+    return (await this.#askAll(drainScript(step))).includes(true);
   }
 
   async facts(): Promise<Map<string, DocumentFacts>> {
@@ -117,6 +152,10 @@ export class Probes {
     return hasDocuments(target)
       ? target.session.attempt('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true })
       : target.session.attempt('Runtime.evaluate', { expression: source });
+  }
+
+  #askAll(expression: string): Promise<unknown[]> {
+    return Promise.all(this.#all().map((world) => this.#ask(world, expression)));
   }
 
   #all(): World[] {

@@ -1,10 +1,12 @@
 import type { SocketPass, SocketRule } from '../types.ts';
 import type { Kit } from './kit.ts';
 
-/** The protocol can neither hold a socket message back nor say what sent it. */
+/** The protocol can neither block a socket message nor say what sent it. */
 export function watchSockets(kit: Kit): void {
   let rule: Required<SocketPass>[] | undefined;
+  let openHosts: RegExp | undefined;
   kit.api.holdSockets = (next: SocketRule): void => {
+    openHosts = next?.exceptHosts ? new RegExp(next.exceptHosts) : undefined;
     const passes = next?.except?.map((pass) => (typeof pass === 'string' ? { url: pass } : pass)) ?? [];
     rule = next ? passes.map((pass) => ({ times: Number.POSITIVE_INFINITY, contains: '', ...pass })) : undefined;
   };
@@ -17,12 +19,19 @@ export function watchSockets(kit: Kit): void {
       return fits && times > 0 && (data ?? '').includes(contains);
     });
   };
+  kit.isBlocked = (url: string): boolean => {
+    if (kit.draining) return true;
+    if (!rule || !openHosts) return rule !== undefined;
+    // A data channel has no host.
+    const host = URL.parse(url, location.href)?.hostname;
+    return Boolean(host) && !openHosts.test(host as string);
+  };
   /** Reports a message, and says whether it may leave. */
   const passes = (url: string, message: unknown, peer: boolean): boolean => {
     const data = typeof message === 'string' ? message.slice(0, 16_384) : '(binary)';
-    const pass = passFor(url, data);
+    const pass = kit.draining ? undefined : passFor(url, data);
     if (pass) pass.times--;
-    const held = rule !== undefined && !pass;
+    const held = !pass && kit.isBlocked(url);
     kit.report({ type: 'socket', url, data, held, peer, cause: kit.cause });
     return !held;
   };
@@ -36,23 +45,18 @@ export function watchSockets(kit: Kit): void {
     return readyState !== 'open' || passes(`rtc:${label}`, args[0], true) ? call(...args) : undefined;
   });
 
-  // What these carry cannot be held once they are open, so while writes are held they do not open.
+  // What these carry cannot be blocked once they are open, so under a block they do not open.
   const scope = globalThis as unknown as Record<string, (new (url: string) => object) | undefined>;
   for (const name of ['WebSocketStream', 'WebTransport']) {
     const Original = scope[name];
     if (!Original) continue;
     scope[name] = new Proxy(Original, {
       construct(target, args: unknown[], subclass): object {
-        if (!rule || passFor(String(args[0]))) return Reflect.construct(target, args, subclass);
+        if (!kit.isBlocked(String(args[0])) || passFor(String(args[0])))
+          return Reflect.construct(target, args, subclass);
         passes(String(args[0]), `(a ${name} connection)`, true);
         throw new TypeError('Failed to fetch');
       },
     });
   }
-  // The browser sends a deferred request once the page has gone, when nothing can stop it.
-  kit.wrap(globalThis, 'fetchLater', (call, args) => {
-    if (!rule) return call(...args);
-    fetch(...(args as [string])).catch(() => {});
-    return { activated: false };
-  });
 }

@@ -3,9 +3,9 @@ import type { Kit } from './kit.ts';
 /** Tells `watchPending` of all but timers and requests that a page can wait for, and write after. */
 export function watchWaits(kit: Kit): void {
   const nothing = (): void => {};
-  // These two are watched already, so one that does nothing keeps us waiting.
-  const { setTimeout: timer, requestAnimationFrame: frame } = globalThis;
-  const allow = (ms: number): unknown => timer(nothing, ms);
+  // It is watched already, so a frame that does nothing keeps us waiting.
+  const { requestAnimationFrame: frame } = globalThis;
+  const allow = (ms: number): unknown => kit.nativeTimeout(kit.begin(ms), ms);
   const until = (work: EventTarget, events: string, delay = 0): void => {
     const end = kit.begin(delay);
     for (const event of events.split(' ')) work.addEventListener(event, end);
@@ -41,14 +41,12 @@ export function watchWaits(kit: Kit): void {
     HTMLImageElement: 'decode',
     OffscreenCanvas: 'convertToBlob',
     ServiceWorkerContainer: 'register getRegistration getRegistrations',
-    Scheduler: 'postTask yield',
+    SyncManager: 'register',
+    Scheduler: 'yield',
   };
   for (const [className, names] of Object.entries(promising)) {
     for (const name of names.split(' ')) {
-      kit.wrap(kit.prototypeOf(className), name, (call, args) => {
-        const delay = name === 'postTask' ? Number((args[1] as { delay?: number } | undefined)?.delay) || 0 : 0;
-        return kit.carry(call(...args), kit.begin(delay));
-      });
+      kit.wrap(kit.prototypeOf(className), name, (call, args) => kit.carry(call(...args), kit.begin()));
     }
   }
 
@@ -81,11 +79,29 @@ export function watchWaits(kit: Kit): void {
   after(kit.prototypeOf('FileReader'), 'readAsText readAsDataURL readAsArrayBuffer', (_, __, reader) =>
     until(reader, 'loadend'),
   );
-  after(globalThis.AbortSignal, 'timeout', (_, [ms]) => allow(Number(ms)));
-  after(globalThis, 'fetchLater', (_, [, init]) => {
-    const { activateAfter } = (init ?? {}) as { activateAfter?: number };
-    if (activateAfter !== undefined) allow(activateAfter + 50);
+  after(globalThis.AbortSignal, 'timeout', (signal: AbortSignal, [ms]) => {
+    signal.addEventListener(
+      'abort',
+      kit.begin(Number(ms), () => signal.dispatchEvent(new Event('abort'))),
+    );
   });
+  kit.wrap(kit.prototypeOf('Scheduler'), 'postTask', (call, [task, ...rest]) => {
+    if (typeof task !== 'function') return call(task, ...rest);
+    let ran: { value: unknown } | undefined;
+    const once = (): unknown => {
+      ran ??= { value: task() };
+      return ran.value;
+    };
+    const scheduled = call(once, ...rest) as Promise<unknown>;
+    return kit.carry(
+      new Promise((resolve, reject) => {
+        const end = kit.begin(Number(Object(rest[0]).delay) || 0, () => resolve(once()));
+        scheduled.then(resolve, reject).finally(end);
+      }),
+    );
+  });
+  // The browser starts the service worker for it.
+  after(kit.prototypeOf('SyncManager'), 'register', (done: Promise<void>) => done.then(() => allow(250), nothing));
   // An observer first reports after the next frame.
   for (const className of ['IntersectionObserver', 'ResizeObserver']) {
     after(kit.prototypeOf(className), 'observe', () => frame(() => frame(nothing)));
@@ -100,7 +116,12 @@ export function watchWaits(kit: Kit): void {
   };
   after(kit.prototypeOf('Element'), 'animate', follow);
   // Nothing is called to start an animation of CSS, so we look for it. Most are decoration, to which nobody listens.
-  const heard = new Set<unknown>();
+  const { heard } = kit;
+  // What a person or a test does can start a write too, which is then no call's.
+  for (const type of ['pointerdown', 'keydown', 'input']) {
+    const isPages = (): boolean => kit.cause.calls.length > 0 || kit.cause.timer !== undefined;
+    addEventListener(type, () => isPages() || kit.report({ type: 'input' }), true);
+  }
   after(kit.prototypeOf('EventTarget'), 'addEventListener', (_, [type]) => heard.add(type));
   const isHeard = (animation: Animation): boolean => {
     const type = 'transitionProperty' in animation ? 'transitionend' : 'animationend';

@@ -3,10 +3,10 @@ import { mkdtempSync, readlinkSync, rmSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import type { Readable, Writable } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import { deferred, ignore, within } from '../../util/async.ts';
 import { writeError } from '../../util/files.ts';
-import { isRunning, killTree, OWN_GROUP, onExit } from '../../util/processes.ts';
+import { isRunning, killOnExit, killTree, OWN_GROUP, onExit } from '../../util/processes.ts';
 import { pipeTransport, type Transport } from '../cdp/transport.ts';
 import type { BrowserOptions } from '../types.ts';
 import { launchArguments } from './arguments.ts';
@@ -15,6 +15,11 @@ export interface BrowserProcess {
   transport: Transport;
   /** The start and the end of its stderr, once it has exited. A crash names its cause first, then dumps its stack. */
   stderr(): Promise<string>;
+  /**
+   * From now on it is killed if this process is, before it can notice. A browser that loses its pipe sends the
+   * requests that were paused, and runs the leave handlers of its pages.
+   */
+  dieWithUs(): void;
   /** Kills it and removes its profile. */
   stop(): Promise<void>;
 }
@@ -74,13 +79,19 @@ export function spawnBrowser(executable: string, options: BrowserOptions): Brows
     removeProfile(profile);
   });
   removeStaleProfiles().catch(ignore);
+  const pipes = child.stdio.slice(3) as [Duplex, Duplex];
+  let cancelKill: (() => void) | undefined;
 
   return {
-    transport: pipeTransport(child.stdio[3] as Writable, child.stdio[4] as Readable),
+    transport: pipeTransport(...pipes),
+    dieWithUs(): void {
+      if (pipes.every((pipe) => !pipe.destroyed)) cancelKill ??= killOnExit(child, pipes);
+    },
     stderr: () => within(1_000, exited.promise).then(() => output),
     async stop(): Promise<void> {
       // The profile is thrown away, so there is nothing that an orderly shutdown would save.
       killTree(child);
+      cancelKill?.();
       await within(5_000, exited.promise);
       removeProfile(profile);
       unregister();

@@ -59,9 +59,19 @@ export async function runStepsTest(
   };
   const stopNoting = page.events.on((event) => event.type === 'catalog' && note(event.tools));
   const blocking = test.replayed ? ({ writes, blockedWrite: 'stop' } as const) : ({ blockedWrite: 'accept' } as const);
+  const drains = { lastStep: test.teardown?.steps.length ? undefined : test.steps.steps.at(-1) };
   const journey = new Journey(page);
   const afterStep = (): void => journey.list();
-  const runner = new StepRunner(page, { afterStep, scope, baseUrl: url, timeoutMs, waitMs, redactor, ...blocking });
+  const runner = new StepRunner(page, {
+    afterStep,
+    drains,
+    scope,
+    baseUrl: url,
+    timeoutMs,
+    waitMs,
+    redactor,
+    ...blocking,
+  });
   const outcome: TestOutcome = {};
   try {
     const loadFailure = await open(page, test, url);
@@ -88,7 +98,10 @@ export async function runStepsTest(
           : teardownFailure;
       }
     }
-    outcome.failure = failure;
+    // What the drain does to the catalog is not what the test saw.
+    stopNoting();
+    outcome.failure = await runner.judgeLateWrites(failure);
+    if (outcome.failure && !failure && options.screenshot && page.alive) outcome.picture = await screenshotOf(page);
   } finally {
     runner.dispose();
     stopNoting();

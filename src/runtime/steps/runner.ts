@@ -14,6 +14,7 @@ import { type WritePolicy, writeBlocked } from '../write-policy.ts';
 import { effectsOf } from './expectations/effects.ts';
 import { judgeLive, judgeRecorded } from './judge.ts';
 import { kindOf, STEP_KINDS } from './kinds.ts';
+import { countsRequests, judgeAfterDrain, mayWriteLater, needsNoWait } from './late-writes.ts';
 import { followNavigation } from './load.ts';
 import { expectOf, judgesEffects, namesOf, titleOf } from './plan.ts';
 import type { FailedCheck, Observation, StartedCall, StepContext } from './types.ts';
@@ -36,6 +37,8 @@ export interface StepOptions {
    */
   blockedWrite?: 'accept' | 'stop';
   afterStep?(): void;
+  /** The caller ends with `judgeLateWrites`. `lastStep` is the step after which nothing else runs, if there is one. */
+  drains?: { lastStep?: Step };
 }
 
 /** The options for steps that begin on the page at `baseUrl`. */
@@ -105,6 +108,8 @@ export class StepRunner {
   readonly #redactor: Redactor;
   readonly #started = new Map<string, StartedCall>();
   readonly #endChecks: (() => Promise<Failure | undefined>)[] = [];
+  /** The steps that count requests and have passed so far. `undecided` ones have not had their writes judged. */
+  readonly #counting: { traced: TracedStep; locate: Locate; scope: Scope; undecided: boolean }[] = [];
   readonly #disposers: (() => void)[] = [];
 
   constructor(page: Page, options: StepOptions = {}) {
@@ -137,6 +142,22 @@ export class StepRunner {
     return undefined;
   }
 
+  /**
+   * Drains the page, which cannot be used afterwards, and judges each step's writes again. A `failure` of a later step
+   * stands unless it may follow from a write that never came.
+   */
+  async judgeLateWrites(failure?: Failure): Promise<Failure | undefined> {
+    const steps = this.#counting.filter(({ undecided }) => undecided || !failure);
+    if (!steps.length || !this.#page.alive) return failure;
+    await this.#page.drain();
+    for (const { traced, locate, scope } of steps) {
+      const context = { scope, redactor: this.#redactor };
+      const late = await this.#attempt(traced, locate, () => judgeAfterDrain(traced.step, traced.seen, context));
+      if (late) return late;
+    }
+    return failure;
+  }
+
   /** Removes faults and dialog answers, and forgets what `finish` would have judged. */
   dispose(): void {
     this.#endChecks.length = 0;
@@ -150,12 +171,17 @@ export class StepRunner {
     const traced: TracedStep = { step, seen: { subject: title }, result };
     this.trace.push(traced);
     const context = this.#contextFor(traced, locate);
+    let undecided = false;
     const failure = await this.#attempt(traced, locate, async () => {
       const observed = await STEP_KINDS[kindOf(step)].run(step, context);
       const { call, effects, response } = observed;
       traced.seen = context.observation({ subject: call?.toolName ?? title, ...observed });
       Object.assign(result, { call, effects, response: response && { status: response.status, body: response.body } });
       this.scope = context.scope = bindResult(this.scope, step, traced.seen);
+      const { drains } = this.#options;
+      undecided =
+        context.settle === 'deferred' ||
+        (drains !== undefined && mayWriteLater(step, traced.seen, this.scope, step === drains.lastStep));
       const blocked = blockedWriteIn(traced.seen);
       if (blocked && this.#options.blockedWrite === 'stop') {
         const { writes } = expectOf(step);
@@ -163,11 +189,13 @@ export class StepRunner {
         if (failures.length) return failures;
         throw writeBlocked(blocked.kind === 'request' ? blocked.method : 'A message to', blocked.url);
       }
-      const failures = judgeRecorded(expectOf(step), traced.seen, context);
+      const expect = undecided ? { ...expectOf(step), writes: undefined } : expectOf(step);
+      const failures = judgeRecorded(expect, traced.seen, context);
       if (failures.length) return withBlockedHint(failures, traced.seen);
       if (call && call.status !== 'pending') await followNavigation(context);
       return judgeLive(expectOf(step), context);
     });
+    if (!failure && countsRequests(step)) this.#counting.push({ traced, locate, scope: this.scope, undecided });
     result.durationMs = Math.round(performance.now() - startedAt);
     this.#options.afterStep?.();
     return failure;
@@ -197,7 +225,7 @@ export class StepRunner {
 
   #contextFor(traced: TracedStep, locate: Locate): StepContext {
     const { step } = traced;
-    const { timeoutMs, waitMs, blockedWrite } = this.#options;
+    const { timeoutMs, waitMs, blockedWrite, drains } = this.#options;
     const own = step.timeout;
     return {
       page: this.#page,
@@ -210,6 +238,7 @@ export class StepRunner {
       waitMs: own ?? waitMs ?? timeoutMs ?? DEFAULTS.waitMs,
       toolWaitMs: Math.max(own ?? 0, waitMs ?? DEFAULTS.waitMs),
       started: this.#started,
+      settle: step === drains?.lastStep && blockedWrite !== 'stop' && needsNoWait(step) ? 'deferred' : undefined,
       observation: (seen) => (blockedWrite && blockedWriteIn(seen) ? { ...seen, defaultStatus: undefined } : seen),
       act: async (action) => {
         // A click or a key often starts a write, which must have finished before the next step runs.

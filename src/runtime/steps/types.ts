@@ -1,4 +1,4 @@
-import type { Call, HttpResponse, Page } from '../../browser/types.ts';
+import type { Call, HttpResponse, Page, Settle } from '../../browser/types.ts';
 import type { Path } from '../../model/path.ts';
 import type { CallRecord, Effect } from '../../model/records.ts';
 import type { Scope } from '../../model/references.ts';
@@ -57,6 +57,8 @@ export interface StepContext extends JudgeContext {
   waitMs: number;
   /** How long a named tool is awaited. */
   toolWaitMs: number;
+  /** How its call waits for late effects, if not as the page does. */
+  settle?: Settle;
   /** The calls that have a name. */
   started: Map<string, StartedCall>;
   /** An observation as it is to be judged: without a default status where a blocked write excuses the call. */

@@ -1,0 +1,108 @@
+import type { DrainStep, Kit, Pending } from './kit.ts';
+
+/** Makes a page that is about to be thrown away do now what it has left for later. Its writes are blocked by then. */
+export function drainOnRequest(kit: Kit): void {
+  const { now } = Date;
+  const later = kit.nativeTimeout;
+  /** How long work that cannot be run early is awaited. */
+  const WAIT_MS = 1_000;
+  const MAX_FIRINGS = 300;
+  const LEAVE_EVENTS = ['beforeunload', 'visibilitychange', 'pagehide', 'unload', 'freeze', 'blur'];
+  let firings = 0;
+  let left = false;
+
+  // A debounce reads the clock when its timer fires, and some libraries keep Date.now from the start.
+  kit.wrap(Date, 'now', (call) => (call() as number) + kit.skew);
+  const takeOverClock = (): void => {
+    kit.wrap(kit.prototypeOf('Performance'), 'now', (call) => (call() as number) + kit.skew);
+    globalThis.Date = new Proxy(Date, {
+      construct: (target, args, subclass) => Reflect.construct(target, args.length ? args : [Date.now()], subclass),
+    });
+  };
+
+  const fire = (entry: Pending): void => {
+    firings++;
+    entry.early = (entry.early ?? 0) + 1;
+    kit.skew = Math.max(kit.skew, entry.dueAt - now());
+    const mark = entry.calls.length ? `__proofCall_${entry.calls[0]}` : 'early';
+    try {
+      kit.within(mark, { calls: entry.calls }, () => entry.run?.());
+    } catch {
+      // The page's error, which it would have thrown later.
+    }
+  };
+
+  const leave = (): void => {
+    if (left || typeof document === 'undefined') return;
+    left = true;
+    Object.defineProperties(document, { visibilityState: { value: 'hidden' }, hidden: { value: true } });
+    for (const type of LEAVE_EVENTS) {
+      const onDocument = type === 'visibilitychange' || type === 'freeze';
+      const event = type === 'pagehide' ? new PageTransitionEvent(type) : new Event(type, { bubbles: true });
+      (onDocument ? document : globalThis).dispatchEvent(event);
+    }
+  };
+
+  kit.api.hasLaterWork = (): boolean => {
+    kit.lookForWork();
+    const scopes = [globalThis, globalThis.document ?? {}] as Record<string, unknown>[];
+    const isHandled = (type: string): boolean => kit.heard.has(type) || scopes.some((scope) => scope[`on${type}`]);
+    return kit.pending.size > 0 || LEAVE_EVENTS.some(isHandled);
+  };
+
+  kit.api.drain = async ({ action, since, skipMs = 0 }: DrainStep): Promise<boolean> => {
+    if (!kit.draining) takeOverClock();
+    kit.draining = action === 'end' ? 'ended' : 'running';
+    if (action === 'begin' || action === 'end') return false;
+    const deadline = now() + 2 * WAIT_MS;
+    let acted = false;
+
+    const isAwaited = ({ run, setAt, delay, bornAt, frames }: Pending): boolean =>
+      !run &&
+      setAt >= since &&
+      delay <= WAIT_MS &&
+      now() < setAt + delay + WAIT_MS &&
+      frames < (bornAt < since ? 3 : 30);
+    const awaitOtherWork = async (): Promise<void> => {
+      for (;;) {
+        await kit.nextTask();
+        kit.lookForWork();
+        if (now() > deadline || ![...kit.pending.values()].some(isAwaited)) return;
+        acted = true;
+        await Promise.race([kit.nextChange(), new Promise((resolve) => later(resolve, 100))]);
+      }
+    };
+    const timers = (fits: (entry: Pending) => boolean): Pending[] =>
+      [...kit.pending.values()].filter((entry) => entry.run && fits(entry)).sort((a, b) => a.dueAt - b.dueAt);
+    const isNew = ({ bornAt, followsTurn }: Pending): boolean => bornAt >= since || followsTurn;
+    // A countdown gets to its end, while a poll is not repeated for ever.
+    const isLeftBehind = (entry: Pending): boolean =>
+      isNew(entry) && (entry.early ?? 0) < (entry.calls.length ? 60 : 10) && entry.requests < 4;
+    const runLeftBehind = async (): Promise<void> => {
+      for (;;) {
+        await awaitOtherWork();
+        const [next] = timers(isLeftBehind);
+        if (!next || firings >= MAX_FIRINGS) return;
+        acted = true;
+        fire(next);
+      }
+    };
+
+    await runLeftBehind();
+    if (action === 'turn') {
+      kit.skew += skipMs;
+      // A timeout of the page's own that is minutes away is more likely to log out than to save.
+      for (const entry of timers((each) => each.repeats || (!isNew(each) && each.delay <= 60_000))) {
+        if (![...kit.pending.values()].includes(entry)) continue;
+        acted = true;
+        fire(entry);
+        await awaitOtherWork();
+      }
+    } else if (action === 'leave') {
+      acted = true;
+      leave();
+    }
+    if (action !== 'settle') await runLeftBehind();
+    return acted;
+  };
+}
