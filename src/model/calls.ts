@@ -1,7 +1,7 @@
 import { checkError, type ProofError, personError } from '../util/errors.ts';
 import { isObject, type Json, tryParseJson } from '../util/json.ts';
-import { show, truncate } from '../util/text.ts';
-import type { BrowserInfo, CallRecord, Effect, RequestEffect, SocketEffect } from './records.ts';
+import { duration, listOf, show, truncate } from '../util/text.ts';
+import type { BrowserInfo, CallRecord, Effect, PendingWork, RequestEffect, SocketEffect } from './records.ts';
 import { STORAGE_NAMES } from './storage-changes.ts';
 
 /** Takes off an MCP-style wrapper: `structuredContent`, or a single `content` text, parsed if it is JSON. */
@@ -84,6 +84,15 @@ export function describeEffect(effect: Effect): string {
         .map((change) => `${change} ${truncate(effect[change].join(', '), 200)}`)
         .join('; ');
   }
+}
+
+/** Like `a timeout in 3 s, an interval in 20 s`. */
+export function describePending(pending: readonly PendingWork[]): string {
+  const names = { timeout: 'a timeout', interval: 'an interval', deferred: 'a deferred request or task' };
+  return listOf(
+    pending.map(({ kind, dueInMs }) => `${names[kind]} in ${duration(dueInMs)}`),
+    5,
+  );
 }
 
 export function describeBrowser({ name, version, webmcp, legacyApi }: BrowserInfo): string {

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import type { BrowserContextOptions } from '@playwright/test';
-import { adoptPage } from '../browser/attached/adopt.ts';
 import type { Page } from '../browser/types.ts';
 import { readStorageState } from '../config/storage-state.ts';
 import { validate } from '../config/validate.ts';
@@ -13,7 +12,7 @@ import { isObject, type Json } from '../util/json.ts';
 import type { SourceLocation } from '../util/source.ts';
 import { indent, show } from '../util/text.ts';
 import type { DrillOptions } from './types.ts';
-import type { WatchedPage } from './watch.ts';
+import { openBeside, type WatchedPage } from './watch.ts';
 
 export interface DrillRecord {
   plan: DrillPlan;
@@ -91,21 +90,12 @@ export async function runFixtureDrill(
   const args = [...attachment.args, ...(use.ignoreHTTPSErrors ? ['--ignore-certificate-errors'] : [])];
   const newPage = async (otherAccount?: string): Promise<Page> => {
     if (signal.aborted) throw interruptedError();
-    // Playwright Test fills in the rest of the user's `use` options.
-    const fresh = await (context.browser() as NonNullable<ReturnType<typeof context.browser>>).newContext({
-      storageState: otherAccount ?? own,
-    });
-    try {
-      const owned = { ...attachment, page: await fresh.newPage(), ownsContext: true, args };
-      const { page } = await adoptPage(owned, { ...options, origin: originOf(url), headers: headersOf(use, url) });
-      const close = (): void => void page.close();
-      signal.addEventListener('abort', close);
-      page.events.on(({ type }) => type === 'closed' && signal.removeEventListener('abort', close));
-      return page;
-    } catch (error) {
-      await fresh.close();
-      throw error;
-    }
+    const pageOptions = { ...options, origin: originOf(url), headers: headersOf(use, url) };
+    const page = await openBeside({ ...attachment, args }, otherAccount ?? own, pageOptions);
+    const close = (): void => void page.close();
+    signal.addEventListener('abort', close);
+    page.events.on(({ type }) => type === 'closed' && signal.removeEventListener('abort', close));
+    return page;
   };
 
   const record: DrillRecord = { plan: planOf(drill.settings, url), scenarios: [] };

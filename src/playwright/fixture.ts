@@ -76,12 +76,22 @@ export class Fixture {
       await withCallerStack(this.watch.options.redactor, async () => {
         await this.watch.page.catchUp().catch(ignore);
         const unawaited = await Promise.all(this.#started.map((each) => each.unawaitedProblem()));
-        const problem = [...unawaited, ...this.calls.map((each) => each.lateWriteProblem())].find(Boolean);
+        const problem = unawaited.find(Boolean);
         if (problem) throw problem;
       });
     } finally {
       this.#ended.abort();
     }
+  }
+
+  /** Throws if a call writes after an assertion on its writes has passed. The page cannot be used afterwards. */
+  async judgeLateWrites(): Promise<void> {
+    if (this.testInfo.status !== 'passed' || !this.calls.some(({ rechecks }) => rechecks.length)) return;
+    await withCallerStack(this.watch.options.redactor, async () => {
+      await this.watch.page.drain();
+      const problem = this.calls.map((each) => each.lateWriteProblem()).find(Boolean);
+      if (problem) throw problem;
+    });
   }
 
   /** One line of Playwright's report and trace, whose errors point at the test's line. */

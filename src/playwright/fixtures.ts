@@ -73,7 +73,12 @@ export const fixtures: Fixtures<
         watches.set(page, watch);
         return watch;
       });
-      for (const watch of watches.values()) await (await watch.catch(ignore))?.page.close();
+      const watched = await Promise.all([...watches.values()].map((watch) => watch.catch(ignore)));
+      try {
+        for (const watch of watched) await watch?.beforeClose?.();
+      } finally {
+        for (const watch of watched) await watch?.page.close();
+      }
     },
     { box: true },
   ],
@@ -87,6 +92,8 @@ export const fixtures: Fixtures<
   webmcp: async ({ page, _webmcpWatch, _webmcpRecorder }, use, testInfo) => {
     const fixture = new Fixture(await _webmcpWatch(page), testInfo);
     await use(fixture.api());
-    await fixture.finish().finally(() => _webmcpRecorder.add(fixture));
+    // The user's own fixtures may still need the page in their teardown.
+    fixture.watch.beforeClose = () => fixture.judgeLateWrites().finally(() => _webmcpRecorder.add(fixture));
+    await fixture.finish();
   },
 };

@@ -1,6 +1,6 @@
 // Tools and calls as a person reads them in a terminal.
 
-import { describeBrowser, describeEffect, writesOf } from '../model/calls.ts';
+import { describeBrowser, describeEffect, describePending, writesOf } from '../model/calls.ts';
 import type { BrowserInfo, CallRecord, CallStatus, CatalogChange, Diagnostic, Effect, Tool } from '../model/records.ts';
 import { inlineRef } from '../schema/resolve.ts';
 import { outcomeOf } from '../semantics/outcome.ts';
@@ -137,6 +137,7 @@ export function callText(call: CallRecord, style: Style): string {
       call.returned &&
       `The tool returned ${call.returned === 'undefined' ? 'nothing' : 'what JSON cannot hold'}; the browser made this of it.`,
     answered && call.navigated && "The tool led to a new page; its output is that page's JSON-LD.",
+    call.pending && `Still pending, and may write: ${describePending(call.pending)}.`,
     ...(call.warnings ?? []),
   ].flatMap((note) => (note ? `${style.yellow('!')} ${oneLine(note)}` : []));
   const body = [

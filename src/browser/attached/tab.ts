@@ -10,9 +10,9 @@ import type { Session } from '../cdp/connection.ts';
 import { release } from '../cdp/release.ts';
 import type { Span, Timeline } from '../effects/timeline.ts';
 import { Dialogs } from '../page/dialogs.ts';
-import { type Host, Parts } from '../page/parts.ts';
+import { Parts } from '../page/parts.ts';
 import { Tab } from '../page/tab.ts';
-import type { Target } from '../page/target.ts';
+import type { Host, Target } from '../page/target.ts';
 import type { Call, PageOptions } from '../types.ts';
 import type { AttachedPage, Attachment } from './types.ts';
 

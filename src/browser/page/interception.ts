@@ -12,8 +12,7 @@ import type {
   RequestFilter,
 } from '../types.ts';
 import { Backstop, type Gate, OUTLIVING } from './backstop.ts';
-import type { Host } from './parts.ts';
-import type { Target } from './target.ts';
+import type { Host, Target } from './target.ts';
 
 type Paused = EventOf<'Fetch.requestPaused'>;
 type Responder = Exclude<RequestFate, string>;

@@ -1,4 +1,3 @@
-import type { BrowserInfo } from '../../model/records.ts';
 import { type Classifier, classifyRequest } from '../../semantics/request-class.ts';
 import { Signal } from '../../util/async.ts';
 import type { ProofError } from '../../util/errors.ts';
@@ -9,7 +8,6 @@ import { PageEffects } from '../effects/page-effects.ts';
 import { Settler } from '../effects/settle.ts';
 import { Timeline } from '../effects/timeline.ts';
 import { Probes } from '../probe/probes.ts';
-import type { BrowserProcess } from '../process/spawn.ts';
 import type { PageEvent, PageOptions } from '../types.ts';
 import { Catalog } from './catalog.ts';
 import { Diagnostics } from './diagnostics.ts';
@@ -17,18 +15,7 @@ import { Dialogs } from './dialogs.ts';
 import { Frames } from './frames.ts';
 import { Interception } from './interception.ts';
 import { watchHeaders, watchPageSecrets } from './secrets.ts';
-import { hasDocuments, type Target } from './target.ts';
-
-/** The browser context that a tab lives in. */
-export interface Host {
-  root: Session;
-  contextId: string;
-  info: BrowserInfo;
-  /** The extra launch arguments. */
-  args: string[];
-  /** Set if we launched the browser. */
-  process?: BrowserProcess;
-}
+import { type Host, hasDocuments, type Target } from './target.ts';
 
 /** The watchers of one tab, wired together. */
 export class Parts {

@@ -17,10 +17,10 @@ import type { Support } from './diagnostics.ts';
 import type { DialogHandler } from './dialogs.ts';
 import { findTool, listTools } from './lookup.ts';
 import { goto, reload, waitForNavigation } from './navigate.ts';
-import { type Host, Parts } from './parts.ts';
+import { Parts } from './parts.ts';
 import { readTrialTokens, screencast } from './screencast.ts';
 import { clearState, readState, restoreState } from './state.ts';
-import { hasDocuments, type Target } from './target.ts';
+import { type Host, hasDocuments, type Target } from './target.ts';
 
 export function browserGone(): ProofError {
   return environmentError('browser_crashed', 'The browser crashed or was closed. Run it again.');

@@ -68,6 +68,7 @@ export class Attempt {
         await (found < 0 ? this.#read(next, end) : this.#readAndWrite(next, end));
         next = end + 1;
       }
+      await this.#tab.requireNoLateWrite();
       progress.completed();
     } finally {
       await this.#tab?.close();

@@ -135,6 +135,16 @@ export class Guard {
     return record;
   }
 
+  /** For a page that is done with: a sentence for each write that a step left for later, other than its `reads`. */
+  async lateViolations(reads: readonly WriteShape[]): Promise<string[]> {
+    const isRead = (message: Message): boolean =>
+      reads.some((shape) => fitsRoute(shape, message, this.#site) && !otherOperation(shape, message));
+    const late = (await this.#page.drain()).filter((write) => write.held && (write.traced || !this.#isOnLoad(write)));
+    const labels = late.map(messageOfWrite).flatMap((message) => (isRead(message) ? [] : [this.#label(message)]));
+    for (const label of labels) this.#noteBlocked(label);
+    return [...new Set(labels)].slice(0, MAX_VIOLATIONS).map((label) => `${label} was blocked: it came after its step`);
+  }
+
   async #within<T>(window: ActiveAllowance, work: () => Promise<T>): Promise<T> {
     const sockets = [...window.writes, ...window.reads].flatMap((shape) => this.#socketRule(shape, window) ?? []);
     if (sockets.length) await this.#page.holdSockets({ except: sockets });
@@ -185,10 +195,12 @@ export class Guard {
     if (this.held.length < 100 && !this.held.includes(label)) this.held.push(label);
   }
 
+  #isOnLoad(write: Write): boolean {
+    return this.#onLoad.some((shape) => this.#fits(shape, messageOfWrite(write), NOTHING));
+  }
+
   #isBackground(write: Write): boolean {
-    const message = messageOfWrite(write);
-    const isOnLoad = this.#onLoad.some((shape) => this.#fits(shape, message, NOTHING));
-    return !write.changed && (isOnLoad || this.#background.has(write.fingerprint));
+    return !write.changed && (this.#isOnLoad(write) || this.#background.has(write.fingerprint));
   }
 
   #violation({ violations, blockReasons }: ActiveAllowance, label: string): void {

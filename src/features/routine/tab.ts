@@ -5,6 +5,7 @@ import type { CallRecord, Tool } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { catalogWith } from '../../runtime/catalog.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { awaitLateWrite } from '../../runtime/late-writes.ts';
 import { loadPage } from '../../runtime/load.ts';
 import { outcomeProblem } from '../../semantics/outcome.ts';
 import { ignore } from '../../util/async.ts';
@@ -119,6 +120,13 @@ export class Tab {
       throw violationStop('The page', { sent: [], violations: [`${stray} was blocked: its step was not running`] });
   }
 
+  /** Stops the run if a step has left a write for later, which would be lost with the page. It ends the page's use. */
+  async requireNoLateWrite(): Promise<void> {
+    const reads = this.#options.routine.steps.flatMap((step) => ('call' in step && step.reads) || []);
+    const violations = await this.#guard.lateViolations(reads);
+    if (violations.length) throw violationStop('The page', { sent: [], violations });
+  }
+
   /** Calls a tool that `require` has just given. */
   call(
     { name, frameId, kind }: Tool,
@@ -126,7 +134,8 @@ export class Tab {
     shapes: { reads?: WriteShape[]; writes?: WriteShape[] },
     traffic: Traffic,
   ): Promise<CallRecord> {
-    const { headed, cdp } = this.#options.harness.settings.browser;
+    const { timeoutMs, browser } = this.#options.harness.settings;
+    const { headed, cdp } = browser;
     const { reads = [], writes = [] } = shapes;
     const start = (): Promise<Call> => this.page.start(name, input, { frameId, waitMs: 0 });
     return this.#guard.during({ input, reads, writes, isForm: kind === 'form' }, traffic, start, async (call) => {
@@ -135,6 +144,7 @@ export class Tab {
         record = await call.result({ throughUser: true, timeoutMs: PERSON_MS });
       }
       if (record.status === 'awaiting_user') await call.cancel().catch(ignore);
+      else if (writes.length) await awaitLateWrite(this.page, call, timeoutMs);
       return record;
     });
   }
