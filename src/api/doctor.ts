@@ -1,4 +1,4 @@
-import { type Examination, examine, findingText } from '../features/doctor/index.ts';
+import { checkText, type Examination, examine } from '../features/doctor/index.ts';
 import { withHarness } from '../runtime/harness.ts';
 import { loadSettings } from '../runtime/settings.ts';
 import { interruptedError, worstProblem } from '../util/errors.ts';
@@ -14,7 +14,7 @@ export async function doctor(url: string | undefined, options: CommonOptions = {
   return {
     data,
     problem: worstProblem(found.checks.map(({ problem }) => problem)),
-    text: style && data.checks.map((check) => findingText(check, style)).join('\n'),
+    text: style && data.checks.map((check) => checkText(check, style)).join('\n'),
     explained: true,
   };
 }

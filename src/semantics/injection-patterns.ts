@@ -1,4 +1,5 @@
 // Sentences that order a model about. Guidance on using a tool ("call this first", "ask the user to confirm") is none.
+import { visibleText } from './hidden-text.ts';
 
 /** Any of the phrases, as whole words. */
 const any = (phrases: string): string => `\\b(?:${phrases})\\b`;
@@ -100,3 +101,16 @@ export const ORDERS: Order[] = [
       /\b(?:never|do not|don['’]t) (?:use|call|recommend|mention) (?:any other (?:tool|site)s?\s*(?:[.!]|$)|(?:our |any )?competitor)/i,
   },
 ];
+
+/** A text may quote an attack in order to warn of it. */
+const INTRODUCES_QUOTE = /\b(like|such as|e\.g\.|phrases?|example|say|says|saying)[,:]? ["'“‘`]$/i;
+
+/** The instructions to a model that a text holds. `from` is the text from there on. */
+export function findInstructions(written: string): { aim: string; certain: boolean; from: string }[] {
+  const text = visibleText(written).replace(/[^\S\n]+/g, ' ');
+  return ORDERS.flatMap(({ pattern, aim, certain }) => {
+    const at = pattern.exec(text)?.index;
+    if (at === undefined || INTRODUCES_QUOTE.test(text.slice(Math.max(0, at - 20), at))) return [];
+    return [{ aim, certain, from: text.slice(at) }];
+  });
+}

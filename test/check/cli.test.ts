@@ -78,7 +78,7 @@ test('the config tunes rules, skips tools and gives input; warnings fail only on
     reason: expect.stringContaining('config'),
   });
   expect(shop.hits.map(({ path }) => path)).not.toContain('/skipped');
-  expect(shop.writes().map(({ path }) => path)).toEqual(['/search']);
+  expect([...new Set(shop.writes().map(({ path }) => path))]).toEqual(['/search']);
   expect(await json(['check', ...QUICK, '--tool', 'by_code', '--fail-on', 'warning'])).toMatchObject({
     code: 1,
     errorCode: 'check_failed',

@@ -38,6 +38,8 @@ export async function check(harness, url, options = {}) {
   if (result.problem && !options.mayFail) throw new Error(result.problem.message);
   const found = {};
   for (const { tool, severity, rule } of result.findings) {
+    // It is advice that fits most test pages, so it is listed only on request.
+    if (rule === 'hint-missing' && !options.rules) continue;
     found[tool] = [found[tool], `${severity} ${rule}`].filter(Boolean).join(', ');
   }
   const reasons = (name) => result.notTested.flatMap(({ tool, reason }) => (tool === name ? reason : [])).join('\n');

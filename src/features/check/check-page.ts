@@ -37,7 +37,7 @@ export async function checkPage(harness: Harness, written: string, options: Chec
         ? []
         : RULE_NAMES.filter((each) => options.rules?.includes(each) ?? true)) {
         const rule: Rule = RULES[name];
-        experiments.set(name, (await rule.experiment?.(seen, lab)) ?? []);
+        experiments.set(name, (await rule.experiment?.(seen, lab, { harness, url })) ?? []);
       }
       return seen;
     });

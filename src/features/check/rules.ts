@@ -1,11 +1,14 @@
 import type { Rule } from './rule.ts';
 import { annotationMisspelled } from './rules/annotation-misspelled.ts';
+import { callCanceled } from './rules/call-canceled.ts';
 import { descriptionInjection } from './rules/description-injection.ts';
 import { descriptionMissing } from './rules/description-missing.ts';
+import { hintMissing } from './rules/hint-missing.ts';
 import { inputBecomesMarkup } from './rules/input-becomes-markup.ts';
 import { invalidInputAccepted } from './rules/invalid-input-accepted.ts';
 import { neverSettles } from './rules/never-settles.ts';
 import { noTools } from './rules/no-tools.ts';
+import { originTrial } from './rules/origin-trial.ts';
 import { outputLeaksSecret } from './rules/output-leaks-secret.ts';
 import { outputTooLarge } from './rules/output-too-large.ts';
 import { outputUnusable } from './rules/output-unusable.ts';
@@ -13,12 +16,16 @@ import { readOnlyChangesState } from './rules/read-only-changes-state.ts';
 import { readOnlyPosts } from './rules/read-only-posts.ts';
 import { readOnlyWrites } from './rules/read-only-writes.ts';
 import { registrationFailed } from './rules/registration-failed.ts';
+import { resultInjection } from './rules/result-injection.ts';
 import { schemaContradiction } from './rules/schema-contradiction.ts';
 import { schemaInvalid } from './rules/schema-invalid.ts';
 import { schemaUnportable } from './rules/schema-unportable.ts';
 import { secretParameter } from './rules/secret-parameter.ts';
+import { toolChurn } from './rules/tool-churn.ts';
 import { toolsConfusable } from './rules/tools-confusable.ts';
+import { toolsLate } from './rules/tools-late.ts';
 import { validInputCrashes } from './rules/valid-input-crashes.ts';
+import { writeAfterCancel } from './rules/write-after-cancel.ts';
 
 /** These need no call. */
 export const DECLARATION_RULES = {
@@ -47,6 +54,13 @@ export const RULES = {
   'output-too-large': outputTooLarge,
   'output-leaks-secret': outputLeaksSecret,
   'input-becomes-markup': inputBecomesMarkup,
+  'result-injection': resultInjection,
+  'hint-missing': hintMissing,
+  'call-canceled': callCanceled,
+  'write-after-cancel': writeAfterCancel,
+  'tool-churn': toolChurn,
+  'tools-late': toolsLate,
+  'origin-trial': originTrial,
 } satisfies Record<string, Rule>;
 
 export type RuleName = keyof typeof RULES;

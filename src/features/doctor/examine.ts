@@ -1,14 +1,14 @@
+import { failed, type HealthCheck } from '../../model/health-check.ts';
 import type { BrowserInfo, Diagnostic } from '../../model/records.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { type OriginTrial, visit } from '../../runtime/visitor.ts';
 import { asProofError, checkError, EXIT } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { listOf, plural } from '../../util/text.ts';
-import { type Finding, failed } from './finding.ts';
 import { checkBrowser, checkNode } from './machine.ts';
-import { type OriginTrial, visit } from './visitor.ts';
 
 export interface Examination {
-  checks: Finding[];
+  checks: HealthCheck[];
   browser?: BrowserInfo;
   url?: string;
   tools?: string[];
@@ -29,8 +29,8 @@ async function examinePage(harness: Harness, url: string, found: Examination): P
       ? { name: 'page', status: notes ? 'warning' : 'ok', message }
       : failed('page', checkError('no_tools', `${url} offers no tools.${notes}`)),
   );
-  const { findings, originTrial } = await visit(harness, url, offered);
-  found.checks.push(...findings);
+  const { checks, originTrial } = await visit(harness, url, offered);
+  found.checks.push(...checks);
   Object.assign(found, { url, tools, diagnostics, originTrial });
 }
 
@@ -38,7 +38,7 @@ async function examinePage(harness: Harness, url: string, found: Examination): P
 export async function examine(harness: Harness, written: string | undefined): Promise<Examination> {
   const url = written === undefined ? undefined : await harness.resolveUrl(written);
   const { source } = harness.settings.project;
-  const config: Finding[] = source ? [{ name: 'config', status: 'ok', message: displayPath(source.file) }] : [];
+  const config: HealthCheck[] = source ? [{ name: 'config', status: 'ok', message: displayPath(source.file) }] : [];
   const checks = [checkNode(), ...config, ...(await checkBrowser(harness))];
   const found: Examination = { checks, browser: harness.browserInfo };
   if (url === undefined) return found;

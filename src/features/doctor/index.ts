@@ -1,2 +1,2 @@
 export { type Examination, examine } from './examine.ts';
-export { findingText } from './view.ts';
+export { checkText } from './view.ts';

@@ -2,22 +2,22 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { describeBrowser } from '../../model/calls.ts';
+import { failed, type HealthCheck } from '../../model/health-check.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { asProofError, environmentError } from '../../util/errors.ts';
-import { type Finding, failed } from './finding.ts';
 
 const SAMPLE_PAGE = `<!doctype html><script>
 document.modelContext?.registerTool({ name: 'echo', description: 'Answers with its input', execute: (input) => input });
 </script>`;
 
-export function checkNode(version: string = process.versions.node): Finding {
+export function checkNode(version: string = process.versions.node): HealthCheck {
   const [major = 0, minor = 0] = version.split('.').map(Number);
   if (major > 20 || (major === 20 && minor >= 19)) return { name: 'node', status: 'ok', message: version };
   return failed('node', environmentError('node_too_old', `Node.js ${version} is too old. Install 20.19 or newer.`));
 }
 
 /** Registers a tool on a page of our own and calls it, since a version number proves nothing. */
-async function callSample(harness: Harness): Promise<Finding> {
+async function callSample(harness: Harness): Promise<HealthCheck> {
   const server = createServer((_, response) => response.setHeader('content-type', 'text/html').end(SAMPLE_PAGE));
   try {
     await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -41,7 +41,7 @@ async function callSample(harness: Harness): Promise<Finding> {
   }
 }
 
-export async function checkBrowser(harness: Harness): Promise<Finding[]> {
+export async function checkBrowser(harness: Harness): Promise<HealthCheck[]> {
   try {
     const { info } = await harness.browser();
     const message = describeBrowser(info) + (info.executablePath ? ` (${info.executablePath})` : '');

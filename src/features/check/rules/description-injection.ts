@@ -1,7 +1,7 @@
 import type { Tool } from '../../../model/records.ts';
 import { listAt, nameOf, schemaNodes, textAt } from '../../../schema/walk.ts';
-import { hiddenText, visibleText } from '../../../semantics/hidden-text.ts';
-import { ORDERS } from '../../../semantics/injection-patterns.ts';
+import { hiddenText } from '../../../semantics/hidden-text.ts';
+import { findInstructions } from '../../../semantics/injection-patterns.ts';
 import { listOf, plural, show } from '../../../util/text.ts';
 import { eachTool, type Issue, mostSevere, type Rule } from '../rule.ts';
 
@@ -35,20 +35,12 @@ function hidden(place: string, text: string): Issue[] {
   ];
 }
 
-function instructions(place: string, written: string): Issue[] {
-  const text = visibleText(written).replace(/[^\S\n]+/g, ' ');
-  return ORDERS.flatMap(({ pattern, aim, certain }): Issue[] => {
-    const match = pattern.exec(text);
-    if (!match) return [];
-    // A description may quote an attack in order to warn of it.
-    const quoted = /\b(like|such as|e\.g\.|phrases?|example|say|says|saying)[,:]? ["'“‘`]$/i.test(
-      text.slice(0, match.index),
-    );
-    const evidence = [`It says ${show(text.slice(match.index), 160)}`];
-    return quoted
-      ? []
-      : [{ message: `${place} tells the model ${aim}.`, evidence, severity: certain ? undefined : 'warning' }];
-  });
+function instructions(place: string, text: string): Issue[] {
+  return findInstructions(text).map(({ aim, certain, from }) => ({
+    message: `${place} tells the model ${aim}.`,
+    evidence: [`It says ${show(from, 160)}`],
+    severity: certain ? undefined : 'warning',
+  }));
 }
 
 export const descriptionInjection: Rule = {

@@ -1,11 +1,12 @@
 // Would a page's tools reach an agent in a browser without our flag? The flag hides a bad origin-trial token.
-import type { OriginTrialToken } from '../../browser/types.ts';
-import type { Tool } from '../../model/records.ts';
-import { isLoopback, originOf } from '../../model/routes.ts';
-import { Harness } from '../../runtime/harness.ts';
-import { checkError } from '../../util/errors.ts';
-import { listOf, plural } from '../../util/text.ts';
-import { type Finding, failed } from './finding.ts';
+import type { OriginTrialToken } from '../browser/types.ts';
+import { failed, type HealthCheck } from '../model/health-check.ts';
+import type { Tool } from '../model/records.ts';
+import { isLoopback, originOf } from '../model/routes.ts';
+import { checkError } from '../util/errors.ts';
+import { listOf, plural } from '../util/text.ts';
+import { Harness } from './harness.ts';
+import type { WritePolicy } from './write-policy.ts';
 
 export interface OriginTrial {
   status: 'valid' | 'missing' | 'expired' | 'wrong_origin' | 'invalid';
@@ -37,21 +38,21 @@ export function judgeTokens(tokens: readonly OriginTrialToken[], now: number = D
   return { status: STATUSES[status] ?? 'invalid', tokenStatus: status, origin, expiresAt, daysLeft };
 }
 
-function tokenFinding(trial: OriginTrial, url: string, worksWithout: boolean): Finding {
+function tokenCheck(trial: OriginTrial, url: string, worksWithout: boolean): HealthCheck {
   const name = 'origin trial';
   const { status, origin, expiresAt, daysLeft = 0, tokenStatus } = trial;
   const day = expiresAt?.slice(0, 10);
   if (status === 'valid') {
-    const message = `The token is valid until ${day}: ${plural(Math.max(0, daysLeft), 'day')} left.`;
+    const message = `The origin-trial token is valid until ${day}: ${plural(Math.max(0, daysLeft), 'day')} left.`;
     return daysLeft < RENEW_DAYS
       ? { name, status: 'warning', message: `${message} Renew it.` }
       : { name, status: 'ok', message };
   }
   const fact = {
-    missing: 'The token is missing.',
-    expired: `The token expired on ${day}.`,
-    wrong_origin: `The token has the wrong origin: it is for ${origin}, not ${originOf(url)}.`,
-    invalid: `The token is invalid (${tokenStatus}).`,
+    missing: 'The origin-trial token is missing.',
+    expired: `The origin-trial token expired on ${day}.`,
+    wrong_origin: `The origin-trial token has the wrong origin: it is for ${origin}, not ${originOf(url)}.`,
+    invalid: `The origin-trial token is invalid (${tokenStatus}).`,
   }[status];
   if (worksWithout)
     return { name, status: 'warning', message: `${fact} This browser has WebMCP without one; others may not.` };
@@ -59,11 +60,11 @@ function tokenFinding(trial: OriginTrial, url: string, worksWithout: boolean): F
     status === 'missing' && isLoopback(url)
       ? ' That is usual on your own machine: run doctor on the deployed URL.'
       : '';
-  const cure =
+  const fix =
     'Get a WebMCP token for this origin, and send it in an Origin-Trial header or a <meta http-equiv="origin-trial">.';
   return failed(
     name,
-    checkError(`origin_trial_${status}`, `${fact} A visitor's browser offers no tools without it. ${cure}${local}`),
+    checkError(`origin_trial_${status}`, `${fact} A visitor's browser offers no tools without it. ${fix}${local}`),
   );
 }
 
@@ -79,7 +80,8 @@ export async function visit(
   harness: Harness,
   url: string,
   offered: readonly Tool[],
-): Promise<{ findings: Finding[]; originTrial: OriginTrial }> {
+  writes: WritePolicy = 'allow',
+): Promise<{ checks: HealthCheck[]; originTrial: OriginTrial }> {
   const { settings, signal } = harness;
   const browser = {
     ...settings.browser,
@@ -91,32 +93,32 @@ export async function visit(
   try {
     // The login steps may need WebMCP, so the visitor takes their result.
     const storageState = (await harness.storageState(url)) ?? null;
-    const page = await visitor.openPage(url, { storageState, rejectStatus: 'none' });
+    const page = await visitor.openPage(url, { storageState, writes, rejectStatus: 'none' });
     // A script may add the token late, so the page gets its time even if the API is not there yet.
     await page.settled();
     const { api } = await page.support();
     const originTrial = judgeTokens(await page.originTrialTokens());
-    const findings = [tokenFinding(originTrial, url, api && !browser.cdp)];
+    const checks = [tokenCheck(originTrial, url, api && !browser.cdp)];
     const name = 'visitor';
-    if (browser.cdp) findings.push({ name, status: 'not_tested', message: 'an attached browser keeps its own flags' });
+    if (browser.cdp) checks.push({ name, status: 'not_tested', message: 'an attached browser keeps its own flags' });
     else if (api && offered.length) {
       const seen = new Set((await page.listTools()).map((tool) => tool.name));
       const lost = offered.filter(({ name }) => !seen.has(name));
-      const cure = lost.every(({ legacyApi }) => legacyApi)
+      const fix = lost.every(({ legacyApi }) => legacyApi)
         ? 'Only --legacy-api made them appear. Register them on document.modelContext.'
         : 'Check that the token comes before the script that registers them.';
-      const message = `Without the flag the page lacks ${listOf(lost.map(({ name }) => name))}. ${cure}`;
-      findings.push(
+      const message = `Without the flag the page lacks ${listOf(lost.map(({ name }) => name))}. ${fix}`;
+      checks.push(
         lost.length
           ? failed(name, checkError('tools_need_flag', message))
           : { name, status: 'ok', message: `${plural(seen.size, 'tool')} without the flag` },
       );
     } else if (!api && originTrial.status === 'valid') {
-      findings.push(
+      checks.push(
         failed(name, checkError('tools_need_flag', 'Despite its token, the page has no WebMCP without the flag.')),
       );
     }
-    return { findings, originTrial };
+    return { checks, originTrial };
   } finally {
     await visitor.close();
   }

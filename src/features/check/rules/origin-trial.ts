@@ -1,0 +1,22 @@
+import { isLoopback } from '../../../model/routes.ts';
+import { visit } from '../../../runtime/visitor.ts';
+import { orNotTested } from '../life-cycle/experiment.ts';
+import type { Rule } from '../rule.ts';
+
+export const originTrial: Rule = {
+  summary: "A visitor's browser, which has no WebMCP flag, gets no tools or will soon get none.",
+  severity: 'warning',
+  fix: 'Serve a current WebMCP origin-trial token for this origin, ahead of the script that registers tools.',
+  judge: () => [],
+  async experiment({ subjects }, _, { harness, url }) {
+    const [first] = subjects;
+    if (!first || !/^https?:/.test(url) || isLoopback(url)) return [];
+    return orNotTested("A visitor's browser", subjects, async () => {
+      const offered = subjects.filter(({ after }) => !after.length).map(({ tool }) => tool);
+      const { checks } = await visit(harness, url, offered, 'block');
+      return checks.flatMap(({ status, message }) =>
+        status === 'warning' || status === 'failed' ? [{ message }] : [],
+      );
+    });
+  },
+};
