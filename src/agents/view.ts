@@ -1,5 +1,6 @@
 // Verdicts as the reporters show them.
 import type { AgentBudget, AgentReason, AgentVerdict, Sourced } from '../model/agents.ts';
+import type { ShownAgent } from '../model/section.ts';
 import type { ReportCase, Table } from '../model/view.ts';
 import { checkError, type ProofError } from '../util/errors.ts';
 import { groupBy } from '../util/group.ts';
@@ -78,6 +79,20 @@ export function agentTables(agents: AgentVerdict[]): Table[] {
     };
   });
   return rows.length ? [{ head: ['Agent', 'Verdict', 'Nearest limits', 'Why'], rows }] : [];
+}
+
+export function shownAgents(agents: AgentVerdict[]): ShownAgent[] {
+  return agents.map((agent) => ({
+    title: agent.title,
+    verdict: agent.verdict,
+    look: ({ works: 'passed', degraded: 'error', blocked: 'failed' } as const)[agent.verdict],
+    budgets: budgetsText(agent),
+    reasons: groupedReasons(agent).map((reason) => ({
+      text: reason.text,
+      fix: reason.fix,
+      source: sourceText(reason),
+    })),
+  }));
 }
 
 function summaryOf(agent: AgentVerdict): string {

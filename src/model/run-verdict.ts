@@ -5,7 +5,7 @@ import { displayPath } from '../util/files.ts';
 import { duration, listOf } from '../util/text.ts';
 import type { BrowserInfo } from './records.ts';
 import type { Run } from './run.ts';
-import type { Status } from './section.ts';
+import type { Status, Tally } from './section.ts';
 import type { ReportCase, ViewedRun } from './view.ts';
 
 export interface Strictness {
@@ -15,6 +15,18 @@ export interface Strictness {
 export function countStatuses(cases: readonly { status: Status }[]): Record<Status, number> {
   const counts = { passed: 0, failed: 0, error: 0, skipped: 0 };
   for (const { status } of cases) counts[status]++;
+  return counts;
+}
+
+export function tallyOf({ status, finding }: ReportCase): Tally {
+  if (status !== 'passed' || !finding) return status;
+  return finding.severity === 'info' ? 'info' : 'warning';
+}
+
+/** The counts that a person is shown. */
+export function countTallies(cases: readonly ReportCase[]): Record<Tally, number> {
+  const counts = { passed: 0, failed: 0, error: 0, skipped: 0, warning: 0, info: 0 };
+  for (const each of cases) counts[tallyOf(each)]++;
   return counts;
 }
 

@@ -5,6 +5,9 @@ import type { Failure, StepResult } from './step-result.ts';
 
 export type Status = 'passed' | 'failed' | 'error' | 'skipped';
 
+/** What a result is counted as. A finding that fails nothing is no pass. */
+export type Tally = Status | 'warning' | 'info';
+
 export interface ShownEffect {
   label: string;
   look?: Status;
@@ -94,9 +97,36 @@ export interface TextBody {
   text: string;
 }
 
+export interface FindingBody {
+  kind: 'finding';
+  severity: 'error' | 'warning' | 'info';
+  /** The script, line and column, where they are known. */
+  source?: string;
+  page: string;
+  evidence: string[];
+  fix: string;
+  repeat: string;
+}
+
+export interface SiteMapTable {
+  pages: string[];
+  /** `on` has the indexes of the pages that offer the tool. */
+  tools: { name: string; coverage?: string; look: Status; reason?: string; on: number[] }[];
+}
+
+export interface ShownAgent {
+  title: string;
+  verdict: string;
+  look: Status;
+  budgets: string;
+  reasons: { text: string; fix: string; source: string }[];
+}
+
 export interface Item {
   name: string;
   status: Status;
+  /** `status` by default. */
+  tally?: Tally;
   /** Its file and line, its model or its command. */
   place?: string;
   durationMs?: number;
@@ -104,21 +134,26 @@ export interface Item {
   /** What to call its status, where the usual word would mislead. */
   label?: string;
   look?: Status;
-  body?: TestBody | ScenarioBody | EvalBody | TextBody;
+  body?: TestBody | ScenarioBody | EvalBody | FindingBody | TextBody;
 }
 
 export interface Section {
-  kind: string;
   title: string;
   /** Like `7 tests`. */
   size: string;
   facts: string[];
   notes: string[];
   insights?: [heading: string, lines: string[]][];
+  siteMap?: SiteMapTable;
+  agents?: ShownAgent[];
+  /** Its items sum up those of other sections, so they are not counted. */
+  summarizes?: true;
   /** What made its run. */
   command?: string;
   items: Item[];
 }
 
 /** `count` is the number of cases, where not every item is one. */
-export type SectionContent = Pick<Section, 'items' | 'facts' | 'notes' | 'insights'> & { count?: number };
+export type SectionContent = Pick<Section, 'items' | 'facts' | 'notes' | 'insights' | 'siteMap' | 'agents'> & {
+  count?: number;
+};

@@ -6,6 +6,7 @@ import { plural, spoken, truncate } from '../util/text.ts';
 import { describeEffect, writesOf } from './calls.ts';
 import type { DrillResult } from './drill-result.ts';
 import type { CallRecord, Effect } from './records.ts';
+import { tallyOf } from './run-verdict.ts';
 import type { Item, ShownCall, ShownEffect, ShownScenario, ShownStep } from './section.ts';
 import type { StepResult } from './step-result.ts';
 import type { ReportCase } from './view.ts';
@@ -63,17 +64,18 @@ export function shownScenario(scenario: DrillResult): ShownScenario {
   return { ...scenario, calls: scenario.calls.map((call) => shownCall(call)) };
 }
 
-export function plainItem({ name, status, group, durationMs, message, details, location }: ReportCase): Item {
-  const place = location ? formatLocation(location) : group;
-  // A warning fails nothing, but must not look like a clean pass.
-  const warning = status === 'passed' && details ? { label: 'finding', look: 'error' as const } : {};
+export function plainItem(reported: ReportCase): Item {
+  const { name, status, group, durationMs, message, details, location, finding } = reported;
+  const item = { name, status, durationMs, message, place: location ? formatLocation(location) : group };
+  if (!finding) return { ...item, body: details ? { kind: 'text', text: details } : undefined };
+  const tally = tallyOf(reported);
   return {
-    name,
-    status,
-    place,
-    durationMs,
-    message,
-    ...warning,
-    body: details ? { kind: 'text', text: details } : undefined,
+    ...item,
+    name: name.replace(` (${finding.severity})`, ''),
+    place: finding.source ?? item.place,
+    tally,
+    label: finding.severity,
+    look: tally === 'warning' ? 'error' : tally === 'info' ? 'skipped' : status,
+    body: { kind: 'finding', ...finding },
   };
 }

@@ -5,7 +5,7 @@ import type { SourceLocation } from '../util/source.ts';
 import type { Style } from '../util/style.ts';
 import type { CallRecord } from './records.ts';
 import type { Run } from './run.ts';
-import type { SectionContent, Status } from './section.ts';
+import type { FindingBody, SectionContent, Status } from './section.ts';
 
 /** One test, drill scenario or eval case, in the terms that every reporter shares. */
 export interface ReportCase {
@@ -19,6 +19,8 @@ export interface ReportCase {
   /** The full explanation, as plain text. */
   details?: string;
   location?: SourceLocation;
+  /** Set if a rule found it. */
+  finding?: Omit<FindingBody, 'kind'>;
 }
 
 /** Figures for a summary. All cells are plain text. */

@@ -4,18 +4,20 @@ import type { Item, Section } from '../model/section.ts';
 import { plainItem } from '../model/shown.ts';
 import type { ViewedRun } from '../model/view.ts';
 import { commandLine, duration, plural, spoken } from '../util/text.ts';
+import { runLabel } from './overview.ts';
 
-export function sectionOf(run: ViewedRun, strictness: Strictness, gate?: string): Section {
+export function sectionOf(run: ViewedRun, all: ViewedRun[], strictness: Strictness, gate?: string): Section {
   const cases = runCases(run, strictness);
-  const { items, count, facts, notes, insights } = run.view.section(run, run.view.cases(run));
+  const { items, count, facts, notes, ...content } = run.view.section(run, run.view.cases(run));
+  const { title, time } = runLabel(run, all);
   const rest = cases.slice(items.length).map(plainItem);
   const stopped = stopProblem(run)?.message;
   return {
-    kind: run.kind,
-    title: run.view.title(run),
+    ...content,
+    title,
     size: plural(count ?? items.length, run.view.noun),
-    insights,
     facts: [
+      ...(time ? [time] : []),
       ...(gate ? [`in the gate ${gate}`] : []),
       ...facts,
       ...(run.end ? [duration(Date.parse(run.end.endedAt) - Date.parse(run.startedAt))] : []),
@@ -39,5 +41,5 @@ export function gatesSection({ evidence, logs }: ShownEvidence): Section {
       body: gate.log ? { kind: 'text', text: logs.get(gate.log) || 'It printed nothing.' } : undefined,
     }),
   );
-  return { kind: 'gates', title: 'Gates', size: plural(items.length, 'gate'), facts: [], notes: [], items };
+  return { summarizes: true, title: 'Gates', size: plural(items.length, 'gate'), facts: [], notes: [], items };
 }

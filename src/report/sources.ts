@@ -61,7 +61,7 @@ const STATUSES: readonly string[] = ['passed', 'failed', 'error', 'skipped'];
 function isWellFormed(run: ViewedRun): boolean {
   try {
     overviewOf([run], {});
-    const statuses = sectionOf(run, {}).items.map(({ status }) => status);
+    const statuses = sectionOf(run, [run], {}).items.map(({ status }) => status);
     return [...statuses, ...run.view.observations(run).statuses].every((status) => STATUSES.includes(status));
   } catch {
     return false;

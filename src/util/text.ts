@@ -73,3 +73,6 @@ export function decodeComponent(text: string): string {
     return text;
   }
 }
+
+/** A command as it is typed in a project that has the package among its dependencies. */
+export const forProject = (command: string): string => command.replace(/^webmcp-proof /, 'npx $&');

@@ -78,7 +78,7 @@ const mixed = () => [
 describe('the report', () => {
   test('puts failures first, with diff, effects, timeline and trajectory', async () => {
     const page = await show(...mixed());
-    expect(await page.textContent('h1')).toBe('3 of 6 checks failed');
+    expect(await page.textContent('h1')).toBe('3 of 7 checks failed');
     expect((await names(page)).slice(0, 4)).toEqual(['three days', 'lost-response', 'books a seat', 'finds a seat']);
     const texts = (selector: string) => page.locator(`.failures ${selector}`).allTextContents();
     expect(await texts('.diff mark')).toEqual(['3', '5']);
@@ -109,11 +109,10 @@ describe('the report', () => {
     const page = await show(...mixed());
     await page.keyboard.type('/TROMSØ');
     await expect.poll(() => names(page)).toEqual(['finds a seat']);
+    expect(await page.textContent('.fold-body')).toContain('"city": "Tromsø"');
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('Enter');
-    await page.keyboard.press('Tab');
-    await page.keyboard.press('Space');
-    expect(await page.textContent('.fold-body')).toContain('"city": "Tromsø"');
+    await expect.poll(() => page.locator('.fold-body').count()).toBe(0);
 
     await page.keyboard.type('/no such words');
     await expect.poll(() => page.textContent('[role=status]')).toBe('Nothing matches.');
@@ -148,7 +147,6 @@ describe('the report', () => {
     expect([await page.locator('.cell').count(), await page.locator('.trial').count()]).toEqual([5000, 0]);
     await page.keyboard.type('/needle');
     await expect.poll(() => names(page)).toEqual(['case 49']);
-    await page.click('.item-head');
     expect(await page.textContent('.trial h3')).toBe('Run 100: passed');
   });
 

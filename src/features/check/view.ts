@@ -1,6 +1,5 @@
 import { agentsOf } from '../../agents/combine.ts';
 import { agentCases, agentsProblem, agentsText, agentTables } from '../../agents/view.ts';
-import { plainItem } from '../../model/shown.ts';
 import { type ReportCase, type RuleReport, type RunView, SEVERITIES, type Severity } from '../../model/view.ts';
 import { checkError, environmentError, ProofError, worstProblem } from '../../util/errors.ts';
 import { groupBy } from '../../util/group.ts';
@@ -8,6 +7,7 @@ import type { Style } from '../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural } from '../../util/text.ts';
 import { baselineText, staleCases, staleProblem } from './baseline-view.ts';
 import type { CheckResult, CheckRun, Finding, NotTested } from './result.ts';
+import { checkSection } from './section.ts';
 
 const MARKS = { error: ['✗', 'red'], warning: ['!', 'yellow'], info: ['·', 'cyan'] } as const;
 
@@ -91,13 +91,14 @@ function casesOf(run: CheckRun, page: CheckResult): ReportCase[] {
   const base = { group: page.url, durationMs: 0 };
   const found = page.findings.map((finding): ReportCase => {
     const name = `${finding.tool ?? 'the page'}: ${finding.rule}`;
-    const { source } = finding;
+    const { source, severity, evidence, fix, reproduce } = finding;
     return {
       ...base,
       name: fails(run, finding) ? name : `${name} (${finding.known ? 'in the baseline' : finding.severity})`,
       status: fails(run, finding) ? 'failed' : 'passed',
       message: finding.message,
       details: findingDetails(finding),
+      finding: { severity, source: placeOf(finding) || undefined, page: page.url, evidence, fix, repeat: reproduce },
       ...(source?.file && {
         location: { file: source.file, line: source.line, column: source.column, length: 1, excerpt: [] },
       }),
@@ -195,7 +196,7 @@ export const view: RunView<CheckRun> = {
     ]);
   },
 
-  section: (_, cases) => ({ items: cases.map(plainItem), facts: [], notes: [] }),
+  section: checkSection,
   tables: (run) => agentTables(agentsOf(run)),
   rules: ruleReport,
   // It probes tools with their writes blocked, and expects no answer in particular.

@@ -18,7 +18,9 @@ const forPage = (_: string, value: unknown): unknown => (typeof value === 'strin
 
 /** What shows where scripts are forbidden, as on many CI servers' artifact pages. */
 function plainText({ headline, facts, warnings, evidence, sections }: ReportData): string {
-  const items = sections.flatMap((section) => section.items);
+  const items = sections
+    .flatMap((section) => section.items)
+    .map((item) => ({ ...item, status: item.tally ?? item.status }));
   const lines = [
     ...items.filter(({ status }) => status !== 'passed'),
     ...items.filter(({ status }) => status === 'passed'),
@@ -39,7 +41,10 @@ export const render: Render = (runs, { evidence: shown, ...strictness }) => {
     ...overviewOf(runs, strictness, shown),
     warnings: shown?.edits ? [shown.edits] : [],
     evidence: shown && { ...shown.evidence, lights: headlinesOf(shown.evidence) },
-    sections: [...(shown ? [gatesSection(shown)] : []), ...runs.map((run) => sectionOf(run, strictness, gateOf(run)))],
+    sections: [
+      ...(shown ? [gatesSection(shown)] : []),
+      ...runs.map((run) => sectionOf(run, runs, strictness, gateOf(run))),
+    ],
   };
   const [script = '', style = ''] = ['js', 'css'].map((end) =>
     readFileSync(packageFile(`dist/ui/report.${end}`), 'utf8'),

@@ -7,16 +7,25 @@ import {
   headlinesOf,
   LEVEL_MEANINGS,
 } from '../../features/evidence/index.ts';
-import { countStatuses, runCases, stopProblem } from '../../model/run-verdict.ts';
-import type { ReportCase, Table } from '../../model/view.ts';
-import { duration, oneLine, plural, printable, spoken, truncate } from '../../util/text.ts';
-import { overviewOf } from '../overview.ts';
+import { countTallies, runCases, stopProblem, tallyOf } from '../../model/run-verdict.ts';
+import type { Tally } from '../../model/section.ts';
+import type { ReportCase, Table, ViewedRun } from '../../model/view.ts';
+import { duration, forProject, oneLine, plural, printable, spoken, truncate } from '../../util/text.ts';
+import { overviewOf, runLabel } from '../overview.ts';
 import type { Render } from '../render.ts';
 
 // With these, a summary stays far below the 1 MiB that GitHub takes for a step.
 const MOST_FAILURES = 20;
 const MOST_ROWS = 50;
 const MARKS = { passed: '✅', failed: '❌', error: '⚠️', blocked: '⚠️', skipped: '➖', not_run: '➖', not_tested: '➖' };
+const COLUMNS = {
+  passed: 'Passed',
+  failed: 'Failed',
+  error: 'Could not run',
+  skipped: 'Skipped',
+  warning: 'Warnings',
+  info: 'Info',
+};
 
 /** Text that stays text. The word joiner keeps it from becoming a link or a mention. */
 function plain(text: string): string {
@@ -42,8 +51,38 @@ function table(head: string[], rows: (string | number)[][]): string[] {
 
 const marked = (status: keyof typeof MARKS): string => `${MARKS[status]} ${spoken(status)}`;
 
-function failure({ status, name, group, message, details }: ReportCase): string {
-  return `### ${MARKS[status]} ${plain(name)} (${plain(group)})\n\n${fenced(details ?? message ?? status)}`;
+const REPEAT = /^ *Run it again: (webmcp-proof .*)$/m;
+
+/** The command comes first, where a long output cannot cut it off. */
+function failure({ status, name, group, message, details = message ?? status, finding }: ReportCase): string {
+  const [line = '', command] = REPEAT.exec(details) ?? [];
+  const text = [command && `$ ${forProject(command)}`, details.replace(line, '').trimEnd()]
+    .filter(Boolean)
+    .join('\n\n');
+  return `### ${MARKS[status]} ${plain(name)} (${plain(finding?.source ?? group)})\n\n${fenced(text)}`;
+}
+
+function findingTable(cases: ReportCase[]): string[] {
+  const rows = ['warning', 'info'].flatMap((wanted) =>
+    cases
+      .filter((each) => tallyOf(each) === wanted)
+      .map(({ name, group, message = '', finding }) =>
+        [name, finding?.source ?? group, message, finding?.fix ?? ''].map(plain),
+      ),
+  );
+  return table(['Finding', 'Where', 'What', 'Fix'], rows);
+}
+
+function totalsTable(runs: ViewedRun[], cases: ReportCase[][]): string[] {
+  const counts = cases.map(countTallies);
+  const columns = (Object.keys(COLUMNS) as Tally[]).filter(
+    (key) => (key !== 'warning' && key !== 'info') || counts.some((count) => count[key]),
+  );
+  const rows = runs.map((run, at) => {
+    const { title, time } = runLabel(run, runs);
+    return [plain(time ? `${title}, ${time}` : title), ...columns.map((key) => counts[at]?.[key] ?? 0)];
+  });
+  return table(['Run', ...columns.map((key) => COLUMNS[key])], rows);
 }
 
 function evidenceBlocks(evidence: Evidence): string[] {
@@ -82,20 +121,20 @@ function figures({ head, rows }: Table): string[] {
 
 export const render: Render = (runs, { evidence: shown, ...strictness }) => {
   const { status, headline, facts } = overviewOf(runs, strictness, shown);
-  const each = runs.map((run) => ({ run, cases: runCases(run, strictness) }));
-  const cases = each.flatMap((one) => one.cases);
+  const each = runs.map((run) => runCases(run, strictness));
+  const cases = each.flat();
   const bad = ['failed', 'error'].flatMap((wanted) => cases.filter((one) => one.status === wanted));
   const skipped = cases.filter((one) => one.status === 'skipped');
-  const totals = each.map(({ run, cases: own }) => [plain(run.view.title(run)), ...Object.values(countStatuses(own))]);
   const warnings = [shown?.edits, ...runs.map((run) => stopProblem(run)?.message)];
   const blocks = [
     `<!-- webmcp-proof summary, format 1 -->\n## ${MARKS[status]} ${plain(headline)}`,
     facts.map(plain).join(' · '),
     ...warnings.flatMap((warning) => (warning ? [`${MARKS.error} ${plain(warning)}`] : [])),
     ...(shown ? evidenceBlocks(shown.evidence) : []),
-    ...table(['Run', 'Passed', 'Failed', 'Could not run', 'Skipped'], totals),
+    ...totalsTable(runs, each),
     ...bad.slice(0, MOST_FAILURES).map(failure),
     ...more(bad.length - MOST_FAILURES),
+    ...findingTable(cases),
     ...runs.flatMap((run) => run.view.tables(run).flatMap(figures)),
     ...table(
       [plural(skipped.length, 'skip'), 'Why'],

@@ -1,4 +1,5 @@
 import { render } from 'preact';
+import { restoreTheme } from '../report/theme.ts';
 import { App } from './app.tsx';
 import '../report/styles/base.css';
 import '../report/styles/details.css';
@@ -9,4 +10,5 @@ import './styles/log.css';
 import './styles/live.css';
 import './styles/save.css';
 
+restoreTheme();
 render(<App />, document.getElementById('inspector') as HTMLElement);

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { EvalBody, Item, ShownTrial } from '../../model/section.ts';
 import { ItemHead } from './item-head.tsx';
 import { Guarded } from './parts.tsx';
-import { holdsAll } from './search.ts';
+import { holdsAll } from './search.tsx';
 import { Trial } from './trial.tsx';
 
 const share = (value: number): string => `${value * 100}%`;

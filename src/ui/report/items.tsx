@@ -4,9 +4,12 @@ import type { Item } from '../../model/section.ts';
 import { duration } from '../../util/text.ts';
 import { Scenario } from './drill.tsx';
 import { EvalCase } from './eval-case.tsx';
+import { Finding } from './finding.tsx';
 import { ItemHead } from './item-head.tsx';
 import { Guarded } from './parts.tsx';
+import { index } from './search.tsx';
 import { Test } from './test.tsx';
+import { Trial } from './trial.tsx';
 
 const PAGE = 100;
 const ids = new Map<Item, number>();
@@ -22,6 +25,8 @@ function Body({ body }: { body: NonNullable<Item['body']> }): VNode | null {
       return <Test test={body} />;
     case 'scenario':
       return <Scenario scenario={body.scenario} />;
+    case 'finding':
+      return <Finding finding={body} />;
     case 'text':
       return (
         <pre class="log" ref={toEnd}>
@@ -50,6 +55,17 @@ function Row({ item, opened }: { item: Item; opened: boolean }): VNode {
       )}
     </>
   );
+}
+
+export function indexItem(item: Item): void {
+  const { body } = item;
+  if (body?.kind !== 'eval') {
+    const light = body?.kind === 'test' ? { ...item, body: { ...body, jpeg: undefined } } : item;
+    return index(item, () => <Row item={light} opened />);
+  }
+  for (const trial of body.trials)
+    index(trial, () => <Trial trial={trial} expected={body.expected} prompt={body.prompt} />);
+  index(item, () => <EvalCase item={item} body={{ ...body, trials: [] }} words={[]} opened />, body.trials);
 }
 
 /** A list that draws a page at a time. The first `opened` items start open. */

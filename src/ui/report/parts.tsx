@@ -1,8 +1,10 @@
 // The small pieces that every view shares.
-import type { ComponentChildren, VNode } from 'preact';
-import { useErrorBoundary, useState } from 'preact/hooks';
+import { type ComponentChildren, createContext, type VNode } from 'preact';
+import { useContext, useErrorBoundary, useState } from 'preact/hooks';
 import type { Status } from '../../model/section.ts';
 import type { Json } from '../../util/json.ts';
+import { forProject } from '../../util/text.ts';
+import { switchTheme } from './theme.ts';
 
 export const STATUS_WORDS: Record<Status, string> = {
   failed: 'failed',
@@ -75,7 +77,8 @@ export function Value({ value }: { value: Json | undefined }): VNode {
   return <pre class="value">{pieces.map((piece, at) => (at % 2 ? <i key={at}>{piece}</i> : piece))}</pre>;
 }
 
-export function Command({ line }: { line: string }): VNode {
+export function Command(props: { line: string }): VNode {
+  const line = forProject(props.line);
   const [copied, setCopied] = useState(false);
   const copy = (): void =>
     void navigator.clipboard?.writeText(line).then(
@@ -92,9 +95,12 @@ export function Command({ line }: { line: string }): VNode {
   );
 }
 
+/** Inside it, folds start open: to be searched, or to show what a search found. */
+export const Unfolded = createContext(false);
+
 /** Its content is drawn only while it is open. */
 export function Fold(props: { head: ComponentChildren; open?: boolean; children: ComponentChildren }): VNode {
-  const [open, setOpen] = useState(props.open ?? false);
+  const [open, setOpen] = useState(useContext(Unfolded) || (props.open ?? false));
   return (
     <div class="fold">
       <button type="button" class="fold-head" aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -110,12 +116,6 @@ export function Fold(props: { head: ComponentChildren; open?: boolean; children:
 export function Guarded({ children }: { children: ComponentChildren }): ComponentChildren {
   const [error] = useErrorBoundary();
   return error ? <p class="note error">This record is damaged and cannot be shown.</p> : children;
-}
-
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-  dataset.theme = dark ? 'light' : 'dark';
 }
 
 export function ThemeButton(): VNode {

@@ -42,6 +42,7 @@ export function Test({ test }: { test: TestBody }): VNode {
   const firstFailed = scenarios?.find(({ verdict }) => verdict === 'failed');
   return (
     <div class={jpeg && !large ? 'with-picture' : 'stack'}>
+      {repeat && <Command line={repeat} />}
       <div class="stack">
         {failure?.expected !== undefined && <Diff {...failure} />}
         {failure?.location?.excerpt.length && failure.kind !== 'environment' ? <Excerpt {...failure.location} /> : null}
@@ -97,7 +98,6 @@ export function Test({ test }: { test: TestBody }): VNode {
           <figcaption>The page at the failure{url && `. The test began at ${url}`}</figcaption>
         </figure>
       )}
-      {repeat && <Command line={repeat} />}
     </div>
   );
 }

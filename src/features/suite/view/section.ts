@@ -1,3 +1,5 @@
+import { agentsOf } from '../../../agents/combine.ts';
+import { isNoteworthy, shownAgents } from '../../../agents/view.ts';
 import type { Item, SectionContent } from '../../../model/section.ts';
 import { clipped, shownScenario, shownStep } from '../../../model/shown.ts';
 import { plural } from '../../../util/text.ts';
@@ -35,5 +37,6 @@ export function testSection(run: TestRun): SectionContent {
       ),
     ];
   });
-  return { items, count: run.plan.tests.length, facts: [], notes: runNotes(run, 200) };
+  const agents = shownAgents(agentsOf(run).filter(isNoteworthy));
+  return { items, count: run.plan.tests.length, facts: [], notes: runNotes(run, 200), agents };
 }
