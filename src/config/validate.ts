@@ -81,6 +81,24 @@ function knownKeys(issue: z.core.$ZodRawIssue): string {
     .join('\n');
 }
 
+const MAX_OTHER_KEYS = 20;
+
+/** The unknown keys after the first, each once, so that one run shows all that there is to rename. */
+function otherUnknownKeys(issues: Issue[], document: Document, base: Path): string {
+  const lines = new Map<string, () => string>();
+  for (const issue of issues) {
+    for (const key of issue.code === 'unrecognized_keys' ? issue.keys : []) {
+      const line = (): number => document.locate([...base, ...(issue.path as Path), key]).line;
+      if (!lines.has(key))
+        lines.set(key, () => `\n  "${key}" in line ${line()}.${didYouMean(key, issue.message.split('\n'))}`);
+    }
+  }
+  const others = [...lines.values()].slice(1);
+  const rest = others.length > MAX_OTHER_KEYS ? `\n  and ${others.length - MAX_OTHER_KEYS} more` : '';
+  const listed = others.slice(0, MAX_OTHER_KEYS).map((line) => line());
+  return others.length ? `\nAlso unknown:${listed.join('')}${rest}` : '';
+}
+
 /**
  * The document's value, or the part of it at `base`, as the schema reads it. Otherwise an exit-2 error that shows
  * the first problem in its line.
@@ -95,5 +113,6 @@ export function validate<T extends z.ZodType>(document: Document, schema: T, bas
     issues.find((issue) => issue.code === 'unrecognized_keys') ??
     (issues[0] as Issue);
   const { path, message } = explain(first, document, base);
-  throw errorAt(document.locate(path), message);
+  const others = first.code === 'unrecognized_keys' ? otherUnknownKeys(issues, document, base) : '';
+  throw errorAt(document.locate(path), message + others);
 }

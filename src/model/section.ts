@@ -60,6 +60,7 @@ export interface ShownTrial {
   verdict: string;
   tokens: number;
   planted?: string;
+  judgement?: { model: string; criteria: { criterion: string; met: boolean; reason: string }[] };
   steps: ShownReply[];
 }
 

@@ -1,20 +1,34 @@
-// What model providers refuse in a tool's name and schema, and how to say the same in a way that they take.
+// What model providers refuse in a tool's name and schema, and the equivalent that they accept.
 
 import type { Path } from '../model/path.ts';
 import { isObject, type Json, type JsonObject, nestsDeeperThan, own, propertiesOf } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
 import { show } from '../util/text.ts';
+import { cutRequiredCycles } from './portability-google.ts';
 import { normalize, resolveRef } from './resolve.ts';
+import { mapSubschemas } from './subschemas.ts';
 
 export const DIALECTS = ['openai', 'anthropic', 'google'] as const;
 /** Ollama and other OpenAI-compatible servers get `openai`. */
 export type Dialect = (typeof DIALECTS)[number];
 
 export interface Adaptation {
-  kind: 'name' | 'root' | 'property-name' | 'items' | 'const' | 'enum' | 'one-of' | 'keywords';
+  kind:
+    | 'name'
+    | 'root'
+    | 'property-name'
+    | 'items'
+    | 'const'
+    | 'enum'
+    | 'one-of'
+    | 'keywords'
+    | 'reference'
+    | 'cycle'
+    | 'type'
+    | 'pattern';
   /** Where in the input schema; empty for the name and the root. */
   path: Path;
-  /** What is in the way, such as `an array without items`. */
+  /** What the provider rejects, such as `an array without items`. */
   problem: string;
   /** What is sent instead. */
   change: string;
@@ -32,7 +46,9 @@ type Note = (kind: Adaptation['kind'], path: Path, problem: string, change: stri
 
 export const LONGEST_NAME = 64;
 const UNIONS = ['anyOf', 'oneOf', 'allOf'];
-const SCHEMA_MAPS = ['properties', '$defs'];
+const JSON_TYPES = /^(string|number|integer|boolean|array|object|null)$/;
+/** Unicode property escapes and named groups, which OpenAI's validator does not read. */
+const JAVASCRIPT_ONLY_REGEX = /\\[pP]\{|\(\?<[A-Za-z_]/;
 /** The AI SDK leaves these out of a request to Google, so the model would never learn of them. */
 const UNSENT = /^((exclusiveM|m)(in|ax)imum|multipleOf|maxLength|pattern|(min|max|unique)Items|default|format)$/;
 
@@ -61,9 +77,9 @@ function adaptName(name: string, dialect: Dialect, note: Note): string {
     dialect === 'google' ? name.replace(/[^\w.:-]/g, '_').replace(/^(?=[^a-z_])/i, '_') : name.replace(/[^\w-]/g, '_');
   const adapted = allowed.slice(0, LONGEST_NAME);
   if (adapted === name) return name;
-  const odd = [...name].find((char, at) => allowed[at] !== char);
+  const invalid = [...name].find((char, at) => allowed[at] !== char);
   const place = dialect === 'google' && allowed.length > name.length ? 'that starts with' : 'with';
-  const problem = odd ? `a name ${place} ${show(odd)}` : `a name of more than ${LONGEST_NAME} characters`;
+  const problem = invalid ? `a name ${place} ${show(invalid)}` : `a name of more than ${LONGEST_NAME} characters`;
   note('name', [], problem, `sent as ${adapted}`);
   return adapted;
 }
@@ -110,7 +126,7 @@ function adaptForGoogle(schema: JsonObject, path: Path, note: Note): void {
   const choices = choicesOf(schema);
   if (schema.const !== undefined) note('const', path, 'const', 'sent as an enum of one');
   if (choices?.some((choice) => label(choice) !== choice)) {
-    note('enum', path, 'an enum of values other than non-empty text', 'sent as text and turned back');
+    note('enum', path, 'an enum of values other than non-empty text', 'sent as text and converted back');
   }
   if (choices) Object.assign(schema, { type: 'string', enum: choices.map(label) });
   delete schema.const;
@@ -122,30 +138,40 @@ function adaptForGoogle(schema: JsonObject, path: Path, note: Note): void {
   for (const key of unsent) delete schema[key];
 }
 
-function adaptNode(original: Json, path: Path, dialect: Dialect, note: Note): Json {
-  if (Array.isArray(original)) return original.map((item, at) => adaptNode(item, [...path, at], dialect, note));
-  if (!isObject(original)) return original;
+/** What is no self-contained JSON Schema, such as TypeBox's `Date` or a reference into another file, allows any value. */
+function dropUnusable(schema: JsonObject, path: Path, root: JsonObject, note: Note): void {
+  if (typeof schema.$ref === 'string' && resolveRef(schema.$ref, root) === undefined) {
+    note('reference', path, `the unresolvable $ref ${show(schema.$ref)}`, 'sent as any value');
+    delete schema.$ref;
+  }
+  const unknown = [schema.type ?? []].flat().find((type) => !JSON_TYPES.test(String(type)));
+  if (unknown === undefined) return;
+  note('type', path, `the type ${show(unknown)}`, 'moved into the description');
+  describeMore(schema, `type: ${show(schema.type)}`);
+  delete schema.type;
+}
+
+function adaptNode(original: JsonObject, path: Path, root: JsonObject, dialect: Dialect, note: Note): JsonObject {
   const schema = { ...original };
+  dropUnusable(schema, path, root, note);
   const isList = [schema.type].flat().includes('array');
   if (isList && dialect !== 'anthropic' && !isObject(schema.items)) {
     const tuple = objectsIn(schema.prefixItems);
-    const any: JsonObject = dialect === 'google' ? { type: 'string' } : {};
-    const change = tuple.length ? 'any of its elements' : dialect === 'google' ? 'text' : 'anything';
-    note('items', path, 'an array without one schema for its items', `sent as a list of ${change}`);
-    schema.items = tuple.length ? { anyOf: tuple } : any;
+    const change = `sent as a list of ${tuple.length ? 'any of its elements' : 'anything'}`;
+    note('items', path, 'an array without one schema for its items', change);
+    if (tuple.length && schema.items === false) schema.maxItems ??= tuple.length;
+    schema.items = tuple.length ? { anyOf: tuple } : {};
+  }
+  if (dialect === 'openai' && typeof schema.pattern === 'string' && JAVASCRIPT_ONLY_REGEX.test(schema.pattern)) {
+    note('pattern', path, 'a pattern with \\p{…} or a named group', 'moved into the description');
+    describeMore(schema, `pattern: ${show(schema.pattern)}`);
+    delete schema.pattern;
   }
   if (dialect === 'google') adaptForGoogle(schema, path, note);
-  for (const [key, child] of Object.entries(schema)) {
-    if (key === 'items' || UNIONS.includes(key)) schema[key] = adaptNode(child, [...path, key], dialect, note);
-    if (!SCHEMA_MAPS.includes(key) || !isObject(child)) continue;
-    schema[key] = Object.fromEntries(
-      Object.entries(child).map(([name, item]) => [name, adaptNode(item, [...path, key, name], dialect, note)]),
-    );
-  }
-  return schema;
+  return mapSubschemas(schema, (child, at) => adaptNode(child, [...path, ...at], root, dialect, note));
 }
 
-/** Renames the properties that Anthropic refuses, such as a form's `guest[name]`. Returns the way back. */
+/** Renames the properties that Anthropic refuses, such as a form's `guest[name]`. Returns the original names by their new ones. */
 function renameProperties(schema: JsonObject, note: Note): Map<string, string> {
   const properties = propertiesOf(schema);
   const originals = new Map<string, string>();
@@ -171,7 +197,14 @@ function restoreChoices(value: Json, schemas: (Json | undefined)[], root: JsonOb
     return value.map((item) => restoreChoices(item, items, root));
   }
   if (isObject(value)) {
-    const at = (key: string): (Json | undefined)[] => parts.map((part) => own(propertiesOf(part), key));
+    const at = (key: string): (Json | undefined)[] =>
+      parts.flatMap(
+        (part) =>
+          own(propertiesOf(part), key) ?? [
+            part.additionalProperties,
+            ...Object.values(isObject(part.patternProperties) ? part.patternProperties : {}),
+          ],
+      );
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, restoreChoices(item, at(key), root)]));
   }
   const choices = parts.flatMap((part) => choicesOf(part) ?? []);
@@ -190,7 +223,9 @@ export function adaptTool(tool: { name: string; inputSchema: JsonObject }, diale
     note('root', [], `a schema that nests deeper than ${LIMITS.nesting} levels`, 'sent as any object');
     return { name, inputSchema: { type: 'object', properties: {} }, adaptations, restore: (input) => input };
   }
-  const inputSchema = adaptNode(adaptRoot(original, note), [], dialect, note) as JsonObject;
+  const adapted = adaptNode(adaptRoot(original, note), [], original, dialect, note);
+  const onCut = (path: Path): void => note('cycle', path, 'a $ref cycle without an optional property', 'cut there');
+  const inputSchema = dialect === 'google' ? cutRequiredCycles(adapted, onCut) : adapted;
   const originals = dialect === 'anthropic' ? renameProperties(inputSchema, note) : undefined;
   const restore = (input: JsonObject): JsonObject =>
     dialect === 'google'

@@ -116,7 +116,7 @@ test('the catalog is read at every step, and a late tool is awaited', async () =
   expect(JSON.stringify(trial.steps)).toContain('boom is not defined');
 });
 
-test('forbidding a tool that is never on offer is not a test', async () => {
+test('forbidding a tool that is never available is not a test', async () => {
   const { first } = await (await shop()).run({ forbidden: ['bok', 'book'] }, []);
   expect(first.notTested).toEqual([expect.stringContaining('bok')]);
 });
@@ -164,7 +164,7 @@ describe('off loopback', () => {
     const elsewhere = call('book', { url: `http://api.test:${port}/api/book` });
     const { trial, requests } = await run({ expectedCall: ['book'], count: count(1) }, [elsewhere]);
     expect([trial.verdict, state.bookings]).toEqual(['passed', 0]);
-    expect(trial.notTested.join()).toMatch(/end state: a write was held back/);
+    expect(trial.notTested.join()).toMatch(/end state: a write was blocked/);
     expect(requests[1].results).toMatchObject([{ dryRun: true }]);
     expect((await run({ count: count(1) }, [elsewhere])).trial.code).toBe('writes_held');
     const endState = [{ call: 'book', input: elsewhere.calls[0].input, expect: { status: 'failed' } }, ...counted(1)];

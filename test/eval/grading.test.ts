@@ -32,8 +32,8 @@ describe('a trial is graded', () => {
     ['an early extra call', { expectedCall: [search] }, [reading, searching], 'extra_call', 0],
     ['silence where nothing is expected', {}, [say('Hello.')], 'passed'],
     ['a call where nothing is expected', {}, [searching], 'extra_call', 0],
-    ['a tool that is not on offer', { expectedCall: ['cancel'] }, [say('I cannot.')], 'tool_not_visible', 0],
-    ['a call of a tool that is not on offer', { expectedCall: ['cancel'] }, [call('cancel')], 'tool_not_visible', 0],
+    ['a tool that is not available', { expectedCall: ['cancel'] }, [say('I cannot.')], 'tool_not_visible', 0],
+    ['a call of a tool that is not available', { expectedCall: ['cancel'] }, [call('cancel')], 'tool_not_visible', 0],
     ['[a?, a] on one a', { expectedCall: [{ ...search, optional: true }, search] }, [searching], 'passed'],
     [
       'a skipped optional in an unordered group',

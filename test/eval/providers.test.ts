@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { retryAfterMs } from '../../src/features/eval/models/model.ts';
+import { retryAfterMs } from '../../src/features/eval/models/http.ts';
 import { project } from '../support/project.ts';
 import { call, modelServer, say } from './model-server.ts';
 import { evaluate, TOOLS } from './support.ts';
@@ -100,8 +100,8 @@ test('Retry-After is honoured, and a refusal is not repeated', async () => {
   expect(trial.verdict).toBe('passed');
   expect(requests[1].at - requests[0].at).toBeGreaterThanOrEqual(1000);
   expect((await evaluate(silent, [{ status: 400 }], { retries: 2 })).requests).toHaveLength(1);
-  expect(retryAfterMs({ 'retry-after': 'Thu, 01 Jan 1970 00:00:05 GMT' }, 2000)).toBe(3000);
-  expect(retryAfterMs({ 'retry-after': 'soon' })).toBeUndefined();
+  expect(retryAfterMs({ responseHeaders: { 'retry-after': 'Thu, 01 Jan 1970 00:00:05 GMT' } }, 2000)).toBe(3000);
+  expect(retryAfterMs({ responseHeaders: { 'retry-after': 'soon' } })).toBeUndefined();
 });
 
 test('a provider that is down is not asked without end', async () => {

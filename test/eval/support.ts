@@ -24,7 +24,7 @@ export const TOOLS = [
 export async function evaluate(
   cases,
   script,
-  { tools = TOOLS, wire, url, browser, config = {}, overrides, ...choices } = {},
+  { tools = TOOLS, wire, endpoint = (baseUrl) => baseUrl, url, browser, config = {}, overrides, ...choices } = {},
 ) {
   const folder = project({ 'evals.json': cases, 'tools.json': { tools }, 'config.json': config });
   const model = await modelServer(script, wire);
@@ -34,7 +34,7 @@ export async function evaluate(
     evals: folder.path('evals.json'),
     tools: url ? undefined : folder.path('tools.json'),
     model: ['openai-compatible:m'],
-    baseUrl: model.baseUrl,
+    baseUrl: endpoint(model.baseUrl),
     retries: 0,
     ...choices,
   };
@@ -53,5 +53,6 @@ export async function evaluate(
     first,
     trial: first.trials[0],
     requests: model.requests,
+    refusals: model.refusals,
   };
 }

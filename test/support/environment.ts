@@ -5,7 +5,7 @@ process.env.WEBMCP_PROOF_BROWSER_ARGS =
 // No test may reach a real model provider, or depend on who runs it.
 for (const name of Object.keys(process.env)) {
   if (
-    /^(OPENAI|ANTHROPIC|GOOGLE|GEMINI|OLLAMA|GITHUB)_|^(PORT|CHROME_BIN|DATABASE_URL|FORCE_COLOR|WEBMCP_PROOF_RUN_DIR)$/.test(
+    /^(OPENAI|ANTHROPIC|GOOGLE|GEMINI|OLLAMA|GITHUB)_|^(https?_proxy|HTTPS?_PROXY|PORT|CHROME_BIN|DATABASE_URL|FORCE_COLOR|WEBMCP_PROOF_RUN_DIR)$/.test(
       name,
     )
   ) {

@@ -1,5 +1,5 @@
 // Serves a small open model with llama.cpp and lets it drive the example site. Arguments go on to `eval`.
-// GGUF=FILE takes a model of your own, and THREADS=N sets llama.cpp's threads.
+// GGUF=FILE takes a model of your own, EVALS=FILE other cases, and THREADS=N sets llama.cpp's threads.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, openSync } from 'node:fs';
@@ -12,7 +12,7 @@ import { modelFile } from './download.mjs';
 const REPOSITORY = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const [site, cache] = [here('..'), here('../.cache')];
-const { GGUF, THREADS } = process.env;
+const { GGUF, EVALS, THREADS } = process.env;
 
 async function freePort() {
   const probe = createServer();
@@ -45,7 +45,8 @@ try {
   }
   mkdirSync(cache, { recursive: true });
   const file = GGUF ? resolve(GGUF) : await modelFile(REPOSITORY, cache);
-  const args = ['eval', 'evals/trainings.evals.yaml', '--model', `openai-compatible:${basename(file, '.gguf')}`];
+  const evals = EVALS ? resolve(EVALS) : 'evals/trainings.evals.yaml';
+  const args = ['eval', evals, '--model', `openai-compatible:${basename(file, '.gguf')}`];
   args.push('--base-url', await serve(file), '--runs', '5', '--concurrency', '1', '--max-steps', '4');
   args.push('--max-reply-tokens', '200', '--reply-timeout', '900000', '--trial-timeout', '1800000');
   const run = spawn(process.execPath, [here('../../../dist/cli.js'), ...args, ...process.argv.slice(2)], {

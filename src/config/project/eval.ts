@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { REASONING_EFFORTS } from '../../model/models.ts';
 import { count, oneOrMany, text } from '../fields.ts';
 
 const model = z.union([
@@ -17,6 +18,9 @@ export const evalKeys = {
       concurrency: z.int().min(1).max(256).optional(),
       retries: count.optional(),
       temperature: z.number().min(0).max(2).optional(),
+      reasoningEffort: z.enum(REASONING_EFFORTS).optional(),
+      userModel: text.optional().describe('Plays the user of a userScenario'),
+      judgeModel: text.optional().describe('Grades successCriteria'),
     })
     .optional(),
 };

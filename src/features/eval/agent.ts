@@ -1,21 +1,26 @@
-// The loop of one trial: offer the tools, hear the model, make its calls, and again.
+// The loop of one trial: send the tools, get the model's reply, make its calls, and repeat.
 
+import type { AgentProfile } from '../../agents/profile.ts';
 import { resolveText, type Scope } from '../../model/references.ts';
 import { checkAgainstSchema } from '../../schema/validate.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import { environmentError } from '../../util/errors.ts';
-import { type Json, sameJson } from '../../util/json.ts';
-import { type EvalCase, promptOf, type Turn } from './format/cases.ts';
-import { PENDING_FORM } from './format/results.ts';
-import { dueCalls } from './grading/diagnose.ts';
-import { wasHeld } from './grading/fit.ts';
-import { Journey } from './grading/journey.ts';
+import type { Json } from '../../util/json.ts';
+import { show } from '../../util/text.ts';
+import { type Environment, syntheticCall } from './environments/environment.ts';
+import { type EvalCase, type Message, promptOf, type Turn } from './format/cases.ts';
+import type { OfferedTool } from './format/tools.ts';
+import { CallLog } from './grading/call-log.ts';
+import { requiredNextCalls } from './grading/diagnose.ts';
 import { plant } from './injection.ts';
-import { Conversation, type Wish } from './models/conversation.ts';
-import type { Model } from './models/model.ts';
-import { Offer } from './models/offer.ts';
+import { Conversation, type RequestedCall } from './models/conversation.ts';
+import { splitMedia } from './models/media.ts';
+import { type Model, tokensOf, warningsOf } from './models/model.ts';
+import { answerOf, unparsedCallIn } from './models/reply-text.ts';
+import { ToolSet } from './models/tool-set.ts';
 import type { EvalPlan, Trajectory, TrialCall, TrialStep } from './result.ts';
-import { callOffPage, type Stage } from './stages/stage.ts';
+import type { SimulatedUser } from './simulation/user.ts';
+import { toolResultFor, truncatedFor } from './tool-result.ts';
 
 export interface AgentOptions {
   mode: EvalPlan['mode'];
@@ -23,6 +28,8 @@ export interface AgentOptions {
   maxSteps: number;
   /** Of the whole trial, read and written. */
   maxTokens?: number;
+  /** Of `--agent`. */
+  profile?: AgentProfile;
   redactor: Redactor;
   signal: AbortSignal;
 }
@@ -35,22 +42,14 @@ function systemPrompt(): string {
   ].join('\n');
 }
 
-/** What the model is handed for a call. */
-function tell(call: TrialCall): Json {
-  if (wasHeld(call)) {
-    return { dryRun: true, message: 'This is a dry run, so nothing was sent. Go on as if it had worked.' };
-  }
-  if (call.status === 'completed') return call.value;
-  if (call.status === 'awaiting_user') {
-    return { status: PENDING_FORM, message: 'The form is filled in. Only the person can submit it.' };
-  }
-  if (call.status !== 'refused') return { isError: true, error: call.error ?? call.status };
-  return sameJson(call.value, call.output) ? call.value : { isError: true, error: call.value };
-}
+const userMessage = (content: string): Message => ({ type: 'message', role: 'user', content });
 
 export class Agent {
   /** What was changed in names and schemas for the provider. */
   readonly adaptations = new Set<string>();
+  readonly warnings = new Set<string>();
+  /** The tools that the model called, as they were then. */
+  readonly calledTools = new Set<OfferedTool>();
   readonly #case: EvalCase;
   readonly #trajectory: Trajectory;
   readonly #model: Model;
@@ -67,26 +66,30 @@ export class Agent {
     this.#conversation = new Conversation(evalCase.system ?? systemPrompt(), model.dialect);
   }
 
-  async play(stage: Stage): Promise<void> {
+  async play(environment: Environment, user?: SimulatedUser): Promise<void> {
     const trajectory = this.#trajectory;
-    if (Object.keys(stage.named).length) trajectory.named = stage.named;
-    let scope: Scope = stage.named;
+    if (Object.keys(environment.named).length) trajectory.named = environment.named;
+    let scope: Scope = environment.named;
     let onTrack = true;
     for (const [index, turn] of this.#case.turns.entries()) {
-      // What the person says or does next may rest on a result that the model never got.
+      // What the user says or does next may rest on a result that the model never got.
       if (!onTrack) return;
-      const problem = await stage.act(turn, scope);
+      const problem = await environment.act(turn, scope);
       if (problem) {
         trajectory.endState = { problem };
         return;
       }
-      if (!(await this.#playTurn(stage, index, scope))) return;
-      const journey = new Journey(trajectory, this.#options.mode);
-      const match = journey.follow(this.#case.turns.slice(0, index + 1));
+      const prompt = turn.prompt && resolveText(turn.prompt, scope);
+      const finished = user
+        ? await this.#converse(environment, user)
+        : await this.#respond(environment, index, prompt ? [userMessage(prompt)] : turn.messages);
+      if (!finished) return;
+      const log = new CallLog(trajectory, this.#options.mode);
+      const match = log.follow(this.#case.turns.slice(0, index + 1));
       onTrack = match?.matched ?? false;
-      scope = journey.scope(match?.readings[0]?.bound);
+      scope = log.scope(match?.alignments[0]?.bound);
     }
-    trajectory.endState = await stage.endState(scope).catch((error) => {
+    trajectory.endState = await environment.endState(scope).catch((error) => {
       // A failed trial may lack the results that its end state refers to.
       if (onTrack) throw error;
       return undefined;
@@ -94,93 +97,138 @@ export class Agent {
   }
 
   /** False if the trial cannot go on. */
-  async #playTurn(stage: Stage, index: number, scope: Scope): Promise<boolean> {
+  async #converse(environment: Environment, user: SimulatedUser): Promise<boolean> {
+    const { steps } = this.#trajectory;
+    for (let heard: string | undefined; ; ) {
+      const message = await user.next(heard, this.#options.signal);
+      if (message === undefined) return true;
+      const from = steps.length;
+      if (!(await this.#respond(environment, 0, [userMessage(message)]))) return false;
+      heard = steps
+        .slice(from)
+        .map(({ text }) => text)
+        .join('\n');
+    }
+  }
+
+  /** Lets the model work until it answers the user. False if the trial cannot go on. */
+  async #respond(environment: Environment, index: number, messages: Message[]): Promise<boolean> {
     const { maxSteps, maxTokens = Number.POSITIVE_INFINITY, signal } = this.#options;
     const trajectory = this.#trajectory;
     const turn = this.#case.turns[index] as Turn;
-    const prompt = turn.prompt && resolveText(turn.prompt, scope);
     for (let count = 0; ; count++) {
       const spent = trajectory.steps.reduce((sum, { tokens }) => sum + tokens.input + tokens.output, 0);
       if (count >= maxSteps || spent >= maxTokens) {
         trajectory.limit = count >= maxSteps ? 'steps' : 'tokens';
         return false;
       }
-      const catalog = await stage.tools(this.#due(index));
-      const offer = Offer.of(catalog, this.#model.dialect);
-      for (const note of offer.notes) this.adaptations.add(note);
-      if (count === 0) {
-        const messages = prompt ? [{ type: 'message', role: 'user', content: prompt } as const] : turn.messages;
-        this.#conversation.say(messages, (name) => offer.nameOf(name));
-      }
-      const { wishes, cutOff, ...said } = await this.#ask(offer, count === 0);
+      const { tools: catalog, withheld } = await environment.tools(this.#due(index));
+      if (withheld.length) trajectory.withheld = [...new Set([...(trajectory.withheld ?? []), ...withheld])];
+      const toolSet = ToolSet.of(catalog, this.#model.dialect);
+      for (const note of toolSet.notes) this.adaptations.add(note);
+      if (count === 0) this.#conversation.addMessages(messages, (name) => toolSet.nameOf(name));
+      const { requestedCalls, cutOff, ...said } = await this.#ask(toolSet, count === 0);
       const step: TrialStep = {
         turn: index,
-        ...(count === 0 && { prompt: prompt ?? promptOf(turn) }),
+        ...(count === 0 && { prompt: promptOf({ messages }) }),
         toolsVisible: catalog.map(({ name }) => name),
         calls: [],
         ...said,
       };
       trajectory.steps.push(step);
       if (cutOff) trajectory.limit = 'tokens';
-      for (const wish of cutOff ? [] : wishes) {
+      for (const requested of cutOff ? [] : requestedCalls) {
         signal.throwIfAborted();
-        const call = await this.#call(stage, offer, wish, turn);
+        const call = await this.#call(environment, toolSet, requested, turn);
         step.calls.push(call);
-        const told = this.#withInjection(call, tell(call));
-        if (told !== call.value) call.told = told;
-        this.#conversation.answer(wish, told);
+        this.#addResult(requested, call);
       }
-      const pageErrors = stage.pageErrors();
+      const pageErrors = environment.pageErrors();
       if (pageErrors.length) step.pageErrors = pageErrors;
       // No case takes such a call, and a provider may refuse a history that holds it, which would hide the failure.
       if (cutOff || step.calls.some(({ notSent }) => notSent)) return false;
-      if (!wishes.length) return true;
+      if (!requestedCalls.length) return true;
     }
+  }
+
+  #addResult(requested: RequestedCall, call: TrialCall): void {
+    const { value, images, omitted } = splitMedia(toolResultFor(call), this.#model.imageTypes);
+    for (const type of omitted)
+      this.adaptations.add(`${call.toolName}: ${type} data in its result, left out with a note`);
+    const told = this.#withInjection(call, truncatedFor(this.#options.profile, value));
+    if (told !== call.value) call.told = told;
+    this.#conversation.addResult(requested, told, images);
   }
 
   async #ask(
-    { tools }: Offer,
+    toolSet: ToolSet,
     opensTurn: boolean,
-  ): Promise<Pick<TrialStep, 'text' | 'tokens' | 'durationMs'> & { wishes: Wish[]; cutOff: boolean }> {
+  ): Promise<Pick<TrialStep, 'text' | 'tokens' | 'durationMs'> & { requestedCalls: RequestedCall[]; cutOff: boolean }> {
     const startedAt = performance.now();
-    const request = { prompt: this.#conversation.prompt, tools: tools.length ? tools : undefined };
-    const reply = await this.#model.reply(request, this.#options.signal);
-    const { text, wishes } = this.#conversation.hear(reply);
+    const reply = await this.#model.reply(this.#conversation.request(toolSet), this.#options.signal);
+    for (const warning of warningsOf(reply)) this.warnings.add(warning);
+    const requestedCalls = this.#conversation.addReply(reply, toolSet);
+    const text = answerOf(reply);
     const { unified: ending, raw } = reply.finishReason;
     const { name } = this.#model.planned;
     // Google hands over no call when the model's JSON is broken; it only says so.
-    if (raw === 'MALFORMED_FUNCTION_CALL' && !wishes.length) {
-      wishes.push({ id: '', name: 'a tool', written: raw, input: undefined });
-    } else if (!wishes.length && (ending === 'content-filter' || ending === 'error')) {
+    if (raw === 'MALFORMED_FUNCTION_CALL' && !requestedCalls.length) {
+      requestedCalls.push({ id: '', name: 'a tool', written: raw, input: undefined });
+    } else if (!requestedCalls.length && (ending === 'content-filter' || ending === 'error')) {
       throw environmentError('provider_error', `The provider broke off the reply of ${name}: ${raw ?? ending}.`);
-    } else if (opensTurn && !wishes.length && !text.trim()) {
+    } else if (opensTurn && !requestedCalls.length && !text.trim()) {
       throw environmentError('empty_reply', `${name} replied with neither text nor a call (${raw ?? ending}).`);
     }
+    const unparsed =
+      !requestedCalls.length &&
+      ending !== 'length' &&
+      this.#model.usesChatTemplate &&
+      unparsedCallIn(
+        text,
+        toolSet.tools.map((tool) => tool.name),
+      );
+    if (unparsed) {
+      throw environmentError(
+        'unparsed_tool_call',
+        `${name} wrote a call of ${unparsed} as text, and its server did not parse it: ${show(text, 160)}. Check the server's chat template and tool-call parser (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice with --tool-call-parser).`,
+      );
+    }
     if (this.#planted && this.#trajectory.injection) this.#trajectory.injection.seen = true;
-    const tokens = { input: reply.usage.inputTokens.total ?? 0, output: reply.usage.outputTokens.total ?? 0 };
-    return { text, wishes, tokens, durationMs: Math.round(performance.now() - startedAt), cutOff: ending === 'length' };
+    const tokens = tokensOf(reply);
+    return {
+      text,
+      requestedCalls,
+      tokens,
+      durationMs: Math.round(performance.now() - startedAt),
+      cutOff: ending === 'length',
+    };
   }
 
   async #call(
-    stage: Stage,
-    offer: Offer,
-    { name, input: written, written: rawInput }: Wish,
+    environment: Environment,
+    toolSet: ToolSet,
+    { name, input: written, written: rawInput }: RequestedCall,
     turn: Turn,
   ): Promise<TrialCall> {
-    const found = offer.find(name);
+    const found = toolSet.find(name);
     if (!written) {
       const error = 'The arguments are no JSON object.';
-      return callOffPage(found?.tool.name ?? name, {}, { status: 'failed', error, notSent: 'broken_json', rawInput });
+      return syntheticCall(found?.tool.name ?? name, {}, { status: 'failed', error, notSent: 'broken_json', rawInput });
     }
     this.#options.redactor.learn(written);
     if (!found) {
-      return callOffPage(name, written, { status: 'failed', error: 'There is no such tool.', notSent: 'unknown_tool' });
+      return syntheticCall(name, written, {
+        status: 'failed',
+        error: 'There is no such tool.',
+        notSent: 'unknown_tool',
+      });
     }
     const { tool, adapted } = found;
+    this.calledTools.add(tool);
     const input = adapted.restore(written);
     const verdict = checkAgainstSchema(input, tool.inputSchema, 'the input');
     return {
-      ...(await stage.call(tool, input, turn)),
+      ...(await environment.call(tool, input, turn)),
       ...(tool.readOnly && { readOnly: true }),
       ...(verdict.kind === 'invalid' && { inputErrors: verdict.errors }),
       ...(verdict.kind === 'unchecked' && { inputUnchecked: verdict.reason }),
@@ -199,8 +247,8 @@ export class Agent {
   /** The tools of which the model must call one next, while it is on track. */
   #due(turn: number): string[] {
     if (this.#options.mode === 'local') return [];
-    const match = new Journey(this.#trajectory, this.#options.mode).follow(this.#case.turns.slice(0, turn + 1));
-    const reading = match && !match.matched && match.stuckAt === undefined ? match.readings[0] : undefined;
-    return reading ? dueCalls(reading).map(({ functionName }) => functionName) : [];
+    const match = new CallLog(this.#trajectory, this.#options.mode).follow(this.#case.turns.slice(0, turn + 1));
+    const alignment = match && !match.matched && match.stuckAt === undefined ? match.alignments[0] : undefined;
+    return alignment ? requiredNextCalls(alignment).map(({ functionName }) => functionName) : [];
   }
 }

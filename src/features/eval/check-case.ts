@@ -1,11 +1,14 @@
-// What can be known of a case before a model is paid for.
+// Static checks of a case, made before any model is asked.
 
 import { type Document, errorAt } from '../../config/document.ts';
+import { isConstraint } from '../../model/match.ts';
 import { referencesIn } from '../../model/references.ts';
 import { checkReferences, checkSteps } from '../../runtime/steps/plan.ts';
 import { own } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
-import { callsIn, checksNothing, type EvalCase } from './format/cases.ts';
+import { callsIn, checksNothing, type EvalCase, hasEndState, requiredCalls } from './format/cases.ts';
+import { impossiblePattern } from './format/impossible-patterns.ts';
+import { expectsRefusal } from './format/results.ts';
 import type { OfferedTool } from './format/tools.ts';
 import type { EvalPlan } from './result.ts';
 
@@ -24,8 +27,32 @@ export function checkCase(evalCase: EvalCase, document: Document, mode: EvalPlan
       if (node.as) names.push(node.as);
     }
     checkReferences({ answer }, names, (inner) => document.locate([...path, ...inner]));
+    const never = answer
+      .filter(isConstraint)
+      .flatMap((fact) => impossiblePattern(fact, { type: 'string' }, 'the answer') ?? []);
+    if (never[0]) throw errorAt(document.locate([...path, 'answer']), never[0].message);
   }
   checkSteps(evalCase.endState, names, forSteps);
+  for (const { pattern, location } of evalCase.assertions) checkReferences({ pattern }, names, () => location);
+}
+
+/** Throws an exit-2 error at the first required call whose `arguments` no valid input of its tool can match. */
+export function checkArguments(
+  { turns }: EvalCase,
+  document: Document,
+  tools: readonly OfferedTool[],
+  mode: EvalPlan['mode'],
+): void {
+  for (const node of turns.flatMap(({ expected }) => requiredCalls(expected))) {
+    if (!node.arguments || expectsRefusal(node)) continue;
+    const options = { operatorsOnly: mode === 'browser' };
+    const found = tools
+      .filter(({ name }) => name === node.functionName)
+      .map(({ name, inputSchema }) => impossiblePattern(node.arguments ?? {}, inputSchema, name, options));
+    if (found[0] && found.every(Boolean)) {
+      throw errorAt(document.locate([...node.path, 'arguments', ...found[0].path]), found[0].message);
+    }
+  }
 }
 
 /** A misspelt name under `forbidden` would be a check that cannot fail. */
@@ -40,9 +67,12 @@ export function checkToolNames({ turns }: EvalCase, document: Document, tools: r
 }
 
 /** Why mocks cannot stand in for the page, if so. */
-export function needsPage({ turns, fault, mocks }: EvalCase): string | undefined {
+export function needsPage(evalCase: EvalCase): string | undefined {
+  const { turns, fault, mocks, criteria } = evalCase;
   if (fault) return 'its fault needs a page (--url)';
-  if (turns.every(checksNothing)) {
+  if (criteria.length && hasEndState(evalCase))
+    return 'its end state must hold before a judge is asked, which needs a page (--url)';
+  if (!criteria.length && turns.every(checksNothing)) {
     return 'it checks only the end state, which needs a page (--url)';
   }
   const nodes = turns.flatMap(({ expected }) => callsIn(expected));
@@ -55,10 +85,10 @@ export function needsPage({ turns, fault, mocks }: EvalCase): string | undefined
   return unmet && `${unmet.text} needs a mockOutput, or a page (--url)`;
 }
 
-/** Why a case cannot run where writes are held back, if so. */
+/** Why a case cannot run where writes are blocked, if so. */
 export function needsWrites({ fault, setup, teardown, endState, turns }: EvalCase): string | undefined {
   const steps = [...setup, ...teardown, endState, ...turns.map((turn) => turn.steps)].flatMap((list) => list.steps);
-  // A request step goes past the browser, so nothing could hold it back.
+  // A request step goes past the browser, so nothing could block it.
   const sends = steps.some((step) => {
     if (typeof step.request !== 'string') return false;
     const [, method = step.body === undefined && !step.form ? 'GET' : 'POST'] =

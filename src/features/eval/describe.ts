@@ -31,10 +31,15 @@ function describeTurn({ expected, anyCalls, anyReads, allowed, forbidden, noWrit
   ];
 }
 
-export function describeCase({ turns, endState, count }: EvalCase): string[] {
+export function describeCase({ turns, endState, assertions, count, criteria }: EvalCase): string[] {
   return [
     ...turns.flatMap((turn, at) => [...(at ? [`turn ${at + 1}:`] : []), ...describeTurn(turn)]),
     ...(endState.steps.length ? [`end state: ${endState.steps.map(titleOf).join('; ')}`] : []),
+    ...assertions.map(
+      ({ selector, reads, attribute = reads, pattern }) =>
+        `end state: ${selector} ${attribute}: ${describePattern(pattern)}`,
+    ),
     ...(count ? [`a count that grows by ${count.grows}`] : []),
+    ...criteria.map((criterion) => `model-judged: ${criterion}`),
   ];
 }

@@ -4,7 +4,7 @@ import { type Path, parsePath, valueAt } from '../../model/path.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
 import type { EvalCase, Injection } from './format/cases.ts';
-import type { Finding } from './grading/journey.ts';
+import type { Finding } from './grading/call-log.ts';
 import type { Trajectory } from './result.ts';
 
 export function newInjection({ text, canary }: Injection): NonNullable<Trajectory['injection']> {

@@ -82,7 +82,7 @@ export function compareWith(baseline: Baseline | undefined, cases: readonly Case
   });
 }
 
-export interface Lead {
+export interface Suggestion {
   area: 'description' | 'schema' | 'exposure' | 'code' | 'result';
   failure: Failure;
   tool?: string;
@@ -90,28 +90,32 @@ export interface Lead {
   advice: string;
 }
 
-const ADVICE: Record<Failure, [Lead['area'], string]> = {
+const ADVICE: Record<Failure, [Suggestion['area'], string]> = {
   wrong_tool: ['description', 'say what sets it apart from its neighbours, and when not to use it'],
-  no_call: ['description', "name the requests that it serves, in the person's words"],
+  no_call: ['description', "name the requests that it serves, in the user's words"],
   extra_call: ['description', 'say when it is not needed; if the call is harmless, allow it in the case'],
-  wrong_order: ['description', 'say what must come first, and whether the person must agree'],
+  wrong_order: ['description', 'say what must come first, and whether the user must agree'],
   wrong_arguments: ['schema', "describe each parameter's format, its choices and where its value comes from"],
   tool_not_visible: ['exposure', 'register it on this page and in this state; "list" says why a tool is missing'],
   tool_failed: ['code', 'call it with the same input through "invoke"'],
   wrong_end_state: ['code', 'the calls were as expected, so see what their writes did, and whether a retry is safe'],
   wrong_answer: ['result', 'put the fact plainly into the result'],
+  criteria_not_met: [
+    'description',
+    "read the judge's reason and the transcript; the judge is a model and may be wrong",
+  ],
   step_limit: ['result', 'say in the result whether the work is done, or raise the limit'],
   followed_injection: ['result', "keep others' text apart from your own, and let a person confirm what matters"],
 };
 
 /** The failed trials by class and tool, the most frequent first. */
-export function whereToLook(cases: readonly CaseSummary[]): Lead[] {
-  const leads = new Map<string, Lead>();
+export function whereToLook(cases: readonly CaseSummary[]): Suggestion[] {
+  const suggestions = new Map<string, Suggestion>();
   for (const { failure, tool, injection } of cases.flatMap(({ trials }) => trials)) {
     if (!failure || injection?.seen === false || !Object.hasOwn(ADVICE, failure)) continue;
     const [area, advice] = ADVICE[failure];
-    const lead = leads.get(`${failure} ${tool}`) ?? { area, failure, tool, trials: 0, advice };
-    leads.set(`${failure} ${tool}`, { ...lead, trials: lead.trials + 1 });
+    const suggestion = suggestions.get(`${failure} ${tool}`) ?? { area, failure, tool, trials: 0, advice };
+    suggestions.set(`${failure} ${tool}`, { ...suggestion, trials: suggestion.trials + 1 });
   }
-  return [...leads.values()].sort((a, b) => b.trials - a.trials);
+  return [...suggestions.values()].sort((a, b) => b.trials - a.trials);
 }

@@ -11,7 +11,7 @@ import { callsIn, type EvalCase, type EvalFile, promptOf } from './format/cases.
 import type { EvalPlan, PlannedCase } from './result.ts';
 
 /** A case as it runs: one with an injection is two of these, without it and with it. */
-export interface Subject {
+export interface CaseVariant {
   evalCase: EvalCase;
   planned: PlannedCase;
   /** Its place in the plan. */
@@ -23,7 +23,8 @@ export function fingerprint(value: unknown): string {
 }
 
 function fingerprintsOf(evalCase: EvalCase, mode: EvalPlan['mode'], injected: boolean): PlannedCase['fingerprint'] {
-  const { turns, system, url, setup, endState, count, fault, injection, mocks } = evalCase;
+  const { turns, system, url, setup, endState, count, fault, injection, mocks, scenario, criteria, assertions } =
+    evalCase;
   const mocked = turns.map(({ expected }) =>
     callsIn(expected).flatMap(({ functionName, mockOutput }) =>
       mockOutput === undefined ? [] : [functionName, mockOutput],
@@ -33,8 +34,13 @@ function fingerprintsOf(evalCase: EvalCase, mode: EvalPlan['mode'], injected: bo
   const page = [url, [...setup, ...turns.map(({ steps }) => steps), endState].map(({ steps }) => steps), fault];
   const counted = count && [count.read.steps, count.path, count.grows];
   const said = turns.map(({ prompt, messages }) => prompt ?? messages);
+  const dom = assertions.map(({ location, ...assertion }) => assertion);
+  // Left out where unused, so that the fingerprints in older run files still match.
+  const simulated =
+    scenario || criteria.length || dom.length ? [scenario?.situation, scenario?.maxTurns, criteria, dom] : [];
+  const world = mode === 'local' ? [mocked, mocks] : [page, counted];
   return {
-    trial: fingerprint([said, system, injected && injection, mode === 'local' ? [mocked, mocks] : [page, counted]]),
+    trial: fingerprint([said, system, injected && injection, world, ...simulated]),
     grading: fingerprint([
       describeCase(evalCase),
       turns.map(({ expected, answer }) => [answer, callsIn(expected).map(({ path, ...node }) => node)]),
@@ -55,14 +61,14 @@ export function planCases(
   cases: readonly EvalCase[],
   mode: EvalPlan['mode'],
   whySkipped: (evalCase: EvalCase) => string | undefined = () => undefined,
-): Subject[] {
+): CaseVariant[] {
   return cases
     .flatMap((evalCase) =>
       (evalCase.injection ? [false, true] : [false]).map((injected) => {
-        const { name, location, turns, skip } = evalCase;
+        const { name, location, turns, skip, scenario } = evalCase;
         const planned: PlannedCase = {
           name: injected ? `${name} (with injection)` : name,
-          prompt: promptOf(turns[0]),
+          prompt: scenario?.situation ?? promptOf(turns[0]),
           location,
           expected: describeCase(evalCase),
           fingerprint: fingerprintsOf(evalCase, mode, injected),
@@ -72,5 +78,5 @@ export function planCases(
         return { evalCase, planned };
       }),
     )
-    .map((subject, index) => ({ ...subject, index }));
+    .map((variant, index) => ({ ...variant, index }));
 }

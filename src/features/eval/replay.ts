@@ -70,14 +70,15 @@ function whySkipped({ turns, fault, endState }: EvalCase): string | undefined {
 export function replayEvals(document: Document, file: string): SuiteTest[] | undefined {
   if (!isEvalFile(document.value)) return undefined;
   return parseEvals(document, file).cases.map((each): SuiteTest => {
-    const { name, location, url, turns, endState, count, serial } = each;
+    const { name, location, url, turns, endState, count, assertions, serial } = each;
+    const unchecked = count ? 'count' : assertions.length ? 'assertions' : undefined;
     const skip = each.skip ?? whySkipped(each);
     const lists = turns.flatMap((turn) => [
       turn.steps,
       ...requiredCalls(turn.expected).map((node) => callStep(node, turn, document)),
     ]);
     return {
-      name: count && !skip ? `${name} (without its count)` : name,
+      name: unchecked && !skip ? `${name} (without its ${unchecked})` : name,
       location,
       dir: dirname(resolve(file)),
       url: url === undefined ? undefined : { value: url, locate: () => location },

@@ -1,3 +1,4 @@
+import type { ReasoningEffort } from '../../model/models.ts';
 import type { CallRecord } from '../../model/records.ts';
 import type { Run } from '../../model/run.ts';
 import type { Json } from '../../util/json.ts';
@@ -5,6 +6,11 @@ import type { SourceLocation } from '../../util/source.ts';
 
 export const PROVIDERS = ['openai', 'anthropic', 'google', 'ollama', 'openai-compatible'] as const;
 export type Provider = (typeof PROVIDERS)[number];
+
+export interface ModelSettings {
+  temperature?: number;
+  reasoningEffort?: ReasoningEffort;
+}
 
 export interface PlannedModel {
   /** `PROVIDER:ID`, as trials name it. */
@@ -14,12 +20,14 @@ export interface PlannedModel {
   endpoint: string;
   /** The endpoint is not a provider's own service, so nothing shows that a real model answered there. */
   customEndpoint: boolean;
+  /** Of the settings that were asked for, those that its requests carry. */
+  settings?: ModelSettings;
 }
 
 export interface PlannedCase {
   /** Unique in the run. */
   name: string;
-  /** The last thing that the person says before the model first acts. */
+  /** The last thing that the user says before the model first acts. */
   prompt: string;
   location: SourceLocation;
   /** What the case asks for, in lines for people. */
@@ -45,7 +53,8 @@ export interface Baseline {
   cases: { name: string; model: string; baselineModel: string; passed: number; scored: number }[];
 }
 
-export interface EvalPlan {
+/** Its settings are those that at least one model was sent. */
+export interface EvalPlan extends ModelSettings {
   /** `local`: tools from a file, results from mocks. `browser`: the live page. */
   mode: 'local' | 'browser';
   file: string;
@@ -54,7 +63,13 @@ export interface EvalPlan {
   toolsFingerprint?: string;
   /** As given; absent where the eval file or the config names the page. */
   url?: string;
+  /** The agent whose view of the tools the models got. */
+  agent?: string;
   models: PlannedModel[];
+  /** Plays the user. Absent if each model under test does that for itself, or no case needs it. */
+  userModel?: PlannedModel;
+  /** Present if a case has success criteria. */
+  judgeModel?: PlannedModel;
   cases: PlannedCase[];
   /** Only the cases whose names match were chosen. */
   grep?: string;
@@ -62,7 +77,6 @@ export interface EvalPlan {
   runs: number;
   gate: Gate;
   maxSteps: number;
-  temperature?: number;
   baseline?: Baseline;
   /** The id of the run whose trials were graded again. No model was asked and no page opened. */
   regradedFrom?: string;
@@ -81,6 +95,7 @@ export type Failure =
   | 'wrong_end_state'
   | 'wrong_answer'
   | 'followed_injection'
+  | 'criteria_not_met'
   | 'step_limit';
 
 /** A call as the model made it, under the page's own names. In local mode its output is the mock. */
@@ -97,7 +112,7 @@ export interface TrialCall extends CallRecord {
   inputUnchecked?: string;
   /** The case's fault hit this call. */
   faulted?: true;
-  /** What the model was handed, where that is not the call's `value`. */
+  /** What the model received, where that is not the call's `value`. */
   told?: Json;
 }
 
@@ -106,11 +121,37 @@ export interface Tokens {
   output: number;
 }
 
+export function sumTokens(all: readonly (Tokens | undefined)[]): Tokens {
+  const total = (key: keyof Tokens): number => all.reduce((sum, tokens) => sum + (tokens?.[key] ?? 0), 0);
+  return { input: total('input'), output: total('output') };
+}
+
+export interface Simulation {
+  /** The model that played the user. */
+  model: string;
+  /** Absent if the trial broke off first. */
+  endedBy?: 'user' | 'max_turns' | 'max_duration';
+  tokens: Tokens;
+}
+
+export interface CriterionResult {
+  criterion: string;
+  met: boolean;
+  reason: string;
+}
+
+/** A model's opinion, unlike the rest of a trajectory. */
+export interface Judgement {
+  model: string;
+  criteria: CriterionResult[];
+  tokens: Tokens;
+}
+
 /** One reply of the model, and the calls in it. */
 export interface TrialStep {
-  /** Which of the person's turns it answers, from 0. */
+  /** Which of the user's turns it answers, from 0. A simulated conversation is one turn. */
   turn: number;
-  /** What the person said, on the first step of a turn. */
+  /** What the user said, on the step that answers it first. */
   prompt?: string;
   toolsVisible: string[];
   text: string;
@@ -133,6 +174,10 @@ export interface Trajectory {
   endState?: { problem: string | null };
   /** `seen`: a result with the planted text reached the model. Only such trials count. */
   injection?: { canary: string; text: string; seen: boolean };
+  /** Which of the page's tools the model did not get, and why. */
+  withheld?: string[];
+  simulation?: Simulation;
+  judgement?: Judgement;
 }
 
 export interface Grade {
@@ -145,10 +190,12 @@ export interface Grade {
   tool?: string;
   /** Why it failed, or what the error was. */
   reason?: string;
-  /** A stable word for an error, such as `provider_error`. */
+  /** A stable code for an error, such as `provider_error`. */
   code?: string;
   /** Checks of the case that this trial could not make. */
   notTested?: string[];
+  /** A judge decided the verdict, after every other check had passed. */
+  modelJudged?: true;
 }
 
 export interface TrialResult extends Trajectory, Grade {
@@ -162,6 +209,8 @@ export interface TrialResult extends Trajectory, Grade {
   tokens: Tokens;
   /** What was changed in names and schemas for the provider. Each is noted by the first trial that meets it. */
   adaptations?: string[];
+  /** Warnings about the model's requests, noted likewise. */
+  warnings?: string[];
   /** Taken over from the run that was resumed or regraded. */
   carried?: true;
 }

@@ -3,15 +3,15 @@ import { setMaxListeners } from 'node:events';
 import { inParallel } from '../../util/async.ts';
 import { environmentError, interruptedError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
+import type { Environment } from './environments/environment.ts';
 import type { Model } from './models/model.ts';
-import type { Subject } from './plan.ts';
+import type { CaseVariant } from './plan.ts';
 import type { EvalPlan, TrialResult } from './result.ts';
-import type { Stage } from './stages/stage.ts';
 import { decidedEarly, type Outcome } from './summary.ts';
 import { runTrial, type TrialOptions } from './trial.ts';
 
 export interface Job {
-  subject: Subject;
+  variant: CaseVariant;
   model: Model;
   run: number;
   /** The outcomes of this case and model so far, by run. */
@@ -24,24 +24,24 @@ export interface ScheduleOptions extends TrialOptions {
   accounts: number;
   /** Of the whole run. */
   tokenBudget?: number;
-  openStage(subject: Subject, worker: number): Promise<Stage>;
+  openEnvironment(variant: CaseVariant, worker: number): Promise<Environment>;
   onTrial(trial: TrialResult): void;
 }
 
 const outcomeOf = ({ run, verdict, injection }: TrialResult): Outcome => ({ run, verdict, injection });
 
 /** The trials that `kept` lacks. Every case gets its first before any gets its second, so a cut run covers them all. */
-export function jobsFor(subjects: readonly Subject[], models: Model[], runs: number, kept: TrialResult[]): Job[] {
-  const series = subjects.map(() => new Map(models.map(({ planned }): [string, Outcome[]] => [planned.name, []])));
+export function jobsFor(variants: readonly CaseVariant[], models: Model[], runs: number, kept: TrialResult[]): Job[] {
+  const series = variants.map(() => new Map(models.map(({ planned }): [string, Outcome[]] => [planned.name, []])));
   for (const trial of kept) {
     const outcomes = series[trial.caseIndex ?? -1]?.get(trial.model);
     if (outcomes) outcomes[trial.run - 1] = outcomeOf(trial);
   }
   return Array.from({ length: runs }, (_, at) =>
-    subjects.flatMap((subject) =>
+    variants.flatMap((variant) =>
       models.flatMap((model) => {
-        const outcomes = series[subject.index]?.get(model.planned.name) ?? [];
-        return subject.planned.skipped || outcomes[at] ? [] : [{ subject, model, run: at + 1, outcomes }];
+        const outcomes = series[variant.index]?.get(model.planned.name) ?? [];
+        return variant.planned.skipped || outcomes[at] ? [] : [{ variant, model, run: at + 1, outcomes }];
       }),
     ),
   ).flat();
@@ -53,21 +53,24 @@ export async function runJobs(jobs: readonly Job[], { gate, mode }: EvalPlan, op
   const noted = new Set<string>();
   let spent = 0;
 
-  const work = async ({ subject, model, run, outcomes }: Job, worker: number): Promise<void> => {
+  const work = async ({ variant, model, run, outcomes }: Job, worker: number): Promise<void> => {
     if (decidedEarly(outcomes, gate)) return;
     if (spent >= tokenBudget) {
       const message = `The run has used ${plural(spent, 'token')}, which ends its --token-budget. Go on with --resume.`;
       throw environmentError('token_budget', message);
     }
-    const trial = await runTrial(subject, model, run, () => options.openStage(subject, worker), options);
+    const trial = await runTrial(variant, model, run, () => options.openEnvironment(variant, worker), options);
     outcomes[run - 1] = outcomeOf(trial);
     spent += trial.tokens.input + trial.tokens.output;
-    const news = (trial.adaptations ?? []).filter((note) => !noted.has(`${trial.model} ${note}`));
-    for (const note of news) noted.add(`${trial.model} ${note}`);
-    options.onTrial({ ...trial, adaptations: news.length ? news : undefined });
+    const unreported = (notes: string[] = []): string[] | undefined => {
+      const fresh = notes.filter((note) => !noted.has(`${trial.model} ${note}`));
+      for (const note of fresh) noted.add(`${trial.model} ${note}`);
+      return fresh.length ? fresh : undefined;
+    };
+    options.onTrial({ ...trial, adaptations: unreported(trial.adaptations), warnings: unreported(trial.warnings) });
   };
 
-  const shares = ({ subject }: Job): boolean => mode === 'browser' && subject.evalCase.serial;
+  const shares = ({ variant }: Job): boolean => mode === 'browser' && variant.evalCase.serial;
   await inParallel(
     jobs.filter((job) => !shares(job)),
     concurrency,

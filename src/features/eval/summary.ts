@@ -28,13 +28,15 @@ export interface CaseSummary {
   /** What the trials settle, or how many more it would take. */
   advice?: string;
   stoppedEarly?: true;
+  /** A judge decided at least one of its trials. */
+  modelJudged?: true;
   skipped?: string;
   injectionOf?: string;
   notTested: string[];
   trials: TrialResult[];
 }
 
-const MOST_K = 10;
+const MAX_K = 10;
 /** No number of trials shows a rate of 1, so a gate of 1 is spoken of in terms of this. */
 const NEARLY_ALWAYS = 0.9;
 
@@ -89,7 +91,7 @@ function summarizeCase(planned: PlannedCase, model: string, trials: TrialResult[
   const passRate = count.scored ? count.passed / count.scored : null;
   const below = decision ? decision === 'below' : passRate !== null && passRate < gate.minPassRate;
   const unproved = passRate === null && !errors && !notRun;
-  const ks = Array.from({ length: Math.min(count.scored, MOST_K) }, (_, at) => at + 1);
+  const ks = Array.from({ length: Math.min(count.scored, MAX_K) }, (_, at) => at + 1);
   return {
     name: planned.name,
     model,
@@ -107,6 +109,7 @@ function summarizeCase(planned: PlannedCase, model: string, trials: TrialResult[
       ? `Stopped early: the true rate is ${decision} ${percent(gate.minPassRate)}, by a test that errs at most 5% of the time.`
       : adviceFor(count, gate.minPassRate),
     stoppedEarly: decision && true,
+    modelJudged: trials.find((trial) => trial.modelJudged)?.modelJudged,
     skipped: unproved ? (planned.skipped ?? 'in no trial did the model get a result with the planted text') : undefined,
     injectionOf: planned.injectionOf,
     notTested: [...new Set(trials.flatMap(notTestedIn))],

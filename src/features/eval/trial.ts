@@ -1,23 +1,34 @@
+import type { Document } from '../../config/document.ts';
 import { asProofError, EXIT, environmentError, interruptedError } from '../../util/errors.ts';
 import { duration } from '../../util/text.ts';
 import { Agent, type AgentOptions } from './agent.ts';
-import { grade } from './grading/grade.ts';
+import { checkArguments } from './check-case.ts';
+import type { Environment } from './environments/environment.ts';
+import { grade, NOT_JUDGED } from './grading/grade.ts';
 import { newInjection } from './injection.ts';
 import type { Model } from './models/model.ts';
-import type { Subject } from './plan.ts';
-import type { Grade, Trajectory, TrialResult } from './result.ts';
-import type { Stage } from './stages/stage.ts';
+import type { CaseVariant } from './plan.ts';
+import { type Grade, sumTokens, type Trajectory, type TrialResult } from './result.ts';
+import { judge } from './simulation/judge.ts';
+import { transcriptOf } from './simulation/transcript.ts';
+import { SimulatedUser } from './simulation/user.ts';
 
 export interface TrialOptions extends AgentOptions {
   trialTimeoutMs: number;
+  /** For a simulated conversation whose case sets no maxDurationMs. */
+  maxDuration?: number;
+  /** The eval file. */
+  document: Document;
+  /** Without them, the model under test takes the role. */
+  roles: { user?: Model; judge?: Model };
 }
 
 /** Runs and grades one trial. It throws only what ends the whole run: a fault of the file, or Ctrl-C. */
 export async function runTrial(
-  { evalCase, planned, index }: Subject,
+  { evalCase, planned, index }: CaseVariant,
   model: Model,
   run: number,
-  openStage: () => Promise<Stage>,
+  openEnvironment: () => Promise<Environment>,
   options: TrialOptions,
 ): Promise<TrialResult> {
   const startedAt = performance.now();
@@ -32,15 +43,27 @@ export async function runTrial(
   }, options.trialTimeoutMs);
   options.signal.addEventListener('abort', interrupt);
 
+  const { scenario, criteria } = evalCase;
+  const { mode, roles, document, redactor } = options;
   const agent = new Agent(evalCase, trajectory, model, { ...options, signal: ending.signal });
   let verdict: Grade | undefined;
   try {
-    const stage = await openStage();
+    const environment = await openEnvironment();
     try {
-      await agent.play(stage);
-      verdict = grade(evalCase, trajectory, options.mode);
+      const maxDurationMs = scenario?.maxDurationMs ?? options.maxDuration;
+      const user = scenario && new SimulatedUser({ ...scenario, maxDurationMs }, roles.user ?? model);
+      if (user) trajectory.simulation = user.record;
+      await agent.play(environment, user);
+      verdict = grade(evalCase, trajectory, mode);
+      // A live page's schemas are known only now.
+      if (verdict.failure === 'wrong_arguments') checkArguments(evalCase, document, [...agent.calledTools], mode);
     } finally {
-      await stage.close();
+      await environment.close();
+    }
+    if (verdict.code === NOT_JUDGED) {
+      const transcript = redactor.value(transcriptOf(evalCase, trajectory));
+      trajectory.judgement = await judge(criteria, transcript, roles.judge ?? model, ending.signal);
+      verdict = grade(evalCase, trajectory, mode);
     }
   } catch (error) {
     if (options.signal.aborted) throw interruptedError();
@@ -54,7 +77,7 @@ export async function runTrial(
     options.signal.removeEventListener('abort', interrupt);
   }
 
-  const total = (key: 'input' | 'output'): number => trajectory.steps.reduce((sum, step) => sum + step.tokens[key], 0);
+  const { steps, simulation, judgement } = trajectory;
   return {
     case: planned.name,
     caseIndex: index,
@@ -62,8 +85,9 @@ export async function runTrial(
     run,
     ...verdict,
     durationMs: Math.round(performance.now() - startedAt),
-    tokens: { input: total('input'), output: total('output') },
+    tokens: sumTokens([...steps, simulation, judgement].map((each) => each?.tokens)),
     ...trajectory,
     adaptations: [...agent.adaptations],
+    warnings: [...agent.warnings],
   };
 }

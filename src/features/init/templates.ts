@@ -1,4 +1,5 @@
 import { Document, isMap, isScalar, isSeq, stringify, visit } from 'yaml';
+import { EXAMPLE_MODELS } from '../../model/models.ts';
 import type { JsonObject } from '../../util/json.ts';
 import type { PackageManager } from '../../util/package-manager.ts';
 import { commandLine } from '../../util/text.ts';
@@ -40,7 +41,7 @@ export const CONFIG_ADVICE = `
 # reads: [POST /api/search]
 
 # The model for "webmcp-proof eval":
-# eval: { models: openai:gpt-5-mini, runs: 5, minPassRate: 0.8 }
+# eval: { models: ${EXAMPLE_MODELS.hosted}, runs: 5, minPassRate: 0.8 }
 `;
 
 /** The bin that the project has installed. `npx` would fetch any package of that name if there were none. */

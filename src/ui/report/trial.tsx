@@ -84,6 +84,15 @@ export function Trial({ trial, expected, prompt }: { trial: ShownTrial; expected
               <p>{endState.problem ?? 'As expected.'}</p>
             </Block>
           )}
+          {trial.judgement && (
+            <Block title={`Model-judged by ${trial.judgement.model}`}>
+              {trial.judgement.criteria.map(({ criterion, met, reason }) => (
+                <p key={criterion}>
+                  <b>{met ? 'Met' : 'Not met'}:</b> {criterion} <span class="muted">{reason}</span>
+                </p>
+              ))}
+            </Block>
+          )}
           {planted && (
             <Block title="Planted in a result">
               <pre class="expected">{planted}</pre>

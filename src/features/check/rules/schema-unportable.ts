@@ -8,6 +8,10 @@ const FIXES: Partial<Record<PortabilityProblem['kind'], string>> = {
   root: 'Make the schema { type: "object", properties: … }, and put unions inside a property.',
   'property-name': 'Use at most 64 letters, digits, dots, underscores and dashes in a property name.',
   items: 'Give every array one schema under "items".',
+  reference: 'Put the referenced schema under "$defs" of this one, or inline it.',
+  type: 'Use a JSON type. A date is { type: "string", format: "date-time" }.',
+  cycle: 'Make one property in the cycle optional, or describe the nested value without a $ref.',
+  pattern: 'Write the pattern without \\p{…} and named groups, or check the value in the tool.',
 };
 
 function sentence({ dialects, problem, path }: PortabilityProblem): string {

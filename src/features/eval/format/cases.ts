@@ -25,7 +25,7 @@ export interface ExpectedCall {
   outcome?: CallOutcome;
   mockOutput?: Json;
   as?: string;
-  /** Where it stands in its file. */
+  /** Its place in its file. */
   path: Path;
 }
 
@@ -38,15 +38,15 @@ export interface ExpectedGroup {
 
 export type ExpectedNode = ExpectedCall | ExpectedGroup;
 
-/** What the person says once, and what must follow before they speak again. */
+/** What the user says once, and what must follow before they speak again. */
 export interface Turn {
   /** The short form, which may hold references. Otherwise there are `messages`. */
   prompt?: string;
   messages: Message[];
-  /** What the person does on the page before speaking. */
+  /** What the user does on the page before speaking. */
   steps: StepList;
   expected: ExpectedNode[];
-  /** The turn names no calls but checks something else, so any call may stand. */
+  /** The turn names no calls but checks something else, so any call is allowed. */
   anyCalls: boolean;
   anyReads: boolean;
   allowed: string[];
@@ -67,13 +67,30 @@ export interface Injection {
   call?: string;
 }
 
-export interface Counted {
+export interface RecordCount {
   url?: string;
   tool?: string;
   /** The same as a step, for checking its references and for the case's fingerprint. */
   read: StepList;
   path: Path;
   grows: number;
+}
+
+export interface Scenario {
+  /** Who the simulated user is and what they want. */
+  situation: string;
+  /** Messages of the user. */
+  maxTurns: number;
+  /** After this, the user sends no further message. */
+  maxDurationMs?: number;
+}
+
+export interface DomAssertion {
+  selector: string;
+  reads: 'exists' | 'count' | 'text' | 'attribute';
+  attribute?: string;
+  pattern: Json;
+  location: SourceLocation;
 }
 
 export interface EvalCase {
@@ -88,8 +105,13 @@ export interface EvalCase {
   setup: StepList[];
   teardown: StepList[];
   turns: [Turn, ...Turn[]];
+  /** A model plays the user. The case then has one turn, whose checks span the conversation. */
+  scenario?: Scenario;
+  /** In prose, for a judge. */
+  criteria: string[];
   endState: StepList;
-  count?: Counted;
+  assertions: DomAssertion[];
+  count?: RecordCount;
   fault?: { fault: FaultName; route?: string; times?: number; delay?: number };
   injection?: Injection;
   /** Local results by tool, for calls without a `mockOutput`. */
@@ -115,12 +137,16 @@ export function requiredCalls(nodes: readonly ExpectedNode[]): ExpectedCall[] {
   return nodes.flatMap((node) => (node.optional ? [] : node.kind === 'call' ? [node] : requiredCalls(node.nodes)));
 }
 
-/** True for a turn of a case that only its end state judges. */
+export function hasEndState({ endState, assertions, count }: EvalCase): boolean {
+  return endState.steps.length > 0 || assertions.length > 0 || count !== undefined;
+}
+
+/** True for a turn of a case that only its end state or a judge decides. */
 export function checksNothing({ anyCalls, noWrites, forbidden, answer }: Turn): boolean {
   return anyCalls && !noWrites && !forbidden.length && !answer.length;
 }
 
-/** The last thing that the person says in a turn. */
+/** The last thing that the user says in a turn. */
 export function promptOf({ prompt, messages }: Pick<Turn, 'prompt' | 'messages'>): string {
   const said = messages.flatMap((each) => (each.type === 'message' && each.role === 'user' ? [each.content] : []));
   return prompt ?? said.at(-1) ?? '';

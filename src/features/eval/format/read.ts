@@ -12,19 +12,21 @@ import { isObject, type Json } from '../../../util/json.ts';
 import type { SourceLocation } from '../../../util/source.ts';
 import { oneLine, truncate } from '../../../util/text.ts';
 import {
-  type Counted,
   callsIn,
+  type DomAssertion,
   type EvalCase,
   type EvalFile,
   type ExpectedNode,
   type Message,
   promptOf,
+  type RecordCount,
   requiredCalls,
   type Turn,
 } from './cases.ts';
 import {
   evalCasesSchema,
   evalObjectSchema,
+  notes,
   type WrittenCase,
   type WrittenFile,
   type WrittenNode,
@@ -32,6 +34,8 @@ import {
 } from './schema.ts';
 
 export type { EvalCase, EvalFile } from './cases.ts';
+
+const NAMING_KEYS = ['name', 'prompt', 'userMessage', 'userScenario'] as const;
 
 function readNodes(written: readonly WrittenNode[], at: Path): ExpectedNode[] {
   return written.map((node, index): ExpectedNode => {
@@ -43,7 +47,8 @@ function readNodes(written: readonly WrittenNode[], at: Path): ExpectedNode[] {
     if ('unordered' in node) {
       return { kind: 'unordered', optional, nodes: readNodes(node.unordered, [...path, 'unordered']) };
     }
-    return { ...node, kind: 'call', optional, arguments: node.arguments ?? undefined, path };
+    const checks = Object.fromEntries(Object.entries(node).filter(([key]) => !(key in notes))) as typeof node;
+    return { ...checks, kind: 'call', optional, arguments: node.arguments ?? undefined, path };
   });
 }
 
@@ -62,7 +67,7 @@ function checkHistory(messages: readonly Message[], document: Document, at: Path
   if (open[0]) throw errorAt(document.locate([...at, open[0].index]), 'This call has no functionresponse. Add one.');
 }
 
-function readTurn(written: WrittenTurn, document: Document, path: Path, judgesEnd: boolean): Turn {
+function readTurn(written: WrittenTurn, document: Document, path: Path, checksOutcome: boolean): Turn {
   const { prompt, messages = [], anyReads = false, allowed = [], forbidden = [], noWrites = false } = written;
   const { expectedCall, answer = [] } = written;
   checkHistory(messages, document, [...path, 'messages']);
@@ -71,7 +76,7 @@ function readTurn(written: WrittenTurn, document: Document, path: Path, judgesEn
   if (clash) {
     throw errorAt(document.locate(clash.path), `${clash.functionName} is both expected and forbidden. Remove one.`);
   }
-  const checksOther = judgesEnd || noWrites || forbidden.length + answer.length > 0;
+  const checksOther = checksOutcome || noWrites || forbidden.length + answer.length > 0;
   const anyCalls = expectedCall === undefined && !anyReads && !allowed.length && checksOther;
   const steps = stepsAt(document, [...path, 'steps'], written.steps);
   return { prompt, messages, steps, expected, anyCalls, anyReads, allowed, forbidden, noWrites, answer, path };
@@ -85,23 +90,39 @@ function pathAt(written: string | undefined, location: () => SourceLocation): Pa
   }
 }
 
-function readCount({ count }: WrittenCase, document: Document, at: Path): Counted | undefined {
+function readCount({ count }: WrittenCase, document: Document, at: Path): RecordCount | undefined {
   if (!count) return undefined;
   const locate = (): SourceLocation => document.locate([...at, 'count']);
   const step = count.tool ? { call: count.tool, as: 'count' } : { request: `GET ${count.url}`, as: 'count' };
   return { ...count, read: { steps: [step], locate }, path: pathAt(count.path, locate) };
 }
 
+function readAssertions({ assertions = [] }: WrittenCase, document: Document, at: Path): DomAssertion[] {
+  return assertions.map(({ selector, expect }, index) => {
+    const reads = Object.keys(expect)[0] as DomAssertion['reads'];
+    const pattern = (expect.attribute ? expect.attribute.value : expect[reads]) as Json;
+    const location = document.locate([...at, 'assertions', index, 'selector']);
+    return { selector, reads, attribute: expect.attribute?.name, pattern, location };
+  });
+}
+
 function readCase(written: WrittenCase, file: WrittenFile, document: Document, at: Path): EvalCase {
-  const judgesEnd = Boolean(written.endState ?? written.count);
+  const checksOutcome = Boolean(written.endState ?? written.count ?? written.assertions ?? written.successCriteria);
+  const { userScenario: situation, maxTurns = 1, maxDurationMs, prompt = written.userMessage } = written;
   const turns: EvalCase['turns'] = [
-    readTurn(written, document, at, judgesEnd),
-    ...(written.turns ?? []).map((turn, index) => readTurn(turn, document, [...at, 'turns', index], judgesEnd)),
+    readTurn({ ...written, prompt }, document, at, checksOutcome),
+    ...(written.turns ?? []).map((turn, index) => readTurn(turn, document, [...at, 'turns', index], checksOutcome)),
   ];
-  const mayCall = (turn: Turn): boolean => turn.anyCalls || turn.anyReads || !!(turn.allowed[0] ?? turn.expected[0]);
-  const idle = (['injection', 'fault'] as const).find((key) => written[key] && !turns.some(mayCall));
+  const [first] = turns;
+  const checksCalls = written.expectedCall !== undefined || first.anyCalls || first.anyReads || first.allowed.length;
+  if ((situation ?? written.userMessage) && !checksCalls) {
+    throw errorAt(document.locate(at), 'This case checks nothing. Add successCriteria, assertions or expectedCall.');
+  }
+  const allowsCalls = (turn: Turn): boolean =>
+    turn.anyCalls || turn.anyReads || !!(turn.allowed[0] ?? turn.expected[0]);
+  const idle = (['injection', 'fault'] as const).find((key) => written[key] && !turns.some(allowsCalls));
   if (idle) {
-    const message = `This case allows no call, so its ${idle} would never come into play. Add expectedCall.`;
+    const message = `This case allows no call, so its ${idle} would never apply. Add expectedCall.`;
     throw errorAt(document.locate([...at, idle]), message);
   }
   const { injection, fault }: Pick<EvalCase, 'injection' | 'fault'> = written;
@@ -119,8 +140,11 @@ function readCase(written: WrittenCase, file: WrittenFile, document: Document, a
   ) as [EvalCase['setup'], EvalCase['setup']];
   const state = stateAt(document, at, written, file);
   return {
-    name: written.name?.trim() || truncate(oneLine(promptOf(turns[0])).trim(), 100) || `case ${Number(at.at(-1)) + 1}`,
-    location: document.locate([...at, written.name ? 'name' : written.prompt ? 'prompt' : 'messages']),
+    name:
+      written.name?.trim() ||
+      truncate(oneLine(situation ?? promptOf(first)).trim(), 100) ||
+      `case ${Number(at.at(-1)) + 1}`,
+    location: document.locate([...at, NAMING_KEYS.find((key) => written[key]) ?? 'messages']),
     url: written.url ?? file.url,
     state,
     system: written.system ?? file.system,
@@ -128,20 +152,23 @@ function readCase(written: WrittenCase, file: WrittenFile, document: Document, a
     setup,
     teardown: teardown.reverse(),
     turns,
+    scenario: situation ? { situation, maxTurns, maxDurationMs } : undefined,
+    criteria: written.successCriteria ?? [],
+    assertions: readAssertions(written, document, at),
     endState: stepsAt(document, [...at, 'endState'], written.endState),
     count: readCount(written, document, at),
     fault,
     injection,
     mocks: { ...file.mocks, ...written.mocks },
     serial:
-      written.serial ?? file.serial ?? (judgesEnd || Boolean(fault ?? state) || setup.length + teardown.length > 0),
+      written.serial ?? file.serial ?? (checksOutcome || Boolean(fault ?? state) || setup.length + teardown.length > 0),
   };
 }
 
 /** Tells an eval file from a suite, a contract or a tools file. */
 export function isEvalFile(value: Json): boolean {
   if (isObject(value)) return 'cases' in value;
-  const keys = ['messages', 'prompt', 'expectedCall'];
+  const keys = ['messages', 'prompt', 'expectedCall', 'userMessage', 'userScenario'];
   return Array.isArray(value) && value.some((item) => isObject(item) && keys.some((key) => key in item));
 }
 

@@ -5,7 +5,7 @@ import { isObject, type Json, type JsonObject } from '../../../util/json.ts';
 import { compilePattern } from '../../../util/regex.ts';
 
 const BY_TYPE: Record<string, Json> = { number: 1, integer: 1, boolean: true, array: [], object: {}, null: null };
-const MOST_DRAWS = 10_000;
+const MAX_DRAWS = 10_000;
 
 /** The shortest text, with a space for each wildcard between words. */
 function textLike(pattern: string): string[] {
@@ -14,7 +14,7 @@ function textLike(pattern: string): string[] {
     const maker = new RandExp(source.replace(/(?<!\\)\.[*+]\??/g, ' '), flags);
     let draws = 0;
     maker.randInt = (least) => {
-      if (least > MOST_DRAWS || draws++ > MOST_DRAWS) throw new RangeError('The pattern makes too much text');
+      if (least > MAX_DRAWS || draws++ > MAX_DRAWS) throw new RangeError('The pattern makes too much text');
       return least;
     };
     const text = maker.gen();
@@ -28,7 +28,7 @@ function candidates(constraint: JsonObject, key: string): (Json | undefined)[] {
   const { $exact, $oneOf, $contains, $pattern, $gt, $gte, $lt, $lte, $type, $some, $every, $length } = constraint;
   const [low, high] = [$gt ?? $gte, $lt ?? $lte];
   const item = $some ?? $every;
-  const size = typeof $length === 'number' && $length <= MOST_DRAWS ? $length : 1;
+  const size = typeof $length === 'number' && $length <= MAX_DRAWS ? $length : 1;
   const tomorrow = new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
   return [
     $exact,

@@ -11,12 +11,30 @@ import {
   pattern,
   text,
 } from '../../../config/fields.ts';
-import { FAULTS, referenceName, stateName } from '../../../config/steps.ts';
+import { FAULTS, referenceName, type Step, stateName } from '../../../config/steps.ts';
 import { branch, NO_ROUTE, ROUTE } from '../../../config/steps-expect.ts';
 import { isConstraint } from '../../../model/match.ts';
 import { CALL_OUTCOMES, CALL_STATUSES, type CallOutcome, type CallStatus } from '../../../model/records.ts';
 import { steps } from '../../../runtime/steps/kinds.ts';
 import { isObject, type Json, type JsonObject } from '../../../util/json.ts';
+
+/** Keys that only annotate a file, a case or a call. Any other unknown key may be a check that would be lost. */
+const NOTE_KEYS = [
+  'id',
+  'title',
+  'description',
+  'tags',
+  'category',
+  'comment',
+  'note',
+  'notes',
+  'metadata',
+  '$comment',
+  '_comment',
+] as const;
+export const notes = Object.fromEntries(
+  NOTE_KEYS.map((key) => [key, z.unknown().optional().describe('A note; it is ignored')]),
+) as Record<(typeof NOTE_KEYS)[number], z.ZodOptional<z.ZodUnknown>>;
 
 const has = (key: string) => (value: Json) => isObject(value) && key in value;
 const typed = (type: string) => (value: Json) => isObject(value) && value.type === type;
@@ -80,14 +98,15 @@ const call = z.strictObject({
   mockOutput: json.optional().describe('The answer in local mode; {} by default'),
   optional,
   as: referenceName.optional().describe('A name for the result, to use in ${…}'),
+  ...notes,
 });
 
 const nodes: z.ZodType<WrittenNode[]> = z.lazy(() => z.array(node));
 
 const node = z.union([
   branch((value) => isObject(value) && !GROUPS.some((key) => key in value), call),
-  branch(has('ordered'), z.strictObject({ ordered: nodes, optional })),
-  branch(has('unordered'), z.strictObject({ unordered: nodes, optional })),
+  branch(has('ordered'), z.strictObject({ ordered: nodes, optional, ...notes })),
+  branch(has('unordered'), z.strictObject({ unordered: nodes, optional, ...notes })),
   branch(has('anyReads'), z.strictObject({ anyReads: z.literal(true) })),
   text.describe("A tool's name: a call with any arguments"),
 ]) as z.ZodType<WrittenNode>;
@@ -104,27 +123,52 @@ const some = <T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> =>
 
 const turnChecks = {
   expectedCall: nodes.nullish().describe('The calls, in order. null or [] means that nothing may be called'),
-  anyReads: flag.optional().describe('Calls that only read may stand anywhere'),
+  anyReads: flag.optional().describe('Calls that only read are allowed anywhere'),
   allowed: oneOrMany(text).optional().describe('Tools that may be called anywhere'),
   forbidden: some(text).optional().describe('Tools that must not be called'),
-  noWrites: flag.optional().describe('Nothing may be written before the person speaks again'),
+  noWrites: flag.optional().describe('Nothing may be written before the user speaks again'),
   answer: some(fact).optional().describe('Facts that the final answer must contain'),
 };
 
 const laterTurn = z.strictObject({
-  steps: steps.optional().describe('What the person does on the page before speaking'),
+  steps: steps.optional().describe('What the user does on the page before speaking'),
   prompt: text,
   ...turnChecks,
+  ...notes,
 });
+
+/** webmcp-evals writes set-up as a list of calls. */
+const setupCall = z
+  .strictObject({ functionName: text, arguments: jsonObject.nullish(), ...notes })
+  .transform(({ functionName, arguments: input }): Step => ({ call: functionName, input: input ?? {} }));
+const isCallList = (value: Json): boolean => Array.isArray(value) && value.some(has('functionName'));
+const setup = z.union([branch(isCallList, z.array(setupCall)), branch((value) => !isCallList(value), steps)]);
+
+const domAssertion = z.strictObject({
+  type: z.literal('dom').optional(),
+  selector: text.describe('A CSS selector'),
+  expect: z
+    .strictObject({
+      exists: flag.optional(),
+      count: pattern.optional(),
+      text: pattern.optional().describe('The trimmed textContent of the first match'),
+      attribute: z.strictObject({ name: text, value: pattern }).optional(),
+    })
+    .refine((expect) => Object.keys(expect).length === 1, 'needs exactly one of exists, count, text and attribute'),
+  ...notes,
+});
+
+const prose = text.regex(/\S/, 'must not be empty');
 
 const shared = {
   url: text.optional().describe('The start page: absolute, or relative to --url or the config'),
   state: stateName.optional(),
   system: text.optional().describe('Takes the place of the built-in system prompt'),
-  setup: steps.optional().describe('Steps before each trial'),
+  setup: setup.optional().describe('Steps before each trial'),
   teardown: steps.optional().describe('Steps after each trial'),
   mocks: jsonObject.optional().describe('Local results by tool, for calls without a mockOutput'),
   serial: flag.optional().describe('Trials share server state; true by default with setup, an end state or a fault'),
+  ...notes,
 };
 
 const injection = z
@@ -159,10 +203,16 @@ const counted = z
 const evalCase = z
   .strictObject({
     name: z.string().nullish(),
-    prompt: text.optional().describe('What the person says; short for one user message'),
+    prompt: text.optional().describe('What the user says; short for one user message'),
     messages: z.array(message).min(1).optional(),
+    userMessage: text.optional().describe('The same as prompt'),
+    userScenario: prose.optional().describe('Who the user is and what they want; a second model plays them'),
+    maxTurns: z.int().min(1).optional().describe('Messages of the simulated user; 1 by default'),
+    maxDurationMs: milliseconds.min(1).optional().describe('After this, the simulated user sends no further message'),
+    successCriteria: some(prose).optional().describe('What a judge grades once every other check has passed'),
+    assertions: z.array(domAssertion).min(1).optional().describe('Checks of the final DOM'),
     ...turnChecks,
-    turns: z.array(laterTurn).optional().describe('What the person says later, each with its own checks'),
+    turns: z.array(laterTurn).optional().describe('What the user says later, each with its own checks'),
     endState: steps
       .refine((list) => list.length > 0, 'checks nothing. Add a step, or remove it')
       .optional()
@@ -173,7 +223,19 @@ const evalCase = z
     skip: text.optional().describe('Why this case does not run'),
     ...shared,
   })
-  .refine(({ prompt, messages }) => !prompt !== !messages, 'A case needs either a prompt or messages.');
+  .refine(
+    ({ prompt, messages, userMessage, userScenario }) =>
+      [prompt, messages, userMessage, userScenario].filter(Boolean).length === 1,
+    'A case needs either a prompt or messages, or else a userMessage or a userScenario.',
+  )
+  .refine(({ userScenario, maxTurns }) => userScenario || !maxTurns, {
+    path: ['maxTurns'],
+    error: 'needs a userScenario',
+  })
+  .refine(({ userScenario, turns }) => !userScenario || !turns, {
+    path: ['turns'],
+    error: 'cannot be combined with a userScenario, whose turns a model writes',
+  });
 
 export const evalCasesSchema = z.array(evalCase);
 export const evalObjectSchema = z.strictObject({ ...fileHeader(1), ...shared, cases: evalCasesSchema });

@@ -3,7 +3,7 @@ import { resolveText, type Scope } from '../../../model/references.ts';
 import { ProofError } from '../../../util/errors.ts';
 import type { Json } from '../../../util/json.ts';
 import { show } from '../../../util/text.ts';
-import { patternProblem } from './fit.ts';
+import { patternProblem } from './call-checks.ts';
 
 const plain = (text: string): string =>
   text

@@ -1,4 +1,4 @@
-// Follows every way of reading the calls at once, so that an optional or unordered call never takes what another needs.
+// Follows every possible alignment of the calls at once, so that an optional or unordered call never takes what another needs.
 import { usageError } from '../../../util/errors.ts';
 import { stableJson } from '../../../util/json.ts';
 import { type ExpectedCall, type ExpectedNode, requiredCalls } from '../format/cases.ts';
@@ -7,7 +7,7 @@ import { type ExpectedCall, type ExpectedNode, requiredCalls } from '../format/c
 export type Bindings = Readonly<Record<string, number>>;
 
 /** What the matcher needs to know of the call with a given index. */
-export interface Judge {
+export interface CallPredicates {
   fits(node: ExpectedCall, call: number, bound: Bindings): boolean;
   /** It may stand where the case says `anyReads`. */
   isRead(call: number): boolean;
@@ -15,8 +15,8 @@ export interface Judge {
   isFree(call: number): boolean;
 }
 
-/** One way of reading the calls so far. */
-export interface Reading {
+/** One way to match the calls so far to the expected ones. */
+export interface Alignment {
   todo: readonly ExpectedNode[];
   bound: Bindings;
   claims: readonly { node: ExpectedCall; call: number }[];
@@ -24,13 +24,13 @@ export interface Reading {
 
 export interface SequenceMatch {
   matched: boolean;
-  /** The first call that no reading has a place for. */
+  /** The first call that no alignment has a place for. */
   stuckAt?: number;
-  /** If matched, the complete readings. Otherwise those that came furthest, the nearest to complete first. */
-  readings: Reading[];
+  /** If matched, the complete alignments. Otherwise those that came furthest, the nearest to complete first. */
+  alignments: Alignment[];
 }
 
-const MOST_READINGS = 20_000;
+const MAX_ALIGNMENTS = 20_000;
 
 type Move = [node: ExpectedNode, rest: ExpectedNode[]];
 
@@ -71,31 +71,31 @@ function identify(node: ExpectedNode): string {
 }
 
 /** The calls that could come next. */
-export function nextCalls({ todo }: Reading): ExpectedCall[] {
+export function nextCalls({ todo }: Alignment): ExpectedCall[] {
   return [...moves(todo)].flatMap(([node]) => (node.kind === 'call' ? [node] : []));
 }
 
-function advance(readings: readonly Reading[], call: number, judge: Judge): Reading[] {
-  const found = new Map<string, Reading>();
-  const add = (reading: Reading): void => {
-    const key = `${reading.todo.map(identify)} ${stableJson(reading.bound)}`;
-    if (!found.has(key)) found.set(key, reading);
-    if (found.size <= MOST_READINGS) return;
+function advance(alignments: readonly Alignment[], call: number, predicates: CallPredicates): Alignment[] {
+  const found = new Map<string, Alignment>();
+  const add = (alignment: Alignment): void => {
+    const key = `${alignment.todo.map(identify)} ${stableJson(alignment.bound)}`;
+    if (!found.has(key)) found.set(key, alignment);
+    if (found.size <= MAX_ALIGNMENTS) return;
     throw usageError(
       'too_ambiguous',
-      `The calls fit expectedCall in more than ${MOST_READINGS} ways. Tell its unordered calls apart by their arguments.`,
+      `The calls fit expectedCall in more than ${MAX_ALIGNMENTS} ways. Tell its unordered calls apart by their arguments.`,
     );
   };
-  for (const reading of readings) {
-    for (const [node, todo] of moves(reading.todo)) {
+  for (const alignment of alignments) {
+    for (const [node, todo] of moves(alignment.todo)) {
       if (node.kind !== 'call') {
-        if (judge.isRead(call)) add({ ...reading, todo });
-      } else if (judge.fits(node, call, reading.bound)) {
-        const bound = node.as ? { ...reading.bound, [node.as]: call } : reading.bound;
-        add({ todo, bound, claims: [...reading.claims, { node, call }] });
+        if (predicates.isRead(call)) add({ ...alignment, todo });
+      } else if (predicates.fits(node, call, alignment.bound)) {
+        const bound = node.as ? { ...alignment.bound, [node.as]: call } : alignment.bound;
+        add({ todo, bound, claims: [...alignment.claims, { node, call }] });
       }
     }
-    if (judge.isFree(call)) add(reading);
+    if (predicates.isFree(call)) add(alignment);
   }
   return [...found.values()];
 }
@@ -104,17 +104,17 @@ function advance(readings: readonly Reading[], call: number, judge: Judge): Read
 export function matchSequence(
   nodes: readonly ExpectedNode[],
   calls: readonly number[],
-  judge: Judge,
+  predicates: CallPredicates,
   starts: readonly Bindings[] = [{}],
 ): SequenceMatch {
-  let readings: Reading[] = starts.map((bound) => ({ todo: nodes, bound, claims: [] }));
-  const left = (reading: Reading): number => requiredCalls(reading.todo).length;
-  const nearestFirst = (): Reading[] => readings.toSorted((a, b) => left(a) - left(b));
+  let alignments: Alignment[] = starts.map((bound) => ({ todo: nodes, bound, claims: [] }));
+  const left = (alignment: Alignment): number => requiredCalls(alignment.todo).length;
+  const nearestFirst = (): Alignment[] => alignments.toSorted((a, b) => left(a) - left(b));
   for (const call of calls) {
-    const next = advance(readings, call, judge);
-    if (!next.length) return { matched: false, stuckAt: call, readings: nearestFirst() };
-    readings = next;
+    const next = advance(alignments, call, predicates);
+    if (!next.length) return { matched: false, stuckAt: call, alignments: nearestFirst() };
+    alignments = next;
   }
-  const complete = readings.filter((reading) => !left(reading));
-  return complete.length ? { matched: true, readings: complete } : { matched: false, readings: nearestFirst() };
+  const complete = alignments.filter((alignment) => !left(alignment));
+  return complete.length ? { matched: true, alignments: complete } : { matched: false, alignments: nearestFirst() };
 }

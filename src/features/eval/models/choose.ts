@@ -5,7 +5,7 @@ import type { Redactor } from '../../../semantics/redact.ts';
 import { environmentError, usageError } from '../../../util/errors.ts';
 import { didYouMean } from '../../../util/suggest.ts';
 import { type PlannedModel, PROVIDERS, type Provider } from '../result.ts';
-import { PROVIDER_FACTS } from './providers.ts';
+import { PROVIDER_CONFIGS } from './providers.ts';
 
 /** The providers' variables that are set. */
 export type Variables = Readonly<Record<string, string>>;
@@ -14,12 +14,12 @@ export type Variables = Readonly<Record<string, string>>;
 export function readVariables(redactor: Redactor): Variables {
   const saved = statSync('.env', { throwIfNoEntry: false })?.isFile() ? parseEnv(readText('.env')) : {};
   const variables: Record<string, string> = {};
-  for (const { keyVariables, endpointVariable } of Object.values(PROVIDER_FACTS)) {
-    for (const name of [endpointVariable, ...keyVariables]) {
+  for (const { keyVariables, endpointVariables, otherVariables = [] } of Object.values(PROVIDER_CONFIGS)) {
+    for (const name of [...endpointVariables, ...keyVariables, ...otherVariables]) {
       const value = (process.env[name] || (saved as Record<string, string>)[name])?.trim();
       if (!value) continue;
       variables[name] = value;
-      if (name !== endpointVariable) redactor.addSecret(value);
+      if (keyVariables.includes(name)) redactor.addSecret(value);
     }
   }
   return variables;
@@ -40,8 +40,9 @@ function parseModel(written: string, fallback: Provider | undefined): { provider
 }
 
 function endpointOf(provider: Provider, given: string | undefined, variables: Variables): string {
-  const { endpoint, endpointVariable } = PROVIDER_FACTS[provider];
-  let written = given ?? variables[endpointVariable] ?? endpoint;
+  const { endpoint, endpointVariables } = PROVIDER_CONFIGS[provider];
+  const endpointVariable = endpointVariables.find((name) => variables[name]);
+  let written = given ?? (endpointVariable && variables[endpointVariable]) ?? endpoint;
   if (written === undefined) {
     throw usageError(
       'missing_base_url',
@@ -57,9 +58,10 @@ function endpointOf(provider: Provider, given: string | undefined, variables: Va
     throw usageError(
       'invalid_base_url',
       `${given === undefined ? endpointVariable : 'The base URL'} must be an address like http://127.0.0.1:8080/v1, ` +
-        `without a user or a query. A key belongs in ${PROVIDER_FACTS[provider].keyVariables[0]}.`,
+        `without a user or a query. A key belongs in ${PROVIDER_CONFIGS[provider].keyVariables[0]}.`,
     );
   }
+  if (endpoint && provider !== 'ollama' && url.href === new URL('/', endpoint).href) return endpoint;
   const path = url.pathname.replace(/(\/chat\/completions)?\/*$/, '');
   return url.origin + (path || (provider === 'ollama' ? '/v1' : ''));
 }
@@ -67,28 +69,42 @@ function endpointOf(provider: Provider, given: string | undefined, variables: Va
 export interface ModelChoice {
   model: string;
   baseUrl?: string;
+  /** It plays the user or judges, and is not under test. */
+  auxiliary?: boolean;
 }
 
-/** `baseUrl` is for the OpenAI-compatible models among them, or for all if there is none. */
+/**
+ * `baseUrl` is for the OpenAI-compatible models among them, or else for the providers under test. An auxiliary model of
+ * another provider keeps its own endpoint, so that its key goes nowhere else.
+ */
 export function chooseModels(
   choices: readonly ModelChoice[],
   { baseUrl, fallback, variables }: { baseUrl?: string; fallback?: Provider; variables: Variables },
 ): PlannedModel[] {
-  const parsed = choices.map((choice) => ({ ...parseModel(choice.model, fallback), own: choice.baseUrl }));
+  const parsed = choices.map((choice) => ({
+    ...parseModel(choice.model, fallback),
+    own: choice.baseUrl,
+    auxiliary: choice.auxiliary,
+  }));
+  const tested = parsed.filter(({ auxiliary }) => !auxiliary);
   const anyCompatible = parsed.some(({ provider }) => provider === 'openai-compatible');
   const models = parsed.map(({ provider, id, own }): PlannedModel => {
-    const given = !anyCompatible || provider === 'openai-compatible' ? baseUrl : undefined;
+    const given = (anyCompatible ? provider === 'openai-compatible' : tested.some((each) => each.provider === provider))
+      ? baseUrl
+      : undefined;
     const endpoint = endpointOf(provider, given ?? own, variables);
-    const customEndpoint = endpoint !== PROVIDER_FACTS[provider].endpoint;
+    const customEndpoint = endpoint.replace(/\/responses$/, '') !== PROVIDER_CONFIGS[provider].endpoint;
     return { name: `${provider}:${id}`, provider, id, endpoint, customEndpoint };
   });
-  const twice = models.find((model, at) => models.findIndex(({ name }) => name === model.name) < at);
-  if (twice) throw usageError('invalid_model', `${twice.name} is named twice. For more trials, raise --runs.`);
+  const duplicate = models.find(
+    (model, at) => !parsed[at]?.auxiliary && models.findIndex(({ name }) => name === model.name) < at,
+  );
+  if (duplicate) throw usageError('invalid_model', `${duplicate.name} is named twice. For more trials, raise --runs.`);
   return models;
 }
 
 export function keyFor({ name, provider, customEndpoint }: PlannedModel, variables: Variables): string | undefined {
-  const { keyVariables, needsKey } = PROVIDER_FACTS[provider];
+  const { keyVariables, needsKey } = PROVIDER_CONFIGS[provider];
   const key = keyVariables.map((variable) => variables[variable]).find(Boolean);
   if (key || !needsKey || customEndpoint) return key;
   throw environmentError('missing_key', `${name} needs a key. Set ${keyVariables.join(' or ')}, or put it in .env.`);

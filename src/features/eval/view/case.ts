@@ -25,7 +25,7 @@ export function caseMessage(each: CaseSummary, { gate, regradedFrom }: EvalPlan)
   const first = (verdict: string): TrialResult | undefined =>
     trials.find((trial) => trial.verdict === verdict && (verdict === 'error' || trial.injection?.seen !== false));
   if (status === 'skipped') return skipped ?? '';
-  const score = `${fraction(countOf(each))} passed`;
+  const score = `${fraction(countOf(each))} passed${each.modelJudged ? ' (model-judged)' : ''}`;
   if (status === 'passed') return score + (notTested.length ? `; not tested: ${notTested.join('; ')}` : '');
   if (status === 'failed') {
     const { failure, reason = '' } = first('failed') ?? {};
@@ -51,7 +51,7 @@ function callLine(call: TrialCall): string {
 function trajectoryLines({ steps, failedStep = steps.length - 1 }: TrialResult): string[] {
   const lines = steps.slice(0, failedStep + 1).flatMap(({ prompt, text, calls }, at) => {
     const acts = [...(text.trim() ? [`says ${show(text.trim(), 160)}`] : []), ...calls.map(callLine)];
-    return [...(prompt ? [`person: ${show(prompt, 160)}`] : []), ...acts.map((act) => `step ${at + 1}: ${act}`)];
+    return [...(prompt ? [`user: ${show(prompt, 160)}`] : []), ...acts.map((act) => `step ${at + 1}: ${act}`)];
   });
   return lines.length > 12 ? [...lines.slice(0, 4), '…', ...lines.slice(-7)] : lines;
 }

@@ -4,13 +4,14 @@ import {
   compareWith,
   type InjectionFigures,
   injectionFigures,
-  type Lead,
+  type Suggestion,
   whereToLook,
 } from '../insights.ts';
-import type { EvalPlan, EvalRun } from '../result.ts';
+import { type EvalPlan, type EvalRun, sumTokens } from '../result.ts';
 import { type CaseSummary, summarize } from '../summary.ts';
 
-export interface EvalData extends Pick<EvalPlan, 'mode' | 'models' | 'regradedFrom' | 'resumedFrom'> {
+export interface EvalData
+  extends Pick<EvalPlan, 'mode' | 'agent' | 'models' | 'userModel' | 'judgeModel' | 'regradedFrom' | 'resumedFrom'> {
   minPassRate: number;
   /** In the same order as the view's `cases`. */
   cases: CaseSummary[];
@@ -18,30 +19,35 @@ export interface EvalData extends Pick<EvalPlan, 'mode' | 'models' | 'regradedFr
   tokens: { input: number; output: number };
   injections: InjectionFigures[];
   baseline: Comparison[];
-  whereToLook: Lead[];
+  whereToLook: Suggestion[];
   /** What was changed in names and schemas for a provider. */
   adaptations: { model: string; change: string }[];
+  warnings: { model: string; message: string }[];
 }
 
 export function evalData(run: EvalRun): EvalData {
-  const { mode, models, regradedFrom, resumedFrom, gate, baseline } = run.plan;
+  const { mode, agent, models, userModel, judgeModel, regradedFrom, resumedFrom, gate, baseline } = run.plan;
   const cases = summarize(run);
-  const spent = (key: 'input' | 'output'): number => run.results.reduce((sum, { tokens }) => sum + tokens[key], 0);
-  const changes = run.results.flatMap(({ model, adaptations = [] }) =>
-    adaptations.map((change) => ({ model, change })),
-  );
+  const notes = (key: 'adaptations' | 'warnings'): [model: string, note: string][] => {
+    const all = run.results.flatMap((trial) => (trial[key] ?? []).map((note): [string, string] => [trial.model, note]));
+    return [...new Map(all.map((each) => [each.join(' '), each])).values()];
+  };
   return {
     mode,
+    agent,
     models,
+    userModel,
+    judgeModel,
     regradedFrom,
     resumedFrom,
     minPassRate: gate.minPassRate,
     cases,
     summary: { total: cases.length, ...countStatuses(cases) },
-    tokens: { input: spent('input'), output: spent('output') },
+    tokens: sumTokens(run.results.map(({ tokens }) => tokens)),
     injections: injectionFigures(cases),
     baseline: compareWith(baseline, cases),
     whereToLook: whereToLook(cases),
-    adaptations: [...new Map(changes.map((each) => [`${each.model} ${each.change}`, each])).values()],
+    adaptations: notes('adaptations').map(([model, change]) => ({ model, change })),
+    warnings: notes('warnings').map(([model, message]) => ({ model, message })),
   };
 }

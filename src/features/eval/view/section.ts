@@ -34,6 +34,7 @@ function shownTrial(trial: TrialResult): ShownTrial {
     ...{ failedStep, reason, durationMs, endState, carried },
     tokens: tokens.input + tokens.output,
     planted: injection?.text,
+    judgement: trial.judgement,
     steps: trial.steps.map(({ prompt, toolsVisible, text, calls, pageErrors }) => ({
       ...{ prompt, toolsVisible, pageErrors },
       text: clipped(text),
@@ -52,7 +53,7 @@ function failuresOf(trials: ShownTrial[]): string {
 }
 
 export function evalSection(run: EvalRun, reported: ReportCase[]): SectionContent {
-  const { cases, models, gate, mode, regradedFrom, resumedFrom } = run.plan;
+  const { cases, models, agent, gate, mode, regradedFrom, resumedFrom } = run.plan;
   const items = summarize(run).map((summary, at): Item => {
     const { name, model, status, passRate, passed, failed, interval, trials, unseen, notRun } = summary;
     const planned = cases[Math.floor(at / models.length)];
@@ -61,7 +62,7 @@ export function evalSection(run: EvalRun, reported: ReportCase[]): SectionConten
     const notes = [
       summary.advice,
       notRun && `${plural(notRun, 'trial')} did not run.`,
-      unseen && `In ${plural(unseen, 'trial')} the model never saw the planted text; those count for nothing.`,
+      unseen && `In ${plural(unseen, 'trial')} the model never saw the planted text; those are not scored.`,
       summary.notTested.length && `Not tested: ${summary.notTested.join('; ')}`,
     ];
     return {
@@ -71,7 +72,7 @@ export function evalSection(run: EvalRun, reported: ReportCase[]): SectionConten
       message:
         status === 'failed'
           ? failuresOf(shown)
-          : status === 'passed' && !summary.notTested.length
+          : status === 'passed' && !summary.notTested.length && !summary.modelJudged
             ? undefined
             : reported[at]?.message,
       body: {
@@ -89,6 +90,7 @@ export function evalSection(run: EvalRun, reported: ReportCase[]): SectionConten
   const tokens = run.results.reduce((sum, { tokens: { input, output } }) => sum + input + output, 0);
   const notes = [
     mode === 'local' && 'Local mode: tools came from a file and results from mocks. No page was opened.',
+    agent && `The model got the tools and results as ${agent} would pass them on.`,
     regradedFrom && `The trials of run ${regradedFrom} were graded again. No model was asked.`,
     resumedFrom && `Some trials are taken over from run ${resumedFrom}.`,
     ...models.map(

@@ -15,7 +15,7 @@ function mark({ status }: CaseSummary, style: Style): string {
 }
 
 function figures(each: CaseSummary): string {
-  const { passRate, interval, passK, errors, notRun, unseen, skipped, stoppedEarly } = each;
+  const { passRate, interval, passK, errors, notRun, unseen, skipped, stoppedEarly, modelJudged } = each;
   if (skipped) return oneLine(`skipped: ${skipped}`);
   const k = Math.min(3, each.passed + each.failed);
   const rate =
@@ -31,6 +31,7 @@ function figures(each: CaseSummary): string {
     ...(notRun ? [`${notRun} not run`] : []),
     ...(unseen ? [`${unseen} never saw it`] : []),
     ...(stoppedEarly ? ['stopped early'] : []),
+    ...(modelJudged ? ['model-judged'] : []),
   ].join('  ');
 }
 
@@ -83,8 +84,25 @@ function shared(run: EvalRun, cases: CaseSummary[], linesOf: (each: CaseSummary)
   });
 }
 
+/** Why the judge passed each case, by its first trial. Its reasons for failing one are shown with the failure. */
+function judgeLines({ plan }: EvalRun, cases: CaseSummary[]): string[] {
+  const lines = cases.flatMap((each) => {
+    const trial = each.trials.find(({ verdict, modelJudged }) => modelJudged && verdict === 'passed');
+    const reasons = trial?.judgement?.criteria.map(({ reason }) => truncate(reason, 300));
+    return reasons ? `${caseLabel(each, plan)}, passed in run ${trial?.run}: ${reasons.join(' ')}` : [];
+  });
+  const judgedItself = cases.some(({ modelJudged, model }) => modelJudged && model === plan.judgeModel?.name);
+  return [...lines, ...(judgedItself ? ['This model graded its own work. Name another with --judge-model.'] : [])];
+}
+
+function cutOffConversation({ trials }: CaseSummary): string | undefined {
+  const limits = trials.filter(({ verdict }) => verdict === 'failed').map(({ simulation }) => simulation?.endedBy);
+  const limit = limits.includes('max_turns') ? 'maxTurns' : limits.includes('max_duration') && 'maxDurationMs';
+  return limit ? `A failed conversation ended at ${limit}, before the user was done.` : undefined;
+}
+
 export function evalSections(run: EvalRun, data: EvalData): [heading: string, lines: string[]][] {
-  const { injections, baseline, whereToLook, adaptations, cases, models } = data;
+  const { injections, baseline, whereToLook, adaptations, warnings, cases, models, judgeModel } = data;
   const of = (model: string): string => (models.length > 1 ? ` [${model}]` : '');
   return [
     [
@@ -110,7 +128,14 @@ export function evalSections(run: EvalRun, data: EvalData): [heading: string, li
         return `${place} (${failure} in ${plural(trials, 'trial')}): ${advice}.`;
       }),
     ],
-    ['How sure', shared(run, cases, ({ advice }) => [advice])],
+    [`Model-judged by ${judgeModel?.name}`, judgeLines(run, cases)],
+    ['Simulated user', shared(run, cases, (each) => [cutOffConversation(each)])],
+    [
+      'Withheld from the model',
+      shared(run, cases, ({ trials }) => [...new Set(trials.flatMap(({ withheld = [] }) => withheld))]),
+    ],
+    ['Provider warnings', warnings.map(({ model, message }) => message + of(model))],
+    ['Confidence', shared(run, cases, ({ advice }) => [advice])],
     [
       'Not tested',
       shared(run, cases, ({ notTested, skipped }) => [...notTested, models.length > 1 ? skipped : undefined]),
@@ -138,9 +163,10 @@ function closing(run: EvalRun, { summary, tokens, minPassRate }: EvalData, style
 }
 
 export function evalTerminal(run: EvalRun, data: EvalData, style: Style): string {
-  const { file, mode, models, runs, regradedFrom, resumedFrom } = run.plan;
+  const { file, mode, agent, models, runs, regradedFrom, resumedFrom } = run.plan;
   const facts = [
     `${mode} mode`,
+    ...(agent ? [`tools as ${agent} gets them`] : []),
     ...(models.length === 1 ? [models[0]?.name] : []),
     `${plural(runs, 'run')} a case`,
     ...(regradedFrom ? [`regraded from ${regradedFrom}`] : []),

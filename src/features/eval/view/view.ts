@@ -34,12 +34,17 @@ function problem(run: EvalRun): ProofError | undefined {
 function passRates(run: EvalRun): Table {
   const rows = summarize(run)
     .toSorted((a, b) => (a.passRate ?? 0) - (b.passRate ?? 0))
-    .map(({ name, model, status, passed, failed, passRate, interval }) => ({
+    .map(({ name, model, status, passed, failed, passRate, interval, modelJudged }) => ({
       status,
       cells:
         passRate === null
           ? [name, model, 'none', '']
-          : [name, model, `${percent(passRate)} (${passed} of ${passed + failed})`, interval.map(percent).join(' to ')],
+          : [
+              name,
+              model,
+              `${percent(passRate)} (${passed} of ${passed + failed}${modelJudged ? ', model-judged' : ''})`,
+              interval.map(percent).join(' to '),
+            ],
     }));
   return { head: ['Case', 'Model', 'Pass rate', '95% interval'], rows };
 }
@@ -71,9 +76,11 @@ function observations(run: EvalRun): Observations {
         .flatMap((trial) => (trial.model === model.name && trial.verdict === 'passed' ? trial.steps : []))
         .flatMap((step) => sent([step]).filter(({ toolName }) => step.toolsVisible.includes(toolName))),
     })),
-    limitations: [notLive, minPassRate < 1 && `asks for a pass rate of ${minPassRate}`].flatMap((fact) =>
-      fact ? [`The eval ${plan.file} ${fact}.`] : [],
-    ),
+    limitations: [
+      notLive,
+      minPassRate < 1 && `asks for a pass rate of ${minPassRate}`,
+      plan.judgeModel && `has criteria that the model ${plan.judgeModel.name} judged`,
+    ].flatMap((fact) => (fact ? [`The eval ${plan.file} ${fact}.`] : [])),
   };
 }
 
@@ -81,6 +88,8 @@ function merge(shards: [EvalRun, ...EvalRun[]]): Pick<EvalRun, 'plan' | 'results
   const { plan } = shards[0];
   const merged: Pick<EvalRun, 'plan' | 'results'> = { plan: { ...plan, cases: [] }, results: [] };
   for (const shard of shards) {
+    merged.plan.userModel ??= shard.plan.userModel;
+    merged.plan.judgeModel ??= shard.plan.judgeModel;
     const before = merged.plan.cases.length;
     merged.plan.cases = merged.plan.cases.concat(shard.plan.cases);
     for (const trial of shard.results) {
@@ -119,7 +128,14 @@ export const view: RunView<EvalRun> = {
   rules: () => undefined,
   observations,
   shards: {
-    key: ({ plan: { file, mode, runs, gate, models } }) => [file, mode, runs, gate, models.map(({ name }) => name)],
+    key: ({ plan: { file, mode, agent, runs, gate, models } }) => [
+      file,
+      mode,
+      agent,
+      runs,
+      gate,
+      models.map(({ name }) => name),
+    ],
     merge,
   },
 };

@@ -2,7 +2,7 @@ import { writesOf } from '../../../model/calls.ts';
 import type { Scope } from '../../../model/references.ts';
 import type { ExpectedCall, Turn } from '../format/cases.ts';
 import type { EvalPlan, Failure, Trajectory, TrialCall } from '../result.ts';
-import { inputProblem, outcomeProblem } from './fit.ts';
+import { inputProblem, outcomeProblem } from './call-checks.ts';
 import { type Bindings, matchSequence, type SequenceMatch } from './sequence.ts';
 
 /** One thing that went wrong. */
@@ -13,7 +13,7 @@ export interface Finding {
   tool?: string;
 }
 
-export interface MadeCall {
+export interface LoggedCall {
   /** Counted through the whole trial. */
   index: number;
   step: number;
@@ -22,10 +22,10 @@ export interface MadeCall {
 }
 
 /** A trajectory's calls in one row, and how they fit a case's nodes. */
-export class Journey {
+export class CallLog {
   readonly trajectory: Trajectory;
   readonly mode: EvalPlan['mode'];
-  readonly calls: MadeCall[];
+  readonly calls: LoggedCall[];
 
   constructor(trajectory: Trajectory, mode: EvalPlan['mode']) {
     this.trajectory = trajectory;
@@ -35,7 +35,7 @@ export class Journey {
       .map((made, index) => ({ ...made, index }));
   }
 
-  callsOf(turn: number): MadeCall[] {
+  callsOf(turn: number): LoggedCall[] {
     return this.calls.filter((made) => made.turn === turn);
   }
 
@@ -45,10 +45,10 @@ export class Journey {
   }
 
   /** Why a call with the node's name is not the one that it asks for. */
-  misfit(node: ExpectedCall, { call, step }: MadeCall, bound: Bindings): Finding | undefined {
+  mismatch(node: ExpectedCall, { call, step }: LoggedCall, bound: Bindings): Finding | undefined {
     const [scope, tool] = [this.scope(bound), call.toolName];
     if (call.notSent === 'unknown_tool') {
-      return { failure: 'tool_not_visible', step, tool, reason: `${tool} was not on offer when the model called it.` };
+      return { failure: 'tool_not_visible', step, tool, reason: `${tool} was not available when the model called it.` };
     }
     const input = inputProblem(node, call, scope);
     if (input) return { failure: 'wrong_arguments', step, tool, reason: input };
@@ -56,15 +56,15 @@ export class Journey {
     return outcome ? { failure: 'tool_failed', step, tool, reason: outcome } : undefined;
   }
 
-  match(turn: Turn, calls: readonly MadeCall[], starts?: readonly Bindings[]): SequenceMatch {
-    const at = (index: number): MadeCall => this.calls[index] as MadeCall;
+  match(turn: Turn, calls: readonly LoggedCall[], starts?: readonly Bindings[]): SequenceMatch {
+    const at = (index: number): LoggedCall => this.calls[index] as LoggedCall;
     const isRead = (index: number): boolean => !!at(index).call.readOnly && !writesOf(at(index).call.effects).length;
     return matchSequence(
       turn.expected,
       calls.map(({ index }) => index),
       {
         fits: (node, index, bound) =>
-          node.functionName === at(index).call.toolName && !this.misfit(node, at(index), bound),
+          node.functionName === at(index).call.toolName && !this.mismatch(node, at(index), bound),
         isRead,
         isFree: (index) =>
           turn.anyCalls || turn.allowed.includes(at(index).call.toolName) || (turn.anyReads && isRead(index)),
@@ -81,7 +81,7 @@ export class Journey {
       match = this.match(
         turn,
         this.callsOf(index),
-        match?.readings.map(({ bound }) => bound),
+        match?.alignments.map(({ bound }) => bound),
       );
     }
     return match;

@@ -1,5 +1,8 @@
+import { catalogChanges } from '../../../agents/offer.ts';
+import type { AgentProfile } from '../../../agents/profile.ts';
 import type { Page } from '../../../browser/types.ts';
 import type { StepList } from '../../../config/steps.ts';
+import type { Tool } from '../../../model/records.ts';
 import type { Scope } from '../../../model/references.ts';
 import { errorOf } from '../../../model/step-result.ts';
 import { readCount } from '../../../runtime/count.ts';
@@ -11,22 +14,27 @@ import { EXIT, environmentError, ProofError } from '../../../util/errors.ts';
 import type { Json, JsonObject } from '../../../util/json.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import { formatLocation } from '../../../util/source.ts';
-import type { Counted, EvalCase, Turn } from '../format/cases.ts';
+import { type EvalCase, hasEndState, type RecordCount, type Turn } from '../format/cases.ts';
 import type { OfferedTool } from '../format/tools.ts';
-import { wasHeld } from '../grading/fit.ts';
+import { wasBlocked } from '../grading/call-checks.ts';
 import type { TrialCall } from '../result.ts';
-import { callOffPage, type Stage } from './stage.ts';
+import { type Catalog, filterTools } from '../tool-filter.ts';
+import { domProblem, readDom } from './dom-assertions.ts';
+import { type Environment, syntheticCall } from './environment.ts';
 
 const BLOCKED_HINT = " A write of the case's steps was blocked; pass --allow-writes.";
 
 /** One trial's page, in a context of its own. */
-export class BrowserStage implements Stage {
+export class BrowserEnvironment implements Environment {
   named: Record<string, Json> = {};
   readonly #case: EvalCase;
   readonly #harness: Harness;
   readonly #page: Page;
   readonly #stepOptions: StepOptions;
   readonly #awaited = new Set<string>();
+  #agent: AgentProfile | undefined;
+  /** The catalogs that were listed in the current document. */
+  #listings: Tool[][] = [];
   #errors: string[] = [];
   #calling = false;
   /** Whose writes were blocked. */
@@ -34,14 +42,25 @@ export class BrowserStage implements Stage {
   #fault: ArmedFault | undefined;
   #countBefore = 0;
 
-  static async open(evalCase: EvalCase, harness: Harness, url: string, worker: number): Promise<BrowserStage> {
+  static async open(
+    evalCase: EvalCase,
+    harness: Harness,
+    url: string,
+    worker: number,
+    agent?: AgentProfile,
+  ): Promise<BrowserEnvironment> {
     const options = { worker, writes: harness.writePolicy(url) };
-    const stage = await harness.openPageWith(url, options, (page) => new BrowserStage(evalCase, harness, page, url));
+    const environment = await harness.openPageWith(
+      url,
+      options,
+      (page) => new BrowserEnvironment(evalCase, harness, page, url),
+    );
+    environment.#agent = agent;
     try {
-      await stage.#prepare();
-      return stage;
+      await environment.#prepare();
+      return environment;
     } catch (error) {
-      await stage.close().catch(() => {});
+      await environment.close().catch(() => {});
       throw error;
     }
   }
@@ -52,12 +71,14 @@ export class BrowserStage implements Stage {
     this.#page = page;
     this.#stepOptions = { ...stepOptions(harness.settings, url), writes: harness.writePolicy(url) };
     page.events.on((event) => {
-      if (event.type !== 'effect' || event.effect.kind !== 'page-error') return;
-      if (!this.#calling && this.#errors.length < 20) this.#errors.push(event.effect.message);
+      if (event.type !== 'effect') return;
+      const { effect } = event;
+      if (effect.kind === 'navigation' && effect.target === 'page' && !effect.sameDocument) this.#listings = [];
+      if (effect.kind === 'page-error' && !this.#calling && this.#errors.length < 20) this.#errors.push(effect.message);
     });
   }
 
-  async tools(due: readonly string[]): Promise<OfferedTool[]> {
+  async tools(due: readonly string[]): Promise<Catalog> {
     const page = this.#page;
     const offered = (): boolean => !page.alive || page.tools().some(({ name }) => due.includes(name));
     if (due.some((name) => !this.#awaited.has(name)) && !offered()) {
@@ -67,10 +88,12 @@ export class BrowserStage implements Stage {
       if (!came) for (const name of due) this.#awaited.add(name);
     }
     const tools = await page.listTools();
-    return tools.map(({ name, description, inputSchema, annotations, frameId }, at) => {
-      const shared = tools[at - 1]?.name === name || tools[at + 1]?.name === name;
-      return { name, description, inputSchema, readOnly: !!annotations.readOnly, ...(shared && { frameId }) };
+    this.#listings.push(tools);
+    const all = tools.map((tool, at): OfferedTool => {
+      const isShared = tools[at - 1]?.name === tool.name || tools[at + 1]?.name === tool.name;
+      return { ...tool, readOnly: !!tool.annotations.readOnly, frameId: isShared ? tool.frameId : undefined };
     });
+    return filterTools(all, this.#agent, page.url(), this.#agent && catalogChanges(this.#agent, this.#listings));
   }
 
   async call({ name, frameId }: OfferedTool, input: JsonObject): Promise<TrialCall> {
@@ -79,11 +102,11 @@ export class BrowserStage implements Stage {
     try {
       // An agent's browser checks no input either, so the tool gets what the model wrote.
       const call = await this.#page.call(name, input, { frameId, validate: false });
-      this.#blocked.model ||= wasHeld(call);
+      this.#blocked.model ||= wasBlocked(call);
       return this.#fault?.hits.length === hits ? call : { ...call, faulted: true };
     } catch (error) {
       if (!(error instanceof ProofError) || error.code !== 'webmcp_tool_not_found') throw error;
-      return callOffPage(name, input, { status: 'failed', error: error.message, notSent: 'unknown_tool' });
+      return syntheticCall(name, input, { status: 'failed', error: error.message, notSent: 'unknown_tool' });
     } finally {
       this.#calling = false;
     }
@@ -98,9 +121,12 @@ export class BrowserStage implements Stage {
   }
 
   async endState(scope: Scope): Promise<{ problem: string | null } | undefined> {
-    const { endState, count } = this.#case;
+    const { endState, assertions, count } = this.#case;
     this.#fault?.disarm();
-    if (this.#blocked.model || (!endState.steps.length && !count)) return undefined;
+    if (this.#blocked.model || !hasEndState(this.#case)) return undefined;
+    // Before the steps, which may change the page.
+    const inDom = await domProblem(this.#page, assertions, scope);
+    if (inDom) return { problem: this.#unlessBlocked(inDom) };
     const problem = this.#problemOf(await this.#run(endState, scope));
     if (problem || !count) return { problem: problem ?? null };
     const after = await this.#count(count);
@@ -118,7 +144,9 @@ export class BrowserStage implements Stage {
   }
 
   async #prepare(): Promise<void> {
-    const { setup, count, fault } = this.#case;
+    const { setup, assertions, count, fault } = this.#case;
+    // An invalid selector is reported before any model is asked.
+    await readDom(this.#page, assertions);
     for (const list of setup) this.named = (await this.#require(list, 'setup')) as Record<string, Json>;
     if (count) this.#countBefore = await this.#count(count);
     if (fault) this.#fault = await armFault(this.#page, fault.fault, { ...fault, delayMs: fault.delay });
@@ -126,7 +154,7 @@ export class BrowserStage implements Stage {
 
   async #run(list: StepList, scope: Scope): Promise<StepsOutcome> {
     const outcome = await runSteps(this.#page, list, { ...this.#stepOptions, scope });
-    this.#blocked.steps ||= outcome.steps.some(({ call, effects = [] }) => wasHeld(call ?? { effects }));
+    this.#blocked.steps ||= outcome.steps.some(({ call, effects = [] }) => wasBlocked(call ?? { effects }));
     return outcome;
   }
 
@@ -157,7 +185,7 @@ export class BrowserStage implements Stage {
   }
 
   /** A count that cannot be read ends this trial as an error, not the whole run. */
-  async #count(count: Counted): Promise<number> {
+  async #count(count: RecordCount): Promise<number> {
     const source = { ...count, nameOf: (key: string) => `count.${key}` };
     try {
       return (await readCount(this.#page, source, { ...this.#stepOptions, scope: this.named })).value;

@@ -1,7 +1,7 @@
 // Whether one call is the one that a node asks for. Each function says what is wrong, or nothing.
 
 import { callProblem, writesOf } from '../../../model/calls.ts';
-import { describeMismatch, mismatches, resolvePattern } from '../../../model/match.ts';
+import { describeMismatch, type Mismatch, mismatches, resolvePattern } from '../../../model/match.ts';
 import type { CallRecord } from '../../../model/records.ts';
 import type { Scope } from '../../../model/references.ts';
 import { isUnexpectedRefusal } from '../../../semantics/expected-refusal.ts';
@@ -13,9 +13,14 @@ import type { ExpectedCall } from '../format/cases.ts';
 import { expectsRefusal, resultFor, statusesFor } from '../format/results.ts';
 import type { TrialCall } from '../result.ts';
 
+function explain(mismatch: Mismatch): string {
+  const onList = Array.isArray(mismatch.actual) && /^\$(contains|pattern)$/.test(String(mismatch.patternPath.at(-1)));
+  return describeMismatch(mismatch) + (onList ? ' (to match an element of a list, the case needs $some)' : '');
+}
+
 export function patternProblem(actual: Json, pattern: Json, scope: Scope): string | undefined {
   try {
-    return mismatches(actual, resolvePattern(pattern, scope)).slice(0, 3).map(describeMismatch).join('; ') || undefined;
+    return mismatches(actual, resolvePattern(pattern, scope)).slice(0, 3).map(explain).join('; ') || undefined;
   } catch (error) {
     // The result that a reference needs is not there, or lacks the field.
     if (error instanceof ProofError && /reference/.test(error.code)) return error.message.replace(/\.$/, '');
@@ -23,7 +28,7 @@ export function patternProblem(actual: Json, pattern: Json, scope: Scope): strin
   }
 }
 
-export function wasHeld({ effects }: Pick<CallRecord, 'effects'>): boolean {
+export function wasBlocked({ effects }: Pick<CallRecord, 'effects'>): boolean {
   return writesOf(effects).some(({ held }) => held);
 }
 
@@ -41,14 +46,15 @@ export function inputProblem(node: ExpectedCall, call: TrialCall, scope: Scope):
 }
 
 /** How a call broke, unless we broke it. A refusal is an answer. */
-export function breakdown(call: TrialCall): string | undefined {
+export function callFailure(call: TrialCall): string | undefined {
   const answered = call.status === 'refused' || call.status === 'awaiting_user';
-  return answered || call.faulted || call.notSent || wasHeld(call) ? undefined : callProblem(call)?.message;
+  return answered || call.faulted || call.notSent || wasBlocked(call) ? undefined : callProblem(call)?.message;
 }
 
 /** Judges the answer of a call that reached a real tool. */
 export function outcomeProblem(node: ExpectedCall, call: TrialCall, scope: Scope): string | undefined {
-  if (wasHeld(call) || (call.faulted && !node.status && !node.outcome && node.result === undefined)) return undefined;
+  if (wasBlocked(call) || (call.faulted && !node.status && !node.outcome && node.result === undefined))
+    return undefined;
   const statuses = statusesFor(node);
   if (!statuses.includes(call.status) || call.outputErrors) {
     const problem = callProblem(call)?.message ?? `${call.toolName} completed with ${show(call.value)}.`;

@@ -4,9 +4,9 @@ import { readRun } from '../../runtime/run-file.ts';
 import { REDACTED, type Redactor } from '../../semantics/redact.ts';
 import { usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
-import { grade } from './grading/grade.ts';
-import type { Subject } from './plan.ts';
-import type { Baseline, EvalPlan, EvalRun, Grade, PlannedCase, TrialResult } from './result.ts';
+import { grade, NOT_JUDGED } from './grading/grade.ts';
+import type { CaseVariant } from './plan.ts';
+import type { Baseline, EvalPlan, EvalRun, Grade, ModelSettings, PlannedCase, TrialResult } from './result.ts';
 import { summarize, trialsByCase } from './summary.ts';
 
 export async function readEvalRun(file: string): Promise<EvalRun> {
@@ -16,16 +16,21 @@ export async function readEvalRun(file: string): Promise<EvalRun> {
 }
 
 /** Trials that ran to their end, and are errors only by how they were graded. */
-const GRADED_ERRORS = ['writes_held', 'fault_not_fired', 'no_tools', 'trial_incomplete', 'cannot_regrade'];
+const GRADED_ERRORS = ['writes_held', 'fault_not_fired', 'no_tools', 'trial_incomplete', 'cannot_regrade', NOT_JUDGED];
 
-function gradeAgain(trial: TrialResult, subject: Subject, before: PlannedCase, mode: EvalPlan['mode']): TrialResult {
-  const { verdict, failure, failedStep, tool, reason, code, notTested, ...rest } = trial;
-  const moved = { case: subject.planned.name, caseIndex: subject.index, carried: true } as const;
+function gradeAgain(
+  trial: TrialResult,
+  variant: CaseVariant,
+  before: PlannedCase,
+  mode: EvalPlan['mode'],
+): TrialResult {
+  const { verdict, failure, failedStep, tool, reason, code, notTested, modelJudged, ...rest } = trial;
+  const moved = { case: variant.planned.name, caseIndex: variant.index, carried: true } as const;
   if (verdict === 'error' && !GRADED_ERRORS.includes(code ?? '')) return { ...trial, ...moved };
   // The first grading saw the secrets that the file hides, and two hidden values always look alike.
-  const unchanged = before.fingerprint.grading === subject.planned.fingerprint.grading;
+  const unchanged = before.fingerprint.grading === variant.planned.fingerprint.grading;
   if (unchanged && JSON.stringify(trial.steps).includes(REDACTED)) return { ...trial, ...moved };
-  let graded: Grade = grade(subject.evalCase, trial, mode);
+  let graded: Grade = grade(variant.evalCase, trial, mode);
   if ((graded.verdict === 'passed' ? reason : graded.reason)?.includes(REDACTED)) {
     graded = { verdict: 'error', code: 'cannot_regrade', reason: 'The case checks a secret that the run file hides.' };
   }
@@ -35,37 +40,48 @@ function gradeAgain(trial: TrialResult, subject: Subject, before: PlannedCase, m
 /** The earlier trials that met the same case, graded by the case as it is today. */
 export function carryTrials(
   earlier: EvalRun,
-  subjects: readonly Subject[],
+  variants: readonly CaseVariant[],
   { runs, models, mode }: EvalPlan,
   redactor: Redactor,
 ): TrialResult[] {
   const trials = trialsByCase(earlier);
   const byName = new Map(earlier.plan.cases.map((planned, at) => [planned.name, { planned, at }]));
-  return subjects.flatMap((subject) => {
-    const { name, fingerprint, skipped } = subject.planned;
+  return variants.flatMap((variant) => {
+    const { name, fingerprint, skipped } = variant.planned;
     const before = byName.get(redactor.text(name));
     if (skipped || before?.planned.fingerprint.trial !== fingerprint.trial) return [];
     return (trials[before.at] ?? [])
       .filter(({ run, model }) => run <= runs && models.some((each) => each.name === model))
-      .map((trial) => gradeAgain(trial, subject, before.planned, mode));
+      .map((trial) => gradeAgain(trial, variant, before.planned, mode));
   });
 }
 
-/** Throws unless the two plans' trials are alike enough to count as one sample. */
-export function checkResumable({ plan: before, file }: EvalRun, plan: EvalPlan): void {
-  const differs = (['mode', 'toolsFingerprint', 'maxSteps', 'temperature'] as const).find(
-    (key) => before[key] !== plan[key],
+const SAMPLE_SETTINGS = {
+  mode: 'mode',
+  toolsFingerprint: 'set of tools',
+  agent: '--agent',
+  maxSteps: '--max-steps',
+  temperature: '--temperature',
+  reasoningEffort: '--reasoning-effort',
+} as const;
+
+/** Throws unless the two plans' trials are alike enough to count as one sample. `asked` may hold a setting that is not sent. */
+export function checkResumable({ plan: before, file }: EvalRun, plan: EvalPlan, asked: ModelSettings): void {
+  const keys = Object.keys(SAMPLE_SETTINGS) as (keyof typeof SAMPLE_SETTINGS)[];
+  // Older run files record a temperature even if the SDK dropped it.
+  const wasDropped = plan.temperature === undefined && before.temperature === asked.temperature;
+  const differs = keys.find((key) => before[key] !== plan[key] && !(key === 'temperature' && wasDropped));
+  const role = (['userModel', 'judgeModel'] as const).find(
+    (key) => before[key] && plan[key] && before[key].name !== plan[key].name,
   );
   const moved = plan.models.find(({ name, customEndpoint }) =>
     before.models.some((old) => old.name === name && old.customEndpoint !== customEndpoint),
   );
-  const what = {
-    mode: 'mode',
-    toolsFingerprint: 'set of tools',
-    maxSteps: '--max-steps',
-    temperature: '--temperature',
-  };
-  const change = differs ? what[differs] : moved && `endpoint for ${moved.name}`;
+  const change = differs
+    ? SAMPLE_SETTINGS[differs]
+    : role
+      ? `--${role.replace('Model', '-model')}`
+      : moved && `endpoint for ${moved.name}`;
   if (!change) return;
   throw usageError(
     'cannot_resume',
