@@ -11,7 +11,8 @@ async function open(script: string, body = '') {
 
 test('records the net change to the document, and nothing for content that is rendered again', async () => {
   const page = await open(
-    `const root = host.attachShadow({ mode: 'closed' });
+    `const Text = () => {};
+    const root = host.attachShadow({ mode: 'closed' });
     const render = (items) => { list.innerHTML = items.map((item) => '<li>' + item + '</li>').join(''); };
     render(['Milk']);
     tool('same', () => { render(['Milk']); list.hidden = true; list.hidden = false; return 1; });
@@ -46,6 +47,7 @@ test('knows stored values before and after, and keeps them out of JSON', async (
     const request = indexedDB.open('db'); request.onupgradeneeded = () => request.result.createObjectStore('notes');
     request.onsuccess = () => tool('change', () => {
       localStorage.setItem('cart', '[]'); localStorage.setItem('cart', '[2]'); localStorage.setItem('same', 1);
+      localStorage.setItem('key', 'private');
       sessionStorage.clear(); document.cookie = 'c=private';
       request.result.transaction('notes', 'readwrite').objectStore('notes').put({ text: 'private' }, 1);
       requestAnimationFrame(() => { localStorage.late = 'private'; });
@@ -54,6 +56,7 @@ test('knows stored values before and after, and keeps them out of JSON', async (
   const call = await page.call('change', {});
   expect(storageChangesOf(call.effects)).toEqual([
     { area: 'local', key: 'cart', before: ['private'], after: [2], changed: true },
+    { area: 'local', key: 'key', after: 'private', changed: true },
     { area: 'session', key: 'draft', before: 'private', changed: true },
     { area: 'cookie', key: 'c', before: 1, after: 'private', changed: true },
     { area: 'indexeddb', key: 'notes', after: [{ text: 'private' }], changed: true },

@@ -47,6 +47,22 @@ test('forbidden input that is stored, shown or confirmed without a request', asy
   expect(of('shows').message).toContain('It showed "-4,701°" on the page');
 });
 
+test('forbidden input that stays in memory, where only a read tool or the next call shows it', async () => {
+  const { found, of } = await checked(
+    `const tag = takes({ tag: { enum: ['idea', 'todo'] } });
+     const notes = [], titles = [];
+     read('list_notes', () => notes);
+     act('keeps', ({ tag }) => { notes.push({ tag }); return 'Saved'; }, tag);
+     act('falls_back', ({ tag }) => { notes.push({ tag: tag === 'todo' ? tag : 'idea' }); return 'Saved'; }, tag);
+     act('breaks', ({ title }) => { titles.push(title); return 'Have ' + titles.map((each) => each.trim()).length; }, takes({ title: TEXT }));
+     act('crashes_first', ({ title }) => { notes.push(title.trim()); return 'Saved'; }, takes({ title: TEXT }));`,
+    'invalid-input-accepted',
+  );
+  expect(found).toEqual({ keeps: 'error invalid-input-accepted', breaks: 'error invalid-input-accepted' });
+  expect(of('keeps').evidence.at(-1)).toBe('Afterwards list_notes returns [{"tag":"not-allowed!"}]');
+  expect(of('keeps').reproduce).toContain('--tool list_notes --tool keeps');
+});
+
 test('a read-only tool that deletes stored data, as against one that keeps a cache', async () => {
   const { found, of } = await checked(
     `const load = (key) => JSON.parse(localStorage[key] ?? '[]');

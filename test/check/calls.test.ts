@@ -248,7 +248,7 @@ test('input that becomes markup', async () => {
     toast: markup,
     shadow: markup,
     reflects: markup,
-    by_choice: 'warning input-becomes-markup',
+    by_choice: 'error invalid-input-accepted, warning input-becomes-markup',
   });
   expect(of('inner').message).toContain('parameter note');
 });

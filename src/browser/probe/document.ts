@@ -4,6 +4,9 @@ import type { Kit } from './kit.ts';
 /** Reports how the document changes while a call runs and just after, leaving out what changes by itself. */
 export function watchDocument(kit: Kit): void {
   if (typeof document === 'undefined') return;
+  // A page may declare its own Map or Text.
+  const [NativeMap, NativeSet] = [Map, Set];
+  const isText = (node: Node): boolean => node.nodeType === 3;
   const { now } = Date;
   /** A little more than DEFAULTS.lateWriteMs; a part of the probe can import nothing. */
   const afterAnswerMs = 1_300;
@@ -12,13 +15,14 @@ export function watchDocument(kit: Kit): void {
   const frameMs = 16;
   let startedAt = 0;
   let reportUntil = 0;
+  let wasRunning = false;
   /** How often an element's text or attributes changed while no call ran: a clock, a progress bar. */
   const idleChanges = new WeakMap<Node, number>();
 
   const ownerOf = ({ type, target }: MutationRecord): Node =>
     type === 'characterData' ? (target.parentNode ?? target) : target;
   const addsNoElement = ({ addedNodes, removedNodes }: MutationRecord): boolean =>
-    [...addedNodes, ...removedNodes].every((node) => node instanceof Text);
+    [...addedNodes, ...removedNodes].every(isText);
   const isCode = (node: Node | null): boolean => /^(script|style|link|meta)$/i.test(node?.nodeName ?? '');
   const short = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim().slice(0, 1_000);
   const attribute = (element: Element, name: string): string | null =>
@@ -30,27 +34,29 @@ export function watchDocument(kit: Kit): void {
 
   const describe = (records: MutationRecord[]): PageChanges => {
     const changes: PageChanges = { added: [], removed: [], attributes: [] };
-    const [added, removed] = [new Set<Node>(), new Set<Node>()];
+    const [added, removed] = [new NativeSet<Node>(), new NativeSet<Node>()];
     const collect = (node: Node, into: Set<Node>): void => {
       if (into.size >= mostNodes) changes.truncated = true;
       if (into.size >= mostNodes || into.has(node) || isCode(node)) return;
       into.add(node);
-      for (const child of [...node.childNodes, ...((node as Element).shadowRoot?.childNodes ?? [])])
-        collect(child, into);
+      if (isText(node)) return;
+      for (let child = node.firstChild; child; child = child.nextSibling) collect(child, into);
+      const { shadowRoot } = node as Element;
+      if (shadowRoot) collect(shadowRoot, into);
     };
-    const oldTexts = new Map<Node, string | null>();
-    const oldAttributes = new Map<Element, Map<string, string | null>>();
+    const oldTexts = new NativeMap<Node, string | null>();
+    const oldAttributes = new NativeMap<Element, Map<string, string | null>>();
     for (const { target, type, addedNodes, removedNodes, attributeName, oldValue } of records) {
       if (isCode(target) || isCode(target.parentNode)) continue;
       for (const node of addedNodes) collect(node, added);
       for (const node of removedNodes) collect(node, removed);
       if (type === 'characterData' && !oldTexts.has(target)) oldTexts.set(target, oldValue);
       if (attributeName === null) continue;
-      const old = oldAttributes.get(target as Element) ?? new Map();
+      const old = oldAttributes.get(target as Element) ?? new NativeMap();
       if (!old.has(attributeName)) oldAttributes.set(target as Element, old.set(attributeName, oldValue));
     }
     const show = (node: Node, text = node.nodeValue): string =>
-      node instanceof Element ? `<${node.localName}>` : node instanceof Text ? short(text) : '';
+      node.nodeType === 1 ? `<${(node as Element).localName}>` : isText(node) ? short(text) : '';
     for (const node of added) changes.added.push(show(node));
     for (const node of removed) changes.removed.push(show(node));
     for (const [node, old] of oldTexts) {
@@ -81,7 +87,7 @@ export function watchDocument(kit: Kit): void {
     const isOwnTimer = !calls.length && timer && timer.bornAt < startedAt && timer.delay > frameMs;
     if (isOwnTimer || (!kit.running && now() > reportUntil)) {
       if (document.readyState !== 'complete') return;
-      for (const owner of new Set(records.filter(addsNoElement).map(ownerOf)))
+      for (const owner of new NativeSet(records.filter(addsNoElement).map(ownerOf)))
         idleChanges.set(owner, (idleChanges.get(owner) ?? 0) + 1);
       return;
     }
@@ -103,16 +109,13 @@ export function watchDocument(kit: Kit): void {
   addEventListener('DOMContentLoaded', () => observe(document));
   const start = (): void => {
     observe(document);
+    wasRunning = kit.running > 0;
     if (kit.running < 2) startedAt = now();
     reportUntil = now() + afterAnswerMs;
   };
   kit.beforeCall.push(start);
   kit.beforeForm.push(start);
   addEventListener('submit', start, true);
-  let wasRunning = false;
-  kit.beforeCall.push(() => {
-    wasRunning = true;
-  });
   kit.afterCall.push(() => {
     if (wasRunning) reportUntil = now() + afterAnswerMs;
     wasRunning = kit.running > 0;

@@ -73,16 +73,22 @@ export function watchStorage(kit: Kit): void {
 
   // Opening a storage area costs a trip to the browser, so only those that the page has opened are watched.
   const areas = new Map<Storage, { area: Area; known: Map<string, string> }>();
-  const { getItem } = Storage.prototype;
+  const { getItem, key: keyAt } = Storage.prototype;
+  // A page may declare its own Map.
+  const [NativeMap, NativeSet] = [Map, Set];
   const read = (storage: Storage, key: string): string | undefined => getItem.call(storage, key) ?? undefined;
-  const snapshot = (storage: Storage): Map<string, string> => new Map(Object.entries(storage));
+  // Not Object.keys, which leaves out a key that is named like a method, such as "key".
+  const keysOf = (storage: Storage): string[] =>
+    Array.from({ length: storage.length }, (_, index) => keyAt.call(storage, index) ?? '');
+  const snapshot = (storage: Storage): Map<string, string> =>
+    new NativeMap(keysOf(storage).map((key) => [key, read(storage, key) ?? '']));
   /** `localStorage.cart = …` calls no method, so it shows only as a difference. */
   const reportDifferences = (cause: Cause): void => {
     for (const [storage, watched] of areas) {
       const { area, known } = watched;
       const now = snapshot(storage);
       watched.known = now;
-      for (const key of new Set([...now.keys(), ...known.keys()])) {
+      for (const key of new NativeSet([...now.keys(), ...known.keys()])) {
         if (known.get(key) === now.get(key)) continue;
         note(area, now.has(key) ? 'set' : 'remove', key, [entry(key, known.get(key), now.get(key))], cause);
       }
@@ -121,7 +127,7 @@ export function watchStorage(kit: Kit): void {
     kit.wrap(Storage.prototype, name, (call, args, self) => {
       const storage = self as Storage;
       const { area = 'local', known = undefined } = areas.get(storage) ?? {};
-      const keys = action === 'clear' ? Object.keys(storage) : [String(args[0])];
+      const keys = action === 'clear' ? keysOf(storage) : [String(args[0])];
       const before = keys.map((key) => (known ? known.get(key) : read(storage, key)));
       const result = call(...args);
       unexplained--;

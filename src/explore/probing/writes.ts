@@ -41,8 +41,13 @@ function textOf(write: Write): string {
   return `${pathname}${search} ${payloadOf(write)}`.replace(/%[2-7][\dA-F]/gi, decodeURIComponent);
 }
 
+/** Once such a number has become text, it is no longer wrong. */
+export const isNumberForText = ({ change, errors }: Probe): boolean =>
+  typeof change?.value === 'number' && errors.every((error) => error.includes('must be string'));
+
 /** Whether a write holds what is forbidden in a probe's input, as the writes for ordinary input do not. */
-export function carries(write: Write, { change, errors }: Probe, ordinary: Write[]): boolean {
+export function carries(write: Write, probe: Probe, ordinary: Write[]): boolean {
+  const { change } = probe;
   const onlyHere = (holds: (each: Write) => boolean): boolean => holds(write) && !ordinary.some(holds);
   if (!change) return false;
   const { value } = change;
@@ -52,9 +57,7 @@ export function carries(write: Write, { change, errors }: Probe, ordinary: Write
     return lacksKey || onlyHere((each) => /\b(undefined|null|NaN)\b/.test(textOf(each)));
   }
   if (onlyHere((each) => bodyParts(each).some((part) => sameJson(part, value)))) return true;
-  // A number that became text is no longer wrong where text was wanted.
-  const coerced = typeof value === 'number' && errors.every((error) => error.includes('must be string'));
-  const text = typeof value === 'object' || coerced ? '' : String(value);
+  const text = typeof value === 'object' || isNumberForText(probe) ? '' : String(value);
   if (text.length < 4) return false;
   return onlyHere((each) => wholeText(text).test(textOf(each)));
 }

@@ -85,13 +85,18 @@ function toFinding(rule: string, defaults: Rule, issue: Issue, context: FindingC
   ];
 }
 
+function issuesOf(rule: Rule, audit: Audit, fromExperiment: Issue[] = []): Issue[] {
+  const replaced = fromExperiment.flatMap(({ supersedes, subject }) => (supersedes ? [subject] : []));
+  return [...rule.judge(audit).filter(({ subject }) => !replaced.includes(subject)), ...fromExperiment];
+}
+
 /** Applies the rules as the config tunes them. The most severe findings come first. */
 export function findingsOf(audit: Audit, context: FindingContext): Finding[] {
   const rules = Object.entries<Rule>({ ...RULES, ...context.plugins }).filter(
     ([name]) => context.rules?.includes(name) ?? true,
   );
   const judged = rules.flatMap(([rule, definition]) =>
-    [...definition.judge(audit), ...(context.experiments?.get(rule) ?? [])].flatMap((issue) =>
+    issuesOf(definition, audit, context.experiments?.get(rule)).flatMap((issue) =>
       toFinding(rule, definition, issue, context).map((finding) => ({ issue, finding })),
     ),
   );

@@ -2,7 +2,7 @@
 // Each place is compared with the tool's calls with valid input, so no step depends on the site's language.
 import type { Observation } from '../../explore/audit.ts';
 import type { Probe } from '../../explore/inputs/probes.ts';
-import { partsOf, wholeText } from '../../explore/probing/writes.ts';
+import { isNumberForText, partsOf, wholeText } from '../../explore/probing/writes.ts';
 import { firstText } from '../../model/calls.ts';
 import { type Path, valueAt } from '../../model/path.ts';
 import type { CallRecord } from '../../model/records.ts';
@@ -55,11 +55,10 @@ const countIn = (texts: string[], pattern: RegExp): number =>
   texts.reduce((sum, text) => sum + (text.match(pattern)?.length ?? 0), 0);
 
 /** The forbidden value as text, if it is unusual enough to be recognised. */
-function markOf({ change, errors }: Probe): RegExp | undefined {
-  const value = change?.value;
+function markOf(probe: Probe): RegExp | undefined {
+  const value = probe.change?.value;
   if (value === undefined || typeof value === 'object' || String(value).length < 4) return undefined;
-  // A number that became text is no longer wrong where text was wanted.
-  if (typeof value === 'number' && errors.every((error) => error.includes('must be string'))) return undefined;
+  if (isNumberForText(probe)) return undefined;
   if (typeof value !== 'number') return wholeText(String(value));
   const digits = String(Math.abs(value)).replace('.', '[.,]');
   const grouped =
@@ -67,10 +66,11 @@ function markOf({ change, errors }: Probe): RegExp | undefined {
   return new RegExp(`(?<![\\w.])${value < 0 ? '[-−]\\p{Sc}?' : ''}${grouped}(?!\\d)`, 'gu');
 }
 
+const isFarBelowZero = ({ change }: Probe): boolean => typeof change?.value === 'number' && change.value < -1000;
+
 /** What computing with the value leaves: NaN, or for a large negative number a large negative total. */
-function residueOf({ change }: Probe): RegExp {
-  const isFarBelowZero = typeof change?.value === 'number' && change.value < -1000;
-  return isFarBelowZero ? /(?<![\p{L}\d_-])[-−]\p{Sc}?\d[,.]?\d{3}/gu : GARBAGE;
+function residueOf(probe: Probe): RegExp {
+  return isFarBelowZero(probe) ? /(?<![\p{L}\d_-])[-−]\p{Sc}?\d[,.]?\d{3}/gu : GARBAGE;
 }
 
 /** The stored key that now holds the value, and did not before. */
@@ -88,6 +88,14 @@ export function storedIn({ probe, call }: Observation, valid: Observation[]): St
       return grew(change) && !usual.some(grew);
     }),
   );
+}
+
+/** Whether a read tool's answer shows the value now, and did not before. */
+export function appearsIn(probe: Probe, before: CallRecord, after: CallRecord): boolean {
+  // An optional parameter that was left out can also read "undefined".
+  const residue = probe.change?.value === undefined || isFarBelowZero(probe) ? residueOf(probe) : /\bNaN\b/g;
+  const [earlier, later] = [textsOf(answerOf(before)), textsOf(answerOf(after))];
+  return [markOf(probe) ?? [], residue].flat().some((pattern) => countIn(later, pattern) > countIn(earlier, pattern));
 }
 
 function shownTexts({ pageChanges }: CallRecord): string[] {

@@ -17,6 +17,8 @@ export interface Issue {
   subject?: Subject;
   /** Another tool that must be called for the issue to show. */
   needs?: Subject;
+  /** From an experiment: it replaces what `judge` found for the same tool. */
+  supersedes?: true;
   /** The name of a tool that is not in the catalog. */
   toolName?: string;
   /** A rule whose finding has this issue as its cause, and is left out while this one is an error. */

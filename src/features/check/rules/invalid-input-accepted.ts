@@ -1,13 +1,19 @@
-import type { Observation, Subject } from '../../../explore/audit.ts';
-import { carries, describeWrite, evidenceOf } from '../../../explore/probing/writes.ts';
-import type { Write } from '../../../model/calls.ts';
+import type { Audit, Observation, Subject } from '../../../explore/audit.ts';
+import { carries, describeWrite, evidenceOf, isNumberForText } from '../../../explore/probing/writes.ts';
+import type { Lab, PreparedTool } from '../../../explore/site-map.ts';
+import { type Write, writesOf } from '../../../model/calls.ts';
+import type { CallRecord } from '../../../model/records.ts';
 import { describeStorageKey } from '../../../model/storage-changes.ts';
+import { withValue } from '../../../schema/sample/slots.ts';
 import { outcomeOf } from '../../../semantics/outcome.ts';
-import { soundsLikeReading } from '../../../semantics/words.ts';
 import { isObject } from '../../../util/json.ts';
 import { show } from '../../../util/text.ts';
-import { answersAsUsual, confirmedIn, logsCalls, shownIn, storedIn } from '../forbidden-value.ts';
+import { answersAsUsual, appearsIn, confirmedIn, logsCalls, shownIn, storedIn } from '../forbidden-value.ts';
+import { callAgain, onlyReads, readersOf, unlessToolIsGone } from '../read-back.ts';
 import { eachCall, type Issue, type Rule } from '../rule.ts';
+
+/** Per tool, in the experiment. */
+const MOST = { suspects: 4, readers: 3 };
 
 function sent({ probe, call }: Observation, writes: Write[], { tool, observations }: Subject): Issue | undefined {
   const ordinary = observations.filter((seen) => seen.probe.validity === 'valid').flatMap((seen) => seen.writes);
@@ -24,9 +30,12 @@ function sent({ probe, call }: Observation, writes: Write[], { tool, observation
 const succeeds = ({ call, accepted }: Observation): boolean =>
   call.status === 'completed' && outcomeOf(call) === 'ok' && accepted !== false;
 
-function usedInBrowser(seen: Observation, { tool, observations }: Subject): Issue | undefined {
+const validCallsOf = ({ observations }: Subject): Observation[] =>
+  observations.filter((seen) => seen.probe.validity === 'valid' && succeeds(seen));
+
+function usedInBrowser(seen: Observation, subject: Subject): Issue | undefined {
   const { probe, call, crash } = seen;
-  const valid = observations.filter((each) => each.probe.validity === 'valid' && succeeds(each));
+  const valid = validCallsOf(subject);
   const although = `although ${probe.errors[0]}.`;
   const stored = storedIn(seen, valid);
   if (stored && crash)
@@ -35,41 +44,119 @@ function usedInBrowser(seen: Observation, { tool, observations }: Subject): Issu
 
   const evidence = [`Result: ${show(call.value, 160)}`];
   const isMissing = probe.change?.value === undefined;
-  // A number in place of text harms few tools.
-  const isMinor = typeof probe.change?.value === 'number' && /must be string/.test(probe.errors.join());
   if (stored) {
     const message = `It saved the input to ${describeStorageKey(stored)} ${although}`;
-    return { message, evidence, severity: isMinor ? 'warning' : undefined };
+    return { message, evidence, severity: isMissing || isNumberForText(probe) ? 'warning' : undefined };
+  }
+  const { ok, success } = isObject(call.value) ? call.value : {};
+  const saysOk = ok === true || success === true;
+  if (isMissing) {
+    const fix = 'Reject the call, or remove the parameter from "required" if it has a default.';
+    const issue: Issue = { message: `It reported success ${although}`, evidence, severity: 'warning', fix };
+    return saysOk && subject.tool.kind === 'script' ? issue : undefined;
   }
   const [shown, confirmed] = [shownIn(seen, valid), confirmedIn(seen, valid)];
   if (shown !== undefined) {
     const message = `It showed ${show(shown, 80)} on the page and reported success, ${although}`;
     return { message, evidence, severity: confirmed || !logsCalls(call) ? undefined : 'warning' };
   }
-  const { ok, success } = isObject(call.value) ? call.value : {};
-  const saysOk = ok === true || success === true;
-  if (confirmed) {
-    // Where any text is valid, even the answers to valid input may be refusals that quote it.
-    const isClosed = probe.errors.some((error) => /must be (one of|equal|[<>])/.test(error));
-    const message = `It confirmed the input in its result ${although}`;
-    return { message, evidence, severity: saysOk || isClosed ? undefined : 'warning' };
+  if (!confirmed) return undefined;
+  // Where any text is valid, even the answers to valid input may be refusals that quote it.
+  const isClosed = probe.errors.some((error) => /must be (one of|equal|[<>])/.test(error));
+  const message = `It confirmed the input in its result ${although}`;
+  return { message, evidence, severity: saysOk || isClosed ? undefined : 'warning' };
+}
+
+const judge = eachCall((seen, subject) => {
+  if (seen.probe.validity !== 'invalid') return undefined;
+  // The POST of a tool that only reads is a search, and a search for nonsense does no harm.
+  const reads = onlyReads(subject.tool);
+  const writes = seen.writes.filter((write) => write.certain || !reads);
+  if (writes.length) return sent(seen, writes, subject);
+  return reads ? undefined : usedInBrowser(seen, subject);
+});
+
+/** The invalid calls that were not rejected, and so may have left something in the page's memory. */
+function suspectsOf(subject: Subject): Observation[] {
+  const valid = validCallsOf(subject);
+  const suspects = subject.observations.filter((seen) => {
+    const { probe, call, crash, writes, excuse } = seen;
+    if (probe.validity !== 'invalid' || !probe.change || writes.length || excuse) return false;
+    return (
+      crash?.how === 'thrown' ||
+      (probe.change.value !== undefined && !isNumberForText(probe) && succeeds(seen) && answersAsUsual(call, valid))
+    );
+  });
+  return suspects
+    .sort((a, b) => Number(isNumberForText(a.probe)) - Number(isNumberForText(b.probe)))
+    .slice(0, MOST.suspects);
+}
+
+/** Repeats the suspects on a fresh page, and after each asks the read tools what the page now holds. */
+async function findInMemory(
+  { page, input, call }: PreparedTool,
+  suspects: Observation[],
+  readers: Subject[],
+): Promise<Issue | undefined> {
+  const readAll = async (): Promise<(CallRecord | undefined)[]> => {
+    const answers = [];
+    for (const reader of readers) answers.push(await callAgain(page, reader));
+    return answers;
+  };
+  let before = await readAll();
+  for (const suspect of suspects) {
+    const { probe } = suspect;
+    const [key = ''] = probe.change?.path ?? [];
+    // The rest of the input has this page's ids.
+    const again = await call(withValue({ ...probe.input, ...input, [key]: null }, [key], probe.input[key]));
+    const after = await readAll();
+    const [seen, although] = [
+      { ...again, probe: { ...probe, input: again.call.input } },
+      `although ${probe.errors[0]}.`,
+    ];
+    const crash = again.crash ? [`It then crashed: ${again.crash.message}`] : [];
+    const at = after.findIndex((read, index) => read && before[index] && appearsIn(probe, before[index], read));
+    const read = after[at];
+    if (read && (again.crash || succeeds(again))) {
+      const evidence = [...crash, `Afterwards ${read.toolName} returns ${show(read.value, 160)}`];
+      return { message: `It kept the input in the page's state ${although}`, evidence, seen, needs: readers[at] };
+    }
+    if (again.crash?.how !== 'thrown') {
+      before = after;
+      continue;
+    }
+    const next = await call();
+    if (next.crash?.how === 'thrown' && !next.excuse) {
+      const evidence = [...crash, `Afterwards valid input crashes too: ${show(input, 100)}`];
+      return { message: `It used the input and left the page broken, ${although}`, evidence, seen };
+    }
+    before = await readAll();
   }
-  if (!isMissing || !saysOk || tool.kind === 'form') return undefined;
-  const fix = 'Reject the call, or remove the parameter from "required" if it has a default.';
-  return { message: `It reported success ${although}`, evidence, severity: 'warning', fix };
+  return undefined;
+}
+
+async function experiment(audit: Audit, lab: Lab): Promise<Issue[]> {
+  const proven = judge(audit).flatMap(({ subject, severity }) => (severity ? [] : [subject]));
+  const readers = readersOf(audit).slice(0, MOST.readers);
+  const issues: Issue[] = [];
+  for (const subject of audit.subjects) {
+    const { tool, recipe } = subject;
+    // With a blocked write in it, a valid call says nothing of the page's state.
+    const isLocal = recipe && !writesOf(recipe.step.call.effects).length && tool.kind === 'script';
+    const suspects = isLocal && !onlyReads(tool) && !proven.includes(subject) ? suspectsOf(subject) : [];
+    if (!suspects.some(({ crash }) => crash || readers.length)) continue;
+    const issue = await lab
+      .withTool(subject, (prepared) => findInMemory(prepared, suspects, readers))
+      .catch(unlessToolIsGone);
+    if (issue) issues.push({ ...issue, subject, supersedes: true });
+  }
+  return issues;
 }
 
 export const invalidInputAccepted: Rule = {
   summary: 'A tool sends, stores, shows or confirms input that its schema forbids.',
   severity: 'error',
   fix: 'Validate the input at the start of execute and reject it there. The browser does not enforce the schema.',
-  judge: eachCall((seen, subject) => {
-    const { name, annotations } = subject.tool;
-    if (seen.probe.validity !== 'invalid') return undefined;
-    // The POST of a tool that only reads is a search, and a search for nonsense does no harm.
-    const reads = annotations.readOnly || (soundsLikeReading(name) && !annotations.consequential);
-    const writes = seen.writes.filter((write) => write.certain || !reads);
-    if (writes.length) return sent(seen, writes, subject);
-    return reads ? undefined : usedInBrowser(seen, subject);
-  }),
+  judge,
+  experiment,
 };

@@ -1,3 +1,5 @@
+import { isRefusal } from '../../../semantics/outcome.ts';
+import { show } from '../../../util/text.ts';
 import { eachCall, type Issue, type Rule } from '../rule.ts';
 
 const RETURNED = {
@@ -17,13 +19,21 @@ export const outputUnusable: Rule = {
   summary: "A tool's result does not reach the agent intact.",
   severity: 'error',
   fix: 'Return plain data: no circular references, BigInts, DOM nodes or functions.',
-  judge: eachCall(({ probe, call, excuse, writes }) => {
+  judge: eachCall(({ probe, call, excuse, writes, accepted }) => {
     if (probe.validity === 'invalid' || excuse) return undefined;
     const evidence = call.error ? [call.error] : [];
     if (call.returned === 'unserializable') return { ...RETURNED.unserializable, evidence };
     // After a write that we blocked, the tool is on a path that it rarely takes.
     if (writes.length || call.navigated) return undefined;
     if (call.returned) return RETURNED[call.returned];
+    if (call.outputErrors && (accepted === false || isRefusal(call))) {
+      const message = `It rejects a call with a result that does not match its outputSchema: ${show(call.value, 100)}.`;
+      return {
+        message,
+        severity: 'warning',
+        fix: 'Throw the error or set isError: true, or allow errors in outputSchema.',
+      };
+    }
     if (call.outputErrors) {
       const fix = 'Make the result and outputSchema agree.';
       return { message: `Its result does not match its outputSchema: ${call.outputErrors.join('; ')}.`, fix };

@@ -2,10 +2,10 @@ import type { Audit, Subject } from '../../../explore/audit.ts';
 import type { Lab } from '../../../explore/site-map.ts';
 import type { CallRecord } from '../../../model/records.ts';
 import { describeStorageKey, type StorageChange, storageChangesOf } from '../../../model/storage-changes.ts';
-import { ProofError } from '../../../util/errors.ts';
 import { isObject, type Json, stableJson } from '../../../util/json.ts';
 import { plural, show } from '../../../util/text.ts';
 import { phraseOf } from '../../../util/words.ts';
+import { callAgain, unlessToolIsGone } from '../read-back.ts';
 import { eachCall, type Issue, type Rule } from '../rule.ts';
 
 const CACHE_NAME = /\b(cached?|caches|recent|last|results?|te?mp|etags?|stale|expir\w+)\b/;
@@ -55,35 +55,29 @@ function destroyed(call: CallRecord, { observations }: Subject): Issue | undefin
   return loss ? { message: `It declares readOnlyHint, but ${loss}.` } : undefined;
 }
 
-const readsOnly = ({ tool }: Subject): boolean => tool.annotations.readOnly === true;
-const judge = eachCall((seen, subject) => (readsOnly(subject) ? destroyed(seen.call, subject) : undefined));
+const isReadOnly = ({ tool }: Subject): boolean => tool.annotations.readOnly === true;
+const judge = eachCall((seen, subject) => (isReadOnly(subject) ? destroyed(seen.call, subject) : undefined));
 
 /** A fresh profile has nothing to lose, so the readers are called again after a tool that stores something. */
 async function experiment(audit: Audit, lab: Lab): Promise<Issue[]> {
   const found = new Set(judge(audit).map(({ subject }) => subject));
-  const readers = audit.subjects.filter((subject) => readsOnly(subject) && subject.observations.length);
+  const readers = audit.subjects.filter((subject) => isReadOnly(subject) && subject.observations.length);
   const stores = ({ recipe }: Subject): boolean => storageChangesOf(recipe?.step.call.effects ?? []).some(fills);
-  const writers = audit.subjects.filter((subject) => !readsOnly(subject) && stores(subject));
+  const writers = audit.subjects.filter((subject) => !isReadOnly(subject) && stores(subject));
   const issues: Issue[] = [];
   for (const writer of readers.length ? writers.slice(0, MOST_WRITERS) : []) {
     const trial = lab.withTool(writer, async ({ page, call }) => {
       const stored = await call();
       for (const subject of readers) {
-        const { tool, recipe, observations } = subject;
-        const input = recipe?.step.input ?? observations[0]?.probe.input ?? {};
-        const hangs = observations.some((seen) => seen.call.status === 'timed_out');
-        if (found.has(subject) || hangs || !page.tools().some(({ name }) => name === tool.name)) continue;
-        const issue = destroyed(await page.call(tool.name, input, { settle: 'own', validate: false }), subject);
+        const read = found.has(subject) ? undefined : await callAgain(page, subject);
+        const issue = read && destroyed(read, subject);
         if (!issue) continue;
         found.add(subject);
-        const evidence = [`After ${writer.tool.name} ${show(stored.call.input, 100)}`, `Input: ${show(input)}`];
+        const evidence = [`After ${writer.tool.name} ${show(stored.call.input, 100)}`, `Input: ${show(read.input)}`];
         issues.push({ ...issue, subject, needs: writer, evidence });
       }
     });
-    // A tool that has gone meanwhile is reported by its own probes.
-    await trial.catch((error: unknown) => {
-      if (!(error instanceof ProofError) || error.code !== 'webmcp_tool_not_found') throw error;
-    });
+    await trial.catch(unlessToolIsGone);
   }
   return issues;
 }
