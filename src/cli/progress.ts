@@ -47,7 +47,12 @@ export class Progress {
   #show(): void {
     const failed = this.#failed ? `, ${this.#failed} not passed` : '';
     const elapsed = duration(Math.round((Date.now() - this.#startedAt) / 100) * 100);
-    const line = `${this.#done.toLocaleString('en-US')} of ${plural(this.#total, this.#noun)}${failed} (${elapsed})`;
+    // A crawl does not know its total.
+    const count =
+      this.#done > this.#total || !this.#total
+        ? plural(this.#done, this.#noun)
+        : `${this.#done.toLocaleString('en-US')} of ${plural(this.#total, this.#noun)}`;
+    const line = `${count}${failed} (${elapsed})`;
     // A line that wraps could not be cleared.
     this.#stream.write(this.#redraws ? CLEAR_LINE + line.slice(0, (this.#stream.columns || 80) - 1) : `${line}\n`);
   }

@@ -2,11 +2,10 @@
 import type { Write } from '../model/calls.ts';
 import type { CallRecord, Diagnostic, Tool } from '../model/records.ts';
 import { checkError, type ProofError, personError } from '../util/errors.ts';
-import type { JsonObject } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { listOf } from '../util/text.ts';
 import type { Probe } from './inputs/probes.ts';
-import type { Recipe } from './recipe.ts';
+import type { Binding, Recipe, RecipeStep } from './recipe.ts';
 
 /** A crash, as against an error that the tool threw on purpose. */
 export interface Crash {
@@ -26,6 +25,9 @@ export interface Leak {
 export interface Observation {
   probe: Probe;
   call: CallRecord;
+  /** The calls that were made first, and the values of the input that came from them or from the page. */
+  setup: RecipeStep[];
+  bindings: Binding[];
   /** The tool's own writes: without the page's polling and without analytics. */
   writes: Write[];
   crash?: Crash;
@@ -42,6 +44,8 @@ export interface Observation {
   accepted?: boolean;
   /** Its form waited for the user and was then submitted; `call` covers the submission too. */
   submitted?: true;
+  /** The call as it stood before the form was submitted. */
+  waiting?: CallRecord;
 }
 
 /** How far a tool was tested. */
@@ -57,13 +61,15 @@ export interface Coverage {
 export interface Subject {
   tool: Tool;
   /** The calls that make it appear. */
-  after: { tool: Tool; input: JsonObject }[];
+  after: RecipeStep[];
   /** The catalog that it is part of. */
   beside: Tool[];
+  /** The page or state in which this same tool is covered. It then has no recipe here, and is not counted again. */
+  coveredOn?: string;
   /** Absent unless the tool is `exercised`. */
   recipe?: Recipe;
   coverage: Coverage;
-  /** Every probe, the recipe's own included. Each ran after the recipe's setup steps. */
+  /** Every probe, the recipe's own included. */
   observations: Observation[];
   /** What could not be probed. */
   gaps: string[];
@@ -81,15 +87,17 @@ export interface Audit {
 }
 
 /** Why an audit that ran to its end has not checked what was asked for. */
-export function auditProblem({ subjects, handicap, problem }: Audit, wanted: string[] = []): ProofError | undefined {
+export function auditProblem({ subjects, handicap, problem }: Audit, wanted?: string[]): ProofError | undefined {
   if (problem) return problem;
+  if (subjects.length || !handicap) return missingToolProblem(subjects, wanted);
+  return personError(
+    'load_writes_held',
+    `No tools appeared, and the page's own ${handicap} was blocked as it loaded. If that only reads, list it under "reads" in the config; otherwise pass --allow-load-writes.`,
+  );
+}
+
+export function missingToolProblem(subjects: Subject[], wanted: string[] = []): ProofError | undefined {
   const names = [...new Set(subjects.map(({ tool }) => tool.name))];
-  if (!names.length && handicap) {
-    return personError(
-      'load_writes_held',
-      `No tools appeared, and the page's own ${handicap} was held back as it loaded. If that only reads, list it under "reads" in the config; otherwise pass --allow-load-writes.`,
-    );
-  }
   const missing = wanted.find((name) => !names.includes(name));
   if (missing === undefined) return undefined;
   const offered = names.length ? ` The page offers: ${listOf(names)}` : '';

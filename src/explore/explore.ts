@@ -1,273 +1,159 @@
-// Finds a page's tools, those that appear after a call too, and has each one probed.
-
-import type { CallRecord, Tool } from '../model/records.ts';
-import { isLoopback } from '../model/routes.ts';
+// Maps a site: its pages and states, and for each tool the steps after which it gives a real answer.
+import { isLoopback, originOf } from '../model/routes.ts';
 import type { Harness } from '../runtime/harness.ts';
-import { ignore, inParallel } from '../util/async.ts';
-import type { ProofError } from '../util/errors.ts';
-import { stableJson } from '../util/json.ts';
-import type { Audit, Observation, Subject } from './audit.ts';
-import { KnownValues, takesIdentifier } from './inputs/known.ts';
-import { ProbeMaker } from './inputs/probes.ts';
-import { verifiedDiagnostics } from './legacy-api.ts';
-import { Background } from './probing/background.ts';
-import { Caller, type Probing } from './probing/caller.ts';
-import { gapsIn } from './probing/gaps.ts';
-import { interpret } from './probing/interpret.ts';
-import { accepted, ToolProbe } from './probing/probe-tool.ts';
+import { recordingOptions } from '../runtime/page-options.ts';
+import { ignore } from '../util/async.ts';
+import { Frontier } from './crawl/frontier.ts';
+import { isUnsafeUrl } from './crawl/links.ts';
+import { readNavigationButtons, routesBehind } from './crawl/routes.ts';
+import { readSitemap } from './crawl/sitemap.ts';
+import { type AuditOptions, type ExploreOptions, LOOPBACK_LIMITS, REMOTE_LIMITS } from './options.ts';
+import { PageVisit, type SiteContext } from './page-visit.ts';
 import { Secrets } from './probing/secrets.ts';
-import { isSameTool, type Site, Stage } from './probing/stage.ts';
-import { describeWrite } from './probing/writes.ts';
-import type { RecipeStep } from './recipe.ts';
+import { allEnded, Scheduler } from './scheduler.ts';
 import type { Lab, MappedPage, SiteMap } from './site-map.ts';
+import { nameOf, type Place, startsOf } from './starts.ts';
+import { identityOf, ToolRegistry } from './tool-registry.ts';
+import { KnownValues } from './values/known.ts';
 
-export interface AuditOptions {
-  seed: number;
-  /** Only these tools matter. Others are called only to find them, or input for them. */
-  tools?: string[];
-  /** False reads the declarations alone. */
-  calls?: boolean;
-  /** Off loopback, also call tools that are not read-only. */
-  allTools?: boolean;
-  allowLoadWrites?: boolean;
-  waitMs?: number;
-  workers?: number;
-}
+export type { AuditOptions, ExploreOptions };
 
-export const CHECK_DEFAULTS = { timeoutMs: 10_000, workers: 10, maxOutputChars: 100_000 } as const;
-/** How many calls in a row may be needed to make a tool appear, and how many such tools are called. */
-const DEEPEST = 4;
-const MOST_FOUND_LATER = 100;
+/** Pages that are open at once. It is the same on every machine, since it decides which page probes a shared tool. */
+const BATCH = 6;
 
-const declarations = new WeakMap<Tool, string>();
+const labelOf = ({ name, state }: MappedPage): string => (state ? `${name} (${state})` : name);
+const isLocal = ({ url }: Place): boolean => !/^https?:/.test(url) || isLoopback(url);
 
-function declarationOf(tool: Tool): string {
-  const { name, origin, description, inputSchema, annotations } = tool;
-  const declaration = declarations.get(tool) ?? stableJson([name, origin, description, inputSchema, annotations]);
-  declarations.set(tool, declaration);
-  return declaration;
-}
+class SiteExplorer {
+  readonly #harness: Harness;
+  readonly #starts: Place[];
+  readonly #options: ExploreOptions;
+  readonly #context: SiteContext;
+  readonly #frontier: Frontier;
+  readonly #pages: MappedPage[] = [];
+  /** Pages whose results a later page may still change. */
+  readonly #unfinished: PageVisit[] = [];
+  readonly #sitemaps = new Set<string>();
+  readonly #clicked = new Set<string>();
 
-class Explorer {
-  readonly subjects: Subject[] = [];
-  readonly #options: AuditOptions;
-  readonly #control: Stage;
-  readonly #probing: Probing;
-  readonly #known = new KnownValues();
-  readonly #probes = new Map<Subject, ToolProbe>();
-  /** What each subject's calls brought up, kept apart so that the order does not depend on timing. */
-  readonly #sightings = new Map<Subject, Map<string, Pick<Subject, 'tool' | 'after' | 'beside'>>>();
-  readonly #steps = new Map<Subject['after'][number], RecipeStep>();
-  readonly #declared = new Set<string>();
-  #waiting: Subject[] = [];
-
-  constructor(site: Site, control: Stage, options: AuditOptions) {
+  constructor(harness: Harness, starts: Place[], options: ExploreOptions) {
+    const { allowLoadWrites, waitMs, crawl = false } = options;
+    const limits = starts.every(isLocal) ? LOOPBACK_LIMITS : REMOTE_LIMITS;
+    const scheduler = new Scheduler(options.workers ?? limits.workers, limits.loadIntervalMs);
+    const { routes = {}, redactor } = recordingOptions(harness.settings);
+    const isUnsafe = (url: string): boolean => isUnsafeUrl(url, routes);
+    const pace = (): Promise<void> => scheduler.pace();
+    const site = { harness, secrets: new Secrets(redactor), allowLoadWrites, waitMs, pace, isUnsafe };
+    const maxPages = options.maxPages ?? limits.maxPages;
+    this.#harness = harness;
+    this.#starts = starts;
     this.#options = options;
-    this.#control = control;
-    this.#probing = {
-      site,
-      background: new Background(control),
-      timeoutMs: site.harness.settings.timeoutMs ?? CHECK_DEFAULTS.timeoutMs,
-      sawCatalog: (subject, call, tools) => this.#sawCatalog(subject, call, tools),
-    };
+    this.#context = { site, options, scheduler, registry: new ToolRegistry(), known: new KnownValues() };
+    this.#frontier = new Frontier({ starts: starts.map(({ url }) => url), crawl, maxPages, isUnsafe });
   }
 
-  async explore(): Promise<void> {
-    const { page } = this.#control;
-    const { waitMs, workers = CHECK_DEFAULTS.workers } = this.#options;
-
-    const catalog = await page.listTools({ waitMs });
-    for (const tool of catalog) this.#add({ tool, after: [], beside: catalog });
-    const isNew = (tool: Tool): boolean => !this.subjects.some((subject) => isSameTool(subject.tool, tool));
-
-    while (this.#waiting.length) {
-      const wave = this.#nextWave();
-      await inParallel(wave, workers, (subject) => this.#probe(subject), this.#probing.site.harness.signal);
-
-      const now = page.tools();
-      for (const tool of now.filter(isNew)) this.#add({ tool, after: [], beside: now });
-      for (const subject of wave) this.#learnFrom(subject, isNew);
+  async run(): Promise<SiteMap> {
+    const named = [...this.#starts];
+    for (
+      let places = named.splice(0, BATCH);
+      places.length;
+      places = named.length ? named.splice(0, BATCH) : this.#discovered()
+    ) {
+      const visits = places.map((place, at) => new PageVisit(place, this.#pages.length + at, this.#context));
+      this.#pages.push(...visits.map(({ page }) => page));
+      await this.#visitAll(visits).finally(() => Promise.all(visits.map((visit) => visit.close())));
+      const isFinal = ({ page }: PageVisit): boolean =>
+        page.subjects.every(({ recipe }) => recipe) && (page.foundOn !== undefined || page.catalog.length > 0);
+      this.#unfinished.push(...visits.filter((visit) => !isFinal(visit)));
+      await this.#finish(visits.filter(isFinal));
     }
+    // An id that one page takes may have been shown by a later one.
+    const refusing = this.#pages.length > 1 ? this.#unfinished.filter((visit) => visit.hasRefusingTools) : [];
+    await allEnded(refusing.map((visit) => visit.explore()));
+    for (const { page } of refusing) this.#context.registry.noteExercised(page.subjects, labelOf(page));
+    await this.#finish(this.#unfinished);
+    return { pages: this.#pages, skipped: this.#frontier.skipped() };
+  }
 
-    const origin = new URL(page.url()).origin;
-    for (const [subject, probe] of this.#probes) {
-      subject.observations = probe.observations().map((seen) => ({ ...seen, accepted: accepted(seen) }));
-      subject.gaps.push(...gapsIn(subject.observations, origin));
-      const best = subject.observations.find((seen) => seen.accepted && seen.probe.validity !== 'invalid');
-      subject.coverage = best ? { level: 'exercised' } : { level: 'partial', reason: subject.gaps[0] };
-      if (!best) continue;
-      const step = { tool: subject.tool, input: best.probe.input, bindings: [], call: best.call };
-      subject.recipe = { setup: subject.after.flatMap((each) => this.#steps.get(each) ?? []), step };
+  #discovered(): Place[] {
+    return this.#frontier
+      .take(BATCH)
+      .map((found) => ({ ...found, name: nameOf(this.#harness, found.url, this.#starts) }));
+  }
+
+  async #visitAll(visits: PageVisit[]): Promise<void> {
+    const { scheduler, registry, known } = this.#context;
+    await allEnded(visits.map((visit) => scheduler.run(() => visit.open())));
+    for (const visit of visits.length > 1 ? visits : []) {
+      const { problem, foundOn, catalog } = visit.page;
+      // These would fail the check, so our own load must not be their cause.
+      const isDoubtful = problem
+        ? /^(site_unreachable|page_)/.test(problem.code)
+        : foundOn === undefined && !catalog.length;
+      if (isDoubtful) await scheduler.alone(() => visit.open());
     }
-  }
-
-  get problem(): ProofError | undefined {
-    return [...this.#probes.values()].find(({ problem }) => problem)?.problem;
-  }
-
-  lab(): Lab {
-    const { site, background } = this.#probing;
-    const withCaller = async <T>(subject: Subject, use: (caller: Caller) => Promise<T>): Promise<T> => {
-      const caller = new Caller(subject, this.#probing);
-      return use(caller).finally(() => caller.leave());
-    };
-    return {
-      async withPage(use, beforeLoad) {
-        const { page } = await Stage.open(site, beforeLoad);
-        return use(page).finally(() => page.close());
-      },
-      withTool: (subject, use) =>
-        withCaller(subject, async (caller) => {
-          const { stage, tool } = await caller.ready();
-          const usual = subject.recipe?.step.input ?? subject.observations[0]?.probe.input ?? {};
-          const call = async (input = usual): Promise<Observation> =>
-            interpret(
-              await caller.attempt({ kind: 'given', input, validity: 'valid', errors: [] }),
-              background,
-              site.secrets,
-            );
-          return use({ page: stage.page, tool, input: usual, call });
-        }),
-      repeat: (subject, { probe }) => withCaller(subject, async (caller) => (await caller.attempt(probe)).call),
-    };
-  }
-
-  /** Tools that take an id go after those that may give one. */
-  #nextWave(): Subject[] {
-    const { tools: wanted } = this.#options;
-    const isWanted = ({ tool }: Subject): boolean => !wanted || wanted.includes(tool.name);
-    const allFound = (wanted ?? []).every((name) => this.subjects.some(({ tool }) => tool.name === name));
-    const needsIds = this.#waiting.some((subject) => isWanted(subject) && takesIdentifier(subject.tool));
-    const useful = this.#waiting.filter(
-      (subject) => isWanted(subject) || !allFound || (needsIds && !takesIdentifier(subject.tool)),
-    );
-    const first = useful.filter(({ tool }) => !takesIdentifier(tool));
-    const wave = first.length ? first : useful;
-    this.#waiting = useful.filter((subject) => !wave.includes(subject));
-    return wave;
-  }
-
-  #add(found: Pick<Subject, 'tool' | 'after' | 'beside'>, { call = true } = {}): void {
-    const subject: Subject = { ...found, coverage: { level: 'none' }, observations: [], gaps: [], durationMs: 0 };
-    const refusal = call && this.#whyNotCall(subject);
-    this.subjects.push(subject);
-    this.#declared.add(declarationOf(subject.tool));
-    if (refusal) subject.gaps.push(refusal);
-    else if (call) this.#waiting.push(subject);
-  }
-
-  #whyNotCall({ tool, after }: Subject): string | undefined {
-    const { harness, url } = this.#probing.site;
-    if (this.#options.calls === false) return 'Not called, since only declarations were asked for.';
-    if (harness.settings.project.config.check?.tools?.[tool.name]?.skip)
-      return 'Not called, since the config skips it.';
-    const local = [url, tool.origin].every((place) => !/^https?:/.test(place) || isLoopback(place));
-    if (!local && !tool.annotations.readOnly && !this.#options.allTools) {
-      return 'Not called: off loopback, only tools with readOnlyHint are. --all-tools calls it, with writes held back.';
+    for (const visit of visits) {
+      const { url, catalog, redirectedTo } = visit.page;
+      visit.claimTools();
+      this.#frontier.visited(url, catalog.map(identityOf).join(), redirectedTo);
+      this.#frontier.add(visit.links, visit.page.name);
+      if (this.#options.crawl) await this.#findUnlinkedPages(visit);
     }
-    const foundLater = this.subjects.filter((subject) => subject.after.length).length;
-    if (after.length > DEEPEST) return `Not called, since it takes more than ${DEEPEST} calls to make it appear.`;
-    return after.length && foundLater >= MOST_FOUND_LATER
-      ? `Not called, since ${MOST_FOUND_LATER} tools appeared before it.`
-      : undefined;
-  }
-
-  async #probe(subject: Subject): Promise<void> {
-    const { name, inputSchema } = subject.tool;
-    const newMaker = (): ProbeMaker =>
-      new ProbeMaker(inputSchema, {
-        seed: `${this.#options.seed}:${name}`,
-        today: new Date(),
-        known: (parameter) => this.#known.for(name, parameter),
-      });
-    const probe = new ToolProbe(subject, this.#probing);
-    this.#probes.set(subject, probe);
-    await probe.run(newMaker, this.#probing.site.harness.settings.project.config.check?.tools?.[name]?.inputs ?? []);
-  }
-
-  #sawCatalog(subject: Subject, call: CallRecord, beside: Tool[]): void {
-    const sightings = this.#sightings.get(subject) ?? new Map();
-    this.#sightings.set(subject, sightings);
-    const step = { tool: subject.tool, input: call.input, bindings: [], call };
-    this.#steps.set(step, step);
-    const after = [...subject.after, step];
-    for (const tool of beside) {
-      const declaration = declarationOf(tool);
-      if (!this.#declared.has(declaration) && !sightings.has(declaration))
-        sightings.set(declaration, { tool, after, beside });
+    await allEnded(visits.map((visit) => visit.explore()));
+    for (const visit of visits) {
+      registry.noteExercised(visit.page.subjects, labelOf(visit.page));
+      known.learnLiterals(visit.known);
+      this.#frontier.add(visit.answeredLinks(), visit.page.name);
     }
   }
 
-  #learnFrom(subject: Subject, isNew: (tool: Tool) => boolean): void {
-    for (const seen of this.#probes.get(subject)?.observations() ?? []) {
-      const ordinary = !seen.probe.change && !seen.writes.length && !seen.leaks.length;
-      if (ordinary && accepted(seen)) this.#known.learn(subject.tool.name, seen.call.value);
+  async #findUnlinkedPages({ page, control }: PageVisit): Promise<void> {
+    if (!control) return;
+    const origin = originOf(page.url);
+    if (!this.#sitemaps.has(origin) && /^https?:/.test(origin)) {
+      this.#sitemaps.add(origin);
+      this.#frontier.add(await readSitemap(control.page, origin), page.name);
     }
-    for (const [declaration, found] of this.#sightings.get(subject) ?? []) {
-      const versions = this.subjects.filter(({ tool }) => isSameTool(tool, found.tool));
-      if (isNew(found.tool)) this.#add(found);
-      // A tool that is declared anew after a call may say something else now; one such version is read.
-      else if (versions.length === 1 && !this.#declared.has(declaration)) this.#add(found, { call: false });
+    const labels = (await readNavigationButtons(control.page)).filter((label) => !this.#clicked.has(label));
+    if (!labels.length) return;
+    for (const label of labels) this.#clicked.add(label);
+    const routes = page.lab.withPage(async (spare) => {
+      await spare.listTools({ waitMs: page.catalog.length ? undefined : 300 });
+      return routesBehind(spare, labels);
+    });
+    this.#frontier.add((await routes.catch(ignore)) ?? [], page.name);
+  }
+
+  async #finish(visits: PageVisit[]): Promise<void> {
+    // Pages that the user named are reported each for itself, as long as nothing else was visited.
+    const sharesTools = this.#options.crawl || this.#starts.some(({ state }) => state);
+    const siteHasTools = this.#pages.some(({ subjects }) => subjects.length);
+    for (const { page } of sharesTools ? visits : []) {
+      this.#context.registry.markCovered(page.subjects, labelOf(page));
+      page.mayLackTools = page.foundOn !== undefined || siteHasTools;
     }
-    this.#sightings.delete(subject);
+    await allEnded(visits.map(async ({ page }) => this.#options.onPage?.(page)));
   }
-}
-
-/** Makes a call of the audit again, alone on a fresh page. */
-export type Repeat = (subject: Subject, seen: Observation) => Promise<CallRecord>;
-
-/** Sees all that can be seen of one page's tools without letting a write out, and hands it to `use`. */
-export async function auditPage<T>(
-  harness: Harness,
-  url: string,
-  options: AuditOptions,
-  use: (audit: Audit, repeat: Repeat, lab: Lab) => T | Promise<T>,
-): Promise<T> {
-  const { redactor, project } = harness.settings;
-  const { allowLoadWrites, waitMs } = options;
-  const site: Site = { harness, url, secrets: new Secrets(redactor), allowLoadWrites, waitMs };
-  const control = await Stage.open(site);
-  try {
-    const explorer = new Explorer(site, control, options);
-    await explorer.explore();
-    const held = new Background(control).neededAtLoad();
-    const audit = {
-      subjects: explorer.subjects,
-      problem: explorer.problem,
-      diagnostics: await verifiedDiagnostics(
-        site,
-        control.page,
-        explorer.subjects.map(({ tool }) => tool),
-      ),
-      handicap: held && describeWrite(held, { origin: new URL(url).origin }),
-      maxOutputChars: project.config.check?.maxOutputChars ?? CHECK_DEFAULTS.maxOutputChars,
-    };
-    const lab = explorer.lab();
-    return await use(audit, lab.repeat, lab);
-  } finally {
-    await control.page.close().catch(ignore);
-  }
-}
-
-export interface ExploreOptions extends AuditOptions {
-  /** Follows links to the site's other pages. */
-  crawl?: boolean;
-  maxPages?: number;
-  /** Called for each page once its tools are probed. */
-  onPage?(page: MappedPage): void | Promise<void>;
 }
 
 /** Maps a site from the pages that the user named, without letting a write out. */
 export async function exploreSite(harness: Harness, names: string[], options: ExploreOptions): Promise<SiteMap> {
-  const pages: MappedPage[] = [];
-  for (const name of names) {
-    const [url, startedAt] = [await harness.resolveUrl(name), performance.now()];
-    const page = await auditPage(harness, url, options, (audit, _, lab): MappedPage => {
-      const catalog = audit.subjects[0]?.beside ?? [];
-      return { ...audit, name, url, catalog, lab, durationMs: Math.round(performance.now() - startedAt) };
-    });
-    pages.push(page);
-    await options.onPage?.(page);
-  }
-  return { pages, skipped: [] };
+  const starts = await startsOf(harness, names, options);
+  await harness.browser();
+  return new SiteExplorer(harness, starts, options).run();
+}
+
+/** @deprecated Use `exploreSite`. */
+export type Repeat = Lab['repeat'];
+
+/** @deprecated Use `exploreSite`. */
+export async function auditPage<T>(
+  harness: Harness,
+  url: string,
+  options: AuditOptions,
+  use: (audit: MappedPage, repeat: Repeat) => T | Promise<T>,
+): Promise<T> {
+  const page = (await exploreSite(harness, [url], { ...options, states: [] })).pages[0] as MappedPage;
+  if (page.problem && !page.subjects.length) throw page.problem;
+  return use(page, page.lab.repeat);
 }

@@ -33,12 +33,18 @@ export interface MappedPage extends Audit {
   /** As the user wrote it; for a discovered page, written in the same way. Commands accept it. */
   name: string;
   url: string;
+  /** Its position in the map. */
+  index: number;
   /** The config's state whose steps ran first. */
   state?: string;
   /** The `name` of the page that led here. Absent for a page that the user named. */
   foundOn?: string;
   /** Where it landed, if that is another page. */
   redirectedTo?: string;
+  /** Its HTTP status. */
+  status?: number;
+  /** It is part of a crawl or of several states, in which it is no fault of a page to have no tools. */
+  mayLackTools?: boolean;
   /** It redirected to a page with a password field. */
   needsLogin?: true;
   /** The tools that it offers once loaded, those that were probed on another page too. */

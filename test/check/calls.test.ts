@@ -78,7 +78,7 @@ test("the page's own polling is no tool's write, but a queue that a tool fills i
   });
 });
 
-test('a crash, as against a refusal or the failure of a write that was held back', async () => {
+test('a crash, as against a refusal or the failure of a blocked write', async () => {
   const { found, of, reasons, shop } = await checked(
     `read('optional', ({ filter }) => filter.trim(), takes({ filter: TEXT }, []));
      read('at_maximum', ({ n }) => ['a', 'b', 'c'][n].toUpperCase(), takes({ n: { type: 'integer', minimum: 0, maximum: 3 } }));
@@ -112,9 +112,9 @@ test('a crash, as against a refusal or the failure of a write that was held back
     source: { url: shop.url, line: 13 },
     reproduce: `webmcp-proof invoke ${shop.url} at_maximum --params '{"n":3}'`,
   });
-  expect(reasons('throws_no')).toContain('turned down every input');
+  expect(reasons('throws_no')).toContain('Every generated input was rejected');
   expect(reasons('offline')).toContain('http://gone.invalid/');
-  expect(reasons('saves')).toContain('held back');
+  expect(reasons('saves')).toContain('Its write was blocked');
 });
 
 test("a script that a CDN did not deliver is no tool's fault", async () => {
@@ -172,7 +172,7 @@ test('a call that never settles, as against one that is slow or waits for a pers
   );
   expect(found).toEqual({ hangs: 'error never-settles', when_empty: 'error never-settles' });
   expect(reasons('asks')).toContain('wait for a person');
-  expect(reasons('reserve')).toContain('waits for a person');
+  expect(reasons('reserve')).toContain('Its write was blocked');
 });
 
 test('output that is of no use to a model', async () => {

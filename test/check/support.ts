@@ -1,4 +1,4 @@
-import { checkPage } from '../../src/features/check/check-page.ts';
+import { checkSite } from '../../src/features/check/check-site.ts';
 import { findingsOf } from '../../src/features/check/findings.ts';
 
 export const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });
@@ -34,7 +34,9 @@ const TEXT = { type: 'string' };
 
 /** Checks a page. `found` maps each tool that has findings to their `severity rule`. */
 export async function check(harness, url, options = {}) {
-  const result = await checkPage(harness, url, { seed: 1, waitMs: 500, ...options });
+  const results = [];
+  await checkSite(harness, [url], { seed: 1, waitMs: 500, ...options }, (each) => results.push(each));
+  const [result] = results;
   if (result.problem && !options.mayFail) throw new Error(result.problem.message);
   const found = {};
   for (const { tool, severity, rule } of result.findings) {

@@ -23,6 +23,9 @@ export function checkKeys(ruleNames?: readonly string[]) {
     check: z
       .strictObject({
         urls: oneOrMany(text).optional().describe('The pages to check when none are named'),
+        crawl: flag.optional().describe("Also check the site's other pages, as --crawl does"),
+        maxPages: count.min(1).optional().describe('The most pages that a crawl visits'),
+        minCoverage: z.number().min(0).max(1).optional().describe('Fail if a smaller share of the tools is exercised'),
         failOn: z.enum(['error', 'warning']).optional(),
         maxOutputChars: count.min(1).optional().describe('Longer output is too large for a model; 100000 by default'),
         plugins: oneOrMany(text).optional().describe('Files that export rules of your own'),

@@ -1,7 +1,9 @@
-import type { CallRecord, Effect } from '../../model/records.ts';
+import type { Effect, Tool } from '../../model/records.ts';
 import { listOf } from '../../util/text.ts';
 import type { Observation } from '../audit.ts';
-import type { Probe } from '../inputs/probes.ts';
+import type { Plan } from '../inputs/plans.ts';
+import type { RecipeStep } from '../recipe.ts';
+import type { PageValue } from '../values/page-values.ts';
 import type { Background } from './background.ts';
 import { crashOf } from './crashes.ts';
 import type { Secrets } from './secrets.ts';
@@ -9,11 +11,16 @@ import type { Stage } from './stage.ts';
 import { describeWrite } from './writes.ts';
 
 /** A probe's call as it happened, before anything is concluded. */
-export interface Attempt {
-  probe: Probe;
-  call: CallRecord;
+export interface Attempt extends Plan, Pick<RecipeStep, 'call' | 'submitted' | 'waiting'> {
+  /** The catalog after the call, and what is new or changed in it. */
+  catalog: Tool[];
+  appeared: Tool[];
+  /** What the page showed afterwards, if the call changed that. */
+  pageValues?: PageValue[];
+  /** Nothing was seen to change, but the same input got another answer the second time. */
+  changedMemory?: true;
   stage: Stage;
-  /** Whether other calls came before it on its page, and whether one of them had a write held back. */
+  /** Whether other calls came before it on its page, and whether one of them had a write blocked. */
   history: 'none' | 'calls' | 'blocked-write';
   markup?: string;
   /** While it gave no answer, a dialog or a button came up; or its description says that it asks. */
@@ -29,7 +36,7 @@ const ASKS_PERSON = 'It seems to wait for a person, so what it does afterwards w
 /** Why a crash or a silence is no fault of the tool. */
 function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
   if (seen.writes.length) return 'What it does once its write is answered was not seen.';
-  if (call.effects.some(isHeldMessage)) return 'It asks over a socket, and socket messages are held back.';
+  if (call.effects.some(isHeldMessage)) return 'It asks over a socket, and socket messages are blocked.';
   const blocked = [...call.effects, ...(call.background ?? [])].find(
     (effect) =>
       effect.kind === 'request' &&
@@ -45,7 +52,7 @@ function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observa
     return `It may need ${describeWrite(blocked, call)}, which was blocked. If that changes nothing, list it under "reads" in the config.`;
   }
   if (askedPerson) return ASKS_PERSON;
-  if (history === 'blocked-write') return 'It failed only after an earlier write had been held back.';
+  if (history === 'blocked-write') return 'It failed only after an earlier write had been blocked.';
   const lost = call.effects.find(
     (effect) =>
       effect.kind === 'request' &&
@@ -66,10 +73,14 @@ function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observa
 
 /** Concludes what an attempt shows, by what is known so far of the page's habits and secrets. */
 export function interpret(attempt: Attempt, background: Background, secrets: Secrets): Observation {
-  const { probe, call, markup, stage, history } = attempt;
+  const { probe, call, markup, stage, history, setup, bindings, submitted, waiting } = attempt;
   const seen: Observation = {
     probe,
     call,
+    setup,
+    bindings,
+    submitted,
+    waiting,
     markup,
     writes: background.ownWrites(call),
     crash: crashOf(call, background.errors()),
@@ -80,7 +91,7 @@ export function interpret(attempt: Attempt, background: Background, secrets: Sec
   return {
     ...seen,
     excuse: excuseFor(attempt, seen),
-    doubt: needed && `The page's own ${describeWrite(needed, call)} was held back as it loaded, which may be the cause`,
+    doubt: needed && `The page's own ${describeWrite(needed, call)} was blocked as it loaded, which may be the cause`,
     ...(history === 'calls' && { needsHistory: true }),
   };
 }

@@ -1,6 +1,18 @@
 // Expressions that run in the page under test.
+import type { Page } from '../../browser/types.ts';
+import { ignore, TIMED_OUT, within } from '../../util/async.ts';
+import type { Json } from '../../util/json.ts';
 
-const DEEP_SEARCH = `const within = (root) => [...root.querySelectorAll('*')].flatMap((element) => [
+/** Generous, since a slow machine must not hide what a page shows. */
+export const LOOK_MS = 10_000;
+
+/** The value of an expression. Undefined if the page is busy or gone. */
+export async function look(page: Page, expression: string): Promise<Json | undefined> {
+  const seen = await within(LOOK_MS, page.evaluate(expression).catch(ignore));
+  return seen === TIMED_OUT ? undefined : seen;
+}
+
+export const DEEP_SEARCH = `const within = (root) => [...root.querySelectorAll('*')].flatMap((element) => [
   element, ...(element.shadowRoot ? within(element.shadowRoot) : []),
   ...(element.contentDocument ? within(element.contentDocument) : []),
 ]);`;
@@ -31,4 +43,18 @@ export const VISIBLE_PROMPTS = `(() => {
     .filter((element) => element.matches('dialog[open], [role$=dialog], button:enabled, [role=button], input[type=submit]'))
     .filter((element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true }))
     .map((element) => element.textContent.trim().slice(0, 60));
+})()`;
+
+/** Submits a tool's form as its user would. False if the form is not found, or its fields are not valid. */
+export const submitForm = (toolName: string): string => `(() => {
+  ${DEEP_SEARCH}
+  const elements = within(document);
+  const form = elements.find((element) => element.matches('form') && element.getAttribute('toolname') === ${JSON.stringify(toolName)});
+  if (!form) return false;
+  const button = elements.find((element) => element.form === form && element.matches('[type=submit], [type=image], button:not([type])'));
+  let submitted = false;
+  form.getRootNode().addEventListener('submit', () => { submitted = true; }, { capture: true, once: true });
+  if (button) button.click();
+  else HTMLFormElement.prototype.requestSubmit.call(form);
+  return submitted;
 })()`;

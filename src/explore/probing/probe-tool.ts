@@ -1,150 +1,219 @@
-import type { Settle } from '../../browser/types.ts';
-import { outputChars } from '../../model/output-size.ts';
+import type { Tool } from '../../model/records.ts';
 import { succeeded } from '../../semantics/outcome.ts';
 import { EXIT, ProofError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { plural } from '../../util/text.ts';
-import type { Observation, Subject } from '../audit.ts';
-import type { Probe, ProbeMaker } from '../inputs/probes.ts';
-import { Caller, type Probing } from './caller.ts';
-import { type Attempt, interpret } from './interpret.ts';
+import type { Observation } from '../audit.ts';
+import { type Plan, Planner, withProbe } from '../inputs/plans.ts';
+import { MOST_PROBES, type Probe, ProbeMaker } from '../inputs/probes.ts';
+import type { RecipeStep } from '../recipe.ts';
+import type { KnownValues, Producer } from '../values/known.ts';
+import { Attempts } from './attempts.ts';
+import type { Probing } from './caller.ts';
+import { changedState, GRADE, type Grade, isSimilarAnswer, onlyReads } from './grade.ts';
+import type { Attempt } from './interpret.ts';
+import { Search } from './search.ts';
 
-/** A slow tool gets no more probes of one kind once its answers, or all the waiting, have taken this long. */
-const BUDGET = { answersMs: 5_000, totalMs: 30_000 };
-/** A tool that answers with this much has shown what there is to see. */
-const HUGE_OUTPUT = 1_000_000;
-
-/** Whether a probe got past the tool's own checks. */
-export function accepted({ call, writes }: Observation): boolean {
-  return writes.length > 0 || call.status === 'awaiting_user' || succeeded(call);
+export interface ToolProbeOptions {
+  tool: Tool;
+  /** The catalog that it is part of, and the calls that make it appear. */
+  beside: Tool[];
+  after: RecipeStep[];
+  seed: number;
+  /** Input from the config. */
+  given: JsonObject[];
+  known: KnownValues;
 }
 
-/** Sends one tool its probes: ordinary input first, then changes of the input that it took best. */
-export class ToolProbe {
-  problem: ProofError | undefined;
-  readonly #subject: Subject;
-  readonly #probing: Probing;
-  readonly #caller: Caller;
-  #attempts: Attempt[] = [];
-  /** Also those that a second try has replaced. */
-  readonly #sent: Attempt[] = [];
-  #settle: Settle = 'own';
-  #stopped = false;
-  #unsent = 0;
+/** A tool whose fastest answer takes longer than `slowMs` gets only `probes` of each kind. Load cannot make it that slow. */
+const SLOW_TOOL = { slowMs: 1_000, probes: 4 };
+/** Boundary probes for a tool that needs a fresh page for each. */
+const MOST_ONE_SHOT_BOUNDARIES = 8;
 
-  constructor(subject: Subject, probing: Probing) {
-    this.#subject = subject;
-    this.#probing = probing;
-    this.#caller = new Caller(subject, probing);
+/** @deprecated Use `Observation.accepted`. */
+export const accepted = (seen: Observation): boolean => seen.accepted === true;
+
+/** Probes one tool: it finds input that gets a real answer, and then sends variations of that input. */
+export class ToolProbe {
+  readonly attempts: Attempts;
+  /** What kept the tool from being probed to the end. */
+  error: ProofError | undefined;
+  /** Probes that were left out because the tool is slow. */
+  unsent = 0;
+  durationMs = 0;
+  readonly #options: ToolProbeOptions;
+  /** The grade of the input that was varied last. */
+  #variedAt: Grade | undefined;
+  #tried = new Set<string>();
+  /** A call uses up what the setup made, as deleting does. */
+  #isOneShot = false;
+
+  constructor(options: ToolProbeOptions, probing: Probing) {
+    this.#options = options;
+    this.attempts = new Attempts(options.tool, probing);
   }
 
-  async run(newMaker: () => ProbeMaker, given: JsonObject[]): Promise<void> {
+  get grade(): Grade {
+    const best = this.attempts.best();
+    return best ? this.attempts.grade(best) : GRADE.refused;
+  }
+
+  /** One round. A later one tries only what has become known since. `states` are what other tools can create. */
+  async run(states: Producer[]): Promise<void> {
     const startedAt = performance.now();
     try {
-      await this.#probe(newMaker, given);
+      await this.#probeUntilWritesArePlaced(states);
     } catch (error) {
-      // A tool that does not come back leaves a gap. A page that is lost also keeps the check from passing.
-      if (!(error instanceof ProofError)) throw error;
-      if (error.code === 'site_unreachable' || error.code === 'page_crashed') this.problem = error;
-      else if (error.exitCode !== EXIT.failed) throw error;
-      this.#subject.gaps.push(error.message);
+      const isAboutPage = error instanceof ProofError && (error.exitCode === EXIT.failed || isPageLost(error));
+      if (!isAboutPage) throw error;
+      this.error = error;
     } finally {
-      await this.#caller.leave();
-      this.#subject.durationMs = Math.round(performance.now() - startedAt);
+      await this.attempts.caller.leave();
+      this.durationMs += Math.round(performance.now() - startedAt);
     }
-  }
-
-  /** What the attempts show, by what is known now. */
-  observations(): Observation[] {
-    return this.#attempts.map((attempt) => this.#interpret(attempt));
   }
 
   /**
    * On a page with timers, the wait for late writes takes a second a call. So it is done once for all probes, and
    * only if a write turns up that leads back to none of them are they sent again, each with a wait of its own.
    */
-  async #probe(newMaker: () => ProbeMaker, given: JsonObject[]): Promise<void> {
-    await this.#sendAll(newMaker(), given);
-    const written = await this.#caller.countWrites();
+  async #probeUntilWritesArePlaced(states: Producer[]): Promise<void> {
+    const { attempts } = this;
+    const before = { count: attempts.all.length, tried: new Set(this.#tried), variedAt: this.#variedAt };
+    attempts.sent = [];
+    await this.#probe(states);
+    if (!attempts.sent.length || attempts.stopped || attempts.settle === 'all') return;
     // A form's writes have no stack to follow.
-    const isForm = this.#subject.tool.kind === 'form';
-    const placed = this.#sent.flatMap((attempt) =>
-      this.#interpret(attempt).writes.filter(({ traced }) => traced || isForm),
+    const isForm = this.#options.tool.kind === 'form';
+    const placed = attempts.sent.flatMap((each) =>
+      attempts.interpret(each).writes.filter(({ traced }) => traced || isForm),
     );
-    if (written > placed.length && !this.#stopped) {
-      await this.#caller.leave();
-      [this.#attempts, this.#unsent, this.#settle] = [[], 0, 'all'];
-      await this.#sendAll(newMaker(), given);
+    if ((await attempts.caller.countWrites()) <= placed.length) return;
+    await attempts.caller.leave();
+    [attempts.all.length, attempts.settle] = [before.count, 'all'];
+    [this.#tried, this.#variedAt, this.unsent] = [before.tried, before.variedAt, 0];
+    await this.#probe(states);
+  }
+
+  async #probe(states: Producer[]): Promise<void> {
+    const { tool, after, seed, given, known } = this.#options;
+    const maker = new ProbeMaker(tool.inputSchema, {
+      seed: `${seed}:${tool.name}`,
+      today: new Date(),
+      isForm: tool.kind === 'form',
+    });
+    const planner = new Planner(this.#options, known, maker);
+    const planOf = (probe: Probe): Plan => ({ probe, setup: after, bindings: [] });
+    const configured = given.map((input) => planOf(maker.given(input)));
+    const ordinary = maker.ordinary().map(planOf);
+    await new Search(tool, this.attempts, planner, this.#tried).run(configured, ordinary, states);
+
+    // A variation may be the first input that the tool takes, and is then varied in turn.
+    while (!this.attempts.stopped && this.#isWorthVarying()) {
+      const best = this.attempts.best() as Attempt;
+      this.#variedAt = this.grade;
+      await this.#vary(await this.#repeatable(best, planner), ordinary.at(-1), maker, planner);
     }
-    if (!this.#attempts.length) this.#subject.gaps.push('No input could be made that its schema allows.');
-    if (this.#unsent) this.#subject.gaps.push(`It is slow, so ${plural(this.#unsent, 'probe')} of it were left out.`);
   }
 
-  async #sendAll(maker: ProbeMaker, given: JsonObject[]): Promise<void> {
-    const ordinary = [...given.map((input) => maker.given(input)), ...maker.ordinary()];
-    if (!ordinary.length) return;
-    await this.#send(ordinary);
-    if (!this.observations().some(accepted)) await this.#send(maker.alternatives());
-
-    const taken = this.observations().filter(accepted);
-    const best = taken.find(({ probe }) => probe.kind === 'given') ?? taken.at(-1);
-    const base = (best?.probe ?? (ordinary.at(-1) as Probe)).input;
-    // Optional parameters are probed even if the tool turned down all of them together.
-    const fullest = ordinary.filter(({ kind, input }) => kind === 'everything' && input !== base);
-    await this.#send([base, ...fullest.map(({ input }) => input)].flatMap((input) => maker.markup(input)));
-    if (best?.call.status === 'awaiting_user') return;
-    await this.#send(maker.boundaries(base));
-
-    // Bad input needs a page that can still write, and on which no queue tries an earlier write again.
-    const last = this.observations().at(-1);
-    if (this.#caller.hasBlockedWrite && (this.#settle === 'all' || !last?.writes.length)) await this.#caller.leave();
-    await this.#send(maker.invalid(base));
+  #isWorthVarying(): boolean {
+    const best = this.attempts.best();
+    if (!best || this.#variedAt === undefined) return best !== undefined;
+    const wasRefused = this.#variedAt < GRADE.empty;
+    return this.grade > this.#variedAt && this.grade >= GRADE.empty && (wasRefused || !best.probe.change);
   }
 
-  async #send(probes: Probe[]): Promise<void> {
-    const deadline = performance.now() + BUDGET.totalMs;
-    let answersMs = 0;
-    for (const probe of probes) {
-      if (this.#stopped) return;
-      if (answersMs > BUDGET.answersMs || performance.now() > deadline) this.#unsent++;
-      else {
-        const attempt = await this.#attempt(probe);
-        this.#attempts.push(attempt);
-        answersMs += attempt.call.durationMs;
+  /** The plan with which the tool can be called again and again, as far as there is one. */
+  async #repeatable(best: Attempt, planner: Planner): Promise<Plan> {
+    const { attempts } = this;
+    const { tool } = this.#options;
+    const plan: Plan = { probe: { ...best.probe, change: undefined }, setup: best.setup, bindings: best.bindings };
+    this.#isOneShot = false;
+    const leavesNoState = onlyReads(tool) || attempts.interpret(best).writes.length > 0 || best.submitted;
+    const navigates = best.call.effects.some(({ kind }) => kind === 'navigation');
+    if (leavesNoState || navigates || this.grade < GRADE.empty || !Object.keys(best.probe.input).length) return plan;
+
+    const works = async (each: Plan): Promise<boolean> => {
+      if (attempts.stopped) return true;
+      const again = await attempts.send(each);
+      if (!succeeded(again.call)) return false;
+      const isSimilar = isSimilarAnswer(best.call, again.call) || typeof again.call.value !== 'string';
+      return changedState(again.call, tool) || (isSimilar && attempts.grade(again) >= GRADE.empty);
+    };
+    // The first call on a page that the search has left says nothing about a second one.
+    const isUsed = attempts.caller.hasRun(best);
+    if ((isUsed || (await works(plan))) && (await works(plan))) return plan;
+    for (const fresh of planner.withFreshValues(plan)) {
+      if (!(await works(fresh))) continue;
+      best.bindings = fresh.bindings;
+      return fresh;
+    }
+    this.#isOneShot = true;
+    await attempts.caller.leave();
+    return plan;
+  }
+
+  async #vary(taken: Plan, everything: Plan | undefined, maker: ProbeMaker, planner: Planner): Promise<void> {
+    const { attempts } = this;
+    const optional = Object.entries(everything?.probe.input ?? {}).filter(([name]) => !(name in taken.probe.input));
+    const extended = (added: typeof optional): Plan => {
+      const input = { ...taken.probe.input, ...Object.fromEntries(added) };
+      const plan = { ...taken, probe: maker.judge('everything', input) };
+      const bound = planner.withIdentifiers(
+        plan,
+        added.map(([name]) => name),
+      );
+      return bound.setup.length === plan.setup.length ? bound : plan;
+    };
+    // Optional parameters are probed one by one if the tool refuses all of them together.
+    let bases: [Plan, string?][] = [[taken]];
+    if (optional.length) {
+      const fullest = extended(optional);
+      const [sent] = fullest.probe.validity === 'invalid' ? [] : await this.#send([fullest]);
+      const isTaken = sent && attempts.grade(sent) >= Math.min(this.grade, GRADE.empty);
+      const singles = optional.map((entry): [Plan, string] => [extended([entry]), entry[0]]);
+      bases = isTaken
+        ? [[await this.#repeatable(sent, planner)]]
+        : [...bases, ...singles.filter(([{ probe }]) => probe.validity !== 'invalid')];
+    }
+    const variations = (kind: 'markup' | 'boundaries' | 'invalid', most: number): Plan[] =>
+      bases
+        .flatMap(([base, only]) => maker[kind](base.probe.input, only).map((probe) => withProbe(base, probe)))
+        .slice(0, most);
+
+    await this.#send(variations('markup', MOST_PROBES.markup));
+    if (attempts.best()?.call.status === 'awaiting_user') return;
+    await this.#send(variations('boundaries', this.#isOneShot ? MOST_ONE_SHOT_BOUNDARIES : MOST_PROBES.boundary));
+
+    // Bad input needs a page that can still write, and on which no queue retries an earlier write.
+    const last = attempts.all.at(-1);
+    const hasStalled = attempts.settle === 'all' || !last || !attempts.interpret(last).writes.length;
+    if (attempts.caller.hasBlockedWrite && hasStalled) await attempts.caller.leave();
+    const invalid = variations('invalid', MOST_PROBES.invalid);
+    await this.#send(invalid);
+
+    // Where nothing has been created yet, a missing id may equal the missing record's.
+    const { after, tool } = this.#options;
+    if (onlyReads(tool) || taken.setup.slice(after.length).every((step) => onlyReads(step.tool))) return;
+    const omissions = invalid.filter(({ probe, bindings }) => probe.change?.value === undefined && !bindings.length);
+    await this.#send(omissions.slice(0, 1).map((plan) => ({ ...plan, setup: after })));
+  }
+
+  async #send(plans: Plan[]): Promise<Attempt[]> {
+    const { attempts } = this;
+    const sent: Attempt[] = [];
+    for (const plan of plans) {
+      if (attempts.stopped) break;
+      if (sent.length >= SLOW_TOOL.probes && sent.every(({ call }) => call.durationMs > SLOW_TOOL.slowMs)) {
+        this.unsent++;
+        continue;
       }
+      const attempt = await attempts.send(plan);
+      sent.push(attempt);
+      if (this.#isOneShot && attempts.grade(attempt) >= GRADE.empty) await attempts.caller.leave();
     }
-  }
-
-  async #attempt(probe: Probe): Promise<Attempt> {
-    let attempt = await this.#caller.attempt(probe, this.#settle);
-    this.#sent.push(attempt);
-    if (this.#needsFreshPage(attempt)) {
-      await this.#caller.leave();
-      const again = await this.#caller.attempt(probe);
-      this.#sent.push(again);
-      if (attempt.history === 'blocked-write' || this.#failed(again)) attempt = again;
-    }
-    const { status, output } = attempt.call;
-    this.#stopped = status === 'timed_out' || outputChars(output) > HUGE_OUTPUT;
-    return attempt;
-  }
-
-  /** The first failure is tried again alone, to tell the input's doing from that of the probes before it. */
-  #needsFreshPage(attempt: Attempt): boolean {
-    if (attempt.history === 'none' || !this.#failed(attempt)) return false;
-    if (attempt.call.status === 'timed_out') return attempt.history === 'blocked-write';
-    return (
-      attempt.probe.validity === 'valid' &&
-      !this.#attempts.some((earlier) => this.#interpret(earlier).crash?.how === 'thrown' && this.#failed(earlier))
-    );
-  }
-
-  #failed(attempt: Attempt): boolean {
-    const { crash, writes, call } = this.#interpret(attempt);
-    return !writes.length && (crash?.how === 'thrown' || call.status === 'timed_out');
-  }
-
-  #interpret(attempt: Attempt): Observation {
-    return interpret(attempt, this.#probing.background, this.#probing.site.secrets);
+    return sent;
   }
 }
+
+/** Such an error also keeps the check from passing. */
+export const isPageLost = ({ code }: ProofError): boolean => code === 'site_unreachable' || code === 'page_crashed';

@@ -1,17 +1,21 @@
+// Turns one page of the site map into its result.
 import type { AgentProfile } from '../../agents/profile.ts';
-import { type Audit, auditProblem } from '../../explore/audit.ts';
-import { type AuditOptions, auditPage } from '../../explore/explore.ts';
+import { auditProblem } from '../../explore/audit.ts';
+import type { ExploreOptions } from '../../explore/options.ts';
+import { allEnded } from '../../explore/scheduler.ts';
+import type { MappedPage } from '../../explore/site-map.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { parseTarget } from '../../runtime/target.ts';
 import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
 import { pageVerdicts } from './agents.ts';
+import { checkedTool } from './checked-tool.ts';
 import { findingsOf } from './findings.ts';
 import { locateFindings } from './locate.ts';
 import type { CheckResult } from './result.ts';
 import type { Issue, Rule } from './rule.ts';
-import { RULE_NAMES, RULES, type RuleName } from './rules.ts';
+import { RULES } from './rules.ts';
 
-export interface CheckOptions extends AuditOptions {
+export interface CheckOptions extends Omit<ExploreOptions, 'onPage'> {
   rules?: string[];
   plugins?: Record<string, Rule>;
   profiles?: AgentProfile[];
@@ -20,78 +24,102 @@ export interface CheckOptions extends AuditOptions {
   checkFlags?: string[];
 }
 
-const stored = ({ code, message, exitCode }: ProofError): CheckResult['problem'] => ({ code, message, exitCode });
+export const stored = ({ code, message, exitCode }: ProofError): CheckResult['problem'] => ({
+  code,
+  message,
+  exitCode,
+});
 
-/** Checks one page. A page that cannot be reached is a result with a problem, so that the others are still checked. */
-export async function checkPage(harness: Harness, written: string, options: CheckOptions): Promise<CheckResult> {
-  const { config } = harness.settings.project;
-  const url = await harness.resolveUrl(written);
-  await harness.browser();
-  const startedAt = performance.now();
-  const elapsed = (): number => Math.round(performance.now() - startedAt);
-  const experiments = new Map<RuleName, Issue[]>();
-  let audit: Audit;
-  try {
-    audit = await auditPage(harness, url, options, async (seen, _, lab) => {
-      for (const name of options.calls === false
-        ? []
-        : RULE_NAMES.filter((each) => options.rules?.includes(each) ?? true)) {
-        const rule: Rule = RULES[name];
-        experiments.set(name, (await rule.experiment?.(seen, lab, { harness, url })) ?? []);
+/** Whether a problem only leaves the page untested: a link may be a download, or lead to a page for other users. */
+function isTolerated({ code, message }: ProofError, { foundOn, mayLackTools }: MappedPage): boolean {
+  if (code === 'state_needs_write') return true;
+  if (code === 'load_writes_held') return mayLackTools === true;
+  return (
+    foundOn !== undefined &&
+    /ERR_(ABORTED|BLOCKED|FAILED|TOO_MANY_REDIRECTS|INVALID_AUTH)|answered 40[137]/.test(message)
+  );
+}
+
+/** What an experiment could not do is not tested. */
+async function runExperiments(
+  harness: Harness,
+  page: MappedPage,
+  options: CheckOptions,
+): Promise<{ experiments: Map<string, Issue[]>; failures: string[] }> {
+  const rules = Object.entries<Rule>(RULES).filter(([name]) => options.rules?.includes(name) ?? true);
+  const results = await allEnded(
+    (options.calls === false || page.problem ? [] : rules).map(async ([name, rule]) => {
+      try {
+        return { name, issues: (await rule.experiment?.(page, page.lab, { harness, url: page.url })) ?? [] };
+      } catch (error) {
+        const { exitCode, cause, message } = asProofError(error);
+        if (harness.signal?.aborted || exitCode === EXIT.usage || cause) throw error;
+        return { name, issues: [], failure: `The rule ${name} could not run: ${message}` };
       }
-      return seen;
-    });
-  } catch (error) {
-    const problem = asProofError(error);
-    if (harness.signal?.aborted || problem.exitCode === EXIT.usage || problem.cause) throw problem;
-    return { url: written, tools: [], findings: [], notTested: [], durationMs: elapsed(), problem: stored(problem) };
-  }
-
-  const target = parseTarget(written, process.cwd(), Boolean(config.baseUrl ?? config.servers?.length));
-  const { rules, tools, flags = [], checkFlags = [] } = options;
-  const served = target.kind === 'path' ? target.path : undefined;
-  const subjects = audit.subjects.filter(({ tool }) => tools?.includes(tool.name) ?? true);
-  const problem = auditProblem(audit, tools);
-  const overflow = audit.diagnostics.filter(({ code }) => code === 'too_many_tools');
-  const findings = findingsOf(audit, {
-    written,
-    url,
-    served,
-    config: config.check,
-    rules,
-    tools,
-    flags,
-    checkFlags,
-    experiments,
-    plugins: options.plugins,
-  });
+    }),
+  );
   return {
-    url: written,
-    tools: subjects
-      // The second version of a tool was only read.
-      .filter(({ observations, gaps }) => observations.length || gaps.length)
-      .map(({ tool, observations, durationMs, after, coverage }) => ({
-        coverage: coverage.level,
-        reason: coverage.reason,
-        fix: coverage.fix,
-        name: tool.name,
-        url: written,
-        calls: observations.length,
-        durationMs,
-        ...(after.length && { after: after.map((step) => step.tool.name) }),
-      })),
+    experiments: new Map(results.map(({ name, issues }) => [name, issues])),
+    failures: results.flatMap(({ failure }) => failure ?? []),
+  };
+}
+
+/** `start` is the page that the user named on this page's site. */
+export async function checkPage(
+  harness: Harness,
+  page: MappedPage,
+  start: string,
+  options: CheckOptions,
+): Promise<CheckResult> {
+  const { name, url, state, foundOn, redirectedTo, index } = page;
+  const { config } = harness.settings.project;
+  const { rules, tools, plugins, flags = [], checkFlags = [] } = options;
+  const startedAt = performance.now();
+  const { experiments, failures } = await runExperiments(harness, page, options);
+
+  const target = parseTarget(start, process.cwd(), Boolean(config.baseUrl ?? config.servers?.length));
+  const served = target.kind === 'path' ? target.path : undefined;
+  // A discovered page of a served folder need not be a file of its own.
+  const rerun = foundOn !== undefined && served ? [start, '--crawl'] : undefined;
+  const context = { written: name, url, rerun, state, config: config.check, rules, tools, plugins, flags, checkFlags };
+  const wasOpened = !page.problem || page.subjects.length > 0;
+  const findings = (wasOpened ? findingsOf(page, { ...context, experiments }) : []).filter(
+    ({ rule }) => rule !== 'no-tools' || !page.mayLackTools,
+  );
+
+  // Where a tool may be on any page, the run as a whole says that it is missing.
+  const problem = auditProblem(page, page.mayLackTools === undefined ? tools : []);
+  const tolerated = problem && isTolerated(problem, page);
+  const subjects = page.subjects.filter(
+    ({ tool, observations, gaps, coveredOn }) =>
+      // Without calls or gaps it is another version of a tool, which was only read.
+      (tools?.includes(tool.name) ?? true) && (observations.length || gaps.length) && !coveredOn,
+  );
+  const pageGaps = [
+    ...(tolerated ? [problem.message] : []),
+    ...(page.needsLogin
+      ? [`It redirects to a log-in at ${redirectedTo}. Add "login" steps to the config, or pass --storage-state.`]
+      : []),
+    ...page.diagnostics.flatMap(({ code, message }) => (code === 'too_many_tools' ? [message] : [])),
+    ...failures,
+  ];
+  return {
+    url: name,
+    index,
+    state,
+    foundOn,
+    redirectedTo,
+    catalog: [...new Set([...page.catalog, ...page.subjects.map(({ tool }) => tool)].map((tool) => tool.name))],
+    tools: subjects.map((subject) => checkedTool(subject, page, harness.settings.redactor)),
     findings: await locateFindings(harness, findings, { url, served }),
     notTested: [
-      ...overflow.map(({ message }) => ({ tool: null, url: written, reason: message })),
-      ...subjects.flatMap(({ tool, gaps }) => gaps.map((reason) => ({ tool: tool.name, url: written, reason }))),
+      ...pageGaps.map((reason) => ({ tool: null, url: name, reason })),
+      ...subjects.flatMap(({ tool, gaps }) => gaps.map((reason) => ({ tool: tool.name, url: name, reason }))),
     ],
-    agents: pageVerdicts(options.profiles ?? [], {
-      ...audit,
-      name: written,
-      url,
-      catalog: audit.subjects[0]?.beside ?? [],
-    }),
-    durationMs: elapsed(),
-    ...(problem && { problem: stored(problem) }),
+    // A page that need not have tools gives an agent nothing to do.
+    ...(wasOpened &&
+      !(page.mayLackTools && !page.catalog.length) && { agents: pageVerdicts(options.profiles ?? [], page) }),
+    durationMs: page.durationMs + Math.round(performance.now() - startedAt),
+    ...(problem && !tolerated && { problem: stored(problem) }),
   };
 }

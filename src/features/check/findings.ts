@@ -12,8 +12,10 @@ export interface FindingContext {
   /** The page as the user named it, and as it was opened. */
   written: string;
   url: string;
-  /** The file or folder that was served for it. */
-  served?: string;
+  /** The config's state that the page was in. */
+  state?: string;
+  /** The arguments with which `check` gets to a page that it cannot be given by name. */
+  rerun?: string[];
   config: Config['check'];
   /** Only these rules and tools. */
   rules?: string[];
@@ -39,12 +41,13 @@ const SEEN_BY_INVOKE: string[] = [
 function reproduce(
   rule: string,
   { subject, seen, needs }: Issue,
-  { written, flags, checkFlags }: FindingContext,
+  { written, state, rerun, flags, checkFlags }: FindingContext,
 ): string {
   const harmless = subject && !subject.after.length && subject.observations.every(({ writes }) => !writes.length);
   if (
     harmless &&
     seen?.probe.validity === 'valid' &&
+    !(state || rerun || seen.setup.length || seen.bindings.length || seen.submitted) &&
     !seen.needsHistory &&
     !seen.doubt &&
     SEEN_BY_INVOKE.includes(rule)
@@ -54,7 +57,16 @@ function reproduce(
     return commandLine(['webmcp-proof', 'invoke', written, subject.tool.name, ...params, ...deadline, ...flags]);
   }
   const tool = [needs, subject].flatMap((each) => (each ? ['--tool', each.tool.name] : []));
-  return commandLine(['webmcp-proof', 'check', written, ...tool, '--rule', rule, ...checkFlags, ...flags]);
+  return commandLine([
+    'webmcp-proof',
+    'check',
+    ...(rerun ?? [written]),
+    ...tool,
+    '--rule',
+    rule,
+    ...checkFlags,
+    ...flags,
+  ]);
 }
 
 function toFinding(rule: string, defaults: Rule, issue: Issue, context: FindingContext): Finding[] {
@@ -65,7 +77,8 @@ function toFinding(rule: string, defaults: Rule, issue: Issue, context: FindingC
   if (tuned === 'off' || (context.tools && tool !== null && !context.tools.includes(tool))) return [];
   const source = issue.source ?? subject?.tool.source;
   const evidence = [
-    ...(subject?.after ?? []).map(({ tool: { name }, input }) => `After ${name} ${show(input, 100)}`),
+    ...(context.state ? [`In the state ${context.state}`] : []),
+    ...(seen?.setup ?? subject?.after ?? []).map(({ tool: { name }, input }) => `After ${name} ${show(input, 100)}`),
     ...(seen ? [`Input: ${show(seen.probe.input)}`] : []),
     ...(issue.evidence ?? []),
   ];

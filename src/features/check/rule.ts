@@ -1,5 +1,5 @@
 import type { Audit, Observation, Subject } from '../../explore/audit.ts';
-import type { Lab } from '../../explore/site-map.ts';
+import type { Lab, MappedPage } from '../../explore/site-map.ts';
 import type { SourcePosition } from '../../model/records.ts';
 import { SEVERITIES, type Severity } from '../../model/view.ts';
 import type { Harness } from '../../runtime/harness.ts';
@@ -32,7 +32,7 @@ export interface Rule {
   fix: string;
   judge(audit: Audit): Issue[];
   /** For what the probes do not show. It runs once for each page, and not with `--no-calls`. */
-  experiment?(audit: Audit, lab: Lab, site: { harness: Harness; url: string }): Promise<Issue[]>;
+  experiment?(page: MappedPage, lab: Lab, site: { harness: Harness; url: string }): Promise<Issue[]>;
 }
 
 export function eachTool(judge: (subject: Subject, audit: Audit) => Issue[]): Rule['judge'] {

@@ -1,5 +1,5 @@
 import { agentProfiles } from '../../agents/profiles.ts';
-import type { AuditOptions } from '../../explore/explore.ts';
+import type { ExploreOptions } from '../../explore/options.ts';
 import type { PreparedRun } from '../../runtime/execute.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import type { Settings } from '../../runtime/settings.ts';
@@ -7,11 +7,13 @@ import { flagWords } from '../../runtime/site-flags.ts';
 import { usageError } from '../../util/errors.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import type { BaselineChoices } from './baseline.ts';
-import { checkPage } from './check-page.ts';
+import { checkSite } from './check-site.ts';
 import type { CheckPlan, CheckResult } from './result.ts';
 import { RULE_NAMES } from './rules.ts';
 
-export interface CheckChoices extends Partial<AuditOptions>, BaselineChoices {
+export interface CheckChoices extends Partial<Omit<ExploreOptions, 'onPage' | 'states'>>, BaselineChoices {
+  /** Exit 1 if a smaller share of the tools is exercised. */
+  minCoverage?: number;
   failOn?: CheckPlan['failOn'];
   /** Only these rules. */
   rules?: string[];
@@ -59,16 +61,18 @@ export async function prepareCheck(
   const urls = pagesOf(named, settings);
   // A mistyped URL ends the command before any page is checked.
   for (const url of urls) await harness.resolveUrl(url);
-  const options = { ...choices, seed, allTools, rules, plugins, profiles, flags: siteFlags, checkFlags };
+  const crawl = choices.crawl ?? config.check?.crawl ?? choices.maxPages !== undefined;
+  const { maxPages = config.check?.maxPages, minCoverage = config.check?.minCoverage } = choices;
+  // Without URLs, the config says what to check, and its states are part of that.
+  const states = named.length ? undefined : Object.keys(config.states ?? {});
+  const site = { crawl, maxPages, states };
+  const options = { ...choices, ...site, seed, allTools, rules, plugins, profiles, flags: siteFlags, checkFlags };
   return {
     kind: 'check',
-    plan: { urls, seed, failOn, plugins } satisfies CheckPlan,
+    plan: { urls, seed, failOn, minCoverage, plugins } satisfies CheckPlan,
     async execute(recorder) {
-      recorder.expect(urls.length, 'page');
-      for (const url of urls) {
-        const result = await checkPage(harness, url, options);
-        recorder.result(baseline?.apply(result) ?? result);
-      }
+      recorder.expect(crawl ? 0 : urls.length, 'page');
+      await checkSite(harness, urls, options, (result) => recorder.result(baseline?.apply(result) ?? result));
       await baseline?.save();
     },
   };

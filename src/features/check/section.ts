@@ -4,6 +4,7 @@ import type { SectionContent, SiteMapTable } from '../../model/section.ts';
 import { plainItem } from '../../model/shown.ts';
 import type { ReportCase } from '../../model/view.ts';
 import { groupBy } from '../../util/group.ts';
+import { coverageText, skippedLines } from './coverage-view.ts';
 import type { CheckResult, CheckRun } from './result.ts';
 
 const LOOKS = { exercised: 'passed', partial: 'error', none: 'skipped' } as const;
@@ -33,11 +34,11 @@ function siteMapOf(pages: CheckResult[]): SiteMapTable {
 }
 
 export function checkSection(run: CheckRun, cases: ReportCase[]): SectionContent {
-  const siteMap = siteMapOf(run.results);
+  const siteMap = siteMapOf(run.results.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)));
   return {
     items: cases.map(plainItem),
-    facts: [],
-    notes: [],
+    facts: [coverageText(run) ?? []].flat(),
+    notes: skippedLines(run),
     siteMap: siteMap.tools.length ? siteMap : undefined,
     agents: shownAgents(agentsOf(run)),
   };

@@ -6,24 +6,36 @@ import { groupBy } from '../../util/group.ts';
 import type { Style } from '../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural } from '../../util/text.ts';
 import { baselineText, staleCases, staleProblem } from './baseline-view.ts';
+import { coverageOf, coverageProblem, coverageText, skippedPagesOf, skippedText } from './coverage-view.ts';
 import type { CheckResult, CheckRun, Finding, NotTested } from './result.ts';
 import { checkSection } from './section.ts';
 
 const MARKS = { error: ['✗', 'red'], warning: ['!', 'yellow'], info: ['·', 'cyan'] } as const;
 
-/** Every page of the plan; one that was never reached has a problem. */
+/** The visited pages in the order of their discovery, then those of the plan that were never reached. */
 function checkedPages({ plan, results }: CheckRun): CheckResult[] {
-  return plan.urls.map((url) => {
-    const { code, message, exitCode } = environmentError('not_run', 'The run ended before this page was checked.');
-    const unreached = { url, tools: [], findings: [], notTested: [], durationMs: 0 };
-    return results.find((result) => result.url === url) ?? { ...unreached, problem: { code, message, exitCode } };
-  });
+  const { code, message, exitCode } = environmentError('not_run', 'The run ended before this page was checked.');
+  const unreached = plan.urls
+    .filter((url) => !results.some((result) => result.url === url && !result.state))
+    .map((url) => ({
+      url,
+      tools: [],
+      findings: [],
+      notTested: [],
+      durationMs: 0,
+      problem: { code, message, exitCode },
+    }));
+  return [...results.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)), ...unreached];
 }
+
+const titleOf = ({ url, state }: CheckResult): string => (state ? `${url} (state: ${state})` : url);
 
 const fails = ({ plan }: CheckRun, { severity, known }: Finding): boolean =>
   !known && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(plan.failOn);
 
-function summaryOf(run: CheckRun): Record<Severity | 'tools' | 'calls' | 'notTested', number> {
+function summaryOf(
+  run: CheckRun,
+): Record<Severity | 'tools' | 'calls' | 'notTested' | 'pages' | 'skippedPages', number> {
   const findings = run.results.flatMap((page) => page.findings).filter(({ known }) => !known);
   const tools = run.results.flatMap((page) => page.tools);
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
@@ -32,6 +44,8 @@ function summaryOf(run: CheckRun): Record<Severity | 'tools' | 'calls' | 'notTes
     warning: count('warning'),
     info: count('info'),
     notTested: run.results.flatMap((page) => page.notTested).length,
+    pages: run.results.length,
+    skippedPages: skippedPagesOf(run).length,
     tools: tools.length,
     calls: tools.reduce((sum, { calls }) => sum + calls, 0),
   };
@@ -67,28 +81,32 @@ function notTestedText(entries: NotTested[], style: Style): string {
   return `${style.bold('Not tested')}\n${lines.join('\n')}`;
 }
 
-/** The tools that were called and have neither a finding nor a gap. */
-function cleanTools({ tools, findings, notTested }: CheckResult): CheckResult['tools'] {
-  const named = new Set([...findings, ...notTested].map(({ tool }) => tool));
-  return tools.filter(({ name, calls }) => calls && !named.has(name));
+/** The exercised tools that have neither a gap nor a finding. A shared tool's finding may be on another page. */
+function cleanTools(run: CheckRun, { tools, findings, notTested }: CheckResult): CheckResult['tools'] {
+  const isShared = run.results.some(({ foundOn, state }) => foundOn ?? state);
+  const found = isShared ? run.results.flatMap((page) => page.findings) : findings;
+  const named = new Set([...found, ...notTested].map(({ tool }) => tool));
+  return tools.filter(
+    ({ name, calls, coverage = 'exercised' }) => calls && coverage === 'exercised' && !named.has(name),
+  );
 }
 
-function pageText(page: CheckResult, style: Style): string {
-  const clean = [...new Set(cleanTools(page).map(({ name }) => name))];
-  return [
-    style.bold(oneLine(page.url)),
+/** Empty for a page with nothing to say, as most pages of a crawl are. */
+function pageText(run: CheckRun, page: CheckResult, style: Style): string {
+  const clean = [...new Set(cleanTools(run, page).map(({ name }) => name))];
+  const parts = [
     ...page.findings.filter(({ known }) => !known).map((finding) => findingText(finding, style)),
     baselineText(page, style),
     page.notTested.length && notTestedText(page.notTested, style),
     clean.length && `${style.green('✓')} Nothing found in ${oneLine(listOf(clean))}`,
     page.problem && `${style.red('✗')} ${oneLine(page.problem.message)}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ].filter(Boolean);
+  const redirect = page.redirectedTo ? style.dim(` → ${oneLine(page.redirectedTo)}`) : '';
+  return parts.length ? [style.bold(oneLine(titleOf(page))) + redirect, ...parts].join('\n\n') : '';
 }
 
 function casesOf(run: CheckRun, page: CheckResult): ReportCase[] {
-  const base = { group: page.url, durationMs: 0 };
+  const base = { group: titleOf(page), durationMs: 0 };
   const found = page.findings.map((finding): ReportCase => {
     const name = `${finding.tool ?? 'the page'}: ${finding.rule}`;
     const { source, severity, evidence, fix, reproduce } = finding;
@@ -107,7 +125,7 @@ function casesOf(run: CheckRun, page: CheckResult): ReportCase[] {
   const cases: ReportCase[] = [
     ...found,
     ...staleCases(run, page),
-    ...cleanTools(page).map(({ name, durationMs }) => ({ ...base, name, durationMs, status: 'passed' as const })),
+    ...cleanTools(run, page).map(({ name, durationMs }) => ({ ...base, name, durationMs, status: 'passed' as const })),
     ...page.notTested.map(({ tool, reason }) => ({
       ...base,
       name: `${tool ?? 'the page'}: not tested in full`,
@@ -152,28 +170,40 @@ export const view: RunView<CheckRun> = {
   title: () => 'Audit',
 
   data: (run) => ({
-    findings: run.results.flatMap((page) => page.findings),
-    notTested: run.results.flatMap((page) => page.notTested),
+    findings: checkedPages(run).flatMap((page) => page.findings),
+    notTested: checkedPages(run).flatMap((page) => page.notTested),
     stale: run.results.flatMap((page) => page.stale ?? []),
-    tools: run.results.flatMap((page) => page.tools),
-    pages: checkedPages(run).map(({ url, durationMs, problem }) => ({ url, durationMs, problem })),
+    tools: checkedPages(run).flatMap((page) => page.tools),
+    pages: checkedPages(run).map(({ url, state, foundOn, redirectedTo, catalog, durationMs, problem }) => ({
+      url,
+      state,
+      foundOn,
+      redirectedTo,
+      tools: catalog,
+      durationMs,
+      problem,
+    })),
+    skippedPages: skippedPagesOf(run),
     agents: agentsOf(run),
-    summary: summaryOf(run),
+    summary: { ...coverageOf(run), ...summaryOf(run) },
     seed: run.plan.seed,
   }),
 
   terminal(run, style) {
     if (!run.results.length) return '';
-    const { error, warning, info, notTested, tools, calls } = summaryOf(run);
+    const { error, warning, info, notTested, pages: visited, calls } = summaryOf(run);
     const counts = [
+      coverageText(run),
       error ? style.red(plural(error, 'error')) : plural(0, 'error'),
       warning ? style.yellow(plural(warning, 'warning')) : plural(0, 'warning'),
       info && `${info} info`,
       notTested && `${notTested} not tested`,
     ];
-    const time = duration(run.results.reduce((sum, { durationMs }) => sum + durationMs, 0));
-    const work = `${plural(tools, 'tool')}, ${plural(calls, 'call')} with writes blocked, ${time}`;
-    const pages = checkedPages(run).map((page) => pageText(page, style));
+    const time = run.end ? `, ${duration(Date.parse(run.end.endedAt) - Date.parse(run.startedAt))}` : '';
+    const work = `${plural(visited, 'page')}, ${plural(calls, 'call')} with writes blocked${time}`;
+    const pages = [...checkedPages(run).map((page) => pageText(run, page, style)), skippedText(run, style)].filter(
+      Boolean,
+    );
     const agents = agentsOf(run);
     if (agents.length) pages.push(agentsText(agents, style, run.results.length > 1));
     return [...pages, `${counts.filter(Boolean).join(', ')} ${style.dim(`(${work})`)}`].join('\n\n');
@@ -190,6 +220,7 @@ export const view: RunView<CheckRun> = {
       failing.length ? found : undefined,
       agentsProblem(agentsOf(run)),
       staleProblem(run),
+      coverageProblem(run),
       ...checkedPages(run).map(
         ({ problem }) => problem && new ProofError(problem.code, problem.message, problem.exitCode),
       ),

@@ -8,6 +8,8 @@ import type { Random } from './random.ts';
 /** The longest text that we make. */
 export const MAX_TEXT_LENGTH = 2_000;
 const DAY_MS = 86_400_000;
+/** A real word gets past a dictionary, which a padded one does not. */
+const WORD_OF_LENGTH: Record<number, string> = { 5: 'house', 6: 'garden', 7: 'kitchen', 8: 'mountain' };
 
 /** Sites refuse dates in the past, and an end that comes before its start. */
 function day(name: string, today: Date): string {
@@ -124,7 +126,7 @@ export function* textsFor(name: string, schema: JsonObject, today: Date, random:
   yield* examples;
   if (formatted) yield formatted;
   const plain = /\bid$/.test(phraseOf(name)) ? '1' : /\bname$/.test(phraseOf(name)) ? 'Ada Lovelace' : 'test';
-  yield fitLength(plain, schema);
+  yield fitLength(plain === 'test' ? (WORD_OF_LENGTH[numberAt(schema.minLength) ?? 0] ?? plain) : plain, schema);
   if (typeof schema.pattern !== 'string') return;
   yield* [day(phraseOf(name), today), '14:00', 'test', 'Test-1234!'].map((text) => fitLength(text, schema));
   for (let attempt = 0; attempt < 30; attempt++) {

@@ -15,8 +15,6 @@ export interface SampleContext {
   optional: 'none' | 'all' | 'some';
   /** Takes random branches and choices, after the first ones gave nothing valid. */
   shuffle: boolean;
-  /** Values that the site itself gave for a parameter of this name. */
-  known(name: string): Json[];
   /** How many more values may be made, since a schema can refer to itself. */
   budget: { left: number };
 }
@@ -37,7 +35,6 @@ function* scalarsFor(name: string, schema: JsonObject, context: SampleContext): 
     yield* choices;
     return;
   }
-  yield* context.known(name);
   yield* listAt(schema.examples);
   if (type === 'boolean') yield* [true, false];
   if (type === 'null') yield null;

@@ -2,7 +2,6 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KnownValues } from '../../../src/explore/inputs/known.ts';
 import { ProbeMaker } from '../../../src/explore/inputs/probes.ts';
 
 const today = new Date('2030-03-01');
@@ -136,14 +135,4 @@ test('boundaries reach both ends, every choice and a missing optional', () => {
   expect(inputs).toEqual(
     expect.arrayContaining([{}, { n: 9, c: 'a' }, { n: 2, c: 'b' }, { n: 2, c: 'c' }, { n: 2 }, { c: 'a' }]),
   );
-});
-
-test('identifiers come from what other tools answered', () => {
-  const known = new KnownValues();
-  known.learn('whoami', { id: 'ada' });
-  known.learn('search_trainings', { items: [{ id: 'T1' }] });
-  expect(known.for('check_seat', 'trainingId')).toEqual(['T1', 'ada']);
-  expect(first(object({ trainingId: { type: 'string' } }), { known: (name) => known.for('x', name) })).toEqual({
-    trainingId: 'T1',
-  });
 });

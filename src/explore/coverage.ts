@@ -1,0 +1,74 @@
+// How far a tool was tested, and what its probes could not show.
+import { plural, show } from '../util/text.ts';
+import type { Coverage, Observation, Subject } from './audit.ts';
+import { GRADE } from './probing/grade.ts';
+import type { Attempt } from './probing/interpret.ts';
+import type { ToolProbe } from './probing/probe-tool.ts';
+
+export const inputsFix = (tool: string): string =>
+  `Add input that it accepts under check.tools.${tool}.inputs in the config.`;
+const STATE_FIX = 'Add a state in which it works under "states" in the config.';
+
+export const coverageText = ({ reason, fix }: Coverage): string => [reason, fix].filter(Boolean).join(' ');
+
+function whyPartial({ tool, observations }: Subject, probe: ToolProbe, best: Attempt): Omit<Coverage, 'level'> {
+  const { call, crash, excuse } = probe.attempts.interpret(best);
+  const fix = Object.keys(tool.inputSchema.properties ?? {}).length ? inputsFix(tool.name) : STATE_FIX;
+  const excused = excuse ?? observations.find((seen) => seen.excuse && seen.probe.validity !== 'invalid')?.excuse;
+  const answer = show(call.error ?? call.value, 100);
+  if (excused) return { reason: excused };
+  if (call.status === 'awaiting_user')
+    return { reason: 'Its form waits for the user, and could not be submitted.', fix };
+  if (call.status === 'timed_out') return { reason: 'It did not answer.', fix: 'If it is only slow, raise --timeout.' };
+  if (crash || call.returned) return { reason: `No valid input got an answer. First error: ${answer}.`, fix };
+  if (probe.grade === GRADE.indistinct) {
+    return { reason: `Every input got the same answer as a made-up value, and changed nothing: ${answer}.`, fix };
+  }
+  return { reason: `Every generated input was rejected. First answer: ${answer}.`, fix };
+}
+
+/** What is left untested of a tool that was called, whatever its coverage. */
+function remainingGaps(observations: Observation[], probe: ToolProbe, pageOrigin: string): (string | false)[] {
+  const valid = observations.filter((seen) => seen.probe.validity !== 'invalid');
+  const wrote = valid.some(({ writes }) => writes.length);
+  return [
+    valid.find(({ excuse, writes }) => excuse && !writes.length)?.excuse ?? false,
+    valid[0]?.probe.validity === 'unchecked' &&
+      'Its schema cannot be applied in full, so no input is known to be valid.',
+    wrote && 'Its write was blocked, so its handling of the response was not tested.',
+    observations.some(({ call, probe: { kind } }) => kind === 'markup' && call.origin !== pageOrigin) &&
+      'Its frame is cross-origin, so it was not searched for injected markup.',
+    probe.unsent > 0 && `It is slow, so ${plural(probe.unsent, 'probe')} were skipped.`,
+    probe.error?.message ?? false,
+  ];
+}
+
+/** Fills in what the probes of a tool have shown. */
+export function conclude(subject: Subject, probe: ToolProbe, pageOrigin: string): void {
+  const { attempts } = probe;
+  const best = attempts.best();
+  subject.durationMs = probe.durationMs;
+  subject.observations = attempts.all.map((attempt) => ({
+    ...attempts.interpret(attempt),
+    accepted: attempts.grade(attempt) >= GRADE.empty,
+  }));
+  if (!best) {
+    const noInput = {
+      reason: 'No input could be generated that its schema allows.',
+      fix: inputsFix(subject.tool.name),
+    };
+    subject.coverage = { level: 'none', ...(probe.error ? { reason: probe.error.message, fix: STATE_FIX } : noInput) };
+  } else if (probe.grade < GRADE.empty) subject.coverage = { level: 'partial', ...whyPartial(subject, probe, best) };
+  else {
+    const { setup, bindings, call, submitted, waiting } = best;
+    subject.coverage = { level: 'exercised' };
+    subject.recipe = {
+      setup,
+      step: { tool: subject.tool, input: best.probe.input, bindings, call, submitted, waiting },
+    };
+  }
+  const others = remainingGaps(subject.observations, probe, pageOrigin).filter(
+    (gap) => gap !== subject.coverage.reason,
+  );
+  subject.gaps = [coverageText(subject.coverage), ...others].filter((gap): gap is string => Boolean(gap));
+}

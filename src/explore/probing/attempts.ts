@@ -1,0 +1,95 @@
+import type { Settle } from '../../browser/types.ts';
+import { outputChars } from '../../model/output-size.ts';
+import type { Tool } from '../../model/records.ts';
+import { sameJson } from '../../util/json.ts';
+import type { Observation } from '../audit.ts';
+import type { Plan } from '../inputs/plans.ts';
+import { stepKey, stepsKey } from '../recipe.ts';
+import { Caller, type Probing } from './caller.ts';
+import { answerText, GRADE, type Grade, gradeOf, isSimilarAnswer, onlyReads } from './grade.ts';
+import { type Attempt, interpret } from './interpret.ts';
+
+/** A tool that answers with this much has shown what there is to see. */
+const HUGE_OUTPUT = 1_000_000;
+
+/** The calls that were made of one tool, and what they show by what is known now. */
+export class Attempts {
+  readonly caller: Caller;
+  all: Attempt[] = [];
+  /** Also those that a second try has replaced. */
+  sent: Attempt[] = [];
+  settle: Settle = 'own';
+  /** It timed out or answered with too much, so it gets no more probes. */
+  stopped = false;
+  readonly #tool: Tool;
+  readonly #probing: Probing;
+
+  constructor(tool: Tool, probing: Probing) {
+    this.#tool = tool;
+    this.#probing = probing;
+    this.caller = new Caller(tool, probing);
+  }
+
+  keyOf({ probe, setup, bindings }: Plan): string {
+    return `${stepsKey(setup)}\n${stepKey({ tool: this.#tool, input: probe.input, bindings })}`;
+  }
+
+  async send(plan: Plan): Promise<Attempt> {
+    let attempt = await this.caller.attempt(plan, this.settle);
+    this.sent.push(attempt);
+    if (this.#needsFreshPage(attempt)) {
+      await this.caller.leave();
+      const again = await this.caller.attempt(plan);
+      this.sent.push(again);
+      if (attempt.history === 'blocked-write' || this.#failed(again)) attempt = again;
+    }
+    const { status, output } = attempt.call;
+    this.stopped = status === 'timed_out' || outputChars(output) > HUGE_OUTPUT;
+    this.all.push(attempt);
+    return attempt;
+  }
+
+  interpret(attempt: Attempt): Observation {
+    return interpret(attempt, this.#probing.background, this.#probing.site.secrets);
+  }
+
+  grade(attempt: Attempt): Grade {
+    if (attempt.changedMemory) return GRADE.real;
+    const controls = this.all.filter(({ probe }) => probe.madeUp).map((each) => this.interpret(each));
+    const grade = gradeOf(this.interpret(attempt), this.#tool, controls);
+    return grade === GRADE.empty && !controls.length && this.#showsMoreAfterSetup(attempt) ? GRADE.real : grade;
+  }
+
+  /** The attempt with valid input that showed the most; among equals, one with ordinary input, then the first. */
+  best(): Attempt | undefined {
+    const rank = (attempt: Attempt): number => this.grade(attempt) * 2 + Number(!attempt.probe.change);
+    const usable = this.all.filter(
+      ({ probe }) => probe.validity !== 'invalid' && probe.kind !== 'markup' && !probe.madeUp,
+    );
+    const ranks = usable.map(rank);
+    return usable[ranks.indexOf(Math.max(...ranks))];
+  }
+
+  /** Whether the same input got another answer without the last setup steps, like "The cart is empty". */
+  #showsMoreAfterSetup({ probe, setup, call }: Attempt): boolean {
+    const plain = this.all.find((each) => each.setup.length < setup.length && sameJson(each.probe.input, probe.input));
+    if (!plain) return false;
+    if (!onlyReads(this.#tool)) return !isSimilarAnswer(plain.call, call);
+    return typeof call.value === 'string' && answerText(call).length > answerText(plain.call).length;
+  }
+
+  /** The first failure is tried again alone, to tell the input's doing from that of the probes before it. */
+  #needsFreshPage(attempt: Attempt): boolean {
+    if (attempt.history === 'none' || !this.#failed(attempt)) return false;
+    if (attempt.call.status === 'timed_out') return attempt.history === 'blocked-write';
+    return (
+      attempt.probe.validity === 'valid' &&
+      !this.all.some((earlier) => this.interpret(earlier).crash?.how === 'thrown' && this.#failed(earlier))
+    );
+  }
+
+  #failed(attempt: Attempt): boolean {
+    const { crash, writes, call } = this.interpret(attempt);
+    return !writes.length && (crash?.how === 'thrown' || call.status === 'timed_out');
+  }
+}
