@@ -199,13 +199,13 @@ test('the timeline tells how the second booking came about', async () => {
   expect(lost.timeline.map(({ kind, text }) => `${kind}: ${text}`)).toEqual([
     'action: call book',
     'request: POST /book with a key in the header idempotency-key',
-    'response: the server answers 200',
-    'fault: the reply is dropped',
+    'response: the server answers 200 with B2',
+    'fault: the response is dropped',
     'answer: unknown: {"status":"unknown"}',
     'action: call book again',
     'request: POST /book with another key',
-    'response: the server answers 200',
+    'response: the server answers 200 with B3',
     'answer: made B3',
-    'count: the server holds 2 new records',
+    'count: the server holds 2 new records: B2, B3',
   ]);
 });

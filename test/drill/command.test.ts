@@ -26,7 +26,7 @@ test("a failure prints its timeline and cause, and keeps the page's secrets and 
   expect(code).toBe(1);
   expect(stdout).toMatch(/✗ lost-response +Duplicate write: 3 records after a lost response and a retry\./);
   expect(stdout).toMatch(
-    /the reply is dropped[\s\S]*the server holds 3 new records\n\n +Likely cause: The caller's key/,
+    /the response is dropped[\s\S]*the server holds 3 new records: B2, B3, B4\n\n +Likely cause: The caller's key/,
   );
   expect(stdout + read('out.xml')).not.toMatch(/sk-very-secret|\u009b/);
   expect(read('out.xml')).toContain('<failure');

@@ -1,8 +1,7 @@
 // What was not shown must never pass, and what is not the site's fault must not fail.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
-import { WebSocketServer } from 'ws';
-import { PAGE_KEEPS, shop, useDrill } from './shop.ts';
+import { expect, test } from 'vitest';
+import { shop, useDrill } from './shop.ts';
 
 const drill = useDrill();
 const OTHERS =
@@ -56,22 +55,6 @@ test('once the baseline has taken the only seat, the rest is skipped; a tear-dow
   const untidy = await drill(url, { scenarios });
   expect(untidy.verdicts, untidy.story).toEqual({ failed: [], skipped: scenarios });
   expect(untidy['lost-response'].reason).toContain('Add setup or teardown steps.');
-});
-
-test('a write by socket cannot be broken', async () => {
-  const { url, server, bookings } = await shop({
-    book: `() => new Promise((resolve) => {
-      const socket = new WebSocket('ws://' + location.host);
-      socket.onopen = () => socket.send('book');
-      socket.onmessage = ({ data }) => resolve({ bookingId: data });
-    })`,
-  });
-  const sockets = new WebSocketServer({ server });
-  onTestFinished(() => sockets.close());
-  sockets.on('connection', (socket) => socket.on('message', () => socket.send(`B${bookings.push({ user: 'a' })}`)));
-  const found = await drill(url, PAGE_KEEPS);
-  expect(found.verdicts, found.story).toEqual({ failed: [], skipped: OTHERS });
-  expect(found.reload.reason).toContain('a socket message cannot be broken');
 });
 
 test('a fault that never fires proves nothing', async () => {

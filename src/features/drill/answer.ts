@@ -36,7 +36,7 @@ function outcomesIn(value: Json): CallOutcome[] {
 }
 
 /** Without an identity, an answer is definite if it is built like the baseline's and raises no new doubt. */
-function resembles(value: Json, success: Json): boolean {
+export function resembles(value: Json, success: Json): boolean {
   if (doubts(value) && !doubts(success)) return false;
   if (!isObject(success)) return typeof value === typeof success && !isObject(value);
   const names = Object.keys(success);
@@ -68,6 +68,15 @@ export function judgeAnswer(raw: RawAnswer, context: DrillContext): Answer {
   return { kind: kindOf(raw, context), value, identity, words };
 }
 
+/** Beside a button, `identity` may be a selector, which names no field. */
+function fieldOf(identity: string): Path {
+  try {
+    return parsePath(identity);
+  } catch {
+    return [identity];
+  }
+}
+
 /** `lostPage`: a form post was broken, so the answer is the browser's error page. */
 export function answerOfCall(call: CallRecord, context: DrillContext, lostPage = false): Answer {
   const { status, value, error } = call;
@@ -81,7 +90,7 @@ export function answerOfCall(call: CallRecord, context: DrillContext, lostPage =
   const { identity: path, tool } = context.settings;
   // A form that navigates answers with a list of JSON-LD blocks.
   const places = path === undefined || !tool ? [] : [value, ...(call.navigated && Array.isArray(value) ? value : [])];
-  const [identity] = places.flatMap((place) => identityAt(place, parsePath(path ?? '')) ?? []);
+  const [identity] = places.flatMap((place) => identityAt(place, fieldOf(path ?? '')) ?? []);
   const outcome = call.toolName === tool ? call.outcome : undefined;
   return judgeAnswer({ value, identity, outcome, error: status === 'refused' }, context);
 }

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '../../browser/types.ts';
-import type { Effect } from '../../model/records.ts';
+import type { CallRecord, Effect } from '../../model/records.ts';
 import { resolveText, type Scope } from '../../model/references.ts';
 import { exitCodeOf } from '../../model/step-result.ts';
 import { runSteps } from '../../runtime/steps/run.ts';
@@ -28,7 +28,7 @@ interface AttemptContext {
   recorder: RequestRecorder;
   timeline: Timeline;
   scope: Scope;
-  shownBefore: string[];
+  shownBefore: string[] | undefined;
   stepOptions(): StepOptions;
 }
 
@@ -54,13 +54,30 @@ function lostPage({ recorder }: AttemptContext, from: number): boolean {
   return Boolean(last?.broken && last.request.navigation);
 }
 
+/** The tool has answered and written nothing, so from here on the attempt is a person's. */
+async function confirm(context: AttemptContext, prepared: CallRecord, patienceMs?: number): Promise<Pending> {
+  const { drill, timeline } = context;
+  const { tool, button, identity } = drill.settings;
+  timeline.calls.push(prepared);
+  if (!identity) {
+    const advice = `Set ${drill.nameOf('identity')} to the selector that shows the record after the press.`;
+    throw usageError('usage', `${tool} only prepares, and a button gives no answer. ${advice}`);
+  }
+  drill.confirms = true;
+  context.shownBefore ??= await shownIdentities(context);
+  timeline.add('action', `press ${button} to confirm`);
+  return pressButton(context, patienceMs);
+}
+
 export async function callTool(context: AttemptContext, input: JsonObject, patienceMs?: number): Promise<Pending> {
   const { drill, page, recorder, timeline } = context;
   const { tool = '', button } = drill.settings;
   const { timeoutMs, waitMs } = drill.options;
   const from = recorder.writes.length;
   const call = await page.start(tool, input, { timeoutMs, waitMs });
-  if (button && (await call.result({ timeoutMs })).status === 'awaiting_user') await click(context, patienceMs);
+  const prepared = button ? await call.result({ timeoutMs }) : undefined;
+  if (prepared?.status === 'awaiting_user') await click(context, patienceMs);
+  else if (prepared?.outcome === 'needs_confirmation') return confirm(context, prepared, patienceMs);
   const answer = call.result({ timeoutMs, throughUser: Boolean(button) }).then((record) => {
     timeline.calls.push(record);
     if (record.status !== 'awaiting_user' || button) return answerOfCall(record, drill, lostPage(context, from));
@@ -93,7 +110,7 @@ export function shownIdentities(context: AttemptContext): Promise<string[]> {
 
 /** What the page tells the person now. An identity that was there before the first press is somebody else's. */
 export async function readPage(context: AttemptContext, alerts: string[] = []): Promise<Answer> {
-  const identity = (await shownIdentities(context)).find((shown) => !context.shownBefore.includes(shown));
+  const identity = (await shownIdentities(context)).find((shown) => !context.shownBefore?.includes(shown));
   const value = [...alerts, ...(await visibleTexts(context, context.drill.settings.outcome ?? LIVE_REGIONS))].join(' ');
   const words = value || identity ? quote(value || (identity ?? ''), context.drill) : 'nothing';
   return judgeAnswer({ value, identity, words }, context.drill);

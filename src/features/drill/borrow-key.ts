@@ -1,13 +1,19 @@
 // Makes an attempt with the key of an earlier one.
+import { isRetryable } from '../../runtime/steps/faults.ts';
 import { ignore } from '../../util/async.ts';
 import { type JsonObject, tryParseJson } from '../../util/json.ts';
+import { DEFAULTS } from '../../util/limits.ts';
 import { judgeAnswer, quote } from './answer.ts';
 import { resend } from './burst.ts';
 import { findKey, withKey } from './keys.ts';
+import type { Reply } from './request-recorder.ts';
 import type { ScenarioContext } from './scenario-context.ts';
+import { isSocketMessage } from './socket-route.ts';
 import type { Answer } from './types.ts';
 
 export const NO_KEY = 'The params hold no ${key}, and no key of the page was seen in the write.';
+
+const needsFreshToken = (reply: Reply | string): boolean => typeof reply !== 'string' && isRetryable(reply.status);
 
 /** The key of a scenario's first attempt. */
 export function keyOf({ drill, key, recorder }: ScenarioContext): string | undefined {
@@ -27,22 +33,34 @@ async function resendWithKey(
   changed: JsonObject | undefined,
 ): Promise<Answer | string> {
   const { recorder, drill, timeline } = context;
+  if (isSocketMessage(drill.baseline?.request)) return 'The key of a WebSocket message cannot be replaced.';
   const from = recorder.writes.length;
   const heard = context.answers.length;
-  const stop = await recorder.intercept(() => 'hold');
+  let reply: Reply | string | undefined;
+  const stop = await recorder.intercept(async (request) => {
+    if (reply !== undefined && !needsFreshToken(reply)) return 'hold';
+    const fresh = findKey(request)?.value;
+    if (!fresh || fresh === key) reply = NO_KEY;
+    else {
+      timeline.add('request', 'that request is sent with the first key');
+      const sent = await resend(context.page, withKey(request, fresh, key));
+      reply = typeof sent === 'string' ? `The request could not be sent from outside the browser. ${sent}` : sent;
+    }
+    // The page's own request gets the same rejection, so the page refreshes its token and sends another.
+    return needsFreshToken(reply) ? 'send' : 'hold';
+  });
   const pending = await context.beginAgain({ changed });
   const own = await pending?.answer.catch(ignore);
+  await recorder.changed.until(
+    () => recorder.writes.slice(from).every((write) => write.reply || write.broken),
+    drill.options.timeoutMs ?? DEFAULTS.timeoutMs,
+  );
   stop();
   context.answers.length = heard;
-  const request = recorder.writes[from]?.request;
   // The page did not even ask the server, so its own word is the answer.
-  if (!request) return own ?? 'The page did not offer the tool or the button.';
-  const fresh = findKey(request)?.value;
-  if (!fresh || fresh === key) return NO_KEY;
-
-  timeline.add('request', 'that request is sent with the first key');
-  const reply = await resend(context.page, withKey(request, fresh, key));
-  if (typeof reply === 'string') return `The request could not be sent from outside the browser. ${reply}`;
+  if (reply === undefined) return own ?? 'The page did not offer the tool or the button.';
+  if (typeof reply === 'string') return reply;
+  if (needsFreshToken(reply)) return `The request is not logged in, or its token is stale: it got ${reply.status}.`;
   context.replies.push(reply);
   const value = tryParseJson(reply.text) ?? reply.text;
   const [identity] = context.identitiesIn(reply);

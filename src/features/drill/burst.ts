@@ -10,16 +10,15 @@ const PER_CONNECTION = /^(:.*|host|connection|content-length|transfer-encoding|a
 /** The system completes a connection before the server has taken it up, which some do only one at a time. */
 const ACCEPT_MS = 30;
 
-/** Each copy's reply, or why it got none. No copy is written before all have their connection. */
-export function burst(page: Page, request: Copied, copies: number): Promise<(Reply | string)[]> {
-  const { method, url, body } = request;
-  const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !PER_CONNECTION.test(name)));
+/** Each request's response, or why it got none. None is written before all have their connection. */
+export function burst(page: Page, requests: Copied[]): Promise<(Reply | string)[]> {
   const ready = new Set<number>();
   const allReady = deferred();
   return Promise.all(
-    Array.from({ length: copies }, (_, copy) => {
+    requests.map(({ method, url, body, headers: all }, at) => {
+      const headers = Object.fromEntries(Object.entries(all).filter(([name]) => !PER_CONNECTION.test(name)));
       const beforeSend = (): Promise<void> => {
-        if (ready.add(copy).size === copies) setTimeout(allReady.resolve, copies > 1 ? ACCEPT_MS : 0);
+        if (ready.add(at).size === requests.length) setTimeout(allReady.resolve, requests.length > 1 ? ACCEPT_MS : 0);
         return allReady.promise;
       };
       const sent = { method, url, headers, body, beforeSend };
@@ -31,5 +30,5 @@ export function burst(page: Page, request: Copied, copies: number): Promise<(Rep
 
 /** One copy. */
 export async function resend(page: Page, request: OutgoingRequest): Promise<Reply | string> {
-  return (await burst(page, request, 1))[0] as Reply | string;
+  return (await burst(page, [request]))[0] as Reply | string;
 }

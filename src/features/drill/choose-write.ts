@@ -6,6 +6,7 @@ import type { JsonObject } from '../../util/json.ts';
 import { mentions } from './answer.ts';
 import { findKey, textOf } from './keys.ts';
 import type { SeenWrite } from './request-recorder.ts';
+import { isSocketMessage } from './socket-route.ts';
 
 interface Clues {
   key: string;
@@ -14,7 +15,9 @@ interface Clues {
 }
 
 /** `writes` ends with the last that left before the count rose. Where commits queue, that may be one too many. */
-export function chooseWrite(writes: SeenWrite[], clues: Clues): SeenWrite | undefined {
+export function chooseWrite(seen: SeenWrite[], clues: Clues): SeenWrite | undefined {
+  const accepted = seen.filter(({ reply }) => !reply || reply.status < 400);
+  const writes = accepted.length ? accepted : seen;
   const { key, identity, params = {} } = clues;
   const values = Object.values(params).filter((value) => typeof value === 'string');
   const names = ({ request, reply }: SeenWrite): boolean => mentions(`${request.url}\n${reply?.text ?? ''}`, identity);
@@ -51,7 +54,9 @@ export function recognizer(chosen: OutgoingRequest, seen: OutgoingRequest[]): (r
   const wanted = traitsOf(chosen);
   const rivals = seen.filter((other) => other !== chosen && isSameRoute(other, chosen)).map(traitsOf);
   return (request) => {
-    if (!request.write || !isSameRoute(request, chosen)) return false;
+    // One socket carries every kind of message, also kinds that the baseline never saw.
+    const fits = isSocketMessage(chosen) ? request.fingerprint === chosen.fingerprint : request.write;
+    if (!fits || !isSameRoute(request, chosen)) return false;
     const traits = traitsOf(request);
     return rivals.every((rival) => similarity(traits, rival) <= similarity(traits, wanted));
   };

@@ -89,7 +89,7 @@ export function drillProblem(
   }
   const keyed = Object.keys(changed ?? {}).find((name) => holdsKey(params[name]) && !holdsKey(changed?.[name]));
   if (keyed) return { key: 'changed', message: `The key must stay the same, so keep \${key} in "${keyed}".` };
-  for (const key of tool ? (['countPath', 'identity'] as const) : (['countPath'] as const)) {
+  for (const key of tool && !given.button ? (['countPath', 'identity'] as const) : (['countPath'] as const)) {
     try {
       parsePath(given[key] ?? '');
     } catch (error) {

@@ -20,3 +20,12 @@ export function withKey(request: OutgoingRequest, from: string, to: string): Out
     body: request.body && Buffer.from(swap(request.body.toString('latin1')), 'latin1'),
   };
 }
+
+/** Whether two writes differ in nothing but their keys, cookies included. */
+export function sameButForKey(a: OutgoingRequest, given: string, b: OutgoingRequest, keyOfB?: string): boolean {
+  const text = (request: OutgoingRequest, key: string | undefined): string => {
+    const bare = key ? withKey(request, key, '') : request;
+    return `${textOf(bare)}\n${bare.headers.cookie}`;
+  };
+  return text(a, findKey(a, given)?.value) === text(b, keyOfB);
+}

@@ -2,6 +2,7 @@ import type { IncomingResponse, Interceptor, OutgoingRequest, RequestFate, Respo
 import { Signal, TIMED_OUT, within } from '../../util/async.ts';
 import { truncate } from '../../util/text.ts';
 import { findKey } from './keys.ts';
+import { isSocketMessage } from './socket-route.ts';
 import type { Timeline } from './timeline.ts';
 
 /** A reply that streams without end must not keep the page waiting. */
@@ -33,9 +34,11 @@ export class RequestRecorder {
   offline = false;
   readonly #timeline: Timeline;
   readonly #key: string;
+  readonly #identityIn: (reply: Reply) => string | undefined;
   #fault: Interceptor | undefined;
 
-  constructor(timeline: Timeline, key: string) {
+  constructor(timeline: Timeline, key: string, identityIn: (reply: Reply) => string | undefined) {
+    this.#identityIn = identityIn;
     this.#timeline = timeline;
     this.#key = key;
   }
@@ -57,7 +60,7 @@ export class RequestRecorder {
     const fate = (await this.#fault?.(request)) ?? 'send';
     if (fate === 'drop' || fate === 'hold') {
       write.broken = true;
-      this.#timeline.add('fault', fate === 'drop' ? 'the request is dropped' : 'the request is held back');
+      this.#timeline.add('fault', fate === 'drop' ? 'the request is dropped' : 'the request is blocked');
     }
     this.changed.emit();
     if (fate === 'drop' || fate === 'hold') return fate;
@@ -70,13 +73,16 @@ export class RequestRecorder {
     decide: (response: IncomingResponse) => ResponseFate | Promise<ResponseFate>,
   ): Promise<ResponseFate> {
     const body = await within(BODY_MS, response.text()).catch(() => '');
-    write.reply = { status: response.status, text: body === TIMED_OUT ? '' : body };
-    this.#timeline.add('response', `the server answers ${response.status}`);
+    const reply = { status: response.status, text: body === TIMED_OUT ? '' : body };
+    write.reply = reply;
+    const identity = this.#identityIn(reply);
+    const status = isSocketMessage(write.request) ? '' : ` ${reply.status}`;
+    this.#timeline.add('response', `the server answers${status}${identity ? ` with ${identity}` : ''}`);
     this.changed.emit();
-    const fate = await decide(response);
+    const fate = await decide({ ...response, text: async () => reply.text });
     if (fate === 'deliver') return fate;
     write.broken = true;
-    this.#timeline.add('fault', fate === 'drop' ? 'the reply is dropped' : `the page gets ${fate.status} instead`);
+    this.#timeline.add('fault', fate === 'drop' ? 'the response is dropped' : `the page gets ${fate.status} instead`);
     return fate;
   }
 

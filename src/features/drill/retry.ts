@@ -1,8 +1,9 @@
 import type { FaultName } from '../../config/steps.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import type { ScenarioContext } from './scenario-context.ts';
+import { isSocketMessage } from './socket-route.ts';
 import type { Verdict } from './types.ts';
-import { disagreement, failed, NO_RETRY, neverFired, notOne, passed, subjectOf } from './verdicts.ts';
+import { disagreement, failed, NO_RETRY, neverFired, notOne, passed, skipped, subjectOf } from './verdicts.ts';
 
 const RETRIES = 2;
 
@@ -22,7 +23,7 @@ export async function retry(context: ScenarioContext): Promise<boolean> {
   return true;
 }
 
-/** The server commits, and the page does not addAnswer of it. `what` is the fault in words. */
+/** The server commits, and the page does not learn of it. `what` is the fault in words. */
 export async function loseResponse(context: ScenarioContext, fault: FaultName, what: string): Promise<Verdict> {
   const { drill } = context;
   const armed = await context.arm(fault);
@@ -43,6 +44,9 @@ export async function loseResponse(context: ScenarioContext, fault: FaultName, w
     return failed(`${subjectOf(drill)} said that it failed, but the record exists: ${denial.words}.`, cause);
   }
   if (!retried) return NO_RETRY;
+  if (!hasDefinite(context) && isSocketMessage(drill.baseline?.request) && context.recorder.writes.at(-1)?.broken) {
+    return skipped('The page did not reconnect its WebSocket, so no retry reached the server.');
+  }
   if (!hasDefinite(context)) return passed('One record, though no answer became definite.');
   if (drill.settings.identity) return passed('One record, and every definite answer names it.');
   return passed(`One record. Without ${drill.nameOf('identity')}, the answers were not compared.`);

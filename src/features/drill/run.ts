@@ -6,7 +6,7 @@ import type { Account } from '../../runtime/page-options.ts';
 import { environmentError, interruptedError, usageError } from '../../util/errors.ts';
 import { type Drill, holdsKey } from './format.ts';
 import { planOf } from './plan.ts';
-import { type Scenario, withScenario } from './scenario-context.ts';
+import { type Inconclusive, type Scenario, withScenario } from './scenario-context.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { SparePages } from './spare-pages.ts';
 import { Timeline } from './timeline.ts';
@@ -42,14 +42,18 @@ async function runScenario(
   let made: number | undefined;
   let events = timeline.events;
   try {
-    await withScenario(drill, timeline, async (context) => {
-      context.before = await context.count();
-      const found = await scenario.run(context);
-      // Whatever a scenario made of a page that died under it says nothing of the site.
-      if (!context.page.alive)
-        throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
-      [verdict, made, events] = [found, context.made, [...events]];
-    });
+    for (let run: Scenario['run'] | undefined = scenario.run; run; ) {
+      const current: Scenario['run'] = run;
+      run = await withScenario(drill, timeline, async (context) => {
+        context.before = await context.count();
+        const { fallback, ...found }: Verdict & Partial<Inconclusive> = await current(context);
+        // Whatever a scenario made of a page that died under it says nothing of the site.
+        if (!context.page.alive)
+          throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
+        [verdict, made, events] = [found, context.made, [...timeline.events]];
+        return fallback;
+      });
+    }
     verdict &&= await confirm(verdict, drill);
   } finally {
     if (verdict && !verdict.control && !drill.options.signal?.aborted) {

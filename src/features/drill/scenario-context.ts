@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Page } from '../../browser/types.ts';
+import type { OutgoingRequest, Page } from '../../browser/types.ts';
 import type { FaultName, StepList } from '../../config/steps.ts';
 import { parsePath } from '../../model/path.ts';
 import { referencesIn, resolveReferences, type Scope } from '../../model/references.ts';
@@ -13,11 +13,13 @@ import { applyWritePolicy } from '../../runtime/write-policy.ts';
 import { ignore } from '../../util/async.ts';
 import { ProofError } from '../../util/errors.ts';
 import { type JsonObject, tryParseJson } from '../../util/json.ts';
-import { plural, show } from '../../util/text.ts';
+import { listOf, plural, show } from '../../util/text.ts';
 import { identityAt } from './answer.ts';
 import { callTool, type Pending, pressButton, readPage, shownIdentities } from './attempts.ts';
+import { isCommit } from './commit.ts';
 import { type StepsKey, stepsOf } from './format.ts';
 import { type Reply, RequestRecorder } from './request-recorder.ts';
+import { isSocketMessage, SocketRoute, socketMessage } from './socket-route.ts';
 import type { Timeline } from './timeline.ts';
 import type { Answer, DrillContext, Verdict } from './types.ts';
 
@@ -25,6 +27,7 @@ import type { Answer, DrillContext, Verdict } from './types.ts';
 const LEAST_SETTLE_MS = 50;
 const COUNT_EVERY_MS = 50;
 const LATE_COMMIT_MS = 1_000;
+const MOST_NAMED = 20;
 /** How an attempt ends if the page no longer offers its tool, its button or the fields that `prepare` fills. */
 const NOT_OFFERED = /^(webmcp_tool_not_found|step_timed_out)$/;
 
@@ -44,14 +47,18 @@ export class ScenarioContext {
   readonly answers: Answer[] = [];
   /** What the server answered to requests that did not come from the page. */
   readonly replies: Reply[] = [];
+  /** Every WebSocket message that the page has sent. */
+  readonly socketMessages: OutgoingRequest[] = [];
   scope: Scope;
   /** The count before the first attempt. */
   before: Count = { value: 0, asked: [] };
   /** By how much the count had risen when it was last read. */
   made: number | undefined;
-  shownBefore: string[] = [];
+  /** The identities that the page showed before the first press. */
+  shownBefore: string[] | undefined;
   /** Where set-up left the page. */
   #home: string;
+  #sockets: SocketRoute | undefined;
   #attempts = 0;
   #writesAtHome = 0;
 
@@ -60,7 +67,7 @@ export class ScenarioContext {
     this.page = page;
     this.timeline = timeline;
     this.key = key;
-    this.recorder = new RequestRecorder(timeline, key);
+    this.recorder = new RequestRecorder(timeline, key, (reply) => this.identitiesIn(reply)[0]);
     this.scope = { ...drill.options.scope, key };
     this.#home = drill.options.url;
   }
@@ -73,6 +80,15 @@ export class ScenarioContext {
       onBlocked: (request) => (request.write || recorder.watches(request)) && recorder.forbidden.push(request),
     });
     await page.intercept(recorder.decide);
+    page.events.on((event) => {
+      if (event.type !== 'effect' || event.effect.kind !== 'socket') return;
+      this.socketMessages.push({ ...socketMessage(event.effect.url, event.effect.data), write: event.effect.write });
+    });
+    const write = drill.baseline?.request;
+    if (write && isSocketMessage(write)) {
+      this.#sockets = new SocketRoute(recorder.decide);
+      await this.#sockets.install(page, write.url);
+    }
     page.onDialog(({ type }) => (type === 'confirm' ? { accept: true } : undefined));
     await loadPage(page, this.#home);
     await this.#run('setup', drill.around?.setup);
@@ -87,14 +103,20 @@ export class ScenarioContext {
     return { scope: this.scope, baseUrl: url, timeoutMs, waitMs, redactor };
   }
 
+  /** A fault on a response waits for the one that commits. */
   arm(fault: FaultName, options?: FaultOptions): Promise<ArmedFault> {
-    return armFault(this.recorder, fault, { route: () => true, ...options });
+    let committed = false;
+    const commits: FaultOptions['commits'] = async ({ status, text }) =>
+      (committed ||= await isCommit(this, { status, text: await text() }));
+    return armFault(this.recorder, fault, { route: () => true, commits, ...options });
   }
 
   /** Makes an attempt without waiting for its answer. */
   async begin({ changed, patienceMs }: AttemptOptions = {}): Promise<Pending> {
     const { tool, button, params } = this.drill.settings;
-    await this.returnToPage(tool);
+    // What the page still shows of the first record would be read as the answer to other input.
+    await (changed && this.drill.confirms && this.#attempts ? this.reopen() : this.returnToPage(tool));
+    await this.#sockets?.ready();
     await this.#run('prepare', stepsOf(this.drill, 'prepare'));
     const how = changed ? ` with ${show(changed, 60)}` : this.#attempts ? ' again' : '';
     this.#attempts++;
@@ -114,7 +136,9 @@ export class ScenarioContext {
   /** Like `begin`, but undefined if the page no longer offers the tool or the button. */
   async beginAgain(options?: AttemptOptions): Promise<Pending | undefined> {
     // A person who has meanwhile been shown the record does not press again.
-    const shown = this.drill.settings.tool ? undefined : await readPage(this);
+    const { settings, confirms, keyed } = this.drill;
+    const byPerson = !settings.tool || (confirms && !keyed && !options?.changed && this.#attempts > 0);
+    const shown = byPerson ? await readPage(this) : undefined;
     if (shown?.kind === 'definite') return { answer: Promise.resolve(this.addAnswer(shown)) };
     try {
       return await this.begin(options);
@@ -189,7 +213,7 @@ export class ScenarioContext {
       this.made = await this.awaitRise(0);
     }
     const change = this.made < 0 ? `${-this.made} fewer than before` : plural(this.made, 'new record');
-    this.timeline.add('count', `the server holds ${change}`);
+    this.timeline.add('count', `the server holds ${change}${this.#accountFor(this.made)}`);
     return this.made;
   }
 
@@ -213,11 +237,20 @@ export class ScenarioContext {
     await this.#run('teardown', around?.teardown);
   }
 
-  /** Everything that was named as made, also in replies that the page never got. */
+  /** Names each new record, or says that nothing did. */
+  #accountFor(made: number): string {
+    const named = [...this.#identities()];
+    const unnamed = made - named.length;
+    if (made < 2 || unnamed < 0) return '';
+    if (!named.length) return ', which no response identified';
+    return `: ${listOf(named, MOST_NAMED)}${unnamed ? `, and ${unnamed} that no response identified` : ''}`;
+  }
+
+  /** Everything that was named as made, also in responses that the page never got. */
   #identities(): Set<string> {
     const said = this.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []);
     const replies = [...this.recorder.writes.map(({ reply }) => reply), ...this.replies];
-    return new Set([...said, ...replies.flatMap((reply) => this.identitiesIn(reply).slice(0, 1))]);
+    return new Set([...replies.flatMap((reply) => this.identitiesIn(reply).slice(0, 1)), ...said]);
   }
 
   async #run(key: StepsKey, list: StepList | undefined): Promise<void> {
@@ -251,5 +284,10 @@ export async function withScenario<T>(
 export interface Scenario {
   /** Why it cannot be run, where that is known beforehand. */
   skipReason?(drill: DrillContext): string | undefined;
-  run(context: ScenarioContext): Promise<Verdict>;
+  run(context: ScenarioContext): Promise<Verdict | Inconclusive>;
+}
+
+/** A skip with another way to try, which gets a fresh page, key and set-up. */
+export interface Inconclusive extends Verdict {
+  fallback: Scenario['run'];
 }

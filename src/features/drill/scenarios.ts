@@ -1,6 +1,6 @@
 import type { Scenario } from './scenario-context.ts';
 
-/** In the order in which they run. Each has an entry in docs/drills.md. */
+/** In the order in which they run. Each has an entry in docs/drill.md. */
 export const SCENARIOS: Record<string, () => Promise<{ scenario: Scenario }>> = {
   baseline: () => import('./scenarios/baseline.ts'),
   'lost-response': () => import('./scenarios/lost-response.ts'),

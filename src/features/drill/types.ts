@@ -5,6 +5,7 @@ import type { StepOptions } from '../../runtime/steps/runner.ts';
 import type { WritePolicy } from '../../runtime/write-policy.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import type { Drill } from './format.ts';
+import type { Reply } from './request-recorder.ts';
 
 export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {
   /** The page, as an absolute URL. */
@@ -24,9 +25,14 @@ export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {
 export interface Baseline {
   /** Whether a request is the write that makes the record. Absent if no request could be seen to make it. */
   isWrite?(request: OutgoingRequest): boolean;
+  /** That write, and the server's response to it. */
+  request?: OutgoingRequest;
+  reply?: Reply;
+  /** How many like it went first and committed nothing, such as one with an expired token. */
+  writesBefore: number;
   /** That write is a form post, which takes the page with it. */
   navigates: boolean;
-  /** The key that it carried. */
+  /** The key that it carried, the caller's or the page's own. */
   key?: string;
   /** Where the server's JSON reply names the record. */
   identityPaths: Path[];
@@ -43,6 +49,8 @@ export interface DrillContext extends Drill {
   options: DrillOptions;
   /** The caller passes the key. Otherwise the page keeps it, or there is none. */
   keyed: boolean;
+  /** The tool only prepares, so the button writes and the page gives the answer. */
+  confirms?: boolean;
   baseline?: Baseline;
 }
 

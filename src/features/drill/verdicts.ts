@@ -2,6 +2,7 @@
 import { plural } from '../../util/text.ts';
 import { findKey, textOf } from './keys.ts';
 import type { ScenarioContext } from './scenario-context.ts';
+import { isSocketMessage } from './socket-route.ts';
 import type { DrillContext, Verdict } from './types.ts';
 
 export const passed = (reason: string): Verdict => ({ verdict: 'passed', reason });
@@ -17,13 +18,20 @@ const USED_UP =
 /** The skip reason of every scenario that breaks or copies the write. */
 export function needsWrite({ baseline, nameOf }: DrillContext): string | undefined {
   if (baseline?.isWrite) return undefined;
-  return `No HTTP write was seen to make the record, and a socket message cannot be broken. If a GET makes it, name that with ${nameOf('write')}.`;
+  return `No write was seen to create the record. If a GET creates it, name that with ${nameOf('write')}.`;
 }
 
-/** A fault that never fired has proved nothing. */
-export function neverFired(context: ScenarioContext): Verdict {
-  const what = context.recorder.writes.length ? 'the server never answered the write' : 'the write was not sent again';
-  const advice = `If the baseline used something up, add setup or teardown steps; if the write varies, set ${context.drill.nameOf('write')}.`;
+/** Like `needsWrite`, for scenarios that a WebSocket message does not allow. */
+export function needsHttpWrite(drill: DrillContext, otherwise: string): string | undefined {
+  return isSocketMessage(drill.baseline?.request) ? otherwise : needsWrite(drill);
+}
+
+/** A fault that never hit a commit has proved nothing. */
+export function neverFired({ recorder: { writes }, drill }: ScenarioContext): Verdict {
+  const reply = writes.findLast((write) => write.reply)?.reply;
+  const unanswered = writes.length ? 'the server never answered the write' : 'the write was not sent again';
+  const what = reply ? `the write did not create a record (the server answered ${reply.status})` : unanswered;
+  const advice = `The baseline may have used up the test data. Add setup or teardown steps. If the write varies, set ${drill.nameOf('write')}.`;
   return skipped(`The fault never fired: ${what}. ${advice}`);
 }
 
@@ -76,7 +84,8 @@ export async function writeFirst(context: ScenarioContext): Promise<Verdict | un
 /** A failure unless all definite answers name one record, which is the one that the server first answered with. */
 export function disagreement(context: ScenarioContext): Verdict | undefined {
   const named = [...new Set(context.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []))];
-  const stored = context.identitiesIn(context.recorder.writes.find(({ reply }) => reply)?.reply);
+  const stored =
+    context.recorder.writes.map(({ reply }) => context.identitiesIn(reply)).find(({ length }) => length) ?? [];
   const cause =
     'A repeat is answered with a new or a wrong identity. Store the first answer, and give it to every repeat.';
   const who = subjectOf(context.drill);

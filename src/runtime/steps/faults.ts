@@ -11,6 +11,8 @@ export interface FaultOptions {
   times?: number;
   /** How long `slow-response` delays a response, unless `release` comes first. Infinity waits for that. */
   delayMs?: number;
+  /** Whether to spend the fault on this response. By default on any that is not `isRetryable`. */
+  commits?(response: IncomingResponse): boolean | Promise<boolean>;
 }
 
 export interface FaultHit {
@@ -34,6 +36,9 @@ export interface ArmedFault {
 
 const DEFAULT_DELAY_MS = 2_000;
 
+/** After these the same request is sent again, with a fresh token or to another URL. They commit nothing. */
+export const isRetryable = (status: number): boolean => [307, 308, 401, 407, 419].includes(status);
+
 function chooser(route: FaultOptions['route']): (request: OutgoingRequest) => boolean {
   if (typeof route === 'function') return route;
   if (route === undefined) return ({ write }) => write;
@@ -53,7 +58,7 @@ export async function armFault(
   fault: FaultName,
   options: FaultOptions = {},
 ): Promise<ArmedFault> {
-  const { times = 1, delayMs = DEFAULT_DELAY_MS } = options;
+  const { times = 1, delayMs = DEFAULT_DELAY_MS, commits = ({ status }) => !isRetryable(status) } = options;
   const fits = chooser(options.route);
   const hits: FaultHit[] = [];
   const events = new Signal<FaultHit>();
@@ -72,6 +77,10 @@ export async function armFault(
       return 'drop';
     }
     return async (response) => {
+      if (!(await commits(response))) {
+        taken--;
+        return 'deliver';
+      }
       hit({ request, status: response.status });
       if (fault === 'lost-response') return 'drop';
       if (fault === 'gateway-error') return badGateway(response);

@@ -7,9 +7,9 @@ import { usageError } from '../../../util/errors.ts';
 import { tryParseJson } from '../../../util/json.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import { duration, plural } from '../../../util/text.ts';
-import { doubts, pathsTo } from '../answer.ts';
+import { doubts, mentions, pathsTo } from '../answer.ts';
 import { chooseWrite, recognizer } from '../choose-write.ts';
-import { findKey } from '../keys.ts';
+import { findKey, textOf } from '../keys.ts';
 import type { Scenario, ScenarioContext } from '../scenario-context.ts';
 import type { Answer, Verdict } from '../types.ts';
 import { failed, passed, subjectOf } from '../verdicts.ts';
@@ -69,7 +69,9 @@ function problemOf(context: ScenarioContext, answer: Answer, made: number): Verd
   if (made === 0 && answer.kind !== 'definite') {
     return failed(
       `No record was created. ${who} answered: ${answer.words}.`,
-      'The attempt does not work even undisturbed.',
+      !settings.button && context.timeline.calls.at(-1)?.outcome === 'needs_confirmation'
+        ? `The tool waits for a confirmation. Name the button that gives it with ${nameOf('button')}.`
+        : 'The attempt does not work even undisturbed.',
     );
   }
   if (made === 0) {
@@ -89,8 +91,14 @@ function problemOf(context: ScenarioContext, answer: Answer, made: number): Verd
     answer.kind === 'failed'
       ? 'said that it failed'
       : `did not name it${settings.identity ? ` in ${settings.identity}` : ''}`;
-  const cause = `Check ${nameOf('identity')}, ${nameOf('failed')} and ${nameOf('unknown')} against this answer.`;
-  return failed(`The record was made, but ${settings.tool ?? 'the page'} ${fact}: ${answer.words}.`, cause);
+  const selector = drill.confirms
+    ? ` The button writes, so ${nameOf('identity')} is the selector that shows the record.`
+    : '';
+  const cause = `Check ${nameOf('identity')}, ${nameOf('failed')} and ${nameOf('unknown')} against this answer.${selector}`;
+  return failed(
+    `The record was made, but ${drill.confirms ? 'the page' : (settings.tool ?? 'the page')} ${fact}: ${answer.words}.`,
+    cause,
+  );
 }
 
 export const scenario: Scenario = {
@@ -108,22 +116,29 @@ export const scenario: Scenario = {
     }
 
     const enough = await watchWrites(context);
+    const messagesBefore = context.socketMessages.length;
     const startedAt = performance.now();
     const answer = await context.attempt();
     const answeredAt = performance.now();
     const writes = [...recorder.writes];
     const sent = Math.min(enough(), writes.length);
     const isWatched = recorder.watches;
+    // A message that names the record comes after its commit, unless the caller chose that name.
+    const namesRecord = (text: string): boolean =>
+      !answer.identity?.includes(context.key) && mentions(text, answer.identity);
+    const messages = context.socketMessages
+      .slice(messagesBefore)
+      .flatMap((request) => (isWatched(request) && !namesRecord(textOf(request)) ? [{ request }] : []));
     recorder.watches = () => false;
     const late = (await context.awaitRise(0)) === 0 && answer.kind !== 'failed' && !recorder.forbidden.length;
     const rose = late && (await context.awaitRise(Math.max(QUEUE_MS, drill.settings.settle ?? 0))) !== 0;
 
-    const chosen = chooseWrite(writes.slice(0, sent), {
+    const chosen = chooseWrite([...messages, ...writes.slice(0, sent)], {
       key: context.key,
       identity: answer.identity,
       params: drill.settings.params,
     });
-    const requests = writes.map(({ request }) => request);
+    const requests = [...context.socketMessages, ...writes.map(({ request }) => request)];
     const isWrite = chosen && (route ? isWatched : recognizer(chosen.request, requests));
     const lagMs = rose ? performance.now() - answeredAt : 0;
     const reply = tryParseJson(chosen?.reply?.text ?? '');
@@ -132,8 +147,13 @@ export const scenario: Scenario = {
     const idLike = paths.filter((path) => /(id|number|reference|code)$/i.test(String(path.at(-1))));
     drill.baseline = {
       isWrite,
+      request: chosen?.request,
+      reply: chosen?.reply,
+      writesBefore: writes
+        .slice(0, Math.max(0, chosen ? writes.indexOf(chosen) : 0))
+        .filter(({ request }) => isWrite?.(request)).length,
       navigates: chosen?.request.navigation ?? false,
-      key: chosen && findKey(chosen.request)?.value,
+      key: chosen && findKey(chosen.request, context.key)?.value,
       identityPaths: idLike.length ? idLike : paths,
       answer: answer.value,
       attemptMs: answeredAt - startedAt,

@@ -1,5 +1,6 @@
 // Another account sends the same key, and asks for its status.
 import { randomUUID } from 'node:crypto';
+import { isRetryable } from '../../../runtime/steps/faults.ts';
 import { ignore } from '../../../util/async.ts';
 import { mentions } from '../answer.ts';
 import { attemptWithKey, keyOf, NO_KEY } from '../borrow-key.ts';
@@ -51,8 +52,11 @@ async function tryOtherAccount(owner: ScenarioContext, other: ScenarioContext, k
   if ((told && !namesake) || (answer.kind === 'definite' && made === 0)) {
     return failed(`The other account sent the same key and was told of the record: ${answer.words}.`, CAUSE);
   }
-  if (replies.some(({ status }) => status === 401)) {
-    return skipped(`The other account is not logged in: its write got 401. Save ${nameOf('otherAccount')} again.`);
+  const last = replies.at(-1);
+  if (last && isRetryable(last.status)) {
+    return skipped(
+      `The other account is not logged in: its write got ${last.status}. Save ${nameOf('otherAccount')} again.`,
+    );
   }
   if (settings.refuseOtherAccount && (ownRecord || answer.kind !== 'failed')) {
     const cause = `${nameOf('refuseOtherAccount')} requires a refusal, and the site keeps each account's keys apart instead.`;

@@ -24,7 +24,7 @@ async function finish(pending: Pending | undefined, ms: number): Promise<void> {
 /** A page that waits for its form post runs no tool. A second click on Submit sends the same request. */
 async function submitAgain({ page, recorder, timeline, replies }: ScenarioContext): Promise<boolean> {
   timeline.add('action', 'submit the form again');
-  const request = recorder.writes[0]?.request;
+  const request = recorder.writes.at(-1)?.request;
   const reply = request && (await resend(page, request));
   if (typeof reply !== 'object') return false;
   replies.push(reply);
@@ -64,8 +64,10 @@ export const scenario: Scenario = {
       await context.recorder.changed.until(() => context.recorder.writes.every(({ reply }) => reply), timeoutMs);
 
       const blocked = !second && !drill.baseline?.navigates;
-      const held = blocked ? 'One record: the page takes no second attempt while it waits.' : 'One record.';
-      return notOne(context, await context.tally(), 'when it was retried before its response arrived') ?? passed(held);
+      const reason = blocked ? 'One record: the page takes no second attempt while it waits.' : 'One record.';
+      return (
+        notOne(context, await context.tally(), 'when it was retried before its response arrived') ?? passed(reason)
+      );
     } finally {
       armed.disarm();
     }
