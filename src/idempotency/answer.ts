@@ -45,7 +45,20 @@ export function invalidKey(): Rejected {
   return rejected('', { reason: 'invalid_key' }, 'Use one key of 1 to 255 printable ASCII characters, such as a UUID.');
 }
 
+/** It has no requestId, since it says nothing of what the key did under the page's account. */
+export function accountChanged(): Rejected {
+  const details = {
+    reason: 'account_changed',
+    message: 'Another account has signed in since this page was loaded. Reload the page.',
+  };
+  return rejected('', details, 'Nothing was done, because another account is signed in now. Reload the page.');
+}
+
 const UNKNOWNS = {
+  account_changed: [
+    'ask_status',
+    'It may or may not be done, and another account is signed in now. Sign in as before, then ask for its status.',
+  ],
   no_answer: ['ask_status', 'It may or may not be done. Ask for the status of this requestId; do not use a new one.'],
   not_found: ['retry', 'Nothing is recorded under this requestId yet. Send it again with the same requestId.'],
   too_old: ['choose_again', 'This request is too old to look up. Check on the site whether it was done.'],

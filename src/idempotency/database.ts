@@ -19,20 +19,34 @@ type Embedded = Transaction & { transaction<T>(body: (tx: Transaction) => Promis
 
 export const SAVEPOINT = 'webmcp_proof_operation';
 
+export const ISOLATION_LEVELS = ['read committed', 'repeatable read', 'serializable'] as const;
+export type Isolation = (typeof ISOLATION_LEVELS)[number];
+
+/** How a transaction began. */
+export interface Begun {
+  locked: boolean;
+  /** It runs beside others at SERIALIZABLE, so what it reads can make them fail. */
+  serializable: boolean;
+}
+
 /** What differs between a pool and PGlite. A lock is a signed 64-bit number that stands for a key. */
 export interface Driver {
   db: Transaction;
   /** Tries to take the lock without waiting, sets SAVEPOINT, runs `body` and commits. */
-  transact<T>(lock: bigint, body: (tx: Transaction, locked: boolean) => Promise<T>): Promise<T>;
+  transact<T>(lock: bigint, body: (tx: Transaction, begun: Begun) => Promise<T>): Promise<T>;
   /** Whether another connection holds the lock. It does not take the lock, so it never blocks a request. */
   isLocked(lock: bigint): Promise<boolean>;
 }
 
-export function driverFor(db: Database): Driver {
+export function driverFor(db: Database, isolation?: Isolation): Driver {
+  if (isolation !== undefined && !ISOLATION_LEVELS.includes(isolation)) {
+    throw new TypeError(`"isolation" must be one of "${ISOLATION_LEVELS.join('", "')}", not "${isolation}".`);
+  }
+  const mode = isolation ? `ISOLATION LEVEL ${isolation}` : '';
   if (typeof db === 'object' && db !== null) {
-    if ('transaction' in db && 'exec' in db) return embeddedDriver(db as Embedded);
+    if ('transaction' in db && 'exec' in db) return embeddedDriver(db as Embedded, mode);
     // A pg.Client has `connect` too, but requests would share its one transaction.
-    if ('connect' in db && !('escapeLiteral' in db)) return poolDriver(db as Pool);
+    if ('connect' in db && !('escapeLiteral' in db)) return poolDriver(db as Pool, mode);
   }
   throw new TypeError(
     '"db" must be a pg.Pool or a PGlite instance. With a single pg.Client, requests would share one transaction.',
@@ -40,19 +54,20 @@ export function driverFor(db: Database): Driver {
 }
 
 /** PGlite runs one transaction at a time, in one process, so no lock is needed. */
-function embeddedDriver(db: Embedded): Driver {
+function embeddedDriver(db: Embedded, mode: string): Driver {
   return {
     db,
     transact: (_lock, body) =>
       db.transaction(async (tx) => {
+        if (mode) await tx.query(`SET TRANSACTION ${mode}`);
         await tx.query(`SAVEPOINT ${SAVEPOINT}`);
-        return body(tx, true);
+        return body(tx, { locked: true, serializable: false });
       }),
     isLocked: async () => false,
   };
 }
 
-function poolDriver(pool: Pool): Driver {
+function poolDriver(pool: Pool, mode: string): Driver {
   return {
     db: pool,
     async transact(lock, body) {
@@ -65,9 +80,12 @@ function poolDriver(pool: Pool): Driver {
       client.on('error', markBroken);
       try {
         // One round trip. The lock ends with the transaction, so a crash cannot leave a key stuck.
-        const begin = `BEGIN; SELECT pg_try_advisory_xact_lock('${lock}'::bigint) AS locked; SAVEPOINT ${SAVEPOINT}`;
-        const results = (await client.query(begin)) as unknown as { rows: { locked: boolean }[] }[];
-        const value = await body(client, results[1]?.rows[0]?.locked === true);
+        const begin = `BEGIN ${mode};
+          SELECT pg_try_advisory_xact_lock('${lock}'::bigint) AS locked,
+            current_setting('transaction_isolation') = 'serializable' AS serializable;
+          SAVEPOINT ${SAVEPOINT}`;
+        const results = (await client.query(begin)) as unknown as { rows: Begun[] }[];
+        const value = await body(client, results[1]?.rows[0] ?? { locked: false, serializable: false });
         await client.query('COMMIT');
         return value;
       } catch (error) {

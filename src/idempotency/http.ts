@@ -1,6 +1,6 @@
-import { type Answer, invalidKey, rejected } from './answer.ts';
+import { type Answer, accountChanged, invalidKey, rejected } from './answer.ts';
 import type { Transaction } from './database.ts';
-import { parseKeyHeader } from './key.ts';
+import { ACCOUNT_HEADER, parseKeyHeader } from './key.ts';
 import type { IdempotencyStore, Operation, RunRequest } from './store.ts';
 
 /** An HTTP response for any framework to send; `body` is to be written as JSON. */
@@ -13,6 +13,8 @@ export interface Reply<Result = Record<string, unknown>> {
 export interface HeaderRequest extends Omit<RunRequest, 'key'> {
   /** The Idempotency-Key header as it arrived. */
   header: string | string[] | null | undefined;
+  /** The Idempotency-Account header, which a page with `bindAccount` sends. */
+  accountHeader?: string | string[] | null;
 }
 
 export interface StatusHandlerOptions {
@@ -46,7 +48,11 @@ export class HttpAdapter {
     this.#link = documentationUrl && `<${documentationUrl}>; rel="describedby"; type="text/html"`;
   }
 
-  async reply<Result>({ header, ...request }: HeaderRequest, work: Operation<Result>): Promise<Reply<Result>> {
+  async reply<Result>(
+    { header, accountHeader, ...request }: HeaderRequest,
+    work: Operation<Result>,
+  ): Promise<Reply<Result>> {
+    if (isForAnother(request.account, accountHeader)) return this.#wrap<Result>(403, accountChanged());
     const text = [header ?? []].flat().join(', ');
     if (!text) {
       const advice = 'Send an Idempotency-Key header with a new UUID, and the same one on every retry.';
@@ -74,12 +80,16 @@ export class HttpAdapter {
       const { pathname, search } = new URL(request.url);
       const input = [request.method, pathname + search, parsed.input];
       const header = request.headers.get('idempotency-key');
-      return this.reply({ account, operation, header, input }, (tx) => run(tx, { account, request, ...parsed }));
+      const accountHeader = request.headers.get(ACCOUNT_HEADER);
+      return this.reply({ account, operation, header, accountHeader, input }, (tx) =>
+        run(tx, { account, request, ...parsed }),
+      );
     });
   }
 
   statusHandler({ authorize }: StatusHandlerOptions): Handler {
     return withAuthorization(authorize, async (request, account) => {
+      if (isForAnother(account, request.headers.get(ACCOUNT_HEADER))) return this.#wrap(403, accountChanged());
       const key = new URL(request.url).searchParams.get('requestId') ?? '';
       const answer = await this.#store.status({ account, key });
       return this.#wrap(answer.requestId ? 200 : 400, answer);
@@ -93,6 +103,9 @@ export class HttpAdapter {
     return { status, headers, body };
   }
 }
+
+const isForAnother = (account: string, header: HeaderRequest['accountHeader']): boolean =>
+  Boolean(header) && String(header) !== encodeURIComponent(account);
 
 function withAuthorization(
   authorize: StatusHandlerOptions['authorize'],

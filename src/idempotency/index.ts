@@ -1,6 +1,6 @@
 // webmcp-proof/idempotency: the server side.
 import type { Answer } from './answer.ts';
-import { type Database, driverFor, type Transaction } from './database.ts';
+import { type Database, driverFor, type Isolation, type Transaction } from './database.ts';
 import {
   type Handler,
   type HandlerOptions,
@@ -22,6 +22,10 @@ export interface IdempotencyOptions {
   table?: string;
   /** How long `prune` keeps an outcome; seven days by default. */
   retentionMs?: number;
+  /** The isolation level of every operation; the database's default if left out. */
+  isolation?: Isolation;
+  /** How often an operation runs again after a serialization failure or a deadlock; 10 by default. */
+  retries?: number;
   /** Your page on how to use keys, which error responses link to. */
   documentationUrl?: string;
   log?(entry: LogEntry): void;
@@ -46,13 +50,24 @@ const WEEK_MS = 7 * 24 * 3_600_000;
 
 /** Creates the table if it is missing. `Tx` is the type that operations get, such as `pg.PoolClient`. */
 export async function createIdempotency<Tx = Transaction>(options: IdempotencyOptions): Promise<Idempotency<Tx>> {
-  const { db, table: name = 'idempotency_keys', retentionMs = WEEK_MS, documentationUrl, log } = options;
+  const {
+    db,
+    table: name = 'idempotency_keys',
+    retentionMs = WEEK_MS,
+    documentationUrl,
+    isolation,
+    retries = 10,
+    log,
+  } = options;
   if (!(Number.isFinite(retentionMs) && retentionMs > 0)) {
     throw new TypeError(`"retentionMs" must be a number of milliseconds above 0, not ${retentionMs}.`);
   }
-  const driver = driverFor(db);
+  if (!(Number.isInteger(retries) && retries >= 0)) {
+    throw new TypeError(`"retries" must be a whole number from 0, not ${retries}.`);
+  }
+  const driver = driverFor(db, isolation);
   const table = new Table(name);
-  const store = new IdempotencyStore(driver, table, log);
+  const store = new IdempotencyStore(driver, table, { log, retries });
   const http = new HttpAdapter(store, documentationUrl);
   await table.prepare(driver);
 

@@ -23,3 +23,6 @@ export function parseKeyHeader(header: string): string | undefined {
   const key = quoted?.slice(1, -1).replace(/\\(.)/g, '$1') ?? text;
   return isKey(key) ? key : undefined;
 }
+
+/** Names the account that the page shows, percent-encoded. The cookie may have changed to another since it loaded. */
+export const ACCOUNT_HEADER = 'idempotency-account';

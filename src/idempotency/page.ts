@@ -1,7 +1,7 @@
 // webmcp-proof/idempotency/page: the browser side.
 import { type Answer, invalidKey, unknown } from './answer.ts';
 import { type Exchange, exchange } from './exchange.ts';
-import { isKey, quoteKey } from './key.ts';
+import { ACCOUNT_HEADER, isKey, quoteKey } from './key.ts';
 import { digest, type Entry, type KeyStorage, type OpenRequest, OpenRequests } from './open-requests.ts';
 
 export type { Answer, OpenRequest };
@@ -13,6 +13,8 @@ export interface ActionOptions<Input> {
   statusUrl: string;
   /** Who is signed in, so that one account never resumes another's request. */
   account: string;
+  /** The server refuses a request if another account has signed in since. `account` must be its id there. */
+  bindAccount?: boolean;
   /** The part of the input that identifies a retry of the same action; all of it by default. */
   intent?(input: Input): unknown;
   /** How long to wait for one response; 15 seconds by default. */
@@ -52,6 +54,12 @@ function newKey(): string {
 
 const isDefinite = ({ status }: Answer): boolean => status === 'completed' || status === 'rejected';
 
+/** For a response that says nothing about the key's outcome. */
+function stillUnknown(key: string, answer: Answer): Answer {
+  const otherAccount = answer.status === 'rejected' && answer.reason === 'account_changed';
+  return unknown(key, otherAccount ? 'account_changed' : 'no_answer');
+}
+
 /** One write of the site, for its button and its tool to share. */
 export function createAction<Input = unknown, Result = Record<string, unknown>>(
   options: ActionOptions<Input>,
@@ -63,18 +71,24 @@ export function createAction<Input = unknown, Result = Record<string, unknown>>(
   const { url, statusUrl, account, timeoutMs = 15_000, maxAgeMs = DAY_MS } = options;
   const { intent = (input) => input, fetch: request = (to, init) => fetch(to, init) } = options;
   const requests = new OpenRequests([url, account], options.storage);
+  const binding = options.bindAccount ? { [ACCOUNT_HEADER]: encodeURIComponent(account) } : undefined;
 
   function send(key: string, input: Input, signal?: AbortSignal): Promise<Exchange> {
     const body = JSON.stringify(input ?? null);
-    const headers = { 'content-type': 'application/json', 'idempotency-key': quoteKey(key) };
+    const headers = { 'content-type': 'application/json', 'idempotency-key': quoteKey(key), ...binding };
     return exchange(key, (end) => request(url, { method: 'POST', headers, body, signal: end }), timeoutMs, signal);
   }
 
   async function status(key: string, signal?: AbortSignal): Promise<Answer> {
     if (!isKey(key)) return invalidKey();
     const to = `${statusUrl}${statusUrl.includes('?') ? '&' : '?'}requestId=${encodeURIComponent(key)}`;
-    const asked = await exchange(key, (end) => request(to, { cache: 'no-store', signal: end }), timeoutMs, signal);
-    return asked.matchesKey ? asked.answer : unknown(key, 'no_answer');
+    const asked = await exchange(
+      key,
+      (end) => request(to, { cache: 'no-store', signal: end, ...(binding && { headers: binding }) }),
+      timeoutMs,
+      signal,
+    );
+    return asked.matchesKey ? asked.answer : stillUnknown(key, asked.answer);
   }
 
   async function resume(entry: Entry, input: Input, signal?: AbortSignal): Promise<Answer> {
@@ -88,7 +102,7 @@ export function createAction<Input = unknown, Result = Record<string, unknown>>(
     if (!mustResend && Date.now() - entry.startedAt > maxAgeMs) return unknown(key, 'too_old');
     const { answer, matchesKey } = await send(key, input, signal);
     // This attempt's rejection says nothing about the earlier one, which may still arrive.
-    if (!matchesKey) return unknown(key, 'no_answer');
+    if (!matchesKey) return stillUnknown(key, answer);
     // The same intent was sent with different input, and the other request arrived first.
     const overtaken = answer.status === 'rejected' && answer.reason === 'key_reused';
     return overtaken && !(entry.given && sameInput) ? status(key, signal) : answer;

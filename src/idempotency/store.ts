@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Answer,
   completed,
@@ -14,6 +15,7 @@ import { type Driver, SAVEPOINT, type Transaction } from './database.ts';
 import { isKey } from './key.ts';
 import { Rejection } from './rejection.ts';
 import type { Outcome, Table } from './table.ts';
+import { withGuard } from './transaction-guard.ts';
 
 export interface StatusRequest {
   /** The authenticated account. */
@@ -34,20 +36,32 @@ export type Operation<Result, Tx = Transaction> = (tx: Tx) => Result | Promise<R
 /** All that is ever logged: no account, key, input or result. */
 export interface LogEntry {
   correlationId: string;
-  step: 'begin' | 'lookup' | 'work' | 'record' | 'commit' | 'answer' | 'status';
+  step: 'begin' | 'lookup' | 'work' | 'record' | 'commit' | 'retry' | 'answer' | 'status';
   outcome: string;
 }
 type LogStep = (step: LogEntry['step'], outcome: string) => void;
+
+export interface StoreOptions {
+  retries: number;
+  log?(entry: LogEntry): void;
+}
+
+/** A serialization failure or a deadlock. */
+const CONFLICT = /^(40001|40P01)$/;
+const FIRST_BACKOFF_MS = 10;
+const LONGEST_BACKOFF_MS = 500;
 
 /** Runs each operation once per account and key, and stores its outcome. */
 export class IdempotencyStore {
   readonly #driver: Driver;
   readonly #table: Table;
   readonly #log: ((entry: LogEntry) => void) | undefined;
+  readonly #retries: number;
   /** The locks of this process's running operations. Their retries are answered without taking a connection. */
   readonly #running = new Set<bigint>();
 
-  constructor(driver: Driver, table: Table, log?: (entry: LogEntry) => void) {
+  constructor(driver: Driver, table: Table, { log, retries }: StoreOptions) {
+    this.#retries = retries;
     this.#driver = driver;
     this.#table = table;
     this.#log = log;
@@ -63,7 +77,7 @@ export class IdempotencyStore {
         ? invalidKey()
         : this.#running.has(lock)
           ? processing(request.key)
-          : await this.#attempt(request, work, lock, logStep);
+          : await this.#retrying(() => this.#attempt(request, work, lock, logStep), logStep);
       logStep('answer', answer.status);
       return answer as Answer<Result>;
     } catch (error) {
@@ -79,6 +93,19 @@ export class IdempotencyStore {
     return answer;
   }
 
+  /** The database has rolled back a transaction that conflicted with another, so it is safe to run it again. */
+  async #retrying(attempt: () => Promise<Answer>, logStep: LogStep): Promise<Answer> {
+    for (let retried = 0; ; retried++) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (retried >= this.#retries || !CONFLICT.test(sqlStateOf(error))) throw error;
+        logStep('retry', sqlStateOf(error));
+        await sleep(Math.random() * Math.min(FIRST_BACKOFF_MS * 2 ** retried, LONGEST_BACKOFF_MS));
+      }
+    }
+  }
+
   async #attempt(request: RunRequest, work: Operation<unknown>, lock: bigint, logStep: LogStep): Promise<Answer> {
     const { account, key, operation, input } = request;
     const fingerprint = createHash('sha256')
@@ -88,9 +115,10 @@ export class IdempotencyStore {
       found.fingerprint === fingerprint ? answerOf(key, found, false) : keyReused(key);
     const reached = { work: false, commit: false };
     try {
-      const answer = await this.#driver.transact(lock, async (tx, locked) => {
+      const answer = await this.#driver.transact(lock, async (tx, { locked, serializable }) => {
         logStep('begin', locked ? 'locked' : 'busy');
-        const found = await this.#table.find(tx, account, key);
+        const unused = locked && serializable && (await this.#table.isUnused(tx, account, key));
+        const found = unused ? undefined : await this.#table.find(tx, account, key);
         logStep('lookup', found ? 'found' : 'absent');
         if (found) return replay(found);
         if (!locked) return processing(key);
@@ -147,7 +175,7 @@ export class IdempotencyStore {
 
 async function perform(work: Operation<unknown>, tx: Transaction): Promise<Omit<Outcome, 'fingerprint'>> {
   try {
-    return { status: 'completed', result: serialize((await work(tx)) ?? {}) };
+    return { status: 'completed', result: serialize((await withGuard(tx, work)) ?? {}) };
   } catch (error) {
     if (!(error instanceof Rejection)) throw error;
     await tx.query(`ROLLBACK TO SAVEPOINT ${SAVEPOINT}`);
@@ -176,6 +204,11 @@ function answerOf(key: string, { status, result }: Outcome, createdNow: boolean)
 
 /** Whether the database itself rolled back: a constraint, a serialization failure, a deadlock or a trigger. */
 function wasRolledBack(error: unknown): boolean {
-  const code = (error as { code?: unknown } | null)?.code;
-  return typeof code === 'string' && /^(23...|40001|40P01|P0001)$/.test(code);
+  return /^(23...|40001|40P01|P0001)$/.test(sqlStateOf(error));
+}
+
+/** A query builder may wrap the driver's error in its own. */
+function sqlStateOf(error: unknown): string {
+  const { code, cause } = (error ?? {}) as { code?: unknown; cause?: { code?: unknown } | null };
+  return String(code ?? cause?.code ?? '');
 }

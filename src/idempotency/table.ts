@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Driver, Transaction } from './database.ts';
+import { type Driver, SAVEPOINT, type Transaction } from './database.ts';
 
 const FORMAT_VERSION = 1;
 const LABEL = 'webmcp-proof idempotency, formatVersion';
@@ -57,6 +57,20 @@ export class Table {
   async find(db: Transaction, account: string, key: string): Promise<Outcome | undefined> {
     const sql = `SELECT fingerprint, status, result FROM ${this.#name} WHERE account = $1 AND request_id = $2`;
     return (await db.query<Outcome>(sql, [account, key])).rows[0];
+  }
+
+  /**
+   * Asks the primary key instead of reading. At SERIALIZABLE a read locks a whole index page, and so conflicts with
+   * the inserts of unrelated keys.
+   */
+  async isUnused(tx: Transaction, account: string, key: string): Promise<boolean> {
+    const { rows } = await tx.query(
+      `INSERT INTO ${this.#name} (account, request_id, fingerprint, status, result) VALUES ($1, $2, '', '', '')
+       ON CONFLICT DO NOTHING RETURNING 1`,
+      [account, key],
+    );
+    await tx.query(`ROLLBACK TO SAVEPOINT ${SAVEPOINT}`);
+    return rows.length > 0;
   }
 
   async insert(tx: Transaction, account: string, key: string, outcome: Outcome): Promise<void> {

@@ -89,6 +89,38 @@ function conformance(database) {
     expect(await run()).toMatchObject({ status: 'completed', createdNow: true });
   });
 
+  test('transaction control never reaches the database, also where the operation catches the refusal', async () => {
+    const { run, book, count } = await setUp();
+    const ways = [
+      (tx) => tx.query('COMMIT'),
+      (tx) => tx.query({ text: 'SELECT 1; END' }),
+      (tx) => (tx.exec ? tx.exec('commit') : tx.release()),
+      (tx) => (tx.sql ? tx.sql`COMMIT` : tx.query('BEGIN')),
+    ];
+    for (const way of ways) {
+      const committing = (tx) => book(tx).then(() => way(tx));
+      await expect(run({}, committing)).rejects.toThrow('An operation cannot run');
+      await expect(run({}, (tx) => committing(tx).catch(() => ({})))).rejects.toThrow('An operation cannot run');
+    }
+    expect(await count()).toBe(0);
+    await run({}, async (tx) => {
+      await tx.query('SAVEPOINT mine');
+      await book(tx);
+      await tx.query('ROLLBACK TO mine');
+      return book(tx);
+    });
+    expect(await count()).toBe(1);
+  });
+
+  test('operations run at the isolation level that is set', async () => {
+    const { run } = await setUp({ isolation: 'serializable' });
+    const level = async (tx) => (await tx.query('SHOW transaction_isolation')).rows[0];
+    expect(await run({}, level)).toMatchObject({ transaction_isolation: 'serializable', createdNow: true });
+    expect(await run({}, level)).toMatchObject({ transaction_isolation: 'serializable', createdNow: false });
+    await expect(setUp({ isolation: 'strict' })).rejects.toThrow('"isolation" must be one of');
+    await expect(setUp({ retries: -1 })).rejects.toThrow('"retries" must be');
+  });
+
   test('an SQL error that the operation swallows, or one that comes at commit, is no success', async () => {
     const { run, book, count, table, seats } = await setUp();
     const swallowing = (tx) => book(tx).then((seat) => tx.query('SELECT 1/0').catch(() => seat));

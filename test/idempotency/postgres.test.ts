@@ -1,7 +1,7 @@
 // What only a real server shows: several processes, crashes and dropped connections.
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
-import { createIdempotency } from '../../src/idempotency/index.ts';
+import { createIdempotency, Rejection } from '../../src/idempotency/index.ts';
 import { gate, post, serve, tablesIn, usePostgres } from './support.ts';
 
 const postgres = usePostgres();
@@ -98,6 +98,43 @@ test.each(['repeatable\\ read', 'serializable'])('a burst writes once at the iso
   const servers = [await start(), await start()];
   await Promise.all(Array.from({ length: 60 }, (_, n) => servers[n % 2].run(REQUEST, book)));
   expect(await count()).toBe(1);
+});
+
+/** Runs 24 keys, whose operations are all open before any goes on. */
+async function overlapping(options, first, then) {
+  const db = new pg.Pool({ connectionString: postgres.url, max: 24 });
+  onTestFinished(() => db.end());
+  const once = await createIdempotency({ db, isolation: 'serializable', ...options });
+  const { open, pass } = gate();
+  let arrived = 0;
+  const work = async (tx) => {
+    const read = await first(tx);
+    if (++arrived === 24) open();
+    await pass();
+    return then(tx, read);
+  };
+  const results = await Promise.allSettled(
+    Array.from({ length: 24 }, (_, n) => once.run({ ...REQUEST, key: `k${n}` }, work)),
+  );
+  return results.map((result) => result.value?.status ?? result.reason.code);
+}
+
+test('unrelated keys do not conflict under SERIALIZABLE, even without retries', async () => {
+  const { table, book, count } = await tablesIn(postgres.pool);
+  expect(await overlapping({ table, retries: 0 }, () => {}, book)).toEqual(Array(24).fill('completed'));
+  expect(await count()).toBe(24);
+});
+
+test('operations that do conflict run again, and keep their invariant', async () => {
+  const race = async (options) => {
+    const { table, book, seats, count } = await tablesIn(postgres.pool);
+    const taken = async (tx) => (await tx.query(`SELECT id FROM ${seats}`)).rows.length;
+    const bookIfFree = (tx, seatsTaken) => (seatsTaken < 3 ? book(tx) : Promise.reject(new Rejection('sold_out')));
+    return { statuses: await overlapping({ table, ...options }, taken, bookIfFree), booked: await count() };
+  };
+  expect((await race({ retries: 0 })).statuses).toContain('40001');
+  const { statuses, booked } = await race({});
+  expect([statuses.sort(), booked]).toEqual([[...Array(3).fill('completed'), ...Array(21).fill('rejected')], 3]);
 });
 
 test('a connection that drops during the work is an error, and the pool recovers', async () => {
