@@ -28,7 +28,13 @@ app.post('/orders', async (request, response) => {
   const { account } = response.locals;
   const item = request.body?.item;
   const { status, headers, body } = await idempotency.reply(
-    { account, header: request.get('idempotency-key'), operation: 'order', input: request.body },
+    {
+      account,
+      header: request.get('idempotency-key'),
+      accountHeader: request.get('idempotency-account'),
+      operation: 'order',
+      input: request.body,
+    },
     async (tx) => {
       if (item !== 'book' && item !== 'poster') throw new Rejection('unknown_item');
       const { rows } = await tx.query('INSERT INTO orders (account, item) VALUES ($1, $2) RETURNING id', [

@@ -7,7 +7,7 @@
 export async function read(path, query = {}) {
   const url = new URL(path, location.href);
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
-  const response = await fetch(url);
+  const response = await fetch(url, { headers: { 'idempotency-account': document.body.dataset.account ?? '' } });
   if (response.status >= 500) throw new Error(`The site answered ${response.status}. Try again in a moment.`);
   const body = await response.json();
   return response.ok ? body : { isError: true, ...body };

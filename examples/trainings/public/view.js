@@ -51,7 +51,13 @@ function showPrice(trainingId, price) {
 }
 
 /** @type {() => void} */
-export function showWaiting() {
+export function clearNote() {
+  say('');
+}
+
+/** @type {(trainingId: string) => void} */
+export function showWaiting(trainingId) {
+  choose(trainingId);
   say('sending', 'Booking…');
 }
 
@@ -76,9 +82,17 @@ export function showAnswer(trainingId, answer) {
       '.',
     );
   } else if (answer.status === 'rejected') {
+    choose(trainingId);
     if (answer.reason === 'price_changed') showPrice(trainingId, answer.price);
     say('rejected', `Not booked. ${answer.message ?? answer.advice}`);
+  } else if (answer.status === 'unknown' && answer.reason === 'account_changed') {
+    choose(trainingId);
+    say(
+      'unknown',
+      'We do not know yet whether your seat is booked, and another account has signed in. Switch back to find out.',
+    );
   } else if (answer.next === 'choose_again') {
+    choose(trainingId);
     say('unknown', 'An earlier attempt is too old to look up. See My bookings before you book this again.');
   } else {
     showUnknown(trainingId);

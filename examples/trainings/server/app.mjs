@@ -66,6 +66,10 @@ export async function createApp(db, switches) {
       return Response.json({ trainingId, title, date, price, currency, terms, seatsLeft, available: seatsLeft > 0 });
     },
     'GET /api/bookings': async (request) => {
+      // The bookings of an account that has signed in since would look as if the page's own were gone.
+      if (![null, accountOf(request).id].includes(request.headers.get('idempotency-account'))) {
+        return refusal(403, 'account_changed', 'Another account has signed in. Reload the page.');
+      }
       const items = await mine(request);
       return Response.json({ count: items.length, items });
     },

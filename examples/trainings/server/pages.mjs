@@ -76,7 +76,7 @@ const filter = (name, offers) => html`
  * @type {(offers: Offer[], chosen: string | null) => Markup}
  */
 const reserveForm = (offers, chosen) => html`
-  <form id="reserve" class="card" toolname="reserve_seat"
+  <form id="reserve" class="card" tabindex="-1" toolname="reserve_seat"
     tooldescription="Fills in the reservation form for one training and waits while the person reads the price and terms and presses Confirm. Nothing is booked before that. Use it when the person has not yet agreed to the price.">
     <h2>Reserve a seat</h2>
     <label for="training">Training</label>
