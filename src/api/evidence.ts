@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { type Level, loadEvidenceReader } from '../features/evidence/index.ts';
+import { evidenceFolder, type Level, loadEvidenceReader } from '../features/evidence/index.ts';
 import { loadSettings } from '../runtime/settings.ts';
 import { checkError, usageError } from '../util/errors.ts';
 import { displayPath, writeFileAtomic } from '../util/files.ts';
@@ -20,7 +20,7 @@ export async function checkEvidence(given: string | undefined, options: Evidence
   const [settings, reader] = await Promise.all([loadSettings(options, options.redactor), loadEvidenceReader()]);
   const { config, dir } = settings.project;
   const { ref, minLevel, sitePath, style } = options;
-  const loaded = await reader.loadEvidence(given, dir);
+  const loaded = await reader.loadEvidence(given, evidenceFolder(settings.project));
   const { evidence, file } = loaded;
   const where = options.site ? { url: options.site } : config.evidence?.site;
   if (sitePath && !where) throw usageError('usage', '--site-path needs a URL. Give it with --site.');
@@ -56,7 +56,7 @@ export async function exportEvidence(
   options: CommonOptions & { output?: string } = {},
 ): Promise<Outcome> {
   const [settings, reader] = await Promise.all([loadSettings(options, options.redactor), loadEvidenceReader()]);
-  const loaded = await reader.loadEvidence(given, settings.project.dir);
+  const loaded = await reader.loadEvidence(given, evidenceFolder(settings.project));
   const edits = await reader.editsOf(loaded);
   if (edits) throw checkError('evidence_failed', edits);
   const statement = reader.inTotoStatement(loaded.evidence);

@@ -43,11 +43,11 @@ function gateVariables(options: VerifyOptions): NodeJS.ProcessEnv {
   };
 }
 
-/** Runs the config's gates and writes evidence/latest, with its reports. */
+/** Runs the config's gates and writes the evidence, with its reports. */
 export async function verify(options: VerifyOptions = {}): Promise<Outcome<Evidence & { file: string }>> {
   const { repeat = false, failOnSkip = false, signal = new AbortController().signal, style } = options;
   const settings = await loadSettings(options, options.redactor);
-  const { config, dir, source } = settings.project;
+  const { config, source } = settings.project;
   if (!source || !config.gates?.length) throw await (await loadGateProposal()).noGates(settings.project);
   // Everything loads now: a gate may rebuild or reinstall the files that we run from.
   const [verifier, { gatesProblem, loadShown, renderEvidence }] = await Promise.all([
@@ -67,7 +67,7 @@ export async function verify(options: VerifyOptions = {}): Promise<Outcome<Evide
     echo: (text) => options.echo?.(text),
   });
 
-  const inFolder = (name: string): string => join(evidenceFolder(dir), name);
+  const inFolder = (name: string): string => join(evidenceFolder(settings.project), name);
   const [file, html] = [inFolder(EVIDENCE_FILE), inFolder('report.html')];
   const { shown, runs } = await loadShown({ file, evidence, intact: true }, openRun);
   const written = await writeReports(

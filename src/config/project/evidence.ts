@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { z } from 'zod';
 import { flag, milliseconds, oneOrMany, text } from '../fields.ts';
 
@@ -38,11 +39,19 @@ const gates = z.array(gate).superRefine((list, context) => {
 
 const url = z.string().regex(/^https?:\/\/[^/\s]+/, 'must be a URL, like https://example.com/');
 
+const folder = text
+  .transform((path) => posix.normalize(path.replaceAll('\\', '/')).replace(/\/$/, ''))
+  .refine(
+    (path) => !/^(\.\.?(\/|$)|\/|[a-z]:|$)/i.test(path),
+    'must be a folder inside the project, like proof/latest',
+  );
+
 /** The config's keys for this feature. */
 export const evidenceKeys = {
   gates: gates.optional().describe('What verify runs, in order'),
   evidence: z
     .strictObject({
+      folder: folder.optional().describe("Where verify writes, from the config's folder; evidence/latest by default"),
       realEndpoints: oneOrMany(url).optional().describe('Custom model endpoints that you declare to be real models'),
       setup: text.optional().describe('Prepares the clean checkout of verify --repeat, like npm ci'),
       site: z

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { checkError, environmentError, type ProofError, usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { listOf } from '../../util/text.ts';
-import { EVIDENCE_FILE, evidenceFolder } from './files.ts';
+import { EVIDENCE_FILE } from './files.ts';
 import { type Evidence, type Level, reaches, readEvidence } from './format.ts';
 import { Repository } from './git.ts';
 import { gatesProblem } from './problem.ts';
@@ -51,9 +51,9 @@ export interface CheckResult {
 
 const AGAIN = 'Run webmcp-proof verify again.';
 
-/** `given` is the file or its folder; by default, the project's latest evidence. */
-export async function loadEvidence(given: string | undefined, projectDir: string): Promise<LoadedEvidence> {
-  const path = resolve(given ?? join(evidenceFolder(projectDir), EVIDENCE_FILE));
+/** `given` is the file or its folder; by default, the evidence in `folder`. */
+export async function loadEvidence(given: string | undefined, folder: string): Promise<LoadedEvidence> {
+  const path = resolve(given ?? join(folder, EVIDENCE_FILE));
   if (!existsSync(path)) {
     const advice = given ? 'Check the path; a tag or commit goes after --ref.' : 'Run webmcp-proof verify first.';
     throw usageError('file_not_found', `There is no evidence at ${displayPath(path)}. ${advice}`);

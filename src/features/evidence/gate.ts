@@ -10,6 +10,7 @@ import type { Redactor } from '../../semantics/redact.ts';
 import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { listOf, printable, truncate } from '../../util/text.ts';
+import { evidencePath } from './files.ts';
 import type { GateRecord } from './format.ts';
 import { argumentsOf, type ProcessExit, runProcess } from './gate-process.ts';
 import { collectRuns, screenshotsIn, testsOfRun, watchJunit } from './gate-results.ts';
@@ -90,7 +91,10 @@ async function observe(gate: Gate, folder: string, log: string, pass: GateContex
   let logError: ProofError | undefined;
   const onOutput = (lines: string): void => {
     // Our commands name their run files and screenshots, which will not stay where they are now.
-    const plain = stripVTControlCharacters(lines).replaceAll(displayPath(runDir), `evidence/latest/${folder}`);
+    const plain = stripVTControlCharacters(lines).replaceAll(
+      displayPath(runDir),
+      `${evidencePath(pass.config)}/${folder}`,
+    );
     const text = printable(redactor.text(plain.replace(/\r\n?/g, '\n')));
     output = (output + text).slice(-TAIL_CHARS);
     pass.echo(text);

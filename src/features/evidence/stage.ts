@@ -4,9 +4,7 @@ import { join } from 'node:path';
 import { writeError, writeFileAtomic } from '../../util/files.ts';
 import { EVIDENCE_FILE } from './files.ts';
 import { type Evidence, sha256 } from './format.ts';
-
-/** All that `verify` ever puts into evidence/latest. Anything else there is the user's. */
-const GENERATED_ENTRIES = [EVIDENCE_FILE, 'gates', 'repeat', 'report.html', 'summary.md'];
+import { GENERATED_ENTRIES, GIT_ATTRIBUTES, requireOwnFolder } from './ownership.ts';
 
 /**
  * Collects the evidence while gates run. It is outside the project, so that no gate lints, cleans or commits it.
@@ -15,16 +13,19 @@ const GENERATED_ENTRIES = [EVIDENCE_FILE, 'gates', 'repeat', 'report.html', 'sum
 export class Stage {
   readonly #root: string;
   readonly #folder: string;
+  readonly #exclusive: boolean;
   readonly #digests = new Map<string, string>();
 
   /** `folder` is where it will be published. It is made now, so that no gate runs for nothing. */
-  constructor(folder: string) {
+  constructor(folder: string, exclusive: boolean) {
     try {
       mkdirSync(folder, { recursive: true });
     } catch (error) {
       throw writeError(folder, error);
     }
+    requireOwnFolder(folder, exclusive);
     this.#folder = folder;
+    this.#exclusive = exclusive;
     this.#root = mkdtempSync(join(tmpdir(), 'webmcp-proof-verify-'));
   }
 
@@ -58,15 +59,15 @@ export class Stage {
   /** Replaces the earlier evidence. The evidence file is removed first and written last, so a partial folder has none. */
   publish(evidence: Evidence): void {
     const folder = this.#folder;
+    // A gate may have written there since.
+    requireOwnFolder(folder, this.#exclusive);
+    writeFileAtomic(join(folder, GIT_ATTRIBUTES.name), GIT_ATTRIBUTES.text);
     try {
-      mkdirSync(folder, { recursive: true });
       for (const name of GENERATED_ENTRIES) rmSync(join(folder, name), { recursive: true, force: true });
       for (const path of this.#digests.keys()) cpSync(this.#fileOf(path), join(folder, path));
     } catch (error) {
       throw writeError(folder, error);
     }
-    // Git on Windows would change line endings, and with them the digests.
-    writeFileAtomic(join(folder, '.gitattributes'), '* -text linguist-generated\n');
     writeFileAtomic(join(folder, EVIDENCE_FILE), `${JSON.stringify(evidence, null, 2)}\n`);
   }
 

@@ -20,12 +20,13 @@ export class TreeWatch {
   readonly #before: string[];
   readonly #after = new Set<string>();
 
-  constructor(projectDir: string) {
+  /** Changes under `exempt`, a path from `projectDir`, do not count. */
+  constructor(projectDir: string, exempt: string) {
     const found = Repository.open(projectDir);
     this.repository = typeof found === 'string' ? undefined : found;
     this.#noCommitReason = typeof found === 'string' ? found : 'the repository has none yet';
     this.commit = this.repository?.commitOf('HEAD');
-    this.folder = `${this.repository?.prefix ?? ''}evidence/`;
+    this.folder = `${this.repository?.prefix ?? ''}${exempt}`;
     this.#treeDigest = this.commit && this.repository?.treeDigest(this.commit, this.folder);
     this.#before = this.#differences();
   }

@@ -8,7 +8,7 @@ import { WITHOUT_REPOSITORY } from '../../util/git.ts';
 import { packageVersion } from '../../util/package.ts';
 import { onExit } from '../../util/processes.ts';
 import { oneLine } from '../../util/text.ts';
-import { evidenceFolder } from './files.ts';
+import { evidenceFolder, exemptPath } from './files.ts';
 import { type Evidence, FORMAT_VERSION, seal, sha256 } from './format.ts';
 import { type Gate, type GateContext, plannedGate, runGate } from './gate.ts';
 import { findingsOf, whyNotRepeated, withRepeat } from './level.ts';
@@ -55,7 +55,8 @@ class Verification {
 
   constructor(options: VerifyOptions) {
     this.#options = options;
-    this.#tree = new TreeWatch(options.settings.project.dir);
+    const { project } = options.settings;
+    this.#tree = new TreeWatch(project.dir, exemptPath(project.config));
     const noCommitReason = this.#tree.limitation();
     if (options.repeat && noCommitReason) {
       throw usageError(
@@ -65,7 +66,7 @@ class Verification {
     }
     this.#config = { file: basename(options.configFile), sha256: sha256(readFileSync(options.configFile)) };
     this.#gates = options.gates.map(plannedGate);
-    this.#stage = new Stage(evidenceFolder(options.settings.project.dir));
+    this.#stage = new Stage(evidenceFolder(project), project.config.evidence?.folder !== undefined);
   }
 
   async run(): Promise<void> {
@@ -123,7 +124,7 @@ class Verification {
     try {
       repository.checkOut(commit, checkout);
       const dir = join(checkout, repository.prefix);
-      const tree = new TreeWatch(dir);
+      const tree = new TreeWatch(dir, exemptPath(first.config));
       this.#repeat.tree = tree;
       const env = { ...first.env, ...WITHOUT_REPOSITORY, WEBMCP_PROOF_HOME: this.#stage.scratch('home') };
       await this.#runGates([...setup, ...gates], 'repeat', { ...first, dir, env }, tree);
@@ -185,7 +186,7 @@ class Verification {
   }
 }
 
-/** Runs the gates and writes evidence/latest, also after a failure or Ctrl-C. */
+/** Runs the gates and writes the evidence, also after a failure or Ctrl-C. */
 export async function verify(options: VerifyOptions): Promise<Evidence> {
   if (process.env[VERIFYING_VARIABLE] === options.configFile) {
     throw usageError(
