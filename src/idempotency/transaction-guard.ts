@@ -58,6 +58,8 @@ function sqlOf(first: unknown): string {
 /** Runs `work` on a `tx` that refuses transaction control. It then throws, even if `work` caught the refusal. */
 export async function withGuard<T>(tx: Transaction, work: (guarded: Transaction) => T | Promise<T>): Promise<T> {
   let refusal: TypeError | undefined;
+  // A wrapper that `work` has put around `tx.query` stays on the connection, and must not refuse our own COMMIT.
+  let running = true;
   const refuse = (what: string): never => {
     refusal ??= new TypeError(
       `An operation cannot run ${what}: "tx" is already a transaction, which commits together with the key. ` +
@@ -72,12 +74,13 @@ export async function withGuard<T>(tx: Transaction, work: (guarded: Transaction)
       if (ENDS_TRANSACTION.includes(name)) return () => refuse(`tx.${name}()`);
       if (!RUNS_SQL.includes(name)) return member;
       return (...args: unknown[]): unknown => {
-        const control = transactionControlIn(sqlOf(args[0]));
+        const control = running && transactionControlIn(sqlOf(args[0]));
         return control ? refuse(control.toUpperCase()) : member.apply(target, args);
       };
     },
   });
   const [outcome] = await Promise.allSettled([(async () => work(guarded))()]);
+  running = false;
   if (refusal) throw refusal;
   if (outcome.status === 'rejected') throw outcome.reason;
   return outcome.value;

@@ -94,6 +94,33 @@ describe('one-time tokens', () => {
   });
 });
 
+test.each([
+  ['passed', {}],
+  ['failed', { gap: () => sleep(200) }],
+])('a form post whose spent token redirects back to the form has %s by racing page loads', async (verdict, more) => {
+  const tokens = new Set();
+  const { url } = await shop({
+    ...more,
+    routes: ({ create }) => ({
+      '/'() {
+        const csrf = randomUUID();
+        tokens.add(csrf);
+        return `<form toolname="book" tooldescription="Books a seat" toolautosubmit method="post" action="/form">
+          <input name="seat"><input name="requestId"><input type="hidden" name="csrf" value="${csrf}"><button>Book</button></form>`;
+      },
+      async '/form'(hit, response) {
+        const fresh = tokens.delete(new URLSearchParams(hit.body).get('csrf'));
+        response
+          .writeHead(303, { location: fresh ? `/receipt?id=${(await create(hit, response)).bookingId}` : '/' })
+          .end();
+      },
+      '/receipt': ({ query }) => `<script type="application/ld+json">{"bookingId": "${query.get('id')}"}</script>`,
+    }),
+  });
+  const { concurrent, story } = await drill(url, { scenarios: ['concurrent'], copies: 3 });
+  expect(concurrent, story).toMatchObject({ verdict, reason: expect.stringContaining('its own page load') });
+});
+
 describe('a tool that only prepares', () => {
   const preparing = (more = {}) =>
     shop({

@@ -23,7 +23,13 @@ export function burst(page: Page, requests: Copied[]): Promise<(Reply | string)[
       };
       const sent = { method, url, headers, body, beforeSend };
       // One that cannot connect must not keep the others waiting.
-      return page.request(sent).catch(messageOf).finally(beforeSend);
+      return page
+        .request(sent)
+        .then(
+          ({ status, text, url: last }): Reply => ({ status, text, ...(last !== url && { location: last }) }),
+          messageOf,
+        )
+        .finally(beforeSend);
     }),
   );
 }

@@ -1,6 +1,7 @@
 // Tells the request that commits from one that the server only rejects, as it does before a token refresh.
 import { isRetryable } from '../../runtime/steps/faults.ts';
 import { isFailure, outcomeOfReport } from '../../semantics/outcome.ts';
+import { isSameRoute } from '../../semantics/request-fingerprint.ts';
 import { isObject, tryParseJson } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import { resembles } from './answer.ts';
@@ -18,6 +19,9 @@ export function resemblesCommit(context: ScenarioContext, reply: Reply | undefin
   const { reply: known, identityPaths = [] } = context.drill.baseline ?? {};
   if (!reply || !isAccepted(reply)) return false;
   if (identityPaths.length) return context.identitiesIn(reply).length > 0;
+  // A form post redirects to its receipt, and a rejected one back to the form or to the log-in.
+  if (known?.location && reply.location)
+    return isSameRoute({ method: 'GET', url: known.location }, { method: 'GET', url: reply.location });
   const success = tryParseJson(known?.text ?? '');
   if (known && Math.floor(known.status / 100) !== Math.floor(reply.status / 100)) return false;
   return !isObject(success) || resembles(tryParseJson(reply.text) ?? reply.text, success);

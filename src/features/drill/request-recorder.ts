@@ -11,6 +11,8 @@ const BODY_MS = 2_000;
 export interface Reply {
   status: number;
   text: string;
+  /** Where it redirects to. */
+  location?: string;
 }
 
 export interface SeenWrite {
@@ -73,7 +75,13 @@ export class RequestRecorder {
     decide: (response: IncomingResponse) => ResponseFate | Promise<ResponseFate>,
   ): Promise<ResponseFate> {
     const body = await within(BODY_MS, response.text()).catch(() => '');
-    const reply = { status: response.status, text: body === TIMED_OUT ? '' : body };
+    const { location } = response.headers;
+    const redirects = location && response.status >= 300 && URL.canParse(location, write.request.url);
+    const reply: Reply = {
+      status: response.status,
+      text: body === TIMED_OUT ? '' : body,
+      ...(redirects && { location: new URL(location, write.request.url).href }),
+    };
     write.reply = reply;
     const identity = this.#identityIn(reply);
     const status = isSocketMessage(write.request) ? '' : ` ${reply.status}`;
