@@ -13,7 +13,7 @@ import type { Answer, DrillContext } from './types.ts';
 export interface RawAnswer {
   value: Json;
   identity?: string;
-  /** From the call record. A page's text, a server's reply and a status tool's report have none. */
+  /** From the call record. A page's text, a server's response and a status tool's report have none. */
   outcome?: CallOutcome;
   /** It threw or refused. */
   error?: boolean;

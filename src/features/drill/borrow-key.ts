@@ -25,7 +25,7 @@ export function keyOf({ drill, key, recorder }: ScenarioContext): string | undef
 
 /**
  * A page that keeps its keys cannot be told to reuse one. So its request is blocked, and sent with the other key
- * from outside; the server's reply is then the answer. A string says why that could not be done.
+ * from outside; the server's response is then the answer. A string says why that could not be done.
  */
 async function resendWithKey(
   context: ScenarioContext,

@@ -19,7 +19,7 @@ export const drillFields = {
   countTool: text.describe('A tool that asks the server for that number or list'),
   countParams: jsonObject.describe('The input of countTool'),
   countPath: text.describe('Where the number or the list is in that answer'),
-  identity: text.describe('The output field that names what was made; without a tool, the selector that shows it'),
+  identity: text.describe('The output field that identifies the record; without a tool, the selector that shows it'),
   outcome: text.describe('Without a tool: the selector of what the page tells the person'),
   changed: jsonObject.describe('Merged over params, for changed-input'),
   otherAccount: text.describe("Another account's storage state, for other-account"),
@@ -34,7 +34,7 @@ export const drillFields = {
   scenarios: z.array(text),
   setup: steps.describe('Steps before each scenario'),
   prepare: steps.describe('Steps before each attempt, such as filling in the form'),
-  teardown: steps.describe('Steps after each scenario; with ${identity}, once for each thing made'),
+  teardown: steps.describe('Steps after each scenario; with ${identity}, once for each record'),
 };
 
 export type DrillSettings = Partial<z.output<z.ZodObject<typeof drillFields>>>;

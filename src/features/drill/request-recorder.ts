@@ -5,7 +5,7 @@ import { findKey } from './keys.ts';
 import { isSocketMessage } from './socket-route.ts';
 import type { Timeline } from './timeline.ts';
 
-/** A reply that streams without end must not keep the page waiting. */
+/** A response that streams without end must not keep the page waiting. */
 const BODY_MS = 2_000;
 
 export interface Reply {

@@ -23,7 +23,7 @@ import { isSocketMessage, SocketRoute, socketMessage } from './socket-route.ts';
 import type { Timeline } from './timeline.ts';
 import type { Answer, DrillContext, Verdict } from './types.ts';
 
-/** A second write that a server commits just after its reply must still be counted. */
+/** A second write that a server commits just after its response must still be counted. */
 const LEAST_SETTLE_MS = 50;
 const COUNT_EVERY_MS = 50;
 const LATE_COMMIT_MS = 1_000;
@@ -217,7 +217,7 @@ export class ScenarioContext {
     return this.made;
   }
 
-  /** The identities that a reply of the server may be naming; more than one where the baseline left it open. */
+  /** The identities that a response of the server may be naming; more than one where the baseline left it open. */
   identitiesIn(reply: Reply | undefined): string[] {
     const body = reply && reply.status < 400 ? tryParseJson(reply.text) : undefined;
     return (this.drill.baseline?.identityPaths ?? []).flatMap((path) => identityAt(body, path) ?? []);

@@ -34,7 +34,7 @@ export interface Baseline {
   navigates: boolean;
   /** The key that it carried, the caller's or the page's own. */
   key?: string;
-  /** Where the server's JSON reply names the record. */
+  /** Where the server's JSON response names the record. */
   identityPaths: Path[];
   /** What success looks like. */
   answer: Json;

@@ -106,7 +106,7 @@ export const scenario: Scenario = {
     const { drill, recorder, before } = context;
     const { countTool, write: route } = drill.settings;
     if (!before.asked.length) {
-      const cause = `A page cannot know of a record whose reply it lost. Count with ${drill.nameOf('countUrl')}, or with a tool that asks.`;
+      const cause = `A page cannot know of a record whose response it lost. Count with ${drill.nameOf('countUrl')}, or with a tool that asks.`;
       return failed(`${countTool} asked the server nothing, so it cannot tell what the server holds.`, cause);
     }
     const again = await context.count();

@@ -1,4 +1,4 @@
-// The server commits, and its reply is dropped.
+// The server commits, and its response is dropped.
 import { loseResponse } from '../retry.ts';
 import type { Scenario } from '../scenario-context.ts';
 import { needsWrite } from '../verdicts.ts';

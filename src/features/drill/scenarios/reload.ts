@@ -1,4 +1,4 @@
-// The reply is lost, and the page is reloaded before the retry.
+// The response is lost, and the page is reloaded before the retry.
 
 import { requireLoaded } from '../../../runtime/load.ts';
 import { TIMED_OUT, within } from '../../../util/async.ts';
@@ -25,7 +25,7 @@ export const scenario: Scenario = {
     if (!fired) return neverFired(context);
     const first = await within(PATIENCE_MS, answer);
     if (first !== TIMED_OUT && first.kind === 'definite' && !drill.keyed) {
-      return skipped('The answer did not wait for the reply, so another attempt would be a new operation.');
+      return skipped('The answer did not wait for the response, so another attempt would be a new operation.');
     }
 
     const url = page.url();

@@ -10,7 +10,7 @@ import { needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts'
 const PATIENCE_MS = 1_000;
 const LOOK_EVERY_MS = 10;
 
-/** A call's record is not final while the first reply is held, so its status is watched as well. */
+/** A call's record is not final while the first response is held, so its status is watched as well. */
 async function awaitAnswer({ answer, answered }: Pending, ms: number): Promise<void> {
   const deadline = performance.now() + ms;
   while (!answered?.() && performance.now() < deadline && (await within(LOOK_EVERY_MS, answer)) === TIMED_OUT);
@@ -50,7 +50,7 @@ export const scenario: Scenario = {
       } else {
         const { cancel } = await first;
         if (!drill.keyed && context.answers[0]?.kind === 'definite') {
-          return skipped('The answer did not wait for the reply, so another attempt would be a new operation.');
+          return skipped('The answer did not wait for the response, so another attempt would be a new operation.');
         }
         // A form serves one call at a time, and Chromium crashes if the earlier one is canceled after the next.
         if (page.tools().some(({ name, kind }) => name === drill.settings.tool && kind === 'form')) await cancel?.();
