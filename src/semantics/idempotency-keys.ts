@@ -46,7 +46,10 @@ export function findIdempotencyKey(request: Message, given?: string): FoundKey |
     // The IETF draft has the header's value in quotes.
     return { value: found.value.replace(/^"(.*)"$/, '$1'), place: `the ${place} ${found.name}` };
   };
-  const named = find((phrase) => CERTAIN_NAME.test(phrase));
+  // Idempotency-Key goes before a companion such as Idempotency-Account.
+  const named =
+    find((phrase, _, name) => CERTAIN_NAME.test(phrase) && isIdempotencyKey(name)) ??
+    find((phrase) => CERTAIN_NAME.test(phrase));
   if (named) return named;
   if (given && requestText(request).includes(given)) {
     const place = find((_, value) => value.includes(given))?.place;

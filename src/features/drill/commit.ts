@@ -1,5 +1,6 @@
 // Tells the request that commits from one that the server only rejects, as it does before a token refresh.
-import { isRetryable } from '../../runtime/steps/faults.ts';
+import type { FaultName } from '../../config/steps.ts';
+import { type ArmedFault, armFault, type FaultOptions, isRetryable } from '../../runtime/steps/faults.ts';
 import { isFailure, outcomeOfReport } from '../../semantics/outcome.ts';
 import { isSameRoute } from '../../semantics/request-fingerprint.ts';
 import { isObject, tryParseJson } from '../../util/json.ts';
@@ -28,12 +29,22 @@ export function resemblesCommit(context: ScenarioContext, reply: Reply | undefin
 }
 
 /** Asked while the page still waits for this response. The count decides where the response leaves doubt. */
-export async function isCommit(context: ScenarioContext, reply: Reply): Promise<boolean> {
+async function isCommit(context: ScenarioContext, reply: Reply): Promise<boolean> {
   const { baseline, settings } = context.drill;
   const alike = resemblesCommit(context, reply);
   // A count tool may wait for the same page, and waiting for a queued commit would hide what a retry does meanwhile.
   if (!settings.countUrl || (alike && (baseline?.identityPaths.length || baseline?.lagMs))) return alike;
   return (await context.awaitRise(alike ? DEFAULTS.lateWriteMs : 0)) > 0;
+}
+
+/** A fault on a response waits for the one that commits. */
+export function armOnCommit(context: ScenarioContext, fault: FaultName, options?: FaultOptions): Promise<ArmedFault> {
+  let committed = false;
+  const commits: FaultOptions['commits'] = async ({ status, text, headers }) => {
+    committed ||= await isCommit(context, { status, text: await text(), location: headers.location });
+    return committed;
+  };
+  return armFault(context.recorder, fault, { route: () => true, commits, ...options });
 }
 
 /** Picks the write that commits before it is sent, by passing over as many as preceded it in the baseline. */

@@ -87,7 +87,11 @@ export class RequestRecorder {
     const status = isSocketMessage(write.request) ? '' : ` ${reply.status}`;
     this.#timeline.add('response', `the server answers${status}${identity ? ` with ${identity}` : ''}`);
     this.changed.emit();
-    const fate = await decide({ ...response, text: async () => reply.text });
+    const fate = await decide({
+      ...response,
+      headers: { ...response.headers, ...(reply.location && { location: reply.location }) },
+      text: async () => reply.text,
+    });
     if (fate === 'deliver') return fate;
     write.broken = true;
     this.#timeline.add('fault', fate === 'drop' ? 'the response is dropped' : `the page gets ${fate.status} instead`);

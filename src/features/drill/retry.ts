@@ -1,5 +1,6 @@
 import type { FaultName } from '../../config/steps.ts';
 import { DEFAULTS } from '../../util/limits.ts';
+import { armOnCommit } from './commit.ts';
 import type { ScenarioContext } from './scenario-context.ts';
 import { isSocketMessage } from './socket-route.ts';
 import type { Verdict } from './types.ts';
@@ -26,7 +27,7 @@ export async function retry(context: ScenarioContext): Promise<boolean> {
 /** The server commits, and the page does not learn of it. `what` is the fault in words. */
 export async function loseResponse(context: ScenarioContext, fault: FaultName, what: string): Promise<Verdict> {
   const { drill } = context;
-  const armed = await context.arm(fault);
+  const armed = await armOnCommit(context, fault);
   await context.attempt();
   const fired = await armed.fired(DEFAULTS.lateWriteMs);
   armed.disarm();

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutgoingRequest, Page } from '../../browser/types.ts';
-import type { FaultName, StepList } from '../../config/steps.ts';
+import type { StepList } from '../../config/steps.ts';
 import { parsePath } from '../../model/path.ts';
 import { referencesIn, resolveReferences, type Scope } from '../../model/references.ts';
 import { type Count, readCount } from '../../runtime/count.ts';
 import { loadPage } from '../../runtime/load.ts';
-import { type ArmedFault, armFault, type FaultOptions } from '../../runtime/steps/faults.ts';
 import { runSetup } from '../../runtime/steps/run.ts';
 import type { StepOptions } from '../../runtime/steps/runner.ts';
 import { applyWritePolicy } from '../../runtime/write-policy.ts';
@@ -16,7 +15,6 @@ import { type JsonObject, tryParseJson } from '../../util/json.ts';
 import { listOf, plural, show } from '../../util/text.ts';
 import { identityAt } from './answer.ts';
 import { callTool, type Pending, pressButton, readPage, shownIdentities } from './attempts.ts';
-import { isCommit } from './commit.ts';
 import { type StepsKey, stepsOf } from './format.ts';
 import { type Reply, RequestRecorder } from './request-recorder.ts';
 import { isSocketMessage, SocketRoute, socketMessage } from './socket-route.ts';
@@ -101,14 +99,6 @@ export class ScenarioContext {
   stepOptions(): StepOptions {
     const { url, timeoutMs, waitMs, redactor } = this.drill.options;
     return { scope: this.scope, baseUrl: url, timeoutMs, waitMs, redactor };
-  }
-
-  /** A fault on a response waits for the one that commits. */
-  arm(fault: FaultName, options?: FaultOptions): Promise<ArmedFault> {
-    let committed = false;
-    const commits: FaultOptions['commits'] = async ({ status, text }) =>
-      (committed ||= await isCommit(this, { status, text: await text() }));
-    return armFault(this.recorder, fault, { route: () => true, commits, ...options });
   }
 
   /** Makes an attempt without waiting for its answer. */

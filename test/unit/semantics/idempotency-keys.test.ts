@@ -41,3 +41,8 @@ test('a tracing header and a flag are no keys, and the given key needs no tellin
   expect(findIdempotencyKey(request)).toBeUndefined();
   expect(findIdempotencyKey(request, 'k-1')).toEqual({ value: 'k-1', place: 'the body field ref' });
 });
+
+test('the key is not taken from a companion header that comes first', () => {
+  const headers = { 'idempotency-account': 'demo-a', 'idempotency-key': '"k1"' };
+  expect(findIdempotencyKey({ method: 'POST', url: 'http://shop.test/', headers })?.value).toBe('k1');
+});

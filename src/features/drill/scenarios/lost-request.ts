@@ -1,6 +1,6 @@
 // The request never arrives.
 import { DEFAULTS } from '../../../util/limits.ts';
-import { commitByPosition, isAccepted } from '../commit.ts';
+import { armOnCommit, commitByPosition, isAccepted } from '../commit.ts';
 import { retry } from '../retry.ts';
 import type { Scenario, ScenarioContext } from '../scenario-context.ts';
 import type { Verdict } from '../types.ts';
@@ -8,7 +8,7 @@ import { failed, NO_RETRY, needsWrite, neverFired, notOne, passed, skipped, subj
 
 async function loseRequest(context: ScenarioContext, route: () => boolean): Promise<Verdict | undefined> {
   const { drill, recorder } = context;
-  const armed = await context.arm('lost-request', { route });
+  const armed = await armOnCommit(context, 'lost-request', { route });
   const first = await context.attempt();
   const fired = await armed.fired(DEFAULTS.lateWriteMs);
   armed.disarm();

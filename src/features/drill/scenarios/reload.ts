@@ -3,6 +3,7 @@
 import { requireLoaded } from '../../../runtime/load.ts';
 import { TIMED_OUT, within } from '../../../util/async.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
+import { armOnCommit } from '../commit.ts';
 import { retry } from '../retry.ts';
 import type { Scenario } from '../scenario-context.ts';
 import { NO_RETRY, needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts';
@@ -15,7 +16,7 @@ export const scenario: Scenario = {
   async run(context) {
     const { drill, recorder, page, timeline } = context;
     // The network stays down until the reload, or a page that recovers by itself would leave nothing to remember.
-    const armed = await context.arm('lost-response', { times: Number.POSITIVE_INFINITY });
+    const armed = await armOnCommit(context, 'lost-response', { times: Number.POSITIVE_INFINITY });
     armed.events.on(() => {
       recorder.offline = true;
     });

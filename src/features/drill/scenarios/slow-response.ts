@@ -3,6 +3,7 @@ import { TIMED_OUT, within } from '../../../util/async.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import type { Pending } from '../attempts.ts';
 import { resend } from '../burst.ts';
+import { armOnCommit } from '../commit.ts';
 import type { Scenario, ScenarioContext } from '../scenario-context.ts';
 import { needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts';
 
@@ -37,7 +38,7 @@ export const scenario: Scenario = {
   async run(context) {
     const { drill, page, timeline } = context;
     const { timeoutMs = DEFAULTS.timeoutMs } = drill.options;
-    const armed = await context.arm('slow-response', { delayMs: Number.POSITIVE_INFINITY });
+    const armed = await armOnCommit(context, 'slow-response', { delayMs: Number.POSITIVE_INFINITY });
     try {
       const first = context.begin();
       const afterAnswer = first.then(({ answer }) => answer).then(() => armed.fired(DEFAULTS.lateWriteMs));
