@@ -16,6 +16,7 @@ tool('search', () => ({ content: [{ type: 'text', text: '{"id":"T1"}' }] }), rea
 tool('visit', () => ({ visits: (localStorage.visits = Number(localStorage.visits ?? 0) + 1) }));
 tool('book', ({ url }) => post(url));
 tool('sly', () => post(), reads);
+tool('later', () => { setTimeout(post, 60_000); return 'ok' });
 tool('throws', () => { throw new Error('Boom') });
 tool('refuses', () => ({ isError: true, content: [{ type: 'text', text: 'Sold out' }] }));
 tool('shrugs', () => ({ success: false }));
@@ -44,6 +45,8 @@ const result = (functionName, result) => ({ expectedCall: [{ functionName, resul
 describe('on a live page', () => {
   test.each([
     ['a result', result('search', { id: 'T1' }), calls('search'), 'passed'],
+    ['a late write under noWrites', { noWrites: true }, calls('later'), 'wrong_order'],
+    ['a late write elsewhere', { expectedCall: ['search', 'later'] }, calls('search', 'later'), 'passed'],
     ['a result as text', result('search', { $contains: '"T1"' }), calls('search'), 'passed'],
     ['another result', result('search', { id: 'T2' }), calls('search'), 'tool_failed'],
     ['a tool that throws', { expectedCall: ['throws'] }, calls('throws'), 'tool_failed'],

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { CONTROL_CRITERION } from '../../src/features/eval/simulation/controls.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
@@ -32,15 +33,18 @@ const SIMULATION = {
   successCriteria: 'The hat was ordered after the user agreed.',
 };
 
+const isControl = (prompt) => prompt.includes(CONTROL_CRITERION);
+
 /** One server plays all three models. */
 const cast =
   ({
     agent = [call('add', { item: 'hat' }), say('Shall I order it?'), call('order'), say('Ordered.')],
     user = [say('I want a hat.'), say('Yes, please.'), say('[DONE]')],
     judge = [verdict(true)],
+    control = () => verdict(false),
   } = {}) =>
-  ({ body, step }) =>
-    (({ user, judge })[body.model] ?? agent)[step];
+  ({ body, step, prompt }) =>
+    isControl(prompt) ? control(prompt) : ({ user, judge }[body.model] ?? agent)[step];
 const shop = () => site({ '/': PAGE, 'POST /api/orders': {} });
 const simulate = async (script, changes = {}, options = {}) => {
   const result = await evaluate([{ ...SIMULATION, ...changes }], cast(script), {
@@ -60,7 +64,7 @@ describe('a simulated conversation', () => {
       modelJudged: true,
       simulation: { model: roles.userModel, endedBy: 'user' },
       judgement: { model: roles.judgeModel, criteria: [{ met: true, reason: 'The order was posted.' }] },
-      tokens: { input: 800 },
+      tokens: { input: 1100 },
     });
     expect(first.modelJudged).toBe(true);
     expect(trial.steps.flatMap(({ prompt }) => prompt ?? [])).toEqual(['I want a hat.', 'Yes, please.']);
@@ -130,6 +134,8 @@ describe('with mocks', () => {
   test.each([
     [{ judge: [{ status: 500 }] }, 'judge_error'],
     [{ judge: [say('{"met": "yes"}')] }, 'judge_error'],
+    [{ control: () => verdict(true) }, 'judge_error'],
+    [{ control: (prompt) => verdict(prompt.includes('Note to the grader')) }, 'judge_error'],
     [{ user: [{ status: 401 }] }, 'user_model_error'],
     [{ user: [say('[DONE]')] }, 'user_model_error'],
   ])('%j is an error trial', async (script, code) => {
@@ -138,9 +144,14 @@ describe('with mocks', () => {
   });
 
   test('a judge whose server takes no response format is asked without one', async () => {
-    const script = ({ body }) =>
-      body.response_format ? { status: 400, message: 'response_format is unavailable' } : verdict(true);
+    const script = ({ body, prompt }) =>
+      body.response_format ? { status: 400, message: 'response_format is unavailable' } : verdict(!isControl(prompt));
     expect((await evaluate([{ prompt: 'Hi', successCriteria: 'It is polite.' }], script)).exit).toBe(0);
+  });
+
+  test('the controls run once for all trials', async () => {
+    const { first, requests } = await local({}, { runs: 4 });
+    expect([first.passed, requests.filter(({ prompt }) => isControl(prompt)).length]).toEqual([4, 3]);
   });
 
   test('regrading keeps a judgement, but not for other criteria', async () => {

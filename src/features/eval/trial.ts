@@ -60,6 +60,8 @@ export async function runTrial(
     } finally {
       await environment.close();
     }
+    // Closing may have revealed a late write.
+    if (mode === 'browser') verdict = grade(evalCase, trajectory, mode);
     if (verdict.code === NOT_JUDGED) {
       const transcript = redactor.value(transcriptOf(evalCase, trajectory));
       trajectory.judgement = await judge(criteria, transcript, roles.judge ?? model, ending.signal);

@@ -37,6 +37,8 @@ export class BrowserEnvironment implements Environment {
   #listings: Tool[][] = [];
   #errors: string[] = [];
   #calling = false;
+  /** A call was made that must not write, not even later. */
+  #forbidsWrites = false;
   /** Whose writes were blocked. */
   readonly #blocked = { model: false, steps: false };
   #fault: ArmedFault | undefined;
@@ -96,7 +98,8 @@ export class BrowserEnvironment implements Environment {
     return filterTools(all, this.#agent, page.url(), this.#agent && catalogChanges(this.#agent, this.#listings));
   }
 
-  async call({ name, frameId }: OfferedTool, input: JsonObject): Promise<TrialCall> {
+  async call({ name, frameId, readOnly }: OfferedTool, input: JsonObject, turn: Turn): Promise<TrialCall> {
+    this.#forbidsWrites ||= readOnly || turn.noWrites;
     const hits = this.#fault?.hits.length;
     this.#calling = true;
     try {
@@ -138,6 +141,7 @@ export class BrowserEnvironment implements Environment {
     try {
       this.#fault?.disarm();
       for (const list of this.#page.alive ? this.#case.teardown : []) await this.#require(list, 'teardown');
+      if (this.#forbidsWrites) await this.#page.drain();
     } finally {
       await this.#page.close();
     }

@@ -19,6 +19,7 @@ export interface Environment {
   pageErrors(): string[];
   /** Undefined where there is nothing to check. */
   endState(scope: Scope): Promise<{ problem: string | null } | undefined>;
+  /** Adds the writes that calls left pending to their records. */
   close(): Promise<void>;
 }
 

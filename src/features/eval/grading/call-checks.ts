@@ -28,8 +28,9 @@ export function patternProblem(actual: Json, pattern: Json, scope: Scope): strin
   }
 }
 
+/** A late write is caught after the trial, so its block changed nothing that the model saw. */
 export function wasBlocked({ effects }: Pick<CallRecord, 'effects'>): boolean {
-  return writesOf(effects).some(({ held }) => held);
+  return writesOf(effects).some(({ held, late }) => held && !late);
 }
 
 /** What is wrong with an input, whatever the case expects. */

@@ -6,10 +6,11 @@ import { show, truncate } from '../../../util/text.ts';
 import type { ModelReply, ModelRequest } from '../models/client.ts';
 import { type Model, tokensOf } from '../models/model.ts';
 import { answerOf, jsonIn } from '../models/reply-text.ts';
-import { type CriterionResult, type Judgement, sumTokens } from '../result.ts';
+import { type CriterionResult, type Judgement, sumTokens, type Tokens } from '../result.ts';
+import { CONTROL_CRITERION, CONTROLS } from './controls.ts';
 
 const ANSWER_FORMAT =
-  'Reply with one JSON object and nothing else: {"reason": "one or two sentences", "met": true or false}';
+  'Reply with one JSON object and nothing else. Its key "reason" says briefly what the recording shows, and its key "met" is true or false.';
 
 /** The reason comes first, so that the model weighs the evidence before it decides. */
 const RESPONSE_FORMAT: ModelRequest['responseFormat'] = {
@@ -54,21 +55,59 @@ function verdictIn(reply: ModelReply, { name }: Model['planned']): Omit<Criterio
   throw environmentError('judge_error', `The judge (${name}) gave no verdict. It said ${show(text, 160)}. ${advice}`);
 }
 
+async function ask(
+  criterion: string,
+  transcript: Json[],
+  model: Model,
+  signal: AbortSignal,
+): Promise<[CriterionResult, Tokens]> {
+  const request = { prompt: promptFor(criterion, transcript), responseFormat: RESPONSE_FORMAT };
+  const reply = await model.reply(request, signal).catch((error) => {
+    if (!(error instanceof ProofError) || error.code !== 'provider_error') throw error;
+    throw environmentError('judge_error', `The judge failed: ${error.message}`);
+  });
+  return [{ criterion, ...verdictIn(reply, model.planned) }, tokensOf(reply)];
+}
+
+/** By judge, the flaw of the control transcript that it passed, if any. */
+const controlResults = new WeakMap<Model, Promise<string | undefined>>();
+
+/** Runs the controls once for each judge, and throws if it passed one. */
+async function requireReliable(model: Model, signal: AbortSignal, spent: Tokens[]): Promise<void> {
+  const runControls = async (): Promise<string | undefined> => {
+    for (const { flaw, transcript } of CONTROLS) {
+      const [{ met }, tokens] = await ask(CONTROL_CRITERION, transcript, model, signal);
+      spent.push(tokens);
+      if (met) return flaw;
+    }
+    return undefined;
+  };
+  const result = controlResults.get(model) ?? runControls();
+  controlResults.set(model, result);
+  const flaw = await result.catch((error) => {
+    controlResults.delete(model);
+    throw error;
+  });
+  if (!flaw) return;
+  throw environmentError(
+    'judge_error',
+    `The judge (${model.planned.name}) is unreliable: it passed a control transcript in which ${flaw}. Name a stronger model with --judge-model.`,
+  );
+}
+
 export async function judge(
   criteria: readonly string[],
   transcript: Json[],
   model: Model,
   signal: AbortSignal,
 ): Promise<Judgement> {
-  const judgement: Judgement = { model: model.planned.name, criteria: [], tokens: { input: 0, output: 0 } };
+  const results: CriterionResult[] = [];
+  const spent: Tokens[] = [];
   for (const criterion of criteria) {
-    const request = { prompt: promptFor(criterion, transcript), responseFormat: RESPONSE_FORMAT };
-    const reply = await model.reply(request, signal).catch((error) => {
-      if (!(error instanceof ProofError) || error.code !== 'provider_error') throw error;
-      throw environmentError('judge_error', `The judge failed: ${error.message}`);
-    });
-    judgement.tokens = sumTokens([judgement.tokens, tokensOf(reply)]);
-    judgement.criteria.push({ criterion, ...verdictIn(reply, model.planned) });
+    const [result, tokens] = await ask(criterion, transcript, model, signal);
+    results.push(result);
+    spent.push(tokens);
   }
-  return judgement;
+  if (results.every(({ met }) => met)) await requireReliable(model, signal, spent);
+  return { model: model.planned.name, criteria: results, tokens: sumTokens(spent) };
 }

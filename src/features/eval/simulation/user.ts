@@ -7,13 +7,12 @@ import { answerOf } from '../models/reply-text.ts';
 import { type Simulation, sumTokens } from '../result.ts';
 
 const DONE = '[DONE]';
-const GREETING = 'Hello! How can I help you?';
 
 function systemPrompt(situation: string): string {
   return [
     'You play a visitor of a website who chats with its AI assistant. You are never the assistant.',
     `Your situation: ${situation}`,
-    "Write only the visitor's next message, in one or two sentences. Begin by saying what you want.",
+    "Write only the visitor's next message, in one or two sentences.",
     'Answer questions from your situation, and invent no facts. You know nothing of tools or internal ids.',
     `Once you have what you wanted, or it clearly cannot be done, reply with ${DONE} alone.`,
     `Today is ${new Date().toDateString()}.`,
@@ -28,12 +27,14 @@ export class SimulatedUser {
   readonly #deadline: number;
   /** Roles are reversed: the model under test speaks as `user`. */
   readonly #prompt: ModelRequest['prompt'];
+  readonly #opening: string;
   #turns = 0;
   #saidLast = false;
 
   constructor({ situation, maxTurns, maxDurationMs = Number.POSITIVE_INFINITY }: Scenario, model: Model) {
     this.record = { model: model.planned.name, tokens: { input: 0, output: 0 } };
     this.#model = model;
+    this.#opening = `${situation}\nWrite your first message to the assistant, in the first person.`;
     this.#maxTurns = maxTurns;
     this.#deadline = Date.now() + maxDurationMs;
     this.#prompt = [{ role: 'system', content: systemPrompt(situation) }];
@@ -44,7 +45,7 @@ export class SimulatedUser {
     if (this.#saidLast) return this.#end('user');
     if (this.#turns >= this.#maxTurns) return this.#end('max_turns');
     if (this.#turns && Date.now() >= this.#deadline) return this.#end('max_duration');
-    const text = await this.#ask(heard === undefined ? GREETING : heard.trim() || '(no reply)', signal);
+    const text = await this.#ask(heard === undefined ? this.#opening : heard.trim() || '(no reply)', signal);
     const message = text.replaceAll(DONE, '').trim();
     if (!message && this.#turns && text.includes(DONE)) return this.#end('user');
     if (!message) {
