@@ -246,7 +246,7 @@ test('input that becomes markup', async () => {
     inner: markup,
     attribute: markup,
     toast: markup,
-    shadow: markup,
+    shadow: `${markup}, warning invalid-input-accepted`,
     reflects: markup,
     by_choice: 'error invalid-input-accepted, warning input-becomes-markup',
   });

@@ -1,4 +1,5 @@
 // A baseline lists the findings that a project knows of, so that `check` can gate a site that is not clean yet.
+import { posix } from 'node:path';
 import { z } from 'zod';
 import { serialize } from '../../config/contract.ts';
 import { fileHeader, text } from '../../config/fields.ts';
@@ -42,6 +43,7 @@ export interface BaselineChoices {
 
 /** Without the origin, so that a free port or a preview deploy is the same page. */
 const pageOf = (url: string): string => url.replace(/^\w+:\/\/[^/?#]*\/?/, '/').replaceAll('\\', '/');
+const isSamePage = (a: string, b: string): boolean => posix.join(a, '.') === posix.join(b, '.');
 const rank = ({ severity }: Pick<Finding, 'severity'>): number => SEVERITIES.indexOf(severity);
 const sortKey = ({ page, state, tool, rule }: BaselineEntry): string => [page, state, tool, rule].join('\n');
 
@@ -65,7 +67,7 @@ export class Baseline {
     const { updateBaseline } = this.#choices;
     const [page, state] = [this.#redactor.text(pageOf(result.url)), result.state];
     const open = this.#entries.filter(
-      (entry) => entry.page === page && entry.state === state && !this.#current.has(entry),
+      (entry) => isSamePage(entry.page, page) && entry.state === state && !this.#current.has(entry),
     );
     const findings = result.findings.map((finding): Finding => {
       const { tool, rule, severity } = finding;

@@ -36,7 +36,7 @@ test.each(['baseline.json', 'baseline.yaml'])(
   'with %s, known findings pass, and new and stale ones fail',
   async (name) => {
     const { file } = await saved([finding('a'), finding('b', 'never-settles', 'warning')], name);
-    expect(await apply(file, page([finding('a')], { url: 'https://preview-2.example/cart' }))).toBeUndefined();
+    expect(await apply(file, page([finding('a')], { url: 'https://preview-2.example/cart/' }))).toBeUndefined();
     expect(await apply(file, page([finding('a'), finding('b')]))).toBe('check_failed');
     expect(await apply(file, page([finding('a'), finding('a')]))).toBe('check_failed');
     expect(await apply(file, page([finding('a'), finding('b', 'never-settles')]))).toBe('check_failed');

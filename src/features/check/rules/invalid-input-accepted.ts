@@ -55,16 +55,18 @@ function usedInBrowser(seen: Observation, subject: Subject): Issue | undefined {
     const issue: Issue = { message: `It reported success ${although}`, evidence, severity: 'warning', fix };
     return saysOk && subject.tool.kind === 'script' ? issue : undefined;
   }
+  // Showing a text that is too long does little harm.
+  const isLength = probe.errors.every((error) => /\bcharacters?\b/.test(error));
   const [shown, confirmed] = [shownIn(seen, valid), confirmedIn(seen, valid)];
   if (shown !== undefined) {
     const message = `It showed ${show(shown, 80)} on the page and reported success, ${although}`;
-    return { message, evidence, severity: confirmed || !logsCalls(call) ? undefined : 'warning' };
+    return { message, evidence, severity: !isLength && (confirmed || !logsCalls(call)) ? undefined : 'warning' };
   }
   if (!confirmed) return undefined;
   // Where any text is valid, even the answers to valid input may be refusals that quote it.
   const isClosed = probe.errors.some((error) => /must be (one of|equal|[<>])/.test(error));
   const message = `It confirmed the input in its result ${although}`;
-  return { message, evidence, severity: saysOk || isClosed ? undefined : 'warning' };
+  return { message, evidence, severity: !isLength && (saysOk || isClosed) ? undefined : 'warning' };
 }
 
 const judge = eachCall((seen, subject) => {
