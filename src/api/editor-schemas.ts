@@ -11,11 +11,13 @@ import { routineSchema } from '../features/routine/index.ts';
 import { loadSuiteFormat } from '../features/suite/index.ts';
 import { steps } from '../runtime/steps/kinds.ts';
 
+export { schemaType } from '../features/contract/index.ts';
+
 /** Draft-07, which every editor reads. They describe what may be written, not what it is read as. */
 export async function editorSchemas(): Promise<[string, object][]> {
   const { drillSchema, drillFileSchema } = await loadDrillPlanner();
   const formats = {
-    config: configSchema(steps).extend(checkKeys((await loadRules()).RULE_NAMES)),
+    config: configSchema(steps).extend(checkKeys((await loadRules()).RULE_NAMES, { plugins: true })),
     suite: (await loadSuiteFormat()).suiteSchema(drillSchema),
     evals: (await loadEvalSchema()).evalsSchema,
     routine: routineSchema,

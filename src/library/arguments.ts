@@ -5,6 +5,7 @@ import { messageOf, usageError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { show } from '../util/text.ts';
+import type { SiteOptions } from './types.ts';
 
 export interface Rule {
   expected: string;
@@ -27,10 +28,31 @@ export const NAMED_TEXTS: Rule = {
   expected: 'an object of strings',
   accepts: (value) => isObject(value) && Object.values(value).every(isString),
 };
-const oneOf = (words: readonly unknown[]): Rule => ({
+export const COUNT: Rule = {
+  expected: 'a whole number from 1',
+  accepts: (value) => Number.isSafeInteger(value) && Number(value) >= 1,
+};
+export const SHARE: Rule = {
+  expected: 'a number from 0 to 1',
+  accepts: (value) => typeof value === 'number' && value >= 0 && value <= 1,
+};
+export const oneOf = (words: readonly unknown[]): Rule => ({
   expected: `one of ${words.join(', ')}`,
   accepts: (value) => words.includes(value),
 });
+
+export const SITE_OPTIONS: Record<keyof SiteOptions, Rule> = {
+  config: TEXT,
+  storageState: TEXT,
+  headers: NAMED_TEXTS,
+  timeoutMs: MILLISECONDS,
+  executablePath: TEXT,
+  browserArgs: TEXTS,
+  cdp: TEXT,
+  headed: FLAG,
+  legacyApi: FLAG,
+};
+
 export const END_OPTIONS: Record<string, Rule> = {
   status: oneOf(CALL_STATUSES.filter((status) => status !== 'pending')),
   outcome: oneOf(CALL_OUTCOMES),

@@ -1,11 +1,9 @@
 import type { Page } from '../browser/types.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
-import { Harness } from '../runtime/harness.ts';
-import { requireLoaded } from '../runtime/load.ts';
-import { loadSettings } from '../runtime/settings.ts';
+import type { Harness } from '../runtime/harness.ts';
 import { Redactor } from '../semantics/redact.ts';
 import { usageError } from '../util/errors.ts';
-import { CALL_OPTIONS, checkOptions, FLAG, inputOf, MILLISECONDS, NAMED_TEXTS, TEXT, TEXTS } from './arguments.ts';
+import { CALL_OPTIONS, checkOptions, inputOf, MILLISECONDS, SITE_OPTIONS } from './arguments.ts';
 import { unexpectedResultError, withCallerStack } from './errors.ts';
 import type { AnyTools, CallOptions, CallTool, SiteOptions, ToolTypes } from './types.ts';
 
@@ -13,21 +11,9 @@ export interface ToolPage<Tools extends ToolTypes<Tools> = AnyTools> {
   /** The catalog once it is stable, sorted by name. */
   tools(options?: { waitMs?: number }): Promise<Tool[]>;
   call: CallTool<Tools>;
-  /** Closes the browser, and stops the servers that were started for this page. */
+  /** Closes the page, and stops the servers that were started for it. The browser ends after its last page. */
   close(): Promise<void>;
 }
-
-const SITE_OPTIONS = {
-  config: TEXT,
-  storageState: TEXT,
-  headers: NAMED_TEXTS,
-  timeoutMs: MILLISECONDS,
-  executablePath: TEXT,
-  browserArgs: TEXTS,
-  cdp: TEXT,
-  headed: FLAG,
-  legacyApi: FLAG,
-} satisfies Record<keyof SiteOptions, unknown>;
 
 function toolPage(page: Page, harness: Harness, url: string): ToolPage {
   const { redactor } = harness.settings;
@@ -42,6 +28,7 @@ function toolPage(page: Page, harness: Harness, url: string): ToolPage {
       checkOptions('call', options, CALL_OPTIONS);
       const input = inputOf(name, given);
       redactor.learn(input);
+      const { requireLoaded } = await import('../runtime/load.ts');
       await requireLoaded(page, 'not-ready');
       await harness.checkLogin(url);
       const record = await page.call(name, input, options);
@@ -66,7 +53,7 @@ function toolPage(page: Page, harness: Harness, url: string): ToolPage {
 }
 
 /**
- * Opens a page in a clean browser of its own. `url` is a URL, a path like `./dist/` that is then served, or something
+ * Opens a page in a fresh context of a shared browser. `url` is a URL, a path like `./dist/` that is then served, or something
  * relative to the config's base URL, whose servers are then started. Without it, the base URL is opened.
  */
 export function open<Tools extends ToolTypes<Tools> = AnyTools>(
@@ -79,7 +66,12 @@ export function open<Tools extends ToolTypes<Tools> = AnyTools>(
       throw usageError('usage', "open() takes the URL first, as in open('http://localhost:3000/', options).");
     }
     checkOptions('open', options, SITE_OPTIONS);
-    const harness = new Harness(await loadSettings(options, redactor));
+    const [{ Harness }, { loadSettings }, { sharedBrowser }] = await Promise.all([
+      import('../runtime/harness.ts'),
+      import('../runtime/settings.ts'),
+      import('./shared-browser.ts'),
+    ]);
+    const harness = new Harness(await loadSettings(options, redactor), undefined, sharedBrowser);
     try {
       const resolved = await harness.resolveUrl(url?.toString());
       // Like `list`, it opens any page. `call` is what fails.

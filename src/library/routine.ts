@@ -1,8 +1,4 @@
-import { parseRoutineText, readRoutine, runRoutineWith } from '../features/routine/index.ts';
 import type { RoutineResult, RunRequest } from '../model/routine-run.ts';
-import { Harness } from '../runtime/harness.ts';
-import { parseOriginMap } from '../runtime/origins.ts';
-import { loadSettings } from '../runtime/settings.ts';
 import { interruptedError } from '../util/errors.ts';
 import type { SiteOptions } from './types.ts';
 
@@ -26,6 +22,13 @@ export async function runRoutine(
   options: RoutineOptions = {},
 ): Promise<RoutineResult> {
   const { signal, mapOrigin = {} } = options;
+  const [{ parseRoutineText, readRoutine, runRoutineWith }, { Harness }, { parseOriginMap }, { loadSettings }] =
+    await Promise.all([
+      import('../features/routine/index.ts'),
+      import('../runtime/harness.ts'),
+      import('../runtime/origins.ts'),
+      import('../runtime/settings.ts'),
+    ]);
   const routine =
     typeof source === 'string' ? await readRoutine(source) : await parseRoutineText(source.text, 'routine');
   const origins = parseOriginMap(Object.entries(mapOrigin).map((pair) => pair.join('=')));

@@ -33,6 +33,7 @@ export class Harness {
   #browser: Promise<Browser> | undefined;
   #site: Promise<string | undefined> | undefined;
   #closed = false;
+  readonly #launch: typeof launchBrowser;
   readonly #served = new Map<string, Promise<StaticServer>>();
   readonly #states = new Map<string, StorageState>();
   readonly #logins = new Map<string, Promise<StorageState>>();
@@ -40,7 +41,8 @@ export class Harness {
   readonly #controls = new Map<string, ControlWrites>();
   readonly #stops: (() => Promise<void>)[] = [];
 
-  constructor(settings: Settings, signal?: AbortSignal) {
+  constructor(settings: Settings, signal?: AbortSignal, launch: typeof launchBrowser = launchBrowser) {
+    this.#launch = launch;
     this.settings = settings;
     this.signal = signal;
     signal?.addEventListener('abort', () => void this.#closeBrowser(), { once: true });
@@ -76,7 +78,7 @@ export class Harness {
     if (this.#closed || this.signal?.aborted) throw interruptedError();
     if (found?.alive) return found;
     if (this.#browser === last) {
-      this.#browser = Promise.resolve(found?.close()).then(() => launchBrowser(this.settings.browser));
+      this.#browser = Promise.resolve(found?.close()).then(() => this.#launch(this.settings.browser));
     }
     const browser = await (this.#browser as Promise<Browser>);
     this.browserInfo = browser.info;

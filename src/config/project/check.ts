@@ -7,11 +7,13 @@ import { validate } from '../validate.ts';
 const level = z.enum([...SEVERITIES, 'off']).optional();
 type Levels = Record<string, z.output<typeof level>>;
 
-/** The config's keys for `check`. Only that feature knows the rules, so without `ruleNames` any name is valid. */
-export function checkKeys(ruleNames?: readonly string[]) {
-  const levels: z.ZodType<Levels> = ruleNames
-    ? z.strictObject(Object.fromEntries(ruleNames.map((name) => [name, level])))
-    : z.record(z.string(), level);
+/**
+ * The config's keys for `check`. Only that feature knows the rules, so without `ruleNames` any name is valid.
+ * `plugins` allows other names too, for editors, which do not know the user's rules.
+ */
+export function checkKeys(ruleNames?: readonly string[], { plugins = false } = {}) {
+  const known = ruleNames && z.strictObject(Object.fromEntries(ruleNames.map((name) => [name, level])));
+  const levels: z.ZodType<Levels> = (plugins ? known?.catchall(level) : known) ?? z.record(z.string(), level);
   const rules = levels.describe('A severity for each rule that you want to change, or off');
   const tool = z.strictObject({
     skip: flag.optional().describe('Read its declaration, but never call it'),

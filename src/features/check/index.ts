@@ -5,3 +5,4 @@ export const loadCheckRunner = (): Promise<typeof import('./run.ts')> => import(
 export const loadFindings = (): Promise<typeof import('./findings.ts')> => import('./findings.ts');
 export const loadRules = (): Promise<typeof import('./rules.ts')> => import('./rules.ts');
 export const loadCheckView = (): Promise<typeof import('./view.ts')> => import('./view.ts');
+export type { CheckRun } from './result.ts';

@@ -1,4 +1,4 @@
 export { contractProblem, reportChanges } from './report.ts';
 export { saveContract } from './save.ts';
-export { contractTypes } from './typescript.ts';
+export { contractTypes, schemaType } from './typescript.ts';
 export { reportText } from './view.ts';

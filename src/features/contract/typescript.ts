@@ -153,3 +153,10 @@ export function contractTypes({ tools }: Contract): string {
   const header = '// Written by "webmcp-proof contract types" (format 1). Run it again instead of editing this file.';
   return `${[header, `export interface Tools ${block(entries)}`, ...aliases].join('\n\n')}\n`;
 }
+
+/** The text of a `.d.ts` file that exports one schema as the type `name`. */
+export function schemaType(name: string, schema: JsonObject): string {
+  const aliases: string[] = [];
+  const { text } = new Writer(schema, aliases).type(normalize(schema));
+  return `${[`export type ${name} = ${text};`, ...aliases, 'export {};'].join('\n\n')}\n`;
+}
