@@ -1,10 +1,10 @@
-// Builds dist/. With --no-types it leaves out the declarations, which only a published package needs.
+// Builds dist/. With --no-types it skips the steps that only a published package needs.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { pruneDeclarations } from './support/declarations.mjs';
-import { inlining, noticesOf } from './support/inlined.mjs';
+import { compactInlined, inlining, noticesOf } from './support/inlined.mjs';
 import { startChunk } from './support/start-chunk.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -12,7 +12,7 @@ rmSync('dist', { recursive: true, force: true });
 
 const shared = { bundle: true, format: 'esm', outdir: 'dist', logLevel: 'warning', metafile: true };
 
-/** dist/schemas/FORMAT.json, from the same zod schemas that read the files. */
+/** dist/schemas/FORMAT.json, from the same zod schemas that read the files. Returns the config's TypeScript type. */
 async function writeEditorSchemas() {
   const outfile = 'dist/schemas/maker.mjs';
   await build({
@@ -23,13 +23,14 @@ async function writeEditorSchemas() {
     packages: 'external',
     outfile,
   });
-  const { editorSchemas } = await import(new URL(`../${outfile}`, import.meta.url));
+  const { editorSchemas, schemaType } = await import(new URL(`../${outfile}`, import.meta.url));
   rmSync(outfile);
   for (const [name, schema] of await editorSchemas())
     writeFileSync(`dist/schemas/${name}.json`, `${JSON.stringify(schema, null, 2)}\n`);
+  return schemaType('UserConfig', JSON.parse(readFileSync('dist/schemas/config.json', 'utf8')));
 }
 
-const [, ...builds] = await Promise.all([
+const [configType, ...builds] = await Promise.all([
   writeEditorSchemas(),
   // Split into chunks, so that a command loads only the code it uses.
   build({
@@ -69,9 +70,11 @@ const [, ...builds] = await Promise.all([
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesOf(builds));
 chmodSync('dist/cli.js', 0o755);
 if (!process.argv.includes('--no-types')) {
+  await compactInlined(builds[0]);
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json'], {
     stdio: 'inherit',
   });
+  writeFileSync('dist/types/library/config-type.d.ts', configType);
   const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
   pruneDeclarations(
     'dist/types',

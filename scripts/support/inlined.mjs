@@ -1,9 +1,11 @@
 // Packages that every command loads are built into dist/: one file loads in a fraction of the time of their hundreds.
-import { readdirSync, readFileSync } from 'node:fs';
+// So are large ones of which we use little, to keep the installed package small.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { transform } from 'esbuild';
 
 const INLINED =
-  /^(@exodus|ajv|ajv-formats|commander|fastest-levenshtein|graphql|jsonc-parser|picocolors|tinyglobby|yaml|zod)(\/|$)/;
+  /^(@ai-sdk|@exodus|@modelcontextprotocol|ajv|ajv-formats|commander|fast-xml-parser|fastest-levenshtein|graphql|jsonc-parser|picocolors|tinyglobby|yaml|zod)(\/|$)/;
 
 /** Build options that inline those packages, and leave every other to Node.js. */
 export const inlining = {
@@ -32,14 +34,25 @@ export const inlining = {
   ],
 };
 
+/** Strips white space and comments from the chunks that hold almost only those packages. Ours stay readable. */
+export async function compactInlined({ metafile }) {
+  const compact = async ([file, { bytes, inputs }]) => {
+    const inlined = Object.entries(inputs).filter(([name]) => name.includes('node_modules/'));
+    if (inlined.reduce((sum, [, { bytesInOutput }]) => sum + bytesInOutput, 0) < 0.9 * bytes) return;
+    writeFileSync(file, (await transform(readFileSync(file, 'utf8'), { minifyWhitespace: true, lineLimit: 500 })).code);
+  };
+  await Promise.all(Object.entries(metafile.outputs).map(compact));
+}
+
 /** The licence of each package that the builds took code from. */
 export function noticesOf(builds) {
   const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
-    const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-    return `${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`;
+    const terms = file ? readFileSync(join(folder, file), 'utf8').trim() : `Licensed under ${license}.`;
+    return `${name} ${version}\n\n${terms}\n`;
   });
   return [...new Set(notices)].join(`\n${'-'.repeat(80)}\n\n`);
 }

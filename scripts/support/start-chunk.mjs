@@ -1,15 +1,20 @@
 // A command in an open session is over in a few milliseconds, so loading its code is most of its time.
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
-/** These, with all that they import, are what such a command needs. */
-const NEEDED = [
-  'cli/calling.ts',
-  'cli/json-argument.ts',
-  'cli/print.ts',
-  'semantics/redact.ts',
-  'session/client.ts',
-  'util/package.ts',
-];
+/** These, with all that they import, are what such a command needs. The library never loads the second group. */
+const NEEDED = {
+  'start-chunk': [
+    'report/calling.ts',
+    'runtime/target.ts',
+    'semantics/redact.ts',
+    'session/client.ts',
+    'util/package.ts',
+    'util/style.ts',
+    'util/suggest.ts',
+  ],
+  'cli-chunk': ['cli/calling.ts', 'cli/json-argument.ts', 'cli/print.ts'],
+};
 
 /**
  * esbuild makes a chunk for each set of entry points that share a file: here some thirty. Once every file imports the
@@ -20,10 +25,14 @@ export const startChunk = {
   plugin: {
     name: 'start-chunk',
     setup(build) {
-      build.onResolve({ filter: /^start-chunk$/ }, ({ path }) => ({ path, namespace: 'start-chunk' }));
-      build.onLoad({ filter: /./, namespace: 'start-chunk' }, () => ({
-        contents: NEEDED.map((file) => `import './${file}';`).join('\n'),
+      build.onResolve({ filter: /^(start|cli)-chunk$/ }, ({ path }) => ({ path, namespace: 'start-chunk' }));
+      build.onLoad({ filter: /./, namespace: 'start-chunk' }, ({ path }) => ({
+        contents: NEEDED[path].map((file) => `import './${file}';`).join('\n'),
         resolveDir: resolve('src'),
+      }));
+      build.onLoad({ filter: /[\\/]src[\\/]cli[\\/].*\.ts$/ }, ({ path }) => ({
+        contents: `${readFileSync(path, 'utf8')}\nimport 'cli-chunk';`,
+        loader: 'ts',
       }));
       // commander loads child_process for a feature that we do not use.
       build.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
