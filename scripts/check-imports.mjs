@@ -18,8 +18,8 @@ const ROWS = [
   ['report'],
   ['api'],
   ['session', 'library'],
-  ['inspector'],
-  ['cli', 'mcp', 'playwright', 'ui', 'index.ts'],
+  ['inspector', 'mcp'],
+  ['cli', 'playwright', 'ui', 'index.ts'],
 ];
 const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
 const folderOf = (file) => file.split('/')[0];

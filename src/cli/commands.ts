@@ -18,6 +18,10 @@ export const COMMANDS: Record<string, Record<string, () => Promise<{ define: Def
     evidence: () => import('./commands/evidence.ts'),
     report: () => import('./commands/report.ts'),
   },
+  'For coding agents:': {
+    skill: () => import('./commands/skill.ts'),
+    mcp: () => import('./commands/mcp.ts'),
+  },
   'Call:': {
     list: () => import('./commands/list.ts'),
     invoke: () => import('./commands/invoke.ts'),

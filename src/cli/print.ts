@@ -1,24 +1,9 @@
+import { envelope } from '../api/envelope.ts';
 import type { Redactor } from '../semantics/redact.ts';
-import { EXIT, type ExitCode, type ProofError } from '../util/errors.ts';
+import { EXIT, type ExitCode } from '../util/errors.ts';
 import { styleFor } from '../util/style.ts';
 import { printable } from '../util/text.ts';
 import type { Outcome } from './command.ts';
-
-export interface Envelope {
-  success: boolean;
-  data: unknown;
-  error: string | null;
-  code: string;
-}
-
-export function envelope(data: unknown, problem: ProofError | undefined, redactor: Redactor): Envelope {
-  return {
-    success: !problem,
-    data: data ?? null,
-    error: problem ? redactor.text(problem.message) : null,
-    code: problem?.code ?? 'ok',
-  };
-}
 
 /** One line of JSON that is safe in a terminal too: JSON.stringify leaves C1 controls and direction marks in. */
 export function jsonLine(value: unknown): string {

@@ -3,7 +3,7 @@ import type { BrowserInfo } from '../model/records.ts';
 import type { RunHeader } from '../model/run.ts';
 import { asProofError, interruptedError, type ProofError } from '../util/errors.ts';
 import type { Harness } from './harness.ts';
-import { RunWriter } from './run-file.ts';
+import { RUN_DIR_VARIABLE, RunWriter } from './run-file.ts';
 
 export interface Recorder<Result> {
   file: string;
@@ -65,5 +65,9 @@ export async function executeRun<Result>(
   }
   writer.browser(browser ?? harness.browserInfo);
   writer.end(harness.signal?.aborted ? interruptedError() : stoppedBy);
+  const { keepRuns } = project.config;
+  // A folder that `verify` or CI collects from needs every run.
+  if (keepRuns && !process.env[RUN_DIR_VARIABLE])
+    await (await import('./prune-runs.ts')).pruneRuns(writer.file, keepRuns);
   return writer.file;
 }

@@ -19,6 +19,8 @@ export interface Overrides {
   storageState?: string;
   headers?: Record<string, string>;
   allowWrites?: boolean;
+  /** Calls and suites follow `allowWrites` too, as drills and evals do. For callers that a model drives. */
+  guardWrites?: boolean;
   timeoutMs?: number;
 }
 
@@ -32,6 +34,7 @@ export interface Settings {
   logsIn: boolean;
   headers: Record<string, string>;
   allowWrites: boolean;
+  guardWrites?: boolean;
   /** Absent unless someone set it, since calls and waits have different defaults. */
   timeoutMs?: number;
   redactor: Redactor;
@@ -95,6 +98,7 @@ export async function loadSettings(overrides: Overrides, redactor = new Redactor
     logsIn: Boolean(config.login) && !overrides.storageState,
     headers: mergeHeaders(project, overrides.headers ?? {}, redactor),
     allowWrites: overrides.allowWrites ?? false,
+    guardWrites: overrides.guardWrites,
     timeoutMs: overrides.timeoutMs ?? config.timeout,
     redactor,
   };

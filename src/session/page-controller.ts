@@ -202,7 +202,8 @@ export class PageController implements Channel {
   }
 
   async #replacePage(harness: Harness, url: string): Promise<void> {
-    const [old, page] = [this.#page, await harness.newPage(url, { checkLogin: false })];
+    const writes = harness.settings.guardWrites ? harness.writePolicy(url) : 'allow';
+    const [old, page] = [this.#page, await harness.newPage(url, { checkLogin: false, writes })];
     this.#page = page;
     this.#origin = originOf(url);
     await Promise.all([old?.close(), this.#screencast.attach(page)]);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Option } from 'commander';
+import { envelope } from '../../api/envelope.ts';
 import { asError, type Channel, type Invoke } from '../../session/protocol.ts';
 import { asProofError, ProofError, usageError, worstProblem } from '../../util/errors.ts';
 import type { Json } from '../../util/json.ts';
@@ -8,7 +9,7 @@ import { readCallLine, standardInputLines } from '../batch-input.ts';
 import { addWaitFlag, type WaitFlags, withChannel } from '../calling.ts';
 import { type Define, examples, type Outcome } from '../command.ts';
 import type { Context } from '../context.ts';
-import { envelope, jsonLine } from '../print.ts';
+import { jsonLine } from '../print.ts';
 
 type Defaults = Omit<Invoke, 'tool' | 'input'>;
 type Answer = { id?: Json; data: unknown; problem?: ProofError };

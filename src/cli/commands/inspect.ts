@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { envelope } from '../../api/envelope.ts';
 import type { SuiteResult } from '../../inspector/messages.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { flagWords, siteFlags } from '../../runtime/site-flags.ts';
@@ -9,7 +10,7 @@ import { sessionName, withChannel } from '../calling.ts';
 import { type Define, examples } from '../command.ts';
 import type { Context } from '../context.ts';
 import { overridesOf, wholeNumber } from '../flags.ts';
-import { envelope, jsonLine } from '../print.ts';
+import { jsonLine } from '../print.ts';
 
 interface InspectFlags {
   port?: number;

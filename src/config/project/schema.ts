@@ -51,6 +51,11 @@ export const configSchema = (steps: StepsSchema) =>
     ignore: z.array(route).optional().describe('Requests that never count as effects of a call'),
     refusal: oneOrMany(pattern).optional().describe('What a refusal looks like, besides isError: true'),
     redact: z.array(text).optional().describe('Field names and literal values to keep out of every file'),
+    keepRuns: z
+      .int()
+      .min(1)
+      .optional()
+      .describe('Delete all but this many run files after each run; all are kept by default'),
     ...suiteKeys(steps),
     ...evalKeys,
     ...checkKeys(),
