@@ -4,7 +4,9 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, write
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { checkMcp, checkProviders, checkSize } from './support/installed.mjs';
 import { runProgram } from './support/run.mjs';
+import { walkThrough } from './support/walkthrough.mjs';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), 'webmcp-proof-package-'));
@@ -23,18 +25,9 @@ const devTool = (name, args, cwd = ROOT) => {
   return node([join(folder, typeof bin === 'string' ? bin : Object.values(bin)[0]), ...args], cwd);
 };
 
-const suite = (days) =>
-  JSON.stringify({
-    url: './page.html',
-    tests: [{ name: 'days', steps: [{ call: 'days', expect: { output: { days } } }] }],
-  });
-
 const USER_FILES = {
-  'package.json': '{ "private": true, "type": "module" }',
   'page.html': `<script>document.modelContext.registerTool({ name: 'days', description: 'Days to delivery',
     inputSchema: { type: 'object' }, execute: () => ({ days: 3 }) })</script>`,
-  'right.webmcp.json': suite(3),
-  'wrong.webmcp.json': suite(5),
   'use.js': `import assert from 'node:assert/strict';
     import { open } from 'webmcp-proof';
     for (const entry of ['idempotency', 'idempotency/page']) {
@@ -62,8 +55,10 @@ const USER_FILES = {
 };
 
 function checkContents(files) {
+  for (const file of ['docs/getting-started.md', 'skills/webmcp-proof/SKILL.md']) assert.ok(files.includes(file), file);
   const strays = files.filter(
-    (file) => !/^(dist\/|action\.yml$|scripts\/action\.mjs$|package\.json$|README\.md$|LICENSE$)/.test(file),
+    (file) =>
+      !/^(dist\/|docs\/|skills\/|action\.yml$|scripts\/action\.mjs$|package\.json$|README\.md$|LICENSE$)/.test(file),
   );
   assert.deepEqual([...strays, ...files.filter((file) => /(^|\/)(tests?|examples)\/|\.(test|spec)\./.test(file))], []);
 }
@@ -71,15 +66,20 @@ function checkContents(files) {
 async function useFrom(name, source) {
   const dir = join(scratch, name);
   mkdirSync(dir);
-  for (const [file, text] of Object.entries(USER_FILES)) writeFileSync(join(dir, file), text);
-  await npm(['install', '--no-audit', '--no-fund', '--prefer-offline', source], dir);
+  writeFileSync(join(dir, 'package.json'), '{ "private": true, "type": "module" }');
+  await walkThrough(join(ROOT, 'docs/getting-started.md'), dir, async (line, expect) => {
+    const install = ['install', '--save-dev', '--no-audit', '--no-fund', '--prefer-offline', source];
+    if (line.startsWith('npm install ')) return (await npm(install, dir)).stdout;
+    return (await runProgram('sh', ['-c', line], { cwd: dir, env, expect })).stdout;
+  });
   assert.ok(!existsSync(join(dir, 'node_modules/@playwright/test')), 'Playwright Test must stay optional.');
-  const cli = (args, expect) => npm(['exec', '--no', '--', 'webmcp-proof', ...args], dir, expect);
-  await cli(['test', 'right.webmcp.json', '--reporter', 'html=report.html']);
-  assert.match((await cli(['test', 'wrong.webmcp.json'], 1)).stdout, /days: 3, expected 5/);
+  const mb = checkSize(dir);
+  for (const [file, text] of Object.entries(USER_FILES)) writeFileSync(join(dir, file), text);
+  await npm(['exec', '--no', '--', 'webmcp-proof', 'report', '--reporter', 'html=report.html'], dir);
   await node(['use.js'], dir);
   await devTool('typescript', ['-p', '.'], dir);
-  console.log(`✓ installed from ${name}: the command, the library, its types and the idempotency exports work`);
+  console.log(`✓ installed from ${name}, ${mb.toFixed(1)} MB: getting started, the library and its types work`);
+  return dir;
 }
 
 /** A repository of the working tree, so that what is not committed yet is checked too. */
@@ -103,7 +103,11 @@ async function checkTarball() {
   await devTool('publint', ['run', tarball, '--strict']);
   await devTool('@arethetypeswrong/cli', [tarball, '--profile', 'esm-only', '--no-definitely-typed']);
   console.log(`✓ ${filename}: ${files.length} files, no tests or examples; publint and attw pass`);
-  await useFrom('tarball', tarball);
+  const dir = await useFrom('tarball', tarball);
+  const cli = join(dir, 'node_modules/webmcp-proof/dist/cli.js');
+  await checkProviders(cli, dir);
+  await checkMcp(cli);
+  console.log('✓ each model provider loads, and the official MCP client opens, calls, checks and tests the example');
 }
 
 const outcomes = await Promise.allSettled([checkTarball(), snapshot().then((url) => useFrom('git', url))]);

@@ -56,6 +56,7 @@ function carefulModel({ step, results: [found, seat] }) {
 /** What a page takes for granted: its folder, more variables, another site, and commands to run before. */
 const GIVEN = {
   'README.md': () => ({ folder: project() }),
+  'skills/webmcp-proof/SKILL.md': () => ({ folder: project() }),
   'docs/init.md': () => ({ folder: project() }),
   'docs/browser.md': async () => ({
     folder: project(),
@@ -94,7 +95,10 @@ async function shell(line, { dir, home }, env) {
   expect(code, `${line}\n${output.join('')}`).toBe(exitCodeOf(line));
 }
 
-test.each(PAGES.filter((page) => commandsOf(page).length))('the commands of %s work', async (page) => {
+// scripts/check-package.mjs follows the getting-started page, on the installed package.
+const RUN_HERE = PAGES.filter((page) => commandsOf(page).length && page !== 'docs/getting-started.md');
+
+test.each(RUN_HERE)('the commands of %s work', async (page) => {
   const { folder, env, at, before = [] } = (await GIVEN[page]?.()) ?? { folder: configured() };
   symlinkSync(CLI, join(folder.home, 'webmcp-proof'));
   for (const { name, code } of filesOf(page)) if (name !== CONFIG) folder.write(name, here(code));

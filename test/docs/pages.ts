@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { ROOT } from '../support/project.ts';
 
-export const PAGES = globSync(['README.md', 'CONTRIBUTING.md', 'docs/*.md', 'examples/*/README.md'], {
-  cwd: ROOT,
-}).sort();
+export const PAGES = globSync(
+  ['README.md', 'CONTRIBUTING.md', 'docs/*.md', 'examples/*/README.md', 'skills/*/SKILL.md'],
+  {
+    cwd: ROOT,
+  },
+).sort();
 
 export const textOf = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 
@@ -16,6 +19,7 @@ const blocksOf = (page: string) =>
 export function commandsOf(page: string) {
   return blocksOf(page)
     .flatMap(({ language, code }) => (language === 'sh' ? code.replaceAll('\\\n', '').split('\n') : []))
+    .map((line) => line.replace(/^npx /, ''))
     .filter((line) => /(^|\| )webmcp-proof /.test(line));
 }
 
