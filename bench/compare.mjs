@@ -9,7 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { runCli, runProgram } from '../scripts/support/run.mjs';
-import { AGENT_BROWSER, installAgentBrowser } from './support/agent-browser.mjs';
+import { AGENT_BROWSER, installAgentBrowser, LOOPBACK_ONLY } from './support/agent-browser.mjs';
 
 const require = createRequire(import.meta.url);
 const INPUT = { order: 1 };
@@ -80,7 +80,7 @@ const COLUMNS = {
     );
   },
   [`Playwright Test ${require('@playwright/test/package.json').version}`]: (url, input) => {
-    const launchOptions = { executablePath: browser.executablePath, args: ['--enable-features=WebMCP'] };
+    const launchOptions = { executablePath: browser.executablePath, args: ['--enable-features=WebMCP', LOOPBACK_ONLY] };
     write('playwright.config.cjs', `module.exports = ${JSON.stringify({ use: { launchOptions } })};`);
     write(
       'ship.spec.cjs',

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { runProgram } from '../../scripts/support/run.mjs';
 
 export const AGENT_BROWSER = 'agent-browser@0.41.2';
+/** Without a comma, which agent-browser would take for a separator. */
+export const LOOPBACK_ONLY = '--host-resolver-rules=MAP * 127.0.0.1';
 
 export async function installAgentBrowser(dir, installEnv) {
   const npm = process.env.npm_execpath ? [process.execPath, process.env.npm_execpath] : ['npm'];
@@ -24,7 +26,7 @@ export async function installAgentBrowser(dir, installEnv) {
   const env = {
     AGENT_BROWSER_EXECUTABLE_PATH: process.env.WEBMCP_PROOF_BROWSER,
     AGENT_BROWSER_SOCKET_DIR: dir,
-    ...(process.getuid?.() === 0 && { AGENT_BROWSER_ARGS: '--no-sandbox' }),
+    AGENT_BROWSER_ARGS: [LOOPBACK_ONLY, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])].join(','),
   };
   return (...args) => runProgram(binary, ['--session', 'bench', ...args], { env, cwd: dir });
 }

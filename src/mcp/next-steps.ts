@@ -1,9 +1,6 @@
 // The last line of each result. None of these may contain text from a page.
-import type { RunOutcome } from '../api/run.ts';
-import type { SuiteData } from '../library/run-types.ts';
 import { writesOf } from '../model/calls.ts';
 import type { CallRecord } from '../model/records.ts';
-import { isLoopback } from '../model/routes.ts';
 import { outcomeOf } from '../semantics/outcome.ts';
 import { EXIT, type ProofError } from '../util/errors.ts';
 
@@ -22,13 +19,6 @@ export function afterError({ code, exitCode }: ProofError): string {
 
 const hasBlockedWrite = ({ effects }: CallRecord): boolean => writesOf(effects).some(({ held }) => held);
 
-/** A test with `blockWrites` has blocked writes by its own choice, so only those off loopback count. */
-function failedOnRemoteWrite(data: object): boolean {
-  const failed = (data as SuiteData).tests.filter(({ failure }) => failure);
-  const writes = failed.flatMap(({ steps }) => steps.flatMap(({ call }) => writesOf(call?.effects ?? [])));
-  return writes.some(({ held, url }) => held && !isLoopback(url));
-}
-
 export function afterCall(call: CallRecord): string {
   if (hasBlockedWrite(call)) return BLOCKED;
   if (call.outcomeUnknown) return 'A write may have gone through. Read the state before you call this tool again.';
@@ -45,8 +35,7 @@ export function afterCheck(problem: ProofError | undefined): string {
   return problem.exitCode === EXIT.failed ? 'Fix each error in the site, then call check again.' : afterError(problem);
 }
 
-export function afterTests({ data, problem }: RunOutcome, mutated: boolean, allowWrites = false): string {
-  if (!allowWrites && failedOnRemoteWrite(data)) return BLOCKED;
+export function afterTests(problem: ProofError | undefined, mutated: boolean): string {
   if (problem && problem.exitCode !== EXIT.failed) return afterError(problem);
   if (problem) return 'Fix the site and call run_tests again. Never change an expectation to make a test pass.';
   return mutated

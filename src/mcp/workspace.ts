@@ -64,7 +64,7 @@ export class Workspace {
   async test(files: string[], options: TestOptions): Promise<Answer> {
     const { runSuites } = await import('../api/test.ts');
     const outcome = await this.#run(() => runSuites(files, { ...this.#overrides, ...options, style }));
-    return { ...outcome, next: afterTests(outcome, options.mutate ?? false, this.#overrides.allowWrites) };
+    return { ...outcome, next: afterTests(outcome.problem, options.mutate ?? false) };
   }
 
   async close(): Promise<Answer> {

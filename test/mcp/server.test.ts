@@ -107,6 +107,7 @@ test('off loopback, neither a call nor a test writes without --allow-writes', as
   const { url, remote, flags, writes } = await notesSite();
   const folder = project({
     'save.webmcp.json': suite('save', { saved: true }),
+    'seed.webmcp.json': { tests: [{ name: 'seed', blockWrites: true, steps: [{ request: 'POST /notes' }] }] },
     'request.webmcp.json': { tests: [{ name: 'request', steps: [{ request: 'POST /notes' }] }] },
   });
   const { call } = await connect(folder, flags);
@@ -119,7 +120,7 @@ test('off loopback, neither a call nor a test writes without --allow-writes', as
     text: expect.stringContaining('--allow-writes'),
   });
   const tested = await call('run_tests', { url: remote });
-  expect(tested).toMatchObject({ success: false, data: { summary: { passed: 0 } } });
+  expect(tested).toMatchObject({ success: false, data: { summary: { total: 3, error: 3 } } });
   expect(tested.text).toMatch(/Next: .*--allow-writes/);
   expect(writes).toEqual([]);
 

@@ -58,8 +58,13 @@ export async function runStepsTest(
     for (const tool of tools) offered.set(tool.name, tool);
   };
   const stopNoting = page.events.on((event) => event.type === 'catalog' && note(event.tools));
-  const blocking = test.replayed ? ({ writes, blockedWrite: 'stop' } as const) : ({ blockedWrite: 'accept' } as const);
   const drains = { lastStep: test.teardown?.steps.length ? undefined : test.steps.steps.at(-1) };
+  const { guardWrites } = harness.settings;
+  // With `blockWrites`, a blocked write is what the test asked for, and only the guard stops its `request` steps.
+  const blocking =
+    test.replayed || (guardWrites && !test.blockWrites)
+      ? ({ writes, blockedWrite: 'stop' } as const)
+      : ({ writes: guardWrites ? harness.writePolicy(url) : 'allow', blockedWrite: 'accept' } as const);
   const journey = new Journey(page);
   const afterStep = (): void => journey.list();
   const runner = new StepRunner(page, {
@@ -83,7 +88,8 @@ export async function runStepsTest(
       (await runner.finish());
     // Faults and dialog answers of the test must not affect its teardown.
     runner.dispose();
-    if (failure?.code === 'write_blocked') [outcome.reason, failure] = [failure.message, undefined];
+    // A suite that the guard stopped is an error: a model would read a skip as a pass.
+    if (failure?.code === 'write_blocked' && test.replayed) [outcome.reason, failure] = [failure.message, undefined];
     if (failure && options.screenshot && page.alive) outcome.picture = await screenshotOf(page);
     if (!failure && options.wholeCatalog && page.tools().length) note(await page.listTools().catch(ignore));
     journey.stop();
