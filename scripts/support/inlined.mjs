@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { transform } from 'esbuild';
 
 const INLINED =
-  /^(@ai-sdk|@exodus|@modelcontextprotocol|ajv|ajv-formats|commander|fast-xml-parser|fastest-levenshtein|graphql|jsonc-parser|picocolors|tinyglobby|yaml|zod)(\/|$)/;
+  /^(@ai-sdk|@exodus|@modelcontextprotocol|ajv|ajv-formats|commander|fast-xml-parser|fastest-levenshtein|graphql|jsonc-parser|picocolors|tinyglobby|undici|yaml|zod)(\/|$)/;
 
 /** Build options that inline those packages, and leave every other to Node.js. */
 export const inlining = {
@@ -34,12 +34,16 @@ export const inlining = {
   ],
 };
 
-/** Strips white space and comments from the chunks that hold almost only those packages. Ours stay readable. */
+/** Minifies the chunks that hold almost only those packages. Ours stay readable. */
 export async function compactInlined({ metafile }) {
   const compact = async ([file, { bytes, inputs }]) => {
     const inlined = Object.entries(inputs).filter(([name]) => name.includes('node_modules/'));
     if (inlined.reduce((sum, [, { bytesInOutput }]) => sum + bytesInOutput, 0) < 0.9 * bytes) return;
-    writeFileSync(file, (await transform(readFileSync(file, 'utf8'), { minifyWhitespace: true, lineLimit: 500 })).code);
+    writeFileSync(
+      file,
+      (await transform(readFileSync(file, 'utf8'), { minifyWhitespace: true, minifySyntax: true, lineLimit: 500 }))
+        .code,
+    );
   };
   await Promise.all(Object.entries(metafile.outputs).map(compact));
 }

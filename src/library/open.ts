@@ -46,7 +46,7 @@ function toolPage(page: Page, harness: Harness, url: string): ToolPage {
       }),
     call: call as CallTool<AnyTools>,
     close(): Promise<void> {
-      closing ??= harness.close();
+      closing ??= page.drain().then(() => harness.close());
       return closing;
     },
   };

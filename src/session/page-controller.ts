@@ -252,7 +252,7 @@ export class PageController implements Channel {
     });
   }
 
-  async #invoke({ tool: name, input, detach, acceptDialogs, ticket, ...options }: Invoke): Promise<CallRecord> {
+  async #invoke({ tool: name, input, detach, acceptDialogs, ticket, drain, ...options }: Invoke): Promise<CallRecord> {
     const { page } = this;
     this.#redactor.learn(input);
     await page.waitForNavigation(options.waitMs ?? DEFAULTS.waitMs);
@@ -270,7 +270,10 @@ export class PageController implements Channel {
       const call = await page.start(name, input, options);
       this.#log.add(call, tool, url);
       // A detached call is reported as pending even if it has already ended.
-      return detach ? { ...call.record(), status: 'pending', output: null, value: null, error: null } : call.result();
+      if (detach) return { ...call.record(), status: 'pending', output: null, value: null, error: null };
+      const record = await call.result();
+      if (drain) await page.drain();
+      return record;
     });
   }
 

@@ -56,6 +56,8 @@ export interface Invoke {
   timeoutMs?: number;
   validate?: boolean;
   detach?: boolean;
+  /** The page is closed after this call, so the writes that it left for later are added to its record. */
+  drain?: boolean;
   settle?: 'all' | 'own';
   /** Accepts `confirm` and `prompt` until the reply. */
   acceptDialogs?: boolean;

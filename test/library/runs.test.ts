@@ -126,6 +126,18 @@ test('pages share one browser and no state', async () => {
   await expect.poll(browsers, { timeout: 30_000 }).toEqual([]);
 });
 
+test('closing adds a write that was left for later to the record of its call, as invoke does', async () => {
+  const { url, writes } = await site({
+    '/': html(`tool('save', () => { setTimeout(() => fetch('/notes', { method: 'POST' }), 60_000); return 'ok'; })`),
+  });
+  const page = await open(url);
+  const { effects } = await page.call('save');
+  await page.close();
+  const invoked = await project().json(['invoke', url, 'save']);
+  for (const seen of [effects, invoked.data.effects]) expect(seen).toMatchObject([{ method: 'POST', late: true }]);
+  expect(writes()).toEqual([]);
+});
+
 test('a typed config and plugin compile and load', async () => {
   const made = installed({
     'package.json': { type: 'module' },

@@ -45,7 +45,16 @@ export const define: Define = (program, act) => {
         }
         const input = flags.params === undefined ? {} : await readObjectArgument('--params', flags.params);
         const { frame: frameId, wait: waitMs, detach, validate } = flags;
-        const request = { op: 'invoke' as const, tool, input, frameId, waitMs, detach, validate };
+        const request = {
+          op: 'invoke' as const,
+          tool,
+          input,
+          frameId,
+          waitMs,
+          detach,
+          validate,
+          drain: url !== undefined,
+        };
         const reply = await sendRequest(context, { ...request, timeoutMs: context.flags.timeout }, url);
         return callOutcome(context, reply, url === undefined);
       }),

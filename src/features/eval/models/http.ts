@@ -60,7 +60,7 @@ async function transportFor(endpoint: string, timeoutMs: number): Promise<typeof
   const { env } = process;
   const proxied = !isLoopback(endpoint) && (env.https_proxy || env.HTTPS_PROXY || env.http_proxy || env.HTTP_PROXY);
   if (!proxied && timeoutMs <= NODE_HEADERS_TIMEOUT_MS) return fetch;
-  const undici = await import('undici');
+  const { default: undici } = await import('undici');
   const options = { headersTimeout: 0, bodyTimeout: 0 };
   try {
     const dispatcher = proxied ? new undici.EnvHttpProxyAgent(options) : new undici.Agent(options);
