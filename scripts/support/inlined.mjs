@@ -1,13 +1,16 @@
-// Packages that every command loads are built into dist/: one file loads in a fraction of the time of their hundreds.
-// So are large ones of which we use little, to keep the installed package small.
+// Most packages are built into dist/: one file loads in a fraction of the time of their hundreds, and takes a fraction
+// of their space. Only the `dependencies` of package.json, which need files of their own, are left to Node.js.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { transform } from 'esbuild';
 
-const INLINED =
-  /^(@ai-sdk|@exodus|@modelcontextprotocol|ajv|ajv-formats|commander|fast-xml-parser|fastest-levenshtein|graphql|jsonc-parser|picocolors|tinyglobby|undici|yaml|zod)(\/|$)/;
+const { dependencies, peerDependencies } = JSON.parse(
+  readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
+);
+const EXTERNAL = Object.keys({ ...dependencies, ...peerDependencies });
+const isExternal = (path) => EXTERNAL.some((name) => path === name || path.startsWith(`${name}/`));
 
-/** Build options that inline those packages, and leave every other to Node.js. */
+/** Build options that inline every other package. */
 export const inlining = {
   mainFields: ['module', 'main'],
   // Some of them are CommonJS, and ask for Node's own modules.
@@ -22,7 +25,7 @@ export const inlining = {
               errors: [{ text: `Once inlined, import('${path}') has no named exports. Import it statically.` }],
             };
           }
-          const inside = INLINED.test(path) || kind === 'entry-point' || !importer.startsWith(resolve('src'));
+          const inside = !isExternal(path) || kind === 'entry-point' || !importer.startsWith(resolve('src'));
           return inside ? undefined : { external: true };
         });
         // Our messages are in English, and zod's other languages are most of its size.
@@ -34,15 +37,14 @@ export const inlining = {
   ],
 };
 
-/** Minifies the chunks that hold almost only those packages. Ours stay readable. */
+/** Minifies the chunks that hold almost only inlined packages. Ours stay readable. */
 export async function compactInlined({ metafile }) {
   const compact = async ([file, { bytes, inputs }]) => {
     const inlined = Object.entries(inputs).filter(([name]) => name.includes('node_modules/'));
     if (inlined.reduce((sum, [, { bytesInOutput }]) => sum + bytesInOutput, 0) < 0.9 * bytes) return;
     writeFileSync(
       file,
-      (await transform(readFileSync(file, 'utf8'), { minifyWhitespace: true, minifySyntax: true, lineLimit: 500 }))
-        .code,
+      (await transform(readFileSync(file, 'utf8'), { minify: true, format: 'esm', lineLimit: 500 })).code,
     );
   };
   await Promise.all(Object.entries(metafile.outputs).map(compact));
