@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest';
+import { TRUST_OUR_KEY, token } from '../support/origin-trial.ts';
+import { project } from '../support/project.ts';
+import { html, site } from '../support/site.ts';
+
+const verdicts = ({ data }) => Object.fromEntries(data.agents.map(({ name, verdict }) => [name, verdict]));
+
+test('check: forms and frames are lost, and only a named agent changes the exit code', async () => {
+  const web = await site({
+    '/': html(
+      '',
+      '<form toolname="order" tooldescription="Orders a pizza"><button>Go</button></form><iframe src="/frame"></iframe>',
+    ),
+    '/frame': html(`tool('framed', () => 'x'.repeat(1501), { description: 'Tells a story' })`),
+  });
+  const { json, run, read } = project();
+  const unasked = await json(['check', web.url]);
+  expect(unasked.code).toBe(0);
+  expect(verdicts(unasked)).toEqual({ chatgpt: 'blocked', brave: 'degraded', chrome: 'degraded' });
+  expect(unasked.data.agents[0].reasons).toMatchObject([
+    { tool: 'framed', limit: 'frameTools', source: 'documented' },
+    { tool: 'order', limit: 'formTools', source: 'documented' },
+  ]);
+  const named = await run([
+    'check',
+    web.url,
+    '--no-calls',
+    '--agent',
+    'chatgpt',
+    '--reporter',
+    'junit=j.xml',
+    '--reporter',
+    'markdown=m.md',
+  ]);
+  expect(named).toMatchObject({ code: 1, stdout: expect.stringMatching(/✗ ChatGPT +blocked/) });
+  expect(read('j.xml')).toMatch(/name="ChatGPT"[^>]*>\s*<failure/);
+  expect(read('m.md')).toMatch(/ChatGPT.*blocked.*documented/);
+});
+
+test('test: changes are counted over a journey, by calls and by clicks, until a new document', async () => {
+  const web = await site({
+    '/': html(
+      `let count = 0, controller;
+      const next = () => {
+        controller?.abort();
+        controller = new AbortController();
+        tool('step', () => 1, { description: 'Step ' + count++, signal: controller.signal });
+        return count;
+      };
+      next();
+      tool('next', next);`,
+      '<button onclick="next()">Next</button>',
+    ),
+  });
+  const changes = (count) => Array.from({ length: count }, () => ({ call: 'next' }));
+  const tests = [
+    { name: 'under', steps: [...changes(10), { reload: true }, ...changes(10)] },
+    { name: 'over', steps: [...changes(9), { click: 'button' }, { click: 'button', expect: { writes: 0 } }] },
+  ];
+  const { json } = project({
+    'a.webmcp.json': { url: web.url, tests },
+    'webmcp-proof.config.json': { agents: ['chatgpt'] },
+  });
+  const under = await json(['test', '--grep', 'under']);
+  expect(under.code).toBe(0);
+  expect(under.data.agents[0].budgets).toContainEqual(
+    expect.objectContaining({ limit: 'maxCatalogChanges', used: 10 }),
+  );
+  const both = await json(['test']);
+  expect(both).toMatchObject({ code: 1, errorCode: 'agent_incompatible', data: { summary: { passed: 2 } } });
+  expect(both.data.agents[0]).toMatchObject({ verdict: 'blocked', reasons: [{ where: 'over', source: 'reported' }] });
+});
+
+test.each([
+  [undefined, 'is missing'],
+  [5.5, '5 days left'],
+  [60, undefined],
+])('off loopback, check looks at a token that expires in %s days', async (days, warning) => {
+  const web = await site({});
+  const origin = `http://shop.test:${web.port}`;
+  const meta = days ? `<meta http-equiv="origin-trial" content="${token(origin, days)}">` : '';
+  web.routes['/'] = html(`fetch('/visits', { method: 'PUT' }).catch(() => {}); tool('a', () => 1)`, meta);
+  const args = [TRUST_OUR_KEY, `--unsafely-treat-insecure-origin-as-secure=${origin}`].map(
+    (arg) => `--browser-arg=${arg}`,
+  );
+  const { code, data } = await project().json(['check', `${origin}/`, '--rule', 'origin-trial', ...args]);
+  expect(code).toBe(0);
+  expect(data.findings).toMatchObject(
+    warning ? [{ severity: 'warning', message: expect.stringContaining(warning) }] : [],
+  );
+  expect(web.writes()).toEqual([]);
+});
