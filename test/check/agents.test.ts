@@ -77,13 +77,13 @@ test.each([
   [60, undefined],
 ])('off loopback, check looks at a token that expires in %s days', async (days, warning) => {
   const web = await site({});
-  const origin = `http://shop.test:${web.port}`;
+  // Chromium counts this name as secure, and we count it as another host.
+  const origin = `http://shop.localhost.:${web.port}`;
   const meta = days ? `<meta http-equiv="origin-trial" content="${token(origin, days)}">` : '';
   web.routes['/'] = html(`fetch('/visits', { method: 'PUT' }).catch(() => {}); tool('a', () => 1)`, meta);
-  const args = [TRUST_OUR_KEY, `--unsafely-treat-insecure-origin-as-secure=${origin}`].map(
-    (arg) => `--browser-arg=${arg}`,
-  );
-  const { code, data } = await project().json(['check', `${origin}/`, '--rule', 'origin-trial', ...args]);
+  const env = { WEBMCP_PROOF_BROWSER_ARGS: `--host-resolver-rules=MAP * 127.0.0.1\n${TRUST_OUR_KEY}` };
+  const { code, data } = await project().json(['check', `${origin}/`, '--rule', 'origin-trial'], { env });
+  expect(data.tools).toHaveLength(1);
   expect(code).toBe(0);
   expect(data.findings).toMatchObject(
     warning ? [{ severity: 'warning', message: expect.stringContaining(warning) }] : [],
