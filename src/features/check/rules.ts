@@ -22,6 +22,7 @@ import { schemaInvalid } from './rules/schema-invalid.ts';
 import { schemaUnportable } from './rules/schema-unportable.ts';
 import { secretParameter } from './rules/secret-parameter.ts';
 import { toolChurn } from './rules/tool-churn.ts';
+import { toolStale } from './rules/tool-stale.ts';
 import { toolsConfusable } from './rules/tools-confusable.ts';
 import { toolsLate } from './rules/tools-late.ts';
 import { validInputCrashes } from './rules/valid-input-crashes.ts';
@@ -58,6 +59,7 @@ export const RULES = {
   'hint-missing': hintMissing,
   'call-canceled': callCanceled,
   'write-after-cancel': writeAfterCancel,
+  'tool-stale': toolStale,
   'tool-churn': toolChurn,
   'tools-late': toolsLate,
   'origin-trial': originTrial,

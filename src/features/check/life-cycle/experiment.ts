@@ -1,5 +1,5 @@
 import type { Subject } from '../../../explore/audit.ts';
-import type { PreparedTool } from '../../../explore/site-map.ts';
+import type { MappedPage, PreparedTool } from '../../../explore/site-map.ts';
 import { inParallel } from '../../../util/async.ts';
 import { asProofError, EXIT } from '../../../util/errors.ts';
 import type { Issue, Rule } from '../rule.ts';
@@ -39,3 +39,7 @@ export function aboutTool(subjects: Subject[], name: string): Pick<Issue, 'subje
   const subject = subjects.find(({ tool }) => tool.name === name);
   return subject ? { subject } : { toolName: name };
 }
+
+/** A discovered page that has no tool of its own is another view of what was tested already. */
+export const isWorthVisiting = ({ foundOn, subjects }: MappedPage): boolean =>
+  foundOn === undefined || subjects.some(({ coveredOn }) => !coveredOn);

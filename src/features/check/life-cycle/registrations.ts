@@ -1,10 +1,11 @@
 // Watches one page for when, and how often, it registers its tools. `tools-late` and `tool-churn` share the visit.
 import type { Page } from '../../../browser/types.ts';
 import type { Audit, Observation, Subject } from '../../../explore/audit.ts';
-import type { Lab } from '../../../explore/site-map.ts';
+import type { MappedPage } from '../../../explore/site-map.ts';
 import type { Tool } from '../../../model/records.ts';
-import { TIMED_OUT, within } from '../../../util/async.ts';
+import { ignore, TIMED_OUT, within } from '../../../util/async.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
+import { isWorthVisiting } from './experiment.ts';
 import { likeness, readView, type ViewSnapshot } from './view-snapshot.ts';
 
 /** StrictMode registers twice as a component mounts, and data that arrives may cause one or two more. */
@@ -58,12 +59,14 @@ async function watchLoad(page: Page): Promise<Registrations> {
   const startedAt = performance.now();
   // It ends as soon as the page has tools and no timer or request that could bring more.
   const settled = page.listTools({ waitMs: DEFAULTS.waitMs });
+  settled.catch(ignore);
   let [usableSince, view] = [startedAt, undefined as ViewSnapshot | undefined];
   let [registeredAt, watchUntil] = [startedAt, 0];
   for (let done = false, pending = true; pending; ) {
     const tools = page.tools();
-    const [now, at] = [await readView(page), performance.now()];
-    if (!view || now.controls > view.controls || likeness(view, now) < SAME_VIEW) [usableSince, view] = [at, now];
+    const [now, at] = [await readView(page).catch(ignore), performance.now()];
+    if (!view || !now || now.controls > view.controls || likeness(view, now) < SAME_VIEW)
+      [usableSince, view] = [at, now];
     for (const tool of tools)
       if (!arrivals.has(tool.name)) arrivals.set(tool.name, { tool, usableMs: at - usableSince });
     // A page that registers on a timer gets the time to do it again.
@@ -92,7 +95,12 @@ async function churnFromCalls(page: Page, calls: Observation[], caller: string):
     const tool = page.tools().find(({ name }) => name === caller);
     if (!tool) return [];
     const { input } = (calls[turn % calls.length] as Observation).probe;
-    await page.call(caller, input, { frameId: tool.frameId, validate: false, timeoutMs: DEFAULTS.waitMs });
+    await page.call(caller, input, {
+      frameId: tool.frameId,
+      validate: false,
+      timeoutMs: DEFAULTS.waitMs,
+      settle: 'all',
+    });
     await readView(page);
     if (!log.note(page.tools()).length) return [];
   }
@@ -111,12 +119,14 @@ async function watch({ subjects }: Audit, page: Page): Promise<Registrations> {
   return { arrivals, churn };
 }
 
-const watched = new WeakMap<Lab, Promise<Registrations>>();
+const watched = new WeakMap<MappedPage, Promise<Registrations>>();
 
-export function watchRegistrations(audit: Audit, lab: Lab): Promise<Registrations> {
+export async function watchRegistrations(mapped: MappedPage): Promise<Registrations> {
   // A page whose lack of tools has a known cause would only be waited for in vain.
-  if (!audit.subjects.length && audit.diagnostics.length) return Promise.resolve({ arrivals: [], churn: [] });
-  const result = watched.get(lab) ?? lab.withPage((page) => watch(audit, page));
-  watched.set(lab, result);
+  const isEmpty = !mapped.subjects.length && !mapped.catalog.length;
+  const isExplained = mapped.mayLackTools || mapped.needsLogin || mapped.handicap || mapped.diagnostics.length > 0;
+  if (!isWorthVisiting(mapped) || (isEmpty && isExplained)) return { arrivals: [], churn: [] };
+  const result = watched.get(mapped) ?? mapped.lab.withPage((page) => watch(mapped, page));
+  watched.set(mapped, result);
   return result;
 }

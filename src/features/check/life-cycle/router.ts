@@ -25,17 +25,8 @@ const GUARD = `(globalThis[Symbol.for('webmcp-proof.router')] ??= (() => {
   return guard;
 })())`;
 
-export interface Link {
-  url: string;
-  text: string;
-}
-
-export async function linksOf(page: Page): Promise<Link[]> {
-  const links = await page.evaluate(
-    `${LINKS}.slice(0, 200).map(({ href, innerText }) => ({ url: href, text: innerText }))`,
-  );
-  return [...new Map((links as unknown as Link[]).map((link) => [link.url, link])).values()];
-}
+export const routeCandidates = async (page: Page): Promise<string[]> =>
+  (await page.evaluate(`[...new Set(${LINKS}.map(({ href }) => href))].slice(0, 200)`)) as string[];
 
 /** Runs an expression that returns whether it set off a navigation, and waits for the new view. */
 async function navigate(page: Page, expression: string): Promise<boolean> {

@@ -8,11 +8,12 @@ export const originTrial: Rule = {
   severity: 'warning',
   fix: 'Serve a current WebMCP origin-trial token for this origin, ahead of the script that registers tools.',
   judge: () => [],
-  async experiment({ subjects }, _, { harness, url }) {
-    const [first] = subjects;
-    if (!first || !/^https?:/.test(url) || isLoopback(url)) return [];
+  async experiment({ url, foundOn, state, catalog, subjects, mayLackTools }, _, { harness }) {
+    if (foundOn !== undefined || (!catalog.length && !mayLackTools) || !/^https?:/.test(url) || isLoopback(url))
+      return [];
     return orNotTested("A visitor's browser", subjects, async () => {
-      const offered = subjects.filter(({ after }) => !after.length).map(({ tool }) => tool);
+      // The visitor does not run a state's steps, so only the token can be judged there.
+      const offered = state ? [] : catalog;
       const { checks } = await visit(harness, url, offered, 'block');
       return checks.flatMap(({ status, message }) =>
         status === 'warning' || status === 'failed' ? [{ message }] : [],

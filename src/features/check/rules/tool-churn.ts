@@ -29,11 +29,11 @@ export const toolChurn: Rule = {
   severity: 'warning',
   fix: 'Register it once for each mount. In React, give the effect stable dependencies and read current state from a ref.',
   judge: () => [],
-  experiment: (audit, lab) =>
+  experiment: (page) =>
     orNotTested('Repeated registration', [], async () =>
-      (await watchRegistrations(audit, lab)).churn.map((churn) => ({
+      (await watchRegistrations(page)).churn.map((churn) => ({
         ...issueOf(churn),
-        ...aboutTool(audit.subjects, (churn.versions[0] as Tool).name),
+        ...aboutTool(page.subjects, (churn.versions[0] as Tool).name),
       })),
     ),
 };

@@ -10,13 +10,13 @@ export const toolsLate: Rule = {
   severity: 'warning',
   fix: 'Register tools as the view renders, and wait for their data or code inside execute().',
   judge: () => [],
-  experiment: (audit, lab) =>
-    orNotTested('The time of its registration', audit.subjects, async () => {
-      const late = (await watchRegistrations(audit, lab)).arrivals.filter(({ usableMs }) => usableMs >= LATE_MS);
+  experiment: (page) =>
+    orNotTested('The time of its registration', page.subjects, async () => {
+      const late = (await watchRegistrations(page)).arrivals.filter(({ usableMs }) => usableMs >= LATE_MS);
       const [first] = late;
       if (!first) return [];
       const names = late.map(({ tool }) => tool.name);
-      const missed = names.filter((name) => !audit.subjects.some(({ tool }) => tool.name === name));
+      const missed = names.filter((name) => !page.subjects.some(({ tool }) => tool.name === name));
       const delay = `Registered about ${duration(first.usableMs)} after the page had rendered: ${listOf(names, 8)}`;
       const untested = `Too late to be tested: ${listOf(missed, 8)}. Pass --wait 10000 to test them.`;
       return [
@@ -25,7 +25,7 @@ export const toolsLate: Rule = {
           evidence: missed.length ? [delay, untested] : [delay],
           source: first.tool.source,
           // Where no tool came in time, this is why.
-          ...(!audit.subjects.length && { severity: 'error' as const, explains: 'no-tools' }),
+          ...(!page.subjects.length && { severity: 'error' as const, explains: 'no-tools' }),
         },
       ];
     }),
