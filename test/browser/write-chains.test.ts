@@ -1,0 +1,48 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { WebSocketServer } from 'ws';
+import { writesOf } from '../../src/model/calls.ts';
+import { inParallel } from '../../src/util/async.ts';
+import { sharedHarness } from '../support/harness.ts';
+import { SEEDED } from '../support/properties.ts';
+import { site } from '../support/site.ts';
+import { chainRoutes, writeChain } from '../support/write-chains.ts';
+
+// For a longer search: CHAINS=200 CHAINS_SEED=7 npx vitest run write-chains
+const numRuns = Number(process.env.CHAINS ?? 8);
+const seed = Number(process.env.CHAINS_SEED ?? SEEDED.seed);
+const harness = sharedHarness();
+
+test.each(['allow', 'block'] as const)(
+  'with the policy %s, a write is reported, and arrives only if it is reported as sent',
+  async (writes) => {
+    const web = await site({ '/read': 'text' });
+    const messages: string[] = [];
+    new WebSocketServer({ server: web.server }).on('connection', (socket, { url }) =>
+      socket.on('error', () => {}).on('message', () => messages.push(url)),
+    );
+    const chains = fc.sample(writeChain, { seed, numRuns, unbiased: true });
+    const reported = [];
+    await inParallel(chains, 2, async (chain, _, id) => {
+      Object.assign(web.routes, chainRoutes(id, chain, web.crossSiteUrl));
+      const page = await (await harness()).openPage(`${web.url}${id}/`, { writes });
+      const record = await page.call('go', {}, { waitMs: 60_000, settle: id % 2 ? 'deferred' : 'all' });
+      await page.drain();
+      await page.close();
+      reported[id] = writesOf(record.effects);
+    });
+    // By the time that another page has loaded, a write from a closed one would have come.
+    await (await (await harness()).openPage(`${web.url}read`)).close();
+
+    const arrivals = [...web.writes().map(({ path }) => path), ...messages];
+    const results = chains.map((chain, id) => ({
+      chain: JSON.stringify({ id, ...chain }),
+      reported: reported[id].length,
+      sent: reported[id].filter(({ held }) => !held).length,
+      arrived: arrivals.filter((path) => path === `/${id}/write`).length,
+    }));
+    expect(results.filter(({ reported, sent, arrived }) => reported !== 1 || arrived > sent)).toEqual([]);
+    if (writes === 'block') expect(arrivals).toEqual([]);
+  },
+  60_000 + numRuns * 10_000,
+);
