@@ -80,6 +80,8 @@ export interface CallOptions extends FindOptions {
   /** False sends input that breaks the tool's schema. */
   validate?: boolean;
   timeoutMs?: number;
+  /** Makes it the first suspect for a late write that several calls may have caused. */
+  expectsWrites?: boolean;
   /** The page's by default. */
   settle?: Settle;
 }
@@ -228,6 +230,8 @@ export interface Page {
    * for it. Resolves to all late writes, and never rejects.
    */
   drain(): Promise<Write[]>;
+  /** Call it between steps, so that `drain` can tell which of them filled a queue that the page sends later. */
+  checkpoint(): Promise<void>;
   /** Drains a page on which nothing was called, and gives all its writes. `skipMs` is how far its clock jumps. */
   sampleWrites(skipMs: number): Promise<WriteSample[]>;
 

@@ -86,7 +86,7 @@ test('what the page or another step writes later is not the call’s', async () 
       "tool('wait', () => { const id = setTimeout(post, 50_000, '/w'); setTimeout(() => setTimeout(clearTimeout, 9_000, id), 9_000); return 1; })",
       `{ call: wait, ${NONE} }`,
     ],
-    typed: ["oninput = () => setTimeout(post, 50_000, '/w')", `{ fill: { input: text } }, ${look}`],
+    typed: ["oninput = () => setTimeout(post, 50_000, '/w')", `{ fill: input, value: text }, ${look}`],
     earlierCall: [`${OUTBOX} tool('add', () => queue.push(1))`, `{ call: add }, ${look}`],
     duringNextCall: [
       `let done; tool('save', () => setTimeout(() => post('/w').then(done), 3_000));

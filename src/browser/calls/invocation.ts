@@ -1,6 +1,7 @@
 import { writesOf } from '../../model/calls.ts';
 import type { CallRecord, Effect, Tool } from '../../model/records.ts';
 import { classifyOutcome } from '../../semantics/outcome.ts';
+import { soundsLikeReading } from '../../semantics/words.ts';
 import { deferred, Signal, TIMED_OUT, within } from '../../util/async.ts';
 import { checkError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
@@ -70,7 +71,8 @@ export class Invocation implements Call {
     this.#timeoutMs = options.timeoutMs ?? parts.options.timeoutMs ?? DEFAULTS.timeoutMs;
     this.#settle = options.settle ?? parts.options.settle ?? 'all';
     this.span.provisional = this.#settle === 'deferred';
-    this.span.readOnly = tool.annotations.readOnly === true;
+    if (options.expectsWrites) this.span.intent = 'writes';
+    else if (tool.annotations.readOnly || soundsLikeReading(tool.name)) this.span.intent = 'reads';
     if (tool.kind !== 'form' || tool.annotations.autosubmit) this.#form = 'submitted';
   }
 

@@ -6,18 +6,12 @@ import type { Frames } from '../page/frames.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { ControlWrites } from '../types.ts';
 import { newValues, type WriteSample } from './own-writes.ts';
-import { carriesInput, isWrite, type ObservedEffect, type Span, type Timeline } from './timeline.ts';
-
-/** Something that can make a page write. Without a span, no record answers for it. */
-interface Origin {
-  kind: 'span' | 'input' | 'load';
-  epoch: number;
-  url: string;
-  span?: Span;
-}
+import { type Origin, suspectsOf } from './suspects.ts';
+import { isWrite, type ObservedEffect, type Span, type Timeline } from './timeline.ts';
 
 /** A call may restart a timer of the page, such as an idle timeout, and is then on its stack. */
 const LONG_TIMER_MS = 60_000;
+const TEST_ALONE = 'Test this call alone to find out.';
 const MAX_KEPT = 2 * LIMITS.effectsPerCall;
 
 const sampleOf = ({ effect, message }: ObservedEffect): WriteSample => ({
@@ -31,14 +25,23 @@ function keep<T>(list: T[], item: T): void {
 
 export class LateWrites {
   readonly #timeline: Timeline;
+  readonly #probes: Probes;
+  #idle: { at: number; states: Map<string, boolean> } | undefined;
   #origins: Origin[] = [];
   #writes: ObservedEffect[] = [];
   readonly #delivered = new WeakSet<ObservedEffect>();
 
   constructor(timeline: Timeline, frames: Frames, probes: Probes) {
     this.#timeline = timeline;
+    this.#probes = probes;
     const note = (kind: Origin['kind'], span?: Span): void =>
-      keep(this.#origins, { kind, span, epoch: span?.epoch ?? Date.now(), url: frames.top.url });
+      keep(this.#origins, {
+        kind,
+        span,
+        at: span?.startedAt ?? performance.now(),
+        epoch: span?.epoch ?? Date.now(),
+        url: frames.top.url,
+      });
     timeline.begun.on((span) => note('span', span));
     timeline.seen.on((sighting) => isWrite(sighting) && keep(this.#writes, sighting));
     frames.events.on((event) => event.type === 'navigated' && !event.frame.parentId && note('load'));
@@ -61,6 +64,21 @@ export class LateWrites {
   forget(): void {
     this.#origins = [];
     this.#writes = [];
+    this.#idle = undefined;
+  }
+
+  /** Notes which slow timers and leave handlers have work now. One that had none before got it from the steps since. */
+  async checkpoint(): Promise<void> {
+    const states = await this.#probes.callbackStates();
+    const last = this.#idle;
+    if (last && [...states].some(([id, isIdle]) => !isIdle && last.states.get(id))) {
+      for (const origin of this.#origins) if (origin.at >= last.at) origin.gaveWork = true;
+    }
+    this.#idle = { at: performance.now(), states };
+  }
+
+  get hasCheckpoint(): boolean {
+    return this.#idle !== undefined;
   }
 
   warn(warning: string, origins: Origin[] = this.#origins): void {
@@ -83,11 +101,12 @@ export class LateWrites {
     const spans = this.#origins.flatMap(({ span }) => (span?.result ? [span] : []));
     for (const span of spans.toReversed()) this.deliverTraced(span);
     for (const sighting of [...this.#writes]) {
-      if (this.#isUnclaimed(sighting)) await this.#attribute(sighting, control);
-      else await this.#reconsider(sighting, control);
+      if (this.#delivered.has(sighting)) continue;
+      if (!this.#isUnclaimed(sighting)) await this.#reconsider(sighting, control);
+      await this.#attribute(sighting, control);
     }
     for (const { result } of spans) delete result?.pending;
-    return spans.flatMap(({ result }) => result?.effects.filter((each): each is Write => 'late' in each) ?? []);
+    return this.#writes.flatMap((each) => (this.#delivered.has(each) ? [each.effect as Write] : []));
   }
 
   #isUnclaimed(sighting: ObservedEffect): boolean {
@@ -97,26 +116,29 @@ export class LateWrites {
 
   #deliver(span: Span, sighting: ObservedEffect, changed: string[] = []): void {
     if (!span.result || span.result.effects.length >= MAX_KEPT) return;
+    // The first gets the effect itself, since its answer may still come.
+    const effect = this.#delivered.has(sighting) ? { ...sighting.effect } : sighting.effect;
     this.#delivered.add(sighting);
     const traced = sighting.cause.calls.includes(span.tag ?? '');
     const stamp = { atMs: Math.round(sighting.at - span.startedAt), late: true, ...(traced && { traced }) };
-    // The effect itself and no copy, since its answer may still come.
-    span.result.effects.push(Object.assign(sighting.effect, stamp, changed.length > 0 && { changed }));
+    span.result.effects.push(Object.assign(effect, stamp, changed.length > 0 && { changed }));
   }
 
   async #attribute(sighting: ObservedEffect, control: ControlWrites | undefined): Promise<void> {
-    const suspects = this.#suspectsOf(sighting);
-    const origin = suspects.findLast(({ span }) => !span?.readOnly) ?? suspects.at(-1);
-    if (!origin?.span) return;
+    const { origins, isGuess } = suspectsOf(sighting, sampleOf(sighting).values, this.#origins);
+    const origin = origins.findLast(({ span }) => span);
+    if (!origin) return;
+    // One that came while a later call ran has been counted there, and only evidence gives it to another as well.
+    if (!this.#isUnclaimed(sighting) && (isGuess || origins.some(({ span }) => span && sighting.spans.includes(span))))
+      return;
     const previous = this.#previous(sighting);
     const restates = previous && !changedValues(sampleOf(previous).values, sampleOf(sighting).values).length;
-    if (restates && (previous.epoch >= origin.epoch || this.#timeline.isPoll(sighting))) return;
+    if (restates && (previous.at >= origin.at || this.#timeline.isPoll(sighting))) return;
     const changed = await this.#newValues(sighting, origin, control);
     if (changed?.length === 0) return;
-    this.#deliver(origin.span, sighting, changed);
-    const { kind, url } = sighting.effect as Write;
-    const doubt = `A late ${kind === 'socket' ? 'message' : 'write'} to ${url.replace(/\?.*/, '')} may come from this call or from another on its page. Test each call alone to find out.`;
-    if (suspects.length > 1) this.warn(doubt, suspects);
+    for (const { span } of origins) if (span) this.#deliver(span, sighting, changed);
+    const url = (sighting.effect as Write).url.replace(/\?.*/, '');
+    if (origins.length > 1) this.warn(`The late write to ${url} may come from another step. ${TEST_ALONE}`, origins);
   }
 
   /** A span that did not wait to see the page's timers repeat has counted their writes as its own. */
@@ -146,23 +168,5 @@ export class LateWrites {
     const { fingerprint } = sighting.effect as Write;
     const earlier = this.#writes.slice(0, this.#writes.indexOf(sighting));
     return earlier.findLast(({ effect }) => (effect as Write).fingerprint === fingerprint);
-  }
-
-  /** What may have caused a write, oldest first. */
-  #suspectsOf(sighting: ObservedEffect): Origin[] {
-    const { calls, timer } = sighting.cause;
-    const before = this.#origins.filter(({ epoch, span }) => epoch <= sighting.epoch && (!span || span.result));
-    const traced = before.findLast(({ span }) => calls.includes(span?.tag ?? ''));
-    if (traced) return [traced];
-    const setter = timer && !timer.repeats && before.findLast(({ epoch }) => epoch <= timer.bornAt);
-    // A document that is being replaced reports nothing, and its last request may be seen after the new one has come.
-    if (sighting.orphan && before.at(-1)?.kind === 'load') before.pop();
-    const inDocument = before.slice(before.findLastIndex(({ kind }) => kind === 'load') + 1);
-    const named = inDocument.findLast(({ span }) => span && carriesInput(span, sampleOf(sighting).values));
-    if (named) return [named];
-    if (setter && setter.kind !== 'load') return [setter];
-    // What was queued before a timer's previous turn has left with that turn.
-    const lastTurn = timer ? sighting.epoch - timer.delay : 0;
-    return inDocument.filter((_, at) => (inDocument[at + 1]?.epoch ?? Number.POSITIVE_INFINITY) >= lastTurn);
   }
 }

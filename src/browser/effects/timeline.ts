@@ -60,8 +60,8 @@ export class Span {
   exclusive = false;
   /** Its form waits for a person, so the page is as good as idle. */
   waiting = false;
-  /** Its tool is declared read-only. */
-  readOnly = false;
+  /** What its tool or its test leads us to expect. It decides only where a late write has several suspects. */
+  intent: 'reads' | 'unknown' | 'writes' = 'unknown';
   /** It did not wait to see which of the page's timers repeat their writes. */
   provisional = false;
   pending: PendingWork[] = [];

@@ -209,6 +209,10 @@ export class Tab implements api.Page {
     return this.#drained;
   }
 
+  async checkpoint(): Promise<void> {
+    await within(DEFAULTS.lateWriteMs, this.#parts.lateWrites.checkpoint());
+  }
+
   async sampleWrites(skipMs: number): Promise<api.WriteSample[]> {
     await this.#parts.settler.afterArrival(DEFAULTS.lateWriteMs, 'no-loop');
     await drainPage(this.#parts, Date.now(), skipMs);
@@ -304,6 +308,7 @@ export class Tab implements api.Page {
     const { lateWrites, options } = this.#parts;
     const { since } = lateWrites;
     if (since === undefined) return [];
+    if (lateWrites.hasCheckpoint) await this.checkpoint();
     if (this.alive && !(await drainPage(this.#parts, since))) lateWrites.warn(NOT_DRAINED);
     return lateWrites.deliverAll(options.control);
   }

@@ -43,12 +43,29 @@ export function drainOnRequest(kit: Kit): void {
     }
   };
 
+  const scopes = [globalThis, globalThis.document ?? {}] as Record<string, unknown>[];
+  const listeners = new Set<unknown>();
+  for (const change of ['add', 'delete'] as const) {
+    const name = change === 'add' ? 'addEventListener' : 'removeEventListener';
+    kit.wrap(kit.prototypeOf('EventTarget'), name, (call, args, self = globalThis) => {
+      if (scopes.includes(self as never) && LEAVE_EVENTS.includes(args[0] as string)) listeners[change](args[1]);
+      return call(...args);
+    });
+  }
+  const handlers = (): unknown[] => scopes.flatMap((scope) => LEAVE_EVENTS.flatMap((type) => scope[`on${type}`] ?? []));
+
   kit.api.hasLaterWork = (): boolean => {
     kit.lookForWork();
-    const scopes = [globalThis, globalThis.document ?? {}] as Record<string, unknown>[];
-    const isHandled = (type: string): boolean => kit.heard.has(type) || scopes.some((scope) => scope[`on${type}`]);
-    return kit.pending.size > 0 || LEAVE_EVENTS.some(isHandled);
+    return kit.pending.size > 0 || handlers().length > 0 || LEAVE_EVENTS.some((type) => kit.heard.has(type));
   };
+
+  const callbacks: unknown[] = [];
+  kit.api.laterCallbacks = (): number[] => {
+    const slow = [...kit.pending.values()].flatMap(({ callback, delay }) => (delay > WAIT_MS ? [callback] : []));
+    const found = [...slow, ...listeners, ...handlers()].filter((each) => typeof each === 'function').slice(0, 20);
+    return found.map((each) => (callbacks.includes(each) ? callbacks.indexOf(each) : callbacks.push(each) - 1));
+  };
+  kit.api.tryCallback = (id: number): void => void (callbacks[id] as (event: object) => unknown)({});
 
   kit.api.drain = async ({ action, since, skipMs = 0 }: DrainStep): Promise<boolean> => {
     if (!kit.draining) takeOverClock();

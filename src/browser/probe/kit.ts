@@ -109,6 +109,9 @@ export interface ProbeApi {
   idle(ms: number, choice: TimerChoice): Promise<IdleReport>;
   /** Whether a drain could make anything happen. */
   hasLaterWork(): boolean;
+  /** The ids of the slow timers and the leave handlers, for `tryCallback`. */
+  laterCallbacks(): number[];
+  tryCallback(id: number): void;
   /** Resolves to whether anything ran. */
   drain(step: DrainStep): Promise<boolean>;
   holdSockets(rule: SocketRule): void;

@@ -108,6 +108,29 @@ export class Probes {
     return (await this.#askAll(`${API}?.hasLaterWork()`)).includes(true);
   }
 
+  /** Whether each slow timer and leave handler would do nothing if it ran now. V8 stops it before any side effect. */
+  async callbackStates(): Promise<Map<string, boolean>> {
+    const states = new Map<string, boolean>();
+    const inWorld = async (world: World): Promise<void> => {
+      const { session, contextId } = world;
+      const ids = ((await this.#ask(world, `${API}?.laterCallbacks()`)) ?? []) as number[];
+      // Symbol.for counts as a side effect, so the probe is looked up first.
+      const api = ids.length ? await session.attempt('Runtime.evaluate', { expression: API, contextId }) : undefined;
+      const tries = ids.map(async (id) => {
+        const answer = await session.attempt('Runtime.callFunctionOn', {
+          objectId: api?.result.objectId,
+          functionDeclaration: `function () { this.tryCallback(${id}); }`,
+          silent: true,
+          throwOnSideEffect: true,
+        });
+        states.set(`${session.id} ${contextId} ${id}`, answer !== undefined && !answer.exceptionDetails);
+      });
+      await Promise.all(tries);
+    };
+    await Promise.all(this.#all().map(inWorld));
+    return states;
+  }
+
   /** Resolves to whether anything ran. */
   async drain(step: DrainStep): Promise<boolean> {
     this.#draining = step.action !== 'end';

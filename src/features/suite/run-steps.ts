@@ -5,6 +5,7 @@ import type { SuiteTest } from '../../config/suite-test.ts';
 import type { Tool } from '../../model/records.ts';
 import { type Failure, failureOf } from '../../model/step-result.ts';
 import { loadPage } from '../../runtime/load.ts';
+import { drainsFor } from '../../runtime/steps/late-writes.ts';
 import { StepRunner } from '../../runtime/steps/runner.ts';
 import { ignore, TIMED_OUT, within } from '../../util/async.ts';
 import { asProofError } from '../../util/errors.ts';
@@ -58,7 +59,7 @@ export async function runStepsTest(
     for (const tool of tools) offered.set(tool.name, tool);
   };
   const stopNoting = page.events.on((event) => event.type === 'catalog' && note(event.tools));
-  const drains = { lastStep: test.teardown?.steps.length ? undefined : test.steps.steps.at(-1) };
+  const drains = drainsFor(test);
   const { guardWrites } = harness.settings;
   // With `blockWrites`, a blocked write is what the test asked for, and only the guard stops its `request` steps.
   const blocking =

@@ -1,6 +1,6 @@
 // Which expectations are judged again, or only, once the page has been drained.
 import type { Step } from '../../config/steps.ts';
-import type { Expect } from '../../config/steps-expect.ts';
+import type { SuiteTest } from '../../config/suite-test.ts';
 import { writesOf } from '../../model/calls.ts';
 import { matches, resolvePattern } from '../../model/match.ts';
 import type { Scope } from '../../model/references.ts';
@@ -17,9 +17,25 @@ export function countsRequests(step: Step): boolean {
   return expect.writes !== undefined || expect.requests !== undefined;
 }
 
+export interface Drains {
+  /** The step after which nothing else runs, if there is one. */
+  lastStep?: Step;
+  /** A late write could belong to more than one step. */
+  checkpoints: boolean;
+}
+
+export function drainsFor({ setup, steps, teardown }: Pick<SuiteTest, 'setup' | 'steps' | 'teardown'>): Drains {
+  const all = [setup, steps, teardown].flatMap((list) => list?.steps ?? []);
+  return { lastStep: all.at(-1), checkpoints: all.length > 1 && all.some(countsRequests) };
+}
+
+export function expectsWrites(step: Step): boolean {
+  return (expectOf(step).writes ?? 0) !== 0;
+}
+
 /** It only asks that nothing is written, which a drain shows without waiting for the page's timers. */
 export function needsNoWait(step: Step): boolean {
-  const { writes, requests, effects, storage, outcomeUnknown } = expectOf(step) as Expect & { storage?: unknown };
+  const { writes, requests, effects, storage, outcomeUnknown } = expectOf(step);
   const needsWait = [requests, effects, storage, outcomeUnknown].some((wanted) => wanted !== undefined);
   return 'call' in step && writes === 0 && !needsWait;
 }

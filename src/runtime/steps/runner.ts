@@ -14,7 +14,14 @@ import { type WritePolicy, writeBlocked } from '../write-policy.ts';
 import { effectsOf } from './expectations/effects.ts';
 import { judgeLive, judgeRecorded } from './judge.ts';
 import { kindOf, STEP_KINDS } from './kinds.ts';
-import { countsRequests, judgeAfterDrain, mayWriteLater, needsNoWait } from './late-writes.ts';
+import {
+  countsRequests,
+  type Drains,
+  expectsWrites,
+  judgeAfterDrain,
+  mayWriteLater,
+  needsNoWait,
+} from './late-writes.ts';
 import { followNavigation } from './load.ts';
 import { expectOf, judgesEffects, namesOf, titleOf } from './plan.ts';
 import type { FailedCheck, Observation, StartedCall, StepContext } from './types.ts';
@@ -37,8 +44,8 @@ export interface StepOptions {
    */
   blockedWrite?: 'accept' | 'stop';
   afterStep?(): void;
-  /** The caller ends with `judgeLateWrites`. `lastStep` is the step after which nothing else runs, if there is one. */
-  drains?: { lastStep?: Step };
+  /** The caller ends with `judgeLateWrites`. */
+  drains?: Drains;
 }
 
 /** The options for steps that begin on the page at `baseUrl`. */
@@ -144,10 +151,12 @@ export class StepRunner {
 
   /**
    * Drains the page, which cannot be used afterwards, and judges each step's writes again. A `failure` of a later step
-   * stands unless it may follow from a write that never came.
+   * stands unless it may follow from an earlier step's write, which came late or never.
    */
   async judgeLateWrites(failure?: Failure): Promise<Failure | undefined> {
-    const steps = this.#counting.filter(({ undecided }) => undecided || !failure);
+    const failed = this.trace.find(({ result }) => result.status === 'failed');
+    const isOpen = !failure || (failed !== undefined && countsRequests(failed.step));
+    const steps = this.#counting.filter(({ undecided }) => undecided || isOpen);
     if (!steps.length || !this.#page.alive) return failure;
     await this.#page.drain();
     for (const { traced, locate, scope } of steps) {
@@ -173,12 +182,13 @@ export class StepRunner {
     const context = this.#contextFor(traced, locate);
     let undecided = false;
     const failure = await this.#attempt(traced, locate, async () => {
+      const { drains } = this.#options;
+      if (drains?.checkpoints) await this.#page.checkpoint();
       const observed = await STEP_KINDS[kindOf(step)].run(step, context);
       const { call, effects, response } = observed;
       traced.seen = context.observation({ subject: call?.toolName ?? title, ...observed });
       Object.assign(result, { call, effects, response: response && { status: response.status, body: response.body } });
       this.scope = context.scope = bindResult(this.scope, step, traced.seen);
-      const { drains } = this.#options;
       undecided =
         context.settle === 'deferred' ||
         (drains !== undefined && mayWriteLater(step, traced.seen, this.scope, step === drains.lastStep));
@@ -238,6 +248,7 @@ export class StepRunner {
       waitMs: own ?? waitMs ?? timeoutMs ?? DEFAULTS.waitMs,
       toolWaitMs: Math.max(own ?? 0, waitMs ?? DEFAULTS.waitMs),
       started: this.#started,
+      expectsWrites: expectsWrites(step),
       settle: step === drains?.lastStep && blockedWrite !== 'stop' && needsNoWait(step) ? 'deferred' : undefined,
       observation: (seen) => (blockedWrite && blockedWriteIn(seen) ? { ...seen, defaultStatus: undefined } : seen),
       act: async (action) => {

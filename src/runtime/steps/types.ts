@@ -59,6 +59,7 @@ export interface StepContext extends JudgeContext {
   toolWaitMs: number;
   /** How its call waits for late effects, if not as the page does. */
   settle?: Settle;
+  expectsWrites?: boolean;
   /** The calls that have a name. */
   started: Map<string, StartedCall>;
   /** An observation as it is to be judged: without a default status where a blocked write excuses the call. */

@@ -64,7 +64,14 @@ export const call = defineStep(schema, async (step, context) => {
   if (!isObject(input)) throw usageError('webmcp_invalid_input', `input must be an object, not ${show(input, 60)}.`);
   redactor.learn(input);
   const frameId = step.frame === undefined ? undefined : await frameOf(name, resolveText(step.frame, scope), context);
-  const options = { frameId, validate: step.validate, timeoutMs, waitMs: context.toolWaitMs, settle: context.settle };
+  const options = {
+    frameId,
+    validate: step.validate,
+    timeoutMs,
+    waitMs: context.toolWaitMs,
+    settle: context.settle,
+    expectsWrites: context.expectsWrites,
+  };
   const handle = await page.start(name, input, options).catch((error) => explainAmbiguity(error, name));
   const started: StartedCall = { call: handle, judged: step.wait !== false, timeoutMs };
   if (step.as) context.started.set(step.as, started);
