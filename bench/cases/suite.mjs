@@ -19,14 +19,19 @@ document.modelContext.registerTool({
 });
 </script>`;
 
-const suiteOf = (count) =>
+const BUSY_PAGE = `${PAGE}<p id="clock"></p><script>
+setInterval(() => { clock.textContent = new Date().toLocaleTimeString(); }, 1000);
+setInterval(() => fetch('/presence', { method: 'POST', body: JSON.stringify({ at: Date.now() }) }), 2000);
+</script>`;
+
+const suiteOf = (count, more = '') =>
   `tests:\n${Array.from(
     { length: count },
     (_, order) => `  - name: order ${order}
     steps:
       - call: get_delivery_window
         input: { order: ${order} }
-        expect: { output: { order: ${order}, days: 3 } }
+        expect: { output: { order: ${order}, days: 3 }${more} }
 `,
   ).join('')}`;
 
@@ -39,7 +44,9 @@ for (let order = 0; order < ${TESTS}; order++) {
 }`;
 
 export default async function suite({ compare, cli, tempDir }) {
-  const server = createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
+  const server = createServer(({ url }, response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).end(url === '/busy' ? BUSY_PAGE : PAGE),
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}/`;
 
@@ -61,6 +68,10 @@ export default async function suite({ compare, cli, tempDir }) {
     name: 'Playwright Test',
     run: async () => allPassed(await promisify(execFile)(process.execPath, playwright, { cwd })),
   };
+  const strict = await tempDir();
+  writeFileSync(join(strict, 'shop.webmcp.yaml'), suiteOf(TESTS, ', writes: 0'));
+  const withoutWrites = (page) => async () =>
+    allPassed(await cli(['test', '--url', page, '--workers', '2'], { cwd: strict }));
 
   try {
     await compare({
@@ -75,6 +86,13 @@ export default async function suite({ compare, cli, tempDir }) {
       ours: ours('storage'),
       peer,
       atMost: 0.3,
+      rounds: 5,
+    });
+    await compare({
+      name: '50 tests with `writes: 0`, on a page with a clock and a poll',
+      ours: withoutWrites(`${url}busy`),
+      peer: { name: 'the same on a quiet page', run: withoutWrites(url) },
+      atMost: 1.5,
       rounds: 5,
     });
   } finally {

@@ -105,6 +105,8 @@ export interface DocumentFacts {
 
 /** What we can ask of a probe. */
 export interface ProbeApi {
+  /** Installs the parts that had to wait. False if it is still too early. */
+  complete(): boolean;
   /** Resolves once nothing that is due within `ms` is pending. */
   idle(ms: number, choice: TimerChoice): Promise<IdleReport>;
   /** Whether a drain could make anything happen. */
@@ -172,6 +174,7 @@ export interface Kit {
   prototypeOf(className: string): object | undefined;
 }
 
+/** A worker that has not started has no timers yet. It gets the first part at once, and the others from `complete`. */
 export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): void {
   const scope = globalThis as unknown as Record<string | symbol, unknown>;
   const key = Symbol.for(binding);
@@ -199,7 +202,7 @@ export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): vo
     pending: new Map(),
     heard: new Set(),
     skew: 0,
-    nativeTimeout: scope.setTimeout ? setTimeout.bind(globalThis) : () => {},
+    nativeTimeout: () => {},
     nextTask: async () => {},
     nextChange: async () => {},
     isBlocked: () => false,
@@ -231,11 +234,19 @@ export function installProbe(binding: string, parts: ((kit: Kit) => void)[]): vo
     prototypeOf: (className) => (scope[className] as { prototype: object } | undefined)?.prototype,
   };
   Object.defineProperty(scope, key, { value: kit.api });
-  for (const part of parts) {
-    try {
-      part(kit);
-    } catch {
-      // A worker or a sandboxed frame lacks some of what a part watches.
+  const install = (count: number): void => {
+    for (const part of parts.splice(0, count)) {
+      try {
+        part(kit);
+      } catch {
+        // A worker or a sandboxed frame lacks some of what a part watches.
+      }
     }
-  }
+  };
+  kit.api.complete = (): boolean => {
+    if (scope.setTimeout) install(parts.length);
+    return !parts.length;
+  };
+  install(1);
+  kit.api.complete();
 }

@@ -6,6 +6,7 @@ export function watchPending(kit: Kit): void {
   const later = setTimeout.bind(globalThis);
   const cancelLater = clearTimeout.bind(globalThis);
   const { pending } = kit;
+  kit.nativeTimeout = later;
   const sleepers = new Set<() => void>();
 
   const add = (key: unknown, delay: number, repeats = false): Pending => {

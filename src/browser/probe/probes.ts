@@ -25,12 +25,14 @@ import { watchWaits } from './waits.ts';
 /** Where the probe's own lines seem to come from, so that stacks can leave them out. */
 export const PROBE_URL = 'webmcp-proof://probe';
 const BINDING = '__webmcpProof';
+const STACK_DEPTH = 32;
 const API = `globalThis[Symbol.for('${BINDING}')]`;
 const PARTS = [
+  watchSockets,
   muteEndlessDialogs,
   watchPending,
   watchWaits,
-  watchSockets,
+
   watchDeferredRequests,
   drainOnRequest,
   watchStorage,
@@ -44,7 +46,7 @@ function sourceOf(legacyApi: boolean | undefined): string {
   return `(${installProbe})('${BINDING}', [${parts.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
 }
 
-const drainScript = (step: DrainStep): string => `${API}?.drain(${JSON.stringify(step)})`;
+const drainScript = (step: DrainStep): string => `${API}?.drain?.(${JSON.stringify(step)})`;
 
 /** A document's or a worker's own JavaScript world. */
 interface World {
@@ -88,24 +90,48 @@ export class Probes {
         frameId: worlds.get(executionContextId)?.frameId,
       });
     });
+    const install = (): Promise<unknown> =>
+      Promise.all([
+        this.#install(target, sourceOf(legacyApi)),
+        this.#socketRule && this.#install(target, this.#ruleScript()),
+        !hasDocuments(target) && this.#pauseAtStart(session),
+      ]);
+    if (!hasDocuments(target)) session.on('Debugger.paused', () => void this.#completeIn(session));
+    // A service worker that was stopped starts again in the same session.
+    if (target.kind === 'service-worker') session.on('Inspector.targetReloadedAfterCrash', () => void install());
     return Promise.all([
       session.attempt('Runtime.enable'),
-      session.attempt('Runtime.setAsyncCallStackDepth', { maxDepth: 32 }),
+      session.attempt('Runtime.setAsyncCallStackDepth', { maxDepth: STACK_DEPTH }),
       session.attempt('Runtime.addBinding', { name: BINDING }),
-      this.#install(target, sourceOf(legacyApi)),
-      this.#socketRule && this.#install(target, this.#ruleScript()),
+      install(),
     ]);
+  }
+
+  /** Before its first statement, a worker has its timers and has not yet used them. Our own scripts pause it too. */
+  #pauseAtStart(session: Session): void {
+    void session.attempt('Debugger.enable', {});
+    void session.attempt('Debugger.setInstrumentationBreakpoint', { instrumentation: 'beforeScriptExecution' });
+  }
+
+  async #completeIn(session: Session): Promise<void> {
+    const begin = this.#draining ? drainScript({ action: 'begin', since: 0 }) : 0;
+    const expression = `${API}?.complete() && (${begin}, true)`;
+    const isComplete = (await session.attempt('Runtime.evaluate', { expression }))?.result.value !== false;
+    if (!isComplete) return void session.attempt('Debugger.resume', {});
+    void session.attempt('Debugger.disable');
+    void session.attempt('Runtime.setAsyncCallStackDepth', { maxDepth: STACK_DEPTH });
+    this.changed.emit();
   }
 
   /** Resolves once no probe knows of work that is due within `ms`. */
   async idle(ms: number, choice: TimerChoice): Promise<IdleReport> {
-    const expression = `${API}?.idle(${Math.round(ms)}, ${JSON.stringify(choice)})`;
+    const expression = `${API}?.idle?.(${Math.round(ms)}, ${JSON.stringify(choice)})`;
     const reports = (await this.#askAll(expression)) as (IdleReport | undefined)[];
     return { waited: reports.some((each) => each?.waited), pending: reports.flatMap((each) => each?.pending ?? []) };
   }
 
   async hasLaterWork(): Promise<boolean> {
-    return (await this.#askAll(`${API}?.hasLaterWork()`)).includes(true);
+    return (await this.#askAll(`${API}?.hasLaterWork?.()`)).includes(true);
   }
 
   /** Whether each slow timer and leave handler would do nothing if it ran now. V8 stops it before any side effect. */
@@ -113,7 +139,7 @@ export class Probes {
     const states = new Map<string, boolean>();
     const inWorld = async (world: World): Promise<void> => {
       const { session, contextId } = world;
-      const ids = ((await this.#ask(world, `${API}?.laterCallbacks()`)) ?? []) as number[];
+      const ids = ((await this.#ask(world, `${API}?.laterCallbacks?.()`)) ?? []) as number[];
       // Symbol.for counts as a side effect, so the probe is looked up first.
       const api = ids.length ? await session.attempt('Runtime.evaluate', { expression: API, contextId }) : undefined;
       const tries = ids.map(async (id) => {
