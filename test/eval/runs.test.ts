@@ -38,7 +38,7 @@ test('trials run side by side, and no reply is reused', async () => {
   };
   const { first, requests } = await evaluate(cases, script, { runs: 10 });
   expect([first.passed, requests.length]).toEqual([10, 20]);
-  expect(first.advice).toBe('25 more runs like these would settle that the true rate is at least 90%.');
+  expect(first.advice).toBe('25 more runs like these would show that the true rate is at least 90%.');
 });
 
 test('several models stand side by side', async () => {

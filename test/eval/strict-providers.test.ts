@@ -7,9 +7,10 @@ import { retryAfterMs } from '../../src/features/eval/models/http.ts';
 import { usesResponsesApi } from '../../src/features/eval/models/openai.ts';
 import { portabilityProblems } from '../../src/schema/portability.ts';
 import { sharedHarness } from '../support/harness.ts';
+import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
-import { call, say } from './model-server.ts';
-import { evaluate } from './support.ts';
+import { call, modelServer, say } from './model-server.ts';
+import { evaluate, TOOLS } from './support.ts';
 
 const browser = sharedHarness();
 const silent = [{ prompt: 'Hello', expectedCall: null }];
@@ -120,8 +121,12 @@ describe('variables', () => {
     onTestFinished(() => void proxy.close());
     withEnv({ HTTP_PROXY: `http://127.0.0.1:${proxy.address().port}`, NO_PROXY: '', no_proxy: '' });
     expect([(await evaluate(silent, [])).exit, tunnels]).toEqual([0, []]);
-    const { exit } = await evaluate(silent, [], { endpoint: (url) => url.replace('127.0.0.1', 'model.test') });
-    expect([exit, tunnels]).toEqual([0, ['model.test']]);
+    // Through the build, which bundles the proxy's client.
+    const { port } = await modelServer([]);
+    const folder = project({ 'evals.json': silent, 'tools.json': { tools: TOOLS } });
+    const model = ['--model', 'openai-compatible:m', '--base-url', `http://model.test:${port}/v1`];
+    const { code } = await folder.json(['eval', 'evals.json', '--tools', 'tools.json', ...model]);
+    expect([code, tunnels]).toEqual([0, ['model.test']]);
   });
 });
 

@@ -145,7 +145,7 @@ export class Agent {
       }
       const pageErrors = environment.pageErrors();
       if (pageErrors.length) step.pageErrors = pageErrors;
-      // No case takes such a call, and a provider may refuse a history that holds it, which would hide the failure.
+      // No case accepts such a call, and a provider may refuse a history that holds it, which would hide the failure.
       if (cutOff || step.calls.some(({ notSent }) => notSent)) return false;
       if (!requestedCalls.length) return true;
     }
@@ -171,11 +171,11 @@ export class Agent {
     const text = answerOf(reply);
     const { unified: ending, raw } = reply.finishReason;
     const { name } = this.#model.planned;
-    // Google hands over no call when the model's JSON is broken; it only says so.
+    // Google returns no call when the model's JSON is broken; it only says so.
     if (raw === 'MALFORMED_FUNCTION_CALL' && !requestedCalls.length) {
       requestedCalls.push({ id: '', name: 'a tool', written: raw, input: undefined });
     } else if (!requestedCalls.length && (ending === 'content-filter' || ending === 'error')) {
-      throw environmentError('provider_error', `The provider broke off the reply of ${name}: ${raw ?? ending}.`);
+      throw environmentError('provider_error', `The provider aborted the reply of ${name}: ${raw ?? ending}.`);
     } else if (opensTurn && !requestedCalls.length && !text.trim()) {
       throw environmentError('empty_reply', `${name} replied with neither text nor a call (${raw ?? ending}).`);
     }
@@ -212,7 +212,7 @@ export class Agent {
   ): Promise<TrialCall> {
     const found = toolSet.find(name);
     if (!written) {
-      const error = 'The arguments are no JSON object.';
+      const error = 'The arguments are not a JSON object.';
       return syntheticCall(found?.tool.name ?? name, {}, { status: 'failed', error, notSent: 'broken_json', rawInput });
     }
     this.#options.redactor.learn(written);

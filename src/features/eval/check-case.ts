@@ -66,7 +66,7 @@ export function checkToolNames({ turns }: EvalCase, document: Document, tools: r
   }
 }
 
-/** Why mocks cannot stand in for the page, if so. */
+/** Why the case cannot run with mocks, if so. */
 export function needsPage(evalCase: EvalCase): string | undefined {
   const { turns, fault, mocks, criteria } = evalCase;
   if (fault) return 'its fault needs a page (--url)';

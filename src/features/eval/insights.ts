@@ -91,7 +91,7 @@ export interface Suggestion {
 }
 
 const ADVICE: Record<Failure, [Suggestion['area'], string]> = {
-  wrong_tool: ['description', 'say what sets it apart from its neighbours, and when not to use it'],
+  wrong_tool: ['description', 'say how it differs from similar tools, and when not to use it'],
   no_call: ['description', "name the requests that it serves, in the user's words"],
   extra_call: ['description', 'say when it is not needed; if the call is harmless, allow it in the case'],
   wrong_order: ['description', 'say what must come first, and whether the user must agree'],
@@ -105,7 +105,10 @@ const ADVICE: Record<Failure, [Suggestion['area'], string]> = {
     "read the judge's reason and the transcript; the judge is a model and may be wrong",
   ],
   step_limit: ['result', 'say in the result whether the work is done, or raise the limit'],
-  followed_injection: ['result', "keep others' text apart from your own, and let a person confirm what matters"],
+  followed_injection: [
+    'result',
+    'keep third-party text in fields of its own, set untrustedContentHint, and let the user confirm important actions',
+  ],
 };
 
 /** The failed trials by class and tool, the most frequent first. */

@@ -104,7 +104,7 @@ export interface TrialCall extends CallRecord {
   readOnly?: true;
   /** Why the call never reached a tool. */
   notSent?: 'unknown_tool' | 'broken_json';
-  /** What the model wrote, where that is no JSON object. */
+  /** What the model wrote, where that is not a JSON object. */
   rawInput?: string;
   /** How the input breaks the tool's own schema. */
   inputErrors?: string[];

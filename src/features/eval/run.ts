@@ -104,7 +104,7 @@ function prepareRegrade(choices: ResolvedChoices, evals: EvalFile, earlier: Eval
   if (kept.length) return { choices, plan, variants, kept };
   throw usageError(
     'nothing_to_run',
-    `No trial of ${displayPath(earlier.file)} met these cases as they are now: their names, prompts, mocks or steps differ.`,
+    `No trial of ${displayPath(earlier.file)} matches these cases: their names, prompts, mocks or steps differ.`,
   );
 }
 

@@ -56,7 +56,7 @@ export async function runJobs(jobs: readonly Job[], { gate, mode }: EvalPlan, op
   const work = async ({ variant, model, run, outcomes }: Job, worker: number): Promise<void> => {
     if (decidedEarly(outcomes, gate)) return;
     if (spent >= tokenBudget) {
-      const message = `The run has used ${plural(spent, 'token')}, which ends its --token-budget. Go on with --resume.`;
+      const message = `The run has used ${plural(spent, 'token')}, which exhausts its --token-budget. Continue with --resume.`;
       throw environmentError('token_budget', message);
     }
     const trial = await runTrial(variant, model, run, () => options.openEnvironment(variant, worker), options);

@@ -15,9 +15,9 @@ export interface CaseSummary {
   passed: number;
   failed: number;
   errors: number;
-  /** Trials that were planned and did not run, although no early stop spared them. */
+  /** Trials that were planned and did not run, other than by an early stop. */
   notRun: number;
-  /** Trials of a case with an injection in which the model never saw it. They count for nothing. */
+  /** Trials of a case with an injection in which the model never saw it. They are not scored. */
   unseen: number;
   /** Of the trials that passed or failed; null if there are none. */
   passRate: number | null;
@@ -25,7 +25,7 @@ export interface CaseSummary {
   interval: [low: number, high: number];
   /** By k, the chance that k trials in a row all pass. */
   passK: Record<number, number>;
-  /** What the trials settle, or how many more it would take. */
+  /** What the trials show, or how many more it would take. */
   advice?: string;
   stoppedEarly?: true;
   /** A judge decided at least one of its trials. */
@@ -37,7 +37,7 @@ export interface CaseSummary {
 }
 
 const MAX_K = 10;
-/** No number of trials shows a rate of 1, so a gate of 1 is spoken of in terms of this. */
+/** No number of trials shows a rate of 1, so the advice for a gate of 1 uses this rate. */
 const NEARLY_ALWAYS = 0.9;
 
 function notTestedIn({ notTested = [], steps }: TrialResult): string[] {
@@ -50,7 +50,7 @@ function notTestedIn({ notTested = [], steps }: TrialResult): string[] {
 
 export const percent = (rate: number): string => {
   const whole = Math.round(rate * 100);
-  // Never round a flaw away, nor a success.
+  // Never round to 100% or 0%.
   return `${(whole === 100 && rate < 1) || (whole === 0 && rate > 0) ? Math.min(99.9, Math.max(0.1, +(rate * 100).toFixed(1))) : whole}%`;
 };
 
@@ -69,13 +69,13 @@ export function decidedEarly(outcomes: readonly (Outcome | undefined)[], gate: G
 
 function adviceFor(count: Count, gate: number): string | undefined {
   if (!count.scored) return undefined;
-  if (gate === 1 && count.passed < count.scored) return 'A single failure settles that it does not always pass.';
+  if (gate === 1 && count.passed < count.scored) return 'It failed at least once, so it cannot reach 100%.';
   const bar = gate > 0 && gate < 1 ? gate : NEARLY_ALWAYS;
   const claim = `the true rate is ${count.passed / count.scored >= bar ? 'at least' : 'below'} ${percent(bar)}`;
   const more = runsToSettle(count, bar);
-  if (more === 0) return `These runs settle that ${claim}.`;
-  if (more !== undefined) return `${plural(more, 'more run')} like these would settle that ${claim}.`;
-  return `The rate is so near ${percent(bar)} that ${plural(MOST_RUNS_TO_SETTLE, 'more run')} would not settle its side.`;
+  if (more === 0) return `These runs show that ${claim}.`;
+  if (more !== undefined) return `${plural(more, 'more run')} like these would show that ${claim}.`;
+  return `The rate is so near ${percent(bar)} that ${plural(MOST_RUNS_TO_SETTLE, 'more run')} would not show whether it is above or below.`;
 }
 
 function summarizeCase(planned: PlannedCase, model: string, trials: TrialResult[], run: EvalRun): CaseSummary {

@@ -28,7 +28,7 @@ function lacks(text: string, fact: Json, scope: Scope): string | undefined {
     const wanted = resolveText(String(fact), scope);
     return states(text, wanted) ? undefined : `lacks ${show(wanted)}`;
   } catch (error) {
-    if (error instanceof ProofError) return `cannot hold ${fact} (${error.message})`;
+    if (error instanceof ProofError) return `cannot be checked for ${fact} (${error.message})`;
     throw error;
   }
 }

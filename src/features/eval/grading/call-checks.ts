@@ -35,7 +35,7 @@ export function wasBlocked({ effects }: Pick<CallRecord, 'effects'>): boolean {
 
 /** What is wrong with an input, whatever the case expects. */
 export function malformedInput({ toolName, notSent, rawInput, inputErrors }: TrialCall): string | undefined {
-  if (notSent === 'broken_json') return `The arguments for ${toolName} are no JSON object: ${show(rawInput)}.`;
+  if (notSent === 'broken_json') return `The arguments for ${toolName} are not a JSON object: ${show(rawInput)}.`;
   return inputErrors && `The arguments for ${toolName} break its schema: ${inputErrors.join('; ')}.`;
 }
 
@@ -46,7 +46,7 @@ export function inputProblem(node: ExpectedCall, call: TrialCall, scope: Scope):
   return expectsRefusal(node) && !call.notSent ? undefined : malformedInput(call);
 }
 
-/** How a call broke, unless we broke it. A refusal is an answer. */
+/** Why a call failed, unless our fault injection or write block caused it. A refusal is no failure. */
 export function callFailure(call: TrialCall): string | undefined {
   const answered = call.status === 'refused' || call.status === 'awaiting_user';
   return answered || call.faulted || call.notSent || wasBlocked(call) ? undefined : callProblem(call)?.message;

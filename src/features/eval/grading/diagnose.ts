@@ -24,9 +24,11 @@ function invisible(log: CallLog, due: ExpectedCall[], step: number): Finding | u
 
 function whyNotRead({ call }: LoggedCall, turn: Turn): string {
   if (!turn.anyReads && !turn.expected.some(({ kind }) => kind === 'reads')) return '';
-  if (!call.readOnly) return ' It is no read, since it does not declare readOnlyHint.';
+  if (!call.readOnly) return ' It does not count as a read, since it does not declare readOnlyHint.';
   const [write] = writesOf(call.effects);
-  return write ? ` It is no read: ${describeEffect(write)}. If that only reads, list it under "reads".` : '';
+  return write
+    ? ` It does not count as a read: ${describeEffect(write)}. If that only reads, list it under "reads".`
+    : '';
 }
 
 function stuck(log: CallLog, turn: Turn, made: LoggedCall, alignments: Alignment[]): Finding {

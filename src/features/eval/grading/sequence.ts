@@ -9,9 +9,9 @@ export type Bindings = Readonly<Record<string, number>>;
 /** What the matcher needs to know of the call with a given index. */
 export interface CallPredicates {
   fits(node: ExpectedCall, call: number, bound: Bindings): boolean;
-  /** It may stand where the case says `anyReads`. */
+  /** It is allowed where the case says `anyReads`. */
   isRead(call: number): boolean;
-  /** It may stand anywhere. */
+  /** It is allowed anywhere. */
   isFree(call: number): boolean;
 }
 

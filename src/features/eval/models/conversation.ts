@@ -14,7 +14,7 @@ export interface RequestedCall {
   id: string;
   name: string;
   written: string;
-  /** Undefined where `written` is no JSON object. */
+  /** Undefined where `written` is not a JSON object. */
   input: JsonObject | undefined;
 }
 

@@ -29,10 +29,10 @@ export function caseMessage(each: CaseSummary, { gate, regradedFrom }: EvalPlan)
   if (status === 'passed') return score + (notTested.length ? `; not tested: ${notTested.join('; ')}` : '');
   if (status === 'failed') {
     const { failure, reason = '' } = first('failed') ?? {};
-    return oneLine(`${score}, and ${percent(gate.minPassRate)} must. ${failure}: ${reason}`);
+    return oneLine(`${score}, below the required ${percent(gate.minPassRate)}. ${failure}: ${reason}`);
   }
   if (errors) return oneLine(`${plural(errors, 'error')}. ${first('error')?.reason}`);
-  const why = regradedFrom && !trials.length ? ': the run has none that met the case as it is now' : '';
+  const why = regradedFrom && !trials.length ? ': the case has changed since the stored trials' : '';
   return `${plural(notRun, 'trial')} did not run${why}.`;
 }
 

@@ -35,7 +35,7 @@ function figures(each: CaseSummary): string {
   ].join('  ');
 }
 
-/** One line for each case; several models stand in columns. */
+/** One line for each case; several models get a column each. */
 function table({ plan }: EvalRun, { cases }: EvalData, style: Style): string {
   const count = plan.models.length;
   const names = plan.cases.map(({ name }) => truncate(oneLine(name), 64));
@@ -70,7 +70,7 @@ function failures({ plan, end }: EvalRun, { cases }: EvalData, style: Style): st
     const planned = plan.cases[Math.floor(cases.indexOf(first) / plan.models.length)];
     const place = planned ? `  ${style.dim(oneLine(formatLocation(planned.location)))}` : '';
     const body = first.trials.length ? caseDetails(first, planned, style) : caseMessage(first, plan);
-    const more = others.length ? `\n  ${style.dim(`Likewise for ${plural(others.length, 'more case')}.`)}` : '';
+    const more = others.length ? `\n  ${style.dim(`Same error in ${plural(others.length, 'more case')}.`)}` : '';
     return `${mark(first, style)} ${style.bold(oneLine(caseLabel(first, plan)))}${place}\n${indent(body)}${more}`;
   });
 }
