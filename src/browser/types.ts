@@ -174,6 +174,13 @@ export type PageEvent =
   | { type: 'effect'; effect: Effect }
   | { type: 'closed'; reason: string };
 
+export interface Clock {
+  /** An IANA name. */
+  timeZone: string;
+  /** Added to the real time. */
+  offsetMs: number;
+}
+
 export interface OriginTrialToken {
   /** Chromium's word: Success, Expired, WrongOrigin, InvalidSignature, Malformed, … */
   status: string;
@@ -256,6 +263,8 @@ export interface Page {
   evaluate(expression: string): Promise<Json | undefined>;
   /** This same tab as a Playwright page, for selectors, clicks and keys. The first use loads Playwright. */
   playwright(): Promise<PlaywrightPage>;
+  /** Call it before `goto`. Workers and frames of other sites keep the real time. */
+  emulateClock(clock: Clock): Promise<void>;
   /** A JPEG of the viewport. */
   screenshot(): Promise<Buffer>;
   /** Sends a JPEG whenever the picture changes, until the returned function is called. */

@@ -29,7 +29,7 @@ export interface SuiteTest {
   serial?: boolean;
   /** Absent: the configured one. */
   storageState?: Placed<string | null>;
-  blockWrites?: boolean;
+  blockWrites?: boolean | 'after-load';
   isolation?: Isolation;
   /** The reason. */
   skip?: string;

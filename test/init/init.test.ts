@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Ajv } from 'ajv';
@@ -13,47 +14,84 @@ import { html, site } from '../support/site.ts';
 const QUICK = ['--wait', '300'];
 const validator = (file) => new Ajv({ strict: false }).compile(JSON.parse(readFileSync(file, 'utf8')));
 
-const SHOP = html(
-  `${HELPERS}
-   read('delivery', () => send('GET', '/api/delivery'));
-   read('list_orders', () => send('GET', '/api/orders'));
-   read('odd', () => ({ $ref: 1, text: '\${env.HOME}', id: Math.random(), accessToken: 'abcdef123456' }));
-   act('open_cart', () => { read('cart', () => ({ size: 0 })).catch(() => {}); return 'open'; });
-   act('order', ({ item, requestId }) => ['tea', 'mate'].includes(item) && typeof (requestId ?? '') === 'string' ? send('POST', '/api/orders', { item, requestId }) : { isError: true },
-     takes({ item: { enum: ['tea', 'mate'] }, requestId: TEXT }, ['item']));`,
-  '<form toolname="reserve" tooldescription="Reserves a table" method="post"><label>Guest <input name="guest"></label><button>Go</button></form>',
-);
-
-test('in an empty folder it writes files that pass, can fail, and point at schemas which accept them', async () => {
-  const shop = await site({ '/shop': SHOP, '/api/delivery': { days: 3 }, '/api/orders': { items: [] } });
-  const { json, path, read } = project();
-  const made = await json(['init', `${shop.url}shop`, ...QUICK]);
-  expect(made.code).toBe(0);
-
-  const passed = await json(['test']);
-  expect(passed.data.tests.map(({ name, status }) => `${status}: ${name}`).sort()).toEqual([
-    'passed: cart answers',
-    'passed: delivery answers',
-    'passed: list_orders answers',
-    'passed: odd answers',
-    'passed: open_cart answers',
-    'passed: order refuses input that its schema forbids',
-    'passed: reserve waits for a person',
-    'passed: the page offers its tools',
-    'skipped: order happens once, whatever the network does',
-    'skipped: reserve happens once, whatever the network does',
-  ]);
-  expect([passed.code, shop.writes()]).toEqual([0, []]);
-  expect((await json(['contract', 'diff', 'webmcp/tools.contract.json'])).code).toBe(0);
-  expect((await readEvals(path('webmcp/evals.yaml'), { config: {} })).cases).toHaveLength(7);
-  expect(parse(read('webmcp/drills.webmcp.yaml')).tests[0].drill).toEqual({
-    tool: 'order',
-    params: { item: 'tea', requestId: '${key}' },
-    countTool: 'list_orders',
-    countPath: 'items',
+/** `bugs` names the regressions that the page and its server have for now. */
+async function shop() {
+  const bugs = new Set<string>();
+  let teas = [];
+  const restock = () => {
+    teas = [
+      { id: randomUUID(), name: 'Assam leaf', kind: 'black', price: 4 },
+      { id: randomUUID(), name: 'Sencha leaf', kind: 'green', price: 5 },
+    ];
+  };
+  restock();
+  const page = (script, body?) => () =>
+    html(`${HELPERS} const bug = (name) => ${JSON.stringify([...bugs])}.includes(name); ${script}`, body);
+  const server = await site({
+    '/': page(
+      `read('list_teas', ({ kind = '' }) => send('GET', '/api/teas?kind=' + kind), takes({ kind: { enum: ['black', 'green'] } }, []));
+       read('list_orders', () => send('GET', '/api/orders'));
+       read('get_clock', () => ({ zone: Intl.DateTimeFormat().resolvedOptions().timeZone, day: new Date().getDate(),
+         hours: bug('hours') ? 12 : 24, text: '\${env.HOME}', accessToken: 'abcdef123456' }));
+       act('order', ({ teaId, quantity = 1, requestId }) => {
+         if (typeof teaId !== 'string' || !(bug('unchecked') || (Number.isInteger(quantity) && quantity > 0))) return { isError: true };
+         return send('POST', '/api/orders', { teaId, quantity: bug('quantity') ? 1 : quantity, requestId });
+       }, takes({ teaId: TEXT, quantity: { type: 'integer', minimum: 1 }, requestId: TEXT }, ['teaId']));`,
+      '<a href="/account">Account</a>',
+    ),
+    '/account': page(
+      `act('set_nickname', ({ nickname }) => { if (!bug('unsaved')) localStorage.nickname = nickname; return 'Saved'; }, takes({ nickname: TEXT }));
+       read('find_help', ({ words }) => send('POST', '/api/help', { words }), takes({ words: TEXT }));`,
+      '<form toolname="reserve" tooldescription="Reserves a table" action="/reserve" method="post"><label>Guest <input name="guest" required></label><button>Go</button></form>',
+    ),
+    '/api/teas': ({ query }) => teas.filter(({ kind }) => bugs.has('filter') || kind.includes(query.get('kind'))),
+    '/api/orders': { items: [] },
   });
+  return { ...server, bugs, restock };
+}
 
-  const ours = made.data.files.map(({ file }) => file).filter((file) => !/schemas|\.github/.test(file));
+test('from a home page it writes a suite that passes with fresh ids, and fails for each regression', async () => {
+  const server = await shop();
+  const { json, path, read } = project({ 'package.json': { scripts: { build: 'make', start: 'node server.js' } } });
+  const made = await json(['init', server.url, ...QUICK]);
+  expect(made).toMatchObject({ code: 0, data: { untested: [], firstRun: { skipped: 0 } } });
+  expect(made.data.firstRun.share).toBeGreaterThan(0.8);
+
+  server.restock();
+  for (const bug of ['hours', 'unchecked', 'quantity', 'unsaved', 'filter']) server.bugs.add(bug);
+  const { data } = await json(['test', '--workers', '2'], { env: { TZ: 'America/St_Johns' } });
+  expect(data.tests.map(({ name, status }) => `${status}: ${name}`).sort()).toEqual([
+    'failed: get_clock answers',
+    'failed: list_teas responds to kind',
+    'failed: order passes on quantity, requestId',
+    'failed: order refuses invalid input',
+    'failed: set_nickname passes on nickname',
+    'failed: set_nickname stores its change',
+    'passed: / offers its tools',
+    'passed: /account offers its tools',
+    'passed: find_help sends its request',
+    'passed: list_orders answers',
+    'passed: list_teas answers',
+    'passed: order sends its request',
+    'passed: reserve passes on guest',
+    'passed: reserve waits for the user, then sends its request',
+    'skipped: order writes once, whatever the network does',
+  ]);
+  expect(server.writes()).toEqual([]);
+  expect((await json(['contract', 'diff', 'webmcp/tools.contract.json'])).code).toBe(0);
+
+  expect(parse(read('webmcp-proof.config.yaml'))).toMatchObject({
+    servers: [{ command: 'npm run build && npm run start', url: server.url, reuse: true }],
+    check: { urls: ['/', '/account'], crawl: true },
+  });
+  expect(read('webmcp-proof.config.yaml')).toContain('# reads:\n#   - POST /api/help\n');
+  expect((await readEvals(path('webmcp/evals.yaml'), { config: {} })).cases).toHaveLength(8);
+  expect(parse(read('webmcp/drills.webmcp.yaml')).tests.map(({ drill }) => drill)).toMatchObject([
+    { tool: 'order', params: { requestId: '${key}' }, countTool: 'list_orders', countPath: 'items' },
+  ]);
+  expect(made.data.todo.join('\n')).toContain('No drill for reserve');
+
+  const ours = made.data.files.map(({ file }) => file).filter((file) => !/schemas|\.github|baseline/.test(file));
   expect(ours).toHaveLength(5);
   for (const file of ours) {
     const [, schema] = /\$schema(?:=|": ")([^"\s]+)/.exec(read(file));
@@ -62,14 +100,43 @@ test('in an empty folder it writes files that pass, can fail, and point at schem
     expect(validate({ ...parse(read(file)), misspelt: 1 })).toBe(false);
     expect(read(file)).not.toContain('abcdef123456');
   }
-  const commands = parse(read('.github/workflows/webmcp-proof.yml')).jobs.tools.steps.flatMap(({ run }) => run ?? []);
-  expect(commands.filter((line) => !line.startsWith('node_modules/.bin/webmcp-proof '))).toEqual([
-    'npm ci',
-    'npm run build --if-present',
-  ]);
+}, 240_000);
 
-  shop.routes['/api/delivery'] = { days: 5 };
-  expect((await json(['test', '--grep', 'delivery'])).code).toBe(1);
+test('it pins no refusal as an answer, drills no calculator, and --add tests only new tools', async () => {
+  const page = (more = '') =>
+    html(
+      `${HELPERS}
+       act('water_plant', ({ plantId }) => (plantId === 'fern-77' ? 'Done.' : 'Pflanze unbekannt.'), takes({ plantId: TEXT }));
+       document.forms[0].onsubmit = (event) => { event.preventDefault(); event.respondWith(Promise.resolve({ litres: event.target.area.value / 8 })); };
+       ${more}`,
+      '<form toolname="paint_needed" tooldescription="Works out the litres"><label>Area <input name="area" type="number" required></label><button>Go</button></form>',
+    );
+  const { json, read, write, path } = project({ 'index.html': page() });
+  const { data } = await json(['init', './', ...QUICK]);
+  const suite = read('webmcp/tools.webmcp.yaml');
+  expect(data.untested.map(({ tool }) => tool)).toEqual(['water_plant']);
+  expect(suite).toMatch(/awaiting_user[\s\S]*litres/);
+  expect(suite).not.toContain('Pflanze');
+  expect(existsSync(path('webmcp/drills.webmcp.yaml'))).toBe(false);
+
+  write('index.html', page(`read('get_hours', () => 'Open 09:00 to 17:30');`));
+  await json(['init', '--add', ...QUICK]);
+  expect(read('webmcp/tools.webmcp.yaml')).toBe(suite);
+  expect(parse(read('webmcp/tools-2.webmcp.yaml')).tests).toEqual([
+    { name: 'get_hours answers', steps: [{ call: 'get_hours', expect: { value: 'Open 09:00 to 17:30', writes: 0 } }] },
+  ]);
+}, 120_000);
+
+test('with --allow-load-writes its tests let the page start, and block the rest', async () => {
+  const server = await site({
+    '/': html(
+      `${HELPERS} send('POST', '/api/visit', {}).then(() => act('clear_cart', () => send('DELETE', '/api/cart')));`,
+    ),
+    '/api/visit': {},
+  });
+  const { data } = await project().json(['init', server.url, '--allow-load-writes']);
+  expect(data.firstRun).toMatchObject({ passed: 2, skipped: 0 });
+  expect([...new Set(server.writes().map(({ path }) => path))]).toEqual(['/api/visit']);
 });
 
 test('it overwrites nothing, and points at the schemas of an installed package', async () => {

@@ -13,6 +13,7 @@ import type { Session } from '../cdp/connection.ts';
 import { drainPage } from '../effects/drain.ts';
 import { thrownText } from '../effects/stack.ts';
 import type * as api from '../types.ts';
+import { emulateClock } from './clock.ts';
 import type { Support } from './diagnostics.ts';
 import type { DialogHandler } from './dialogs.ts';
 import { findTool, listTools } from './lookup.ts';
@@ -250,6 +251,10 @@ export class Tab implements api.Page {
   playwright(): Promise<PlaywrightPage> {
     this.#playwright ??= this.#guard(async () => (await import('./playwright-bridge.ts')).playwrightPage(this.#parts));
     return this.#playwright;
+  }
+
+  emulateClock(clock: api.Clock): Promise<void> {
+    return this.#guard(() => emulateClock(this.#parts, clock));
   }
 
   async screenshot(): Promise<Buffer> {

@@ -2,7 +2,7 @@
 export type { CheckChoices } from './run.ts';
 
 export const loadCheckRunner = (): Promise<typeof import('./run.ts')> => import('./run.ts');
-export const loadFindings = (): Promise<typeof import('./findings.ts')> => import('./findings.ts');
 export const loadRules = (): Promise<typeof import('./rules.ts')> => import('./rules.ts');
 export const loadCheckView = (): Promise<typeof import('./view.ts')> => import('./view.ts');
 export type { CheckRun } from './result.ts';
+export const loadPageChecker = (): Promise<typeof import('./check-page.ts')> => import('./check-page.ts');

@@ -1,69 +1,134 @@
+// Drafts a drill for each tool that was seen to create something on the server, if a way to count it was seen too.
+
+import { isVolatileText } from '../../draft/content/volatile.ts';
 import { literal } from '../../draft/pattern.ts';
-import type { Audit, Subject } from '../../explore/audit.ts';
-import { ProbeMaker } from '../../explore/inputs/probes.ts';
-import { accepted } from '../../explore/probing/probe-tool.ts';
+import { isRead } from '../../draft/suite/plan.ts';
+import type { Start } from '../../draft/suite/scenario.ts';
+import { StepWriter, submitButtonOf } from '../../draft/suite/steps.ts';
+import type { Subject } from '../../explore/audit.ts';
+import type { Recipe } from '../../explore/recipe.ts';
+import type { MappedPage } from '../../explore/site-map.ts';
+import { writesOf } from '../../model/calls.ts';
+import { formatPath } from '../../model/path.ts';
+import type { Effect, RequestEffect } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { parametersOf } from '../../schema/flatten.ts';
+import { withValue } from '../../schema/sample/slots.ts';
 import { isIdempotencyKey } from '../../semantics/idempotency-keys.ts';
-import { soundsLikeReading } from '../../semantics/words.ts';
-import { isObject, type JsonObject } from '../../util/json.ts';
-import { writes } from './suite.ts';
+import { ignore } from '../../util/async.ts';
+import { isObject, type Json, type JsonObject } from '../../util/json.ts';
+import { termsOf } from '../../util/words.ts';
 
-/** The plainest input that the tool took, or that its schema allows. */
-export function usualInput({ tool, observations }: Subject): JsonObject {
-  const taken = observations.find(
-    (seen) => seen.probe.validity === 'valid' && seen.probe.kind !== 'markup' && accepted(seen),
-  );
-  return (
-    (taken?.probe ?? new ProbeMaker(tool.inputSchema, { seed: '1', today: new Date() }).ordinary()[0])?.input ?? {}
-  );
+export interface DrillsDraft {
+  drills: JsonObject[];
+  /** The tools that create something, for which no count was found. */
+  uncounted: string[];
 }
 
-/** Whether a tool was seen to write, or was not seen to the end and does not say that it only reads. */
-export function mayWrite(subject: Subject): boolean {
-  const { tool, observations } = subject;
-  if (tool.annotations.readOnly) return observations.some((seen) => seen.writes.some(({ certain }) => certain));
-  const seenThrough = observations.some((seen) => accepted(seen) && seen.call.status === 'completed');
-  return writes(subject) || tool.annotations.consequential === true || (!seenThrough && !soundsLikeReading(tool.name));
+const readsIn = (effects: Effect[]): RequestEffect[] =>
+  effects.filter(
+    (effect): effect is RequestEffect =>
+      effect.kind === 'request' && !effect.write && effect.status === 200 && /^(fetch|xhr)$/.test(effect.via),
+  );
+
+/** Where an answer has its count. A total goes before a list, which may be cut off at a page size. */
+function countPathIn(answer: Json): JsonObject | undefined {
+  if (Array.isArray(answer) || typeof answer === 'number') return {};
+  const fields = Object.entries(isObject(answer) ? answer : {});
+  const lists = fields.filter(([, value]) => Array.isArray(value));
+  const only = lists.length === 1 ? lists[0] : undefined;
+  const length = Array.isArray(only?.[1]) ? only[1].length : undefined;
+  const isCount = ([name, value]: [string, Json]): boolean =>
+    only
+      ? /^(total|count)/i.test(name) && value === length && value > 0
+      : typeof value === 'number' && /count$/i.test(name);
+  const [name] = fields.find(isCount) ?? only ?? [];
+  return name === undefined ? undefined : { countPath: formatPath([name]) };
 }
 
-/** A tool that reads the route which another one writes to can count what is there. */
-function countOf(subject: Subject, { subjects }: Audit): JsonObject {
-  const write = subject.observations
-    .flatMap((seen) => seen.writes)
-    .find(({ kind, url }) => kind === 'request' && originOf(url) === subject.tool.origin);
-  if (!write) return { countUrl: '/FILL-IN' };
-  const { pathname } = new URL(write.url);
-  for (const { tool, observations } of subjects.filter((other) => !other.after.length && !mayWrite(other))) {
-    const call = observations.find(({ probe }) => !Object.keys(probe.input).length)?.call;
-    if (!call?.effects.some((effect) => effect.kind === 'request' && new URL(effect.url).pathname === pathname))
-      continue;
-    const list = isObject(call.value)
-      ? Object.entries(call.value).find(([, field]) => Array.isArray(field))
-      : undefined;
-    return { countTool: tool.name, ...(list && { countPath: list[0] }) };
+function countByTool(
+  writer: Subject,
+  isTarget: (read: RequestEffect) => boolean,
+  readers: Subject[],
+): JsonObject | undefined {
+  const noun = termsOf(writer.tool.name).at(-1);
+  for (const { tool, recipe } of readers) {
+    if (!recipe || recipe.setup.length || Object.keys(recipe.step.input).length) continue;
+    if (!writer.beside.some(({ name }) => name === tool.name)) continue;
+    const reads = readsIn(recipe.step.call.effects);
+    const path = countPathIn(recipe.step.call.value);
+    if (path && (reads.some(isTarget) || (reads.length > 0 && termsOf(tool.name).at(-1) === noun)))
+      return { countTool: tool.name, ...path };
   }
-  return { countUrl: literal(pathname) };
+  return undefined;
 }
 
-/** A drill for each tool that may write. Each is skipped until a person has looked at it, since it really writes. */
-export function draftDrills(audit: Audit): JsonObject[] {
-  const read = audit.subjects.filter(({ observations, gaps }) => observations.length || gaps.length);
-  return read.filter(mayWrite).map((subject) => {
-    const { name, kind, annotations, inputSchema } = subject.tool;
-    const key = parametersOf(inputSchema).find(isIdempotencyKey);
-    const prepare = subject.after.map(({ tool, input }) => ({ call: tool.name, input: literal(input) }));
-    return {
-      name: `${name} happens once, whatever the network does`,
-      skip: 'it really writes. Check its params and what it counts, then remove this line',
-      drill: {
-        tool: name,
-        params: { ...literal(usualInput(subject)), ...(key && { [key]: '${key}' }) },
-        ...(kind === 'form' &&
-          !annotations.autosubmit && { button: `form[toolname="${name}"] :is(button:not([type]), [type=submit])` }),
-        ...countOf(subject, audit),
-        ...(prepare.length > 0 && { prepare }),
-      },
-    };
-  });
+/** Only a URL that the page itself reads is asked: a GET that no page sends might act. */
+async function countByUrl(
+  { lab, url }: MappedPage,
+  isTarget: (read: RequestEffect) => boolean,
+  readers: Subject[],
+): Promise<JsonObject | undefined> {
+  const effects = readers.flatMap(({ recipe }) => recipe?.step.call.effects ?? []);
+  return lab.withPage(
+    async (page) => {
+      await page.settled();
+      const read = readsIn(effects).find(
+        (each) => each.method === 'GET' && isTarget(each) && originOf(each.url) === originOf(url),
+      );
+      const { pathname = '', search = '' } = read ? new URL(read.url) : {};
+      if (!read || search || isVolatileText(pathname)) return undefined;
+      const { status, body } = await page.request({ url: read.url });
+      const path = status === 200 ? countPathIn(body) : undefined;
+      return path && { countUrl: literal(pathname), ...path };
+    },
+    (page) => void page.events.on((event) => event.type === 'effect' && effects.push(event.effect)),
+  );
+}
+
+function drillOf({ setup, step }: Recipe, start: Start, count: JsonObject): JsonObject {
+  const { tool, bindings, submitted } = step;
+  const writer = new StepWriter(start, setup);
+  writer.call(step, 'answer');
+  const prepare = writer.steps().map((planned) => planned.step);
+  const input = (prepare.pop()?.input ?? {}) as JsonObject;
+  const fresh = bindings.filter(({ source }) => source.kind === 'fresh');
+  const params = fresh.reduce((rest, { at }) => withValue(rest, at, '${key}'), input);
+  const key = parametersOf(tool.inputSchema).find(isIdempotencyKey);
+  return {
+    name: `${tool.name} writes once, whatever the network does`,
+    url: start.stored,
+    ...(start.state && { state: start.state }),
+    skip: 'it makes real writes. Check its params and its count, then remove this line',
+    drill: {
+      tool: tool.name,
+      params: { ...params, ...(key && { [key]: '${key}' }) },
+      ...(submitted && { button: submitButtonOf(tool) }),
+      ...count,
+      ...(prepare.length > 0 && { prepare }),
+    },
+  };
+}
+
+export async function draftDrills(starts: ReadonlyMap<MappedPage, Start>): Promise<DrillsDraft> {
+  const draft: DrillsDraft = { drills: [], uncounted: [] };
+  const readers = [...starts.keys()].flatMap(({ subjects }) => subjects.filter(isRead));
+  for (const [page, start] of starts) {
+    for (const subject of page.subjects.filter((each) => !isRead(each))) {
+      const { recipe, tool } = subject;
+      // An update or a deletion makes no second record when it is repeated.
+      const write = writesOf(recipe?.step.call.effects ?? []).find(
+        (each) => each.kind === 'socket' || each.method === 'POST',
+      );
+      if (!recipe || !write) continue;
+      const { pathname } = new URL(write.url);
+      const isTarget = (read: RequestEffect): boolean =>
+        !write.operation && [pathname, `${pathname}/count`].includes(new URL(read.url).pathname);
+      const count =
+        countByTool(subject, isTarget, readers) ?? (await countByUrl(page, isTarget, readers).catch(ignore));
+      if (count) draft.drills.push(drillOf(recipe, start, count));
+      else if (!draft.uncounted.includes(tool.name)) draft.uncounted.push(tool.name);
+    }
+  }
+  return draft;
 }

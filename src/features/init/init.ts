@@ -1,209 +1,263 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+// Explores a site with writes blocked, and writes the files of a project that tests it.
+import { join, relative } from 'node:path';
 import { CONTRACT_VERSION } from '../../config/contract.ts';
-import type { Audit } from '../../explore/audit.ts';
+import { draftSuite, type SuiteDraft } from '../../draft/suite/draft.ts';
+import type { Start } from '../../draft/suite/scenario.ts';
 import { auditProblem } from '../../explore/audit.ts';
-import { type AuditOptions, auditPage } from '../../explore/explore.ts';
-import { isLoopback, originOf } from '../../model/routes.ts';
+import { type ExploreOptions, exploreSite } from '../../explore/explore.ts';
+import type { MappedPage } from '../../explore/site-map.ts';
 import type { Harness } from '../../runtime/harness.ts';
-import { isUnderBase, storedUrl, withoutSecrets } from '../../runtime/origins.ts';
-import { parseTarget } from '../../runtime/target.ts';
+import { storedUrl, withoutSecrets } from '../../runtime/origins.ts';
 import { buildContract } from '../../schema/contract.ts';
-import { checkError } from '../../util/errors.ts';
-import { displayPath, pathExists, pathFrom, writeFileAtomic } from '../../util/files.ts';
+import { checkError, type ProofError } from '../../util/errors.ts';
+import { groupBy } from '../../util/group.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { packageFile } from '../../util/package.ts';
-import { packageManagerOf } from '../../util/package-manager.ts';
 import { listOf, plural } from '../../util/text.ts';
-import { draftDrills, mayWrite } from './drills.ts';
+import { draftConfig, proposedReads } from './config.ts';
+import { draftDrills } from './drills.ts';
 import { draftEvals } from './evals.ts';
-import { draftTests } from './suite.ts';
-import { CONFIG_ADVICE, FILES, workflow, yamlFile } from './templates.ts';
+import { INSTALLED, ProjectFiles, withSharedUrl } from './files.ts';
+import { type Places, placesOf } from './places.ts';
+import { FILES } from './templates.ts';
+import { workflow } from './workflow.ts';
 
-export interface InitResult {
-  /** `kept`: it was there already, and is as it was. */
-  files: { file: string; status: 'written' | 'kept'; holds: string }[];
-  /** What a person has to fill in. */
-  todo: string[];
+export interface InitOptions extends Omit<ExploreOptions, 'seed' | 'crawl' | 'onPage'> {
+  /** The tools that the project's suites call. With it, only tests for the others are written. */
+  tested?: ReadonlySet<string>;
+  /** How many errors `check` finds on a page that was reached from `start`. */
+  countErrors(page: MappedPage, start: string): Promise<number>;
+  log?(line: string): void;
+}
+
+/** The files are written, but the suite has not run yet. */
+export interface ProjectDraft {
+  files: ProjectFiles;
+  /** Absent if no suite was written. */
+  suite?: { path: string; tests: JsonObject[]; write(tests: JsonObject[]): void };
+  /** The workflow needs this baseline, which `check` has yet to write for these pages. */
+  baseline?: { path: string; urls: string[]; holds: string };
   tools: string[];
+  untested: SuiteDraft['untested'];
+  todo: string[];
 }
 
-interface Draft {
-  file: string;
-  holds: string;
-  content: string;
+type Todo = (string | false | undefined)[];
+
+function noTools(pages: MappedPage[]): ProofError {
+  const reasons = pages.flatMap(({ diagnostics }) => diagnostics).map(({ message }) => `\n  ${message}`);
+  const login = pages.find(({ needsLogin }) => needsLogin);
+  const advice = login
+    ? ` ${login.name} redirects to a log-in. Add "login" steps to the config, or pass --storage-state.`
+    : [...new Set(reasons)].join('') ||
+      ' For tools behind a log-in pass --storage-state, and for tools that come late --wait MS.';
+  const fact = pages.length > 1 ? `None of the ${pages.length} pages offers a tool` : 'The page offers no tools';
+  return auditProblem(pages[0] as MappedPage) ?? checkError('no_tools', `${fact}, so nothing was written.${advice}`);
 }
 
-type FormatName = 'config' | 'contract' | 'suite' | 'evals';
-
-export interface InitOptions extends AuditOptions {
-  /** How many errors `check` would report for the page. */
-  countErrors(audit: Audit, url: string): number;
+function suiteFile(
+  files: ProjectFiles,
+  dir: string,
+  file: string,
+  { tests }: SuiteDraft,
+  blockWrites: true | 'after-load',
+): ProjectDraft['suite'] {
+  const about = [
+    'These tests pin what the tools did when this file was written. Check that it is what they should do.',
+  ];
+  const write = (list: JsonObject[]): void =>
+    files.yaml(file, 'suite', plural(list.length, 'test'), about, { blockWrites, ...withSharedUrl('tests', list) });
+  if (tests.length || files.exists(file)) write(tests);
+  return files.isNew(file) ? { path: join(dir, file), tests, write } : undefined;
 }
 
-const INSTALLED = 'node_modules/webmcp-proof';
-
-/** Files point at the installed package's schemas, which updates keep fresh, or else at copies beside them. */
-class Schemas {
-  readonly copies = new Map<FormatName, Draft>();
-  readonly #dir: string;
-
-  constructor(dir: string) {
-    this.#dir = dir;
+/** A file of its own for each `--add`, so that no existing suite is edited. */
+function addedSuiteName(files: ProjectFiles): string {
+  for (let count = 1; ; count++) {
+    const file = count === 1 ? FILES.suite : FILES.suite.replace('tools', `tools-${count}`);
+    if (!files.exists(file)) return file;
   }
-
-  for(file: string, format: FormatName): string {
-    const name = `dist/schemas/${format}.json`;
-    let place = `${INSTALLED}/${name}`;
-    if (!existsSync(join(this.#dir, place))) {
-      place = `webmcp/schemas/${format}.json`;
-      this.copies.set(format, { file: place, holds: 'for editors', content: readFileSync(packageFile(name), 'utf8') });
-    }
-    return pathFrom(dirname(join(this.#dir, file)), join(this.#dir, place));
-  }
 }
 
-/** How the new files name the page: the config's base URL, and the `url` of a file in webmcp/. */
-async function placesOf(
-  harness: Harness,
-  written: string | undefined,
-  url: string,
-): Promise<{ baseUrl: string; page?: string; underBase: boolean }> {
-  const { project, redactor } = harness.settings;
-  const hasBase = Boolean(project.config.baseUrl ?? project.config.servers?.length);
-  const target = parseTarget(written ?? '', process.cwd(), hasBase);
-  if (target.kind === 'path') {
-    const from = (folder: string): string => pathFrom(folder, target.path) + target.suffix;
-    return {
-      baseUrl: from(project.dir),
-      page: project.source && from(join(project.dir, 'webmcp')),
-      underBase: !project.source,
-    };
-  }
-  const safe = withoutSecrets(url, redactor);
-  const underBase = !project.source || target.kind === 'relative' || (await isUnderBase(url, harness.settings));
-  return { baseUrl: safe, page: written && (underBase ? storedUrl(safe, originOf(url)) : safe), underBase };
-}
-
-function put(dir: string, { file, holds, content }: Draft): InitResult['files'][number] {
-  const path = join(dir, file);
-  const taken = pathExists(path);
-  if (!taken) writeFileAtomic(path, content);
-  return { file: displayPath(path), status: taken ? 'kept' : 'written', holds };
-}
-
-/** Looks at a page with writes held back, and writes the files of a project that tests it. It overwrites nothing. */
-export async function init(harness: Harness, written: string | undefined, options: InitOptions): Promise<InitResult> {
-  const { project, redactor, storageStates, headers } = harness.settings;
-  const { dir, source } = project;
-  const url = await harness.resolveUrl(written);
-  const { audit, drafted } = await auditPage(harness, url, options, async (audit, repeat) => ({
-    audit,
-    drafted: await draftTests(audit, harness, repeat),
-  }));
-  const atStart = audit.subjects.filter(({ after }) => !after.length).map(({ tool }) => tool);
-  if (!atStart.length) {
-    const reasons = audit.diagnostics.map(({ message }) => `\n  ${message}`).join('');
-    const advice =
-      reasons || ' For tools behind a log-in pass --storage-state, and for tools that come late --wait MS.';
-    throw auditProblem(audit) ?? checkError('no_tools', `The page offers no tools, so nothing was written.${advice}`);
-  }
-
-  const { baseUrl, page, underBase } = await placesOf(harness, written, url);
-  const base = underBase || !/^https?:/.test(baseUrl) ? originOf(url) : undefined;
-  const stored = withoutSecrets(storedUrl(url, base), redactor);
-  const contract = buildContract([{ page: { name: stored, url: stored }, tools: atStart }], base);
-  const [drills, cases] = [draftDrills(audit), draftEvals(audit)];
-  const schemas = new Schemas(dir);
-  const yaml = (file: string, format: FormatName, holds: string, about: string[], content: JsonObject): Draft => ({
-    file,
-    holds,
-    content: yamlFile(schemas.for(file, format), about, content),
-  });
-  const at: JsonObject = page ? { url: page } : {};
-
-  const drafts: Draft[] = [];
-  if (source) drafts.push({ file: relative(dir, source.file), holds: 'the config', content: '' });
-  else {
-    const state = storageStates[0] && { storageState: pathFrom(dir, storageStates[0]) };
-    const legacy = harness.settings.browser.legacyApi && { legacyApi: true };
-    const config = yaml(FILES.config, 'config', 'the config', [], { baseUrl, ...state, ...legacy });
-    drafts.push({ ...config, content: config.content + CONFIG_ADVICE });
-  }
-  const contractFile = {
-    $schema: schemas.for(FILES.contract, 'contract'),
-    formatVersion: CONTRACT_VERSION,
-    ...contract,
-  };
-  const ci = workflow(packageManagerOf(dir), source && relative(dir, source.file));
-  drafts.push(
-    {
-      file: FILES.contract,
-      holds: plural(contract.tools.length, 'tool'),
-      content: `${JSON.stringify(contractFile, null, 2)}\n`,
-    },
-    yaml(
-      FILES.suite,
-      'suite',
-      plural(drafted.tests.length, 'test'),
-      ['These tests hold what the tools answered when this file was made. Check that it is what they should answer.'],
-      { ...at, tests: drafted.tests },
-    ),
-    ...(drills.length
-      ? [
-          yaml(
-            FILES.drills,
-            'suite',
-            `${plural(drills.length, 'drill')}, skipped for now`,
-            ['A drill breaks the network around a write, and counts what the server then holds.'],
-            { ...at, tests: drills },
-          ),
-        ]
-      : []),
-    yaml(
-      FILES.evals,
-      'evals',
-      plural(cases.length, 'eval case'),
-      ["These prompts name their tools, which makes them too easy. Put them in your users' words."],
-      { ...at, cases },
-    ),
-    { file: FILES.workflow, holds: 'test, contract diff and check on each push', content: ci },
+function writeContract(
+  { settings }: Harness,
+  files: ProjectFiles,
+  starts: ReadonlyMap<MappedPage, Start>,
+  { origin }: Places,
+): void {
+  const seen = [...starts]
+    .filter(([{ catalog }]) => catalog.length)
+    .map(([{ catalog }, { url: opened, state, steps, title }]) => {
+      const url = withoutSecrets(storedUrl(opened, origin), settings.redactor);
+      const name = (steps.length ? title : url) + (state ? ` (${state})` : '');
+      return {
+        page: { name, url, ...(state && { state }), ...(steps.length > 0 && { setup: steps }) },
+        tools: catalog,
+      };
+    });
+  const contract = buildContract(
+    groupBy(seen, ({ page }) => page.name).map(([, [first]]) => first),
+    origin,
   );
-  const files = [...drafts, ...schemas.copies.values()].map((draft) => put(dir, draft));
+  files.put(
+    FILES.contract,
+    `${plural(contract.tools.length, 'tool')} on ${plural(contract.pages.length, 'page')}`,
+    () => {
+      const header = { $schema: files.schemaFor(FILES.contract, 'contract'), formatVersion: CONTRACT_VERSION };
+      return `${JSON.stringify({ ...header, ...contract }, null, 2)}\n`;
+    },
+  );
+}
 
-  const isNew = (file: string): boolean =>
-    files.some((each) => each.status === 'written' && resolve(each.file) === join(dir, file));
-  const drilled = audit.subjects.filter(mayWrite).map(({ tool }) => tool.name);
-  const untested = drafted.untested.filter((name) => !drilled.includes(name));
-  const errors = options.countErrors(audit, url);
-  const todo = [
-    errors > 0 && `Mend the ${plural(errors, 'error')} that "webmcp-proof check" finds.`,
-    isNew(FILES.suite) && `${FILES.suite}: check the expected values; they are what the tools answered just now.`,
-    isNew(FILES.suite) &&
-      untested.length > 0 &&
-      `${FILES.suite}: add tests for ${listOf(untested)}, for which no safe call that works was found.`,
-    isNew(FILES.drills) &&
-      `${FILES.drills}: check each drill's params and count, then remove its skip. Drills really write.`,
-    isNew(FILES.evals) &&
-      `${FILES.evals}: put the prompts in your users' words, then run "webmcp-proof eval ${FILES.evals} --model PROVIDER:ID".`,
-    isNew(FILES.config) &&
-      /^https?:/.test(baseUrl) &&
-      isLoopback(url) &&
-      `${FILES.config}: name the command that starts the site under servers, so that CI can run.`,
-    isNew(FILES.config) &&
-      /^https?:/.test(baseUrl) &&
-      baseUrl !== url &&
+async function writeConfig(harness: Harness, files: ProjectFiles, pages: MappedPage[], places: Places): Promise<Todo> {
+  const { project, headers, storageStates } = harness.settings;
+  if (project.source) {
+    files.put(relative(project.dir, project.source.file), 'the config', () => '');
+    return [];
+  }
+  const { values, advice, needsServer } = await draftConfig(harness, pages, places);
+  files.yaml(FILES.config, 'config', 'the config', [], values, advice);
+  return [
+    needsServer && `${FILES.config}: add the command that starts the site under servers, so that CI can run.`,
+    /^https?:/.test(places.baseUrl) &&
+      places.baseUrl !== pages[0]?.url &&
       `${FILES.config}: a secret was left out of baseUrl. Add it as \${env.NAME}.`,
-    isNew(FILES.config) &&
-      Object.keys(headers).length > 0 &&
-      `${FILES.config}: add your headers, with \${env.NAME} for their values.`,
-    isNew(FILES.workflow) &&
-      !existsSync(join(dir, INSTALLED)) &&
+    Object.keys(headers).length > 0 && `${FILES.config}: add your headers, with \${env.NAME} for their values.`,
+    storageStates.length > 0 && `${FILES.config}: CI has no saved log-in. Replace storageState with login steps.`,
+  ];
+}
+
+async function writeDrillsAndEvals(files: ProjectFiles, starts: ReadonlyMap<MappedPage, Start>): Promise<Todo> {
+  const [{ drills, uncounted }, cases] = [await draftDrills(starts), draftEvals(starts)];
+  if (drills.length) {
+    const about = ['A drill breaks the network around a write, and counts what the server then holds.'];
+    files.yaml(
+      FILES.drills,
+      'suite',
+      `${plural(drills.length, 'drill')}, skipped for now`,
+      about,
+      withSharedUrl('tests', drills),
+    );
+  }
+  const about = ["These prompts name their tools, which makes them too easy. Rewrite them in your users' words."];
+  files.yaml(FILES.evals, 'evals', plural(cases.length, 'eval case'), about, withSharedUrl('cases', cases));
+  return [
+    files.isNew(FILES.drills) &&
+      `${FILES.drills}: check each drill's params and count, then remove its skip. Drills make real writes.`,
+    uncounted.length > 0 &&
+      `No drill for ${listOf(uncounted)}: no tool or URL was seen that lists what ${uncounted.length > 1 ? 'they create' : 'it creates'}. Write one with countUrl or countTool.`,
+    files.isNew(FILES.evals) &&
+      `${FILES.evals}: rewrite the prompts in your users' words, then run "webmcp-proof eval ${FILES.evals} --model PROVIDER:ID".`,
+  ];
+}
+
+async function writeWorkflow(
+  { settings }: Harness,
+  files: ProjectFiles,
+  pages: MappedPage[],
+  places: Places,
+  options: InitOptions,
+): Promise<{ todo: Todo; baseline?: ProjectDraft['baseline'] }> {
+  const { dir, source, config } = settings.project;
+  let errors = 0;
+  for (const page of pages) errors += await options.countErrors(page, pages[0]?.name ?? '');
+  const hasBaseline = errors > 0 && !files.exists(FILES.workflow) && !files.exists(FILES.baseline);
+  // A new config says all this itself.
+  const named = source
+    ? [...new Set(pages.filter(({ foundOn, state }) => foundOn === undefined && !state).map(places.inProject))]
+    : [];
+  const checkArguments = [
+    ...named,
+    ...(source && !config.check?.crawl ? ['--crawl'] : []),
+    ...(options.allTools ? ['--all-tools'] : []),
+    ...(options.maxPages ? ['--max-pages', String(options.maxPages)] : []),
+    ...(options.waitMs === undefined ? [] : ['--wait', String(options.waitMs)]),
+    ...(options.allowLoadWrites ? ['--allow-load-writes'] : []),
+    ...(hasBaseline || files.exists(FILES.baseline) ? ['--baseline', FILES.baseline] : []),
+  ];
+  const configFile = source && relative(dir, source.file);
+  files.put(FILES.workflow, 'test, contract diff and check on each push', () =>
+    workflow(dir, { configFile, checkArguments }),
+  );
+  const afterwards = hasBaseline ? ` Until then, ${FILES.baseline} lets CI pass.` : '';
+  const todo = [
+    errors > 0 && `Fix the ${plural(errors, 'error')} that "webmcp-proof check" finds.${afterwards}`,
+    files.isNew(FILES.workflow) &&
+      !files.exists(INSTALLED) &&
       `${FILES.workflow}: add webmcp-proof to the project's devDependencies.`,
+  ];
+  const baseline = {
+    path: join(dir, FILES.baseline),
+    urls: named,
+    holds: 'the findings of check that are known today',
+  };
+  return { todo, ...(hasBaseline && { baseline }) };
+}
+
+/** `names` are the pages to start from; without any, those of the config. */
+export async function draftProject(harness: Harness, names: string[], options: InitOptions): Promise<ProjectDraft> {
+  const { dir, config } = harness.settings.project;
+  const { tested, log, allowLoadWrites } = options;
+  const from = names.length ? names : (config.check?.urls ?? [await harness.resolveUrl(undefined).then(() => '')]);
+  const onPage = ({ name, catalog }: MappedPage): void =>
+    log?.(`Explored ${name || '/'}: ${plural(catalog.length, 'tool')}`);
+  const { pages, skipped } = await exploreSite(harness, from, {
+    ...options,
+    seed: 1,
+    crawl: true,
+    states: Object.keys(config.states ?? {}),
+    maxPages: options.maxPages ?? config.check?.maxPages,
+    onPage,
+  });
+  if (!pages.some(({ catalog }) => catalog.length)) throw noTools(pages);
+  const broken = pages.find(({ problem, subjects }) => problem && subjects.length)?.problem;
+  if (broken) throw broken;
+
+  const places = await placesOf(harness, pages[0] as MappedPage);
+  const files = new ProjectFiles(dir);
+  const file = tested ? addedSuiteName(files) : FILES.suite;
+  const tools = [...new Set(pages.flatMap(({ subjects }) => subjects).map(({ tool }) => tool.name))];
+  const isKept = files.exists(file);
+  if (!isKept) log?.('Recording tests…');
+  const draft = await draftSuite(harness, pages, {
+    storedUrl: places.inSuite,
+    tested: isKept ? new Set(tools) : tested,
+    allowLoadWrites,
+  });
+
+  const configTodo = await writeConfig(harness, files, pages, places);
+  if (!tested) writeContract(harness, files, draft.starts, places);
+  const suite = suiteFile(files, dir, file, draft, allowLoadWrites ? 'after-load' : true);
+  const others = tested ? [] : await writeDrillsAndEvals(files, draft.starts);
+  const ci = tested ? undefined : await writeWorkflow(harness, files, pages, places, options);
+  const reads = proposedReads(pages);
+  const left = skipped.filter(({ reason }) => reason === 'max-pages').length;
+  const login = pages.filter(({ needsLogin }) => needsLogin).map(({ name }) => name);
+  const todo = [
+    ...(ci?.todo ?? []),
+    suite && `${file}: check the expected values. They are what the tools did just now, right or wrong.`,
+    isKept && `${file} exists. "webmcp-proof init --add" writes tests for the tools that have none.`,
+    suite &&
+      tested &&
+      files.exists(FILES.contract) &&
+      `${FILES.contract}: add the new tools with "webmcp-proof contract save".`,
+    login.length > 0 &&
+      `Behind a log-in and not tested: ${listOf(login, 5)}. Add "login" steps to the config, and run "webmcp-proof init --add".`,
+    left > 0 && `${plural(left, 'linked page')} went unvisited. Raise --max-pages, and pass --add.`,
+    reads.length > 0 &&
+      `${listOf(reads)} was blocked, so the answers that need it are not tested. If it only reads, list it under "reads" in the config, delete the tests that expect it, and run "webmcp-proof init --add".`,
+    draft.dependOnDate.length > 0 &&
+      `${file}: these tests ended differently with the browser's clock set ahead, and may fail on another day: ${listOf(draft.dependOnDate, 5)}.`,
+    draft.withFixedIds.length > 0 &&
+      `${file}: the tests of ${listOf(draft.withFixedIds, 5)} send an id as it was recorded. If your data gets new ids, look it up in a setup step.`,
+    ...configTodo,
+    ...others,
   ];
   return {
     files,
+    suite,
+    baseline: ci?.baseline,
+    tools,
+    untested: draft.untested,
     todo: todo.filter((line) => typeof line === 'string'),
-    tools: [...new Set(audit.subjects.map(({ tool }) => tool.name))],
   };
 }

@@ -25,7 +25,10 @@ const shared = {
   vars: vars.optional().describe('Named values, to use in ${…}'),
   serial: flag.optional().describe('true runs the test alone, after the parallel ones'),
   storageState: text.nullable().optional().describe('A log-in state from the folder of the suite, or null for none'),
-  blockWrites: flag.optional().describe('true keeps every write of the page in the browser; they are still counted'),
+  blockWrites: z
+    .union([flag, z.literal('after-load')])
+    .optional()
+    .describe('true keeps every write of the page in the browser; after-load lets it load first'),
   isolation: isolation.optional(),
   skip: z.union([flag, text]).optional().describe('true, or the reason'),
 };

@@ -105,12 +105,11 @@ function ofShard(tests: NumberedTest[], shard: Shard | undefined): NumberedTest[
   );
 }
 
-export async function loadTests(
+export async function readTests(
   files: readonly string[],
   settings: Settings,
   extensions: SuiteExtensions,
-  choice: RunOptions = {},
-): Promise<Selection> {
+): Promise<SuiteTest[]> {
   const all: SuiteTest[] = [];
   const schema = suiteSchema(extensions.drillSchema);
   for (const file of files) {
@@ -121,6 +120,16 @@ export async function loadTests(
       isObject(document.value) && 'tests' in document.value ? undefined : await extensions.replay(document, file);
     for (const test of replayed ?? readSuite(document, file, schema)) all.push(withState(test, settings));
   }
+  return all;
+}
+
+export async function loadTests(
+  files: readonly string[],
+  settings: Settings,
+  extensions: SuiteExtensions,
+  choice: RunOptions = {},
+): Promise<Selection> {
+  const all = await readTests(files, settings, extensions);
   const wanted = choice.grep === undefined ? undefined : compilePattern(choice.grep);
   const chosen = all.filter(({ name }) => !wanted || testRegex(wanted, name));
   if (!chosen.length) {

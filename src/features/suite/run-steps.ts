@@ -7,6 +7,7 @@ import { type Failure, failureOf } from '../../model/step-result.ts';
 import { loadPage } from '../../runtime/load.ts';
 import { drainsFor } from '../../runtime/steps/late-writes.ts';
 import { StepRunner } from '../../runtime/steps/runner.ts';
+import { applyWritePolicy } from '../../runtime/write-policy.ts';
 import { ignore, TIMED_OUT, within } from '../../util/async.ts';
 import { asProofError } from '../../util/errors.ts';
 import { Journey } from './journey.ts';
@@ -36,6 +37,10 @@ function inPhase(phase: string, failure: Failure | undefined): Failure | undefin
 async function open(page: Page, test: SuiteTest, url: string): Promise<Failure | undefined> {
   try {
     await loadPage(page, url);
+    if (test.blockWrites === 'after-load') {
+      await page.listTools();
+      await applyWritePolicy(page, 'block');
+    }
     return undefined;
   } catch (error) {
     return failureOf(asProofError(error), test.url?.locate([]) ?? test.location);

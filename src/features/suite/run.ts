@@ -125,6 +125,8 @@ class SuiteRun {
   }
 
   #reuses(test: NumberedTest): boolean {
+    // Its page could not load a second time.
+    if (test.blockWrites === 'after-load') return false;
     // An eval file has no word for it, and its cases are many and short.
     return (test.isolation ?? this.#options.isolation ?? (test.replayed ? 'storage' : 'context')) === 'storage';
   }

@@ -8,7 +8,7 @@ import type { TestContext } from './types.ts';
 
 /** A suite's own steps write anywhere. Drills and replayed evals follow the policy of their commands. */
 export function writePolicyOf(test: SuiteTest, harness: Harness, url: string): WritePolicy {
-  if (test.blockWrites) return 'block';
+  if (test.blockWrites === true) return 'block';
   return test.replayed || test.drill || harness.settings.guardWrites ? harness.writePolicy(url) : 'allow';
 }
 

@@ -199,7 +199,7 @@ export class StepRunner {
         if (failures.length) return failures;
         throw writeBlocked(blocked.kind === 'request' ? blocked.method : 'A message to', blocked.url);
       }
-      const expect = undecided ? { ...expectOf(step), writes: undefined } : expectOf(step);
+      const expect = undecided ? { ...expectOf(step), writes: undefined, requests: undefined } : expectOf(step);
       const failures = judgeRecorded(expect, traced.seen, context);
       if (failures.length) return withBlockedHint(failures, traced.seen);
       if (call && call.status !== 'pending') await followNavigation(context);

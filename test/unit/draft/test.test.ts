@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { draftTest } from '../../../src/draft/test/draft.ts';
-import { callSteps } from '../../../src/draft/test/generated.ts';
 import { Redactor } from '../../../src/semantics/redact.ts';
 
 function called(
@@ -105,15 +104,4 @@ test('what a test cannot repeat or should not bless is said', () => {
   expect(notes.join('\n')).toMatch(
     /was inside a text of make[\s\S]*ended as failed[\s\S]*finished outside the live view/,
   );
-});
-
-test("init's steps refer to earlier results, and keep generated keys and passwords", () => {
-  const calls = [
-    called('search', {}, { items: [{ id: 'T-17' }] }),
-    called('hold', { id: 'T-17', operationId: 'test', password: 'test' }, null, { readOnly: false }),
-  ].map(({ tool, call }) => ({ tool, ...call }));
-  expect(callSteps(calls, new Redactor())).toEqual([
-    { call: 'search', as: 'search' },
-    { call: 'hold', input: { id: '${search.items[0].id}', operationId: 'test', password: 'test' } },
-  ]);
 });

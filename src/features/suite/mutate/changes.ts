@@ -3,6 +3,7 @@ import { writesOf } from '../../../model/calls.ts';
 import { formatPath, type Path } from '../../../model/path.ts';
 import type { CallRecord, RequestEffect } from '../../../model/records.ts';
 import { REDACTED, type Redactor } from '../../../semantics/redact.ts';
+import { parseBody } from '../../../semantics/request-body.ts';
 import { isObject, type Json, sameJson } from '../../../util/json.ts';
 import { show, truncate } from '../../../util/text.ts';
 
@@ -106,11 +107,24 @@ function* writeChanges(call: CallRecord, redactor: Redactor): Generator<Change<C
       describe: () => `${name} not sent`,
       apply: () => ({ ...call, effects: effects.filter((one) => one !== write) }),
     };
+    // Only a blocked write has no answer that would show a wrong body.
+    const { format, value } = parseBody(write.kind === 'request' && write.held ? write.body : '');
+    for (const { describe, apply } of format === 'json' ? valueChanges(value, [], (body) => body, redactor) : []) {
+      yield {
+        describe: () => `in the body of ${name}, ${describe()}`,
+        apply: () => ({
+          ...call,
+          effects: effects.map((one) => (one === write ? { ...write, body: JSON.stringify(apply()) } : one)),
+        }),
+      };
+    }
   }
 }
 
 export function* changesOf(call: CallRecord, redactor: Redactor): Generator<Change<CallRecord>> {
   yield* writeChanges(call, redactor);
+  // What a tool answers once its write has been blocked is not what it answers a user.
+  if (writesOf(call.effects).some(({ held }) => held)) return;
   if (call.status === 'failed') {
     yield { describe: () => 'another error message', apply: () => ({ ...call, error: 'changed' }) };
   }

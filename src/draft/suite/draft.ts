@@ -1,0 +1,156 @@
+// Drafts a suite from a site map: a test of each page's catalog, and the tests of each tool.
+import { availableParallelism } from 'node:os';
+import type { Subject } from '../../explore/audit.ts';
+import type { RecipeStep } from '../../explore/recipe.ts';
+import type { MappedPage } from '../../explore/site-map.ts';
+import { writesOf } from '../../model/calls.ts';
+import { isLoopback } from '../../model/routes.ts';
+import type { Harness } from '../../runtime/harness.ts';
+import { inParallel } from '../../util/async.ts';
+import { asProofError } from '../../util/errors.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
+import { isIdName, isVolatileText } from '../content/volatile.ts';
+import { literal } from '../pattern.ts';
+import { fieldOf, partsOf } from '../values.ts';
+import { isRead, ScenarioPlanner } from './plan.ts';
+import { type Recorded, recordTest, type SiteContext } from './record.ts';
+import type { Start } from './scenario.ts';
+import { fixedIdsIn, startOf, startWithIds } from './start.ts';
+
+export interface SuiteDraft {
+  tests: JsonObject[];
+  /** The tools that got no test. */
+  untested: { tool: string; reason: string }[];
+  /** The names of the tests that could not be recorded for another day. */
+  dependOnDate: string[];
+  /** The tools whose tests send an id as it was recorded, since no step could be found that gives it. */
+  withFixedIds: string[];
+  starts: Map<MappedPage, Start>;
+}
+
+export interface DraftOptions {
+  /** A page's URL as the suite names it. */
+  storedUrl(page: MappedPage): string | undefined;
+  /** The tools that have tests already. With it, pages get no test of their catalog. */
+  tested?: ReadonlySet<string>;
+  allowLoadWrites?: boolean;
+}
+
+/** The values of the fields that the site's answers call ids. A word such as "open" is no id wherever it occurs. */
+function idsIn(subjects: Subject[]): Set<string> {
+  const parts = subjects.flatMap(({ recipe }) => (recipe ? partsOf(recipe.step.call.value) : []));
+  const ids = parts.filter(({ path, value }) => typeof value !== 'object' && isIdName(fieldOf(path)));
+  return new Set(ids.map(({ value }) => String(value)).filter((id) => /\d/.test(id)));
+}
+
+function catalogTest({ catalog }: MappedPage, start: Start, subjects: Subject[], alone: boolean): JsonObject[] {
+  const present = [...new Set(catalog.map(({ name }) => name))].filter((name) => !isVolatileText(name));
+  // Tools that a call on this page brings up must not be there before it.
+  const later = subjects.filter(
+    ({ tool, after }) => !present.includes(tool.name) && present.includes(after[0]?.tool.name ?? ''),
+  );
+  const absent = [...new Set(later.map(({ tool }) => tool.name))];
+  if (!present.length) return [];
+  const steps = [{ expect: { tools: literal({ present, ...(absent.length > 0 && { absent }) }) } }];
+  const place = { url: start.stored, ...(start.state && { state: start.state }) };
+  const title = (alone ? 'the page' : start.title) + (start.state ? ` in the state ${start.state}` : '');
+  return [
+    { name: `${title} offers its tools`, ...place, ...(start.steps.length > 0 && { setup: start.steps }), steps },
+  ];
+}
+
+/** A tool or a page that was met twice is tested once, unless it behaves differently. Names stay unique. */
+function withoutRepeats(tests: JsonObject[]): JsonObject[] {
+  const [seen, counts] = [new Set<string>(), new Map<Json | undefined, number>()];
+  return tests.flatMap((test): JsonObject[] => {
+    const key = JSON.stringify([test.name, test.steps]);
+    if (seen.has(key)) return [];
+    seen.add(key);
+    const count = (counts.get(test.name) ?? 0) + 1;
+    counts.set(test.name, count);
+    return [count > 1 ? { ...test, name: `${test.name} (${count})` } : test];
+  });
+}
+
+/** Why a test would pin a fault, or could not name the tool. */
+function obstacleFor({ tool, beside, recipe }: Subject): string | undefined {
+  if (beside.filter(({ name }) => name === tool.name).length > 1) return 'Several frames offer a tool of this name.';
+  const writes = writesOf(recipe?.step.call.effects ?? []);
+  return tool.annotations.readOnly && writes.some(({ certain }) => certain)
+    ? 'It has readOnlyHint, but writes.'
+    : undefined;
+}
+
+export async function draftSuite(harness: Harness, pages: MappedPage[], options: DraftOptions): Promise<SuiteDraft> {
+  const all = pages.flatMap(({ subjects }) => subjects);
+  const isLive = pages.some(({ url }) => /^https?:/.test(url) && !isLoopback(url));
+  const site: SiteContext = {
+    redactor: harness.settings.redactor,
+    ids: idsIn(all),
+    isLive,
+    allowLoadWrites: options.allowLoadWrites,
+  };
+  const starts = new Map<MappedPage, Start>();
+  for (const page of pages) starts.set(page, await startOf(page, pages, options.storedUrl));
+  const reads: RecipeStep[] = all
+    .filter((subject) => isRead(subject) && !subject.recipe?.setup.length)
+    .flatMap(({ recipe }) => recipe?.step ?? [])
+    .filter(({ bindings, call }) => !bindings.length && !writesOf(call.effects).length)
+    .sort((a, b) => Object.keys(a.input).length - Object.keys(b.input).length);
+
+  const work = pages.flatMap((page) =>
+    page.subjects
+      .filter(({ tool, coveredOn }) => !coveredOn && !options.tested?.has(tool.name))
+      .map((subject) => ({ page, subject })),
+  );
+  const producers = [...starts].flatMap(([{ subjects }, start]) =>
+    subjects.flatMap(({ recipe }) => (recipe && reads.includes(recipe.step) ? { step: recipe.step, start } : [])),
+  );
+  const withFixedIds = new Set<string>();
+  const results = new Map<Subject, Recorded[]>();
+  const draftTool = async ({ page, subject }: (typeof work)[number]): Promise<void> => {
+    const obstacle = obstacleFor(subject);
+    const recorded: Recorded[] = obstacle ? [{ problem: obstacle }] : [];
+    const fixedIds = subject.recipe ? fixedIdsIn(subject.recipe, site.ids) : [];
+    const start = startWithIds(starts.get(page) as Start, fixedIds, producers);
+    if (fixedIds.length && !start.references) withFixedIds.add(subject.tool.name);
+    const planner = new ScenarioPlanner(subject, page, start, site);
+    for (const scenario of obstacle ? [] : await planner.scenarios(reads)) {
+      recorded.push(
+        await recordTest(harness, scenario, site, isRead(subject)).catch((error) => {
+          if (harness.signal?.aborted || asProofError(error).cause) throw error;
+          return { problem: asProofError(error).message };
+        }),
+      );
+    }
+    results.set(subject, recorded);
+  };
+  await inParallel(work, isLive ? 1 : Math.min(4, availableParallelism() + 1), draftTool, harness.signal);
+
+  const testsOf = (subject: Subject): JsonObject[] =>
+    (results.get(subject) ?? []).flatMap(({ test }) => (test ? [test] : []));
+  const tests = pages.flatMap((page) => [
+    ...(options.tested ? [] : catalogTest(page, starts.get(page) as Start, page.subjects, pages.length === 1)),
+    ...page.subjects.flatMap(testsOf),
+  ]);
+  const tested = new Set(all.filter((subject) => testsOf(subject).length).map(({ tool }) => tool.name));
+  const untested = work
+    .filter(({ subject }) => !tested.has(subject.tool.name))
+    .map(({ subject }) => {
+      const { reason, fix } = subject.coverage;
+      const problem = subject.recipe && results.get(subject)?.find((each) => each.problem)?.problem;
+      return {
+        tool: subject.tool.name,
+        reason: problem ?? ([reason, fix].filter(Boolean).join(' ') || 'No call gave a real answer.'),
+      };
+    });
+  return {
+    tests: withoutRepeats(tests),
+    untested: [...new Map(untested.toReversed().map((each) => [each.tool, each])).values()].reverse(),
+    dependOnDate: [...results.values()]
+      .flat()
+      .flatMap(({ test, dependsOnDate }) => (test && dependsOnDate ? String(test.name) : [])),
+    withFixedIds: [...withFixedIds],
+    starts,
+  };
+}

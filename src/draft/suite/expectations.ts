@@ -1,0 +1,134 @@
+// What a test expects of one step, from what that step did in each run.
+import { writesOf } from '../../model/calls.ts';
+import type { CallRecord } from '../../model/records.ts';
+import { originOf } from '../../model/routes.ts';
+import { type StorageChange, storageChangesOf } from '../../model/storage-changes.ts';
+import { storedUrl } from '../../runtime/origins.ts';
+import { isFailure } from '../../semantics/outcome.ts';
+import { isObject, type Json, type JsonObject } from '../../util/json.ts';
+import { type ContentContext, contentPattern } from '../content/pattern.ts';
+import { textPattern } from '../content/text.ts';
+import { isVolatileText } from '../content/volatile.ts';
+import { literal } from '../pattern.ts';
+import { partsOf } from '../values.ts';
+import { expectedRequests } from './requests.ts';
+import type { PlannedStep } from './scenario.ts';
+import type { StepSample } from './trial.ts';
+
+/** The answer's fields are checked once; a filter's answer needs little more than which elements it has. */
+const BUDGET = { answer: 4_000, brief: 700 };
+const SHOWN_CHARS = { least: 4, most: 120 };
+
+const common = (lists: string[][]): string[] =>
+  [...new Set(lists[0])].filter((item) => lists.every((list) => list.includes(item)));
+const isFixed = (text: string, { redactor, ids }: ContentContext): boolean =>
+  redactor.text(text) === text && !isVolatileText(text, ids);
+
+function expectedStorage(calls: CallRecord[], context: ContentContext): JsonObject {
+  const [first = [], ...others] = calls.map(({ effects }) => storageChangesOf(effects));
+  const storage: Record<string, JsonObject> = {};
+  for (const change of first.filter(({ key }) => isFixed(key, context) && !key.includes('$'))) {
+    const isSame = ({ area, key }: StorageChange): boolean => area === change.area && key === change.key;
+    const changes = [change, ...others.flatMap((list) => list.find(isSame) ?? [])];
+    if (changes.length < calls.length || changes.some(({ unread }) => unread)) continue;
+    const values = changes.flatMap(({ after }) => (after === undefined ? [] : [after]));
+    if (values.length && values.length < changes.length) continue;
+    const pattern = values.length ? contentPattern(values, context, change.key) : { $absent: true };
+    // A bare time stamp or session id is as likely the page's analytics as the tool's work.
+    if (isObject(pattern) && (pattern.$type || pattern.$any) && typeof values[0] !== 'object') continue;
+    storage[change.area] = { ...storage[change.area], [change.key]: pattern };
+  }
+  return Object.keys(storage).length ? { storage } : {};
+}
+
+function expectedUrl(samples: StepSample[], context: ContentContext): string | JsonObject | undefined {
+  const moved = samples.every(
+    ({ call, url }) =>
+      originOf(url) === call?.origin &&
+      call.effects.some((effect) => effect.kind === 'navigation' && effect.target === 'page'),
+  );
+  const urls = samples.map(({ url }) => storedUrl(url, originOf(url)));
+  if (!moved || urls.some((url) => context.redactor.text(url) !== url)) return undefined;
+  const pattern = textPattern(urls, context.ids);
+  if (typeof pattern === 'string') return pattern;
+  // Operators see the whole URL.
+  return isObject(pattern) && typeof pattern.$pattern === 'string'
+    ? { $pattern: pattern.$pattern.slice(1) }
+    : undefined;
+}
+
+function expectedTools(samples: StepSample[], context: ContentContext): JsonObject {
+  const difference = (from: 'before' | 'after', to: 'before' | 'after'): string[] =>
+    common(samples.map(({ tools }) => tools[to].filter((name) => !tools[from].includes(name))));
+  const did = (kind: string): boolean =>
+    samples.some(({ call }) => call?.effects.some((effect) => effect.kind === kind));
+  const present = difference('before', 'after').filter((name) => isFixed(name, context));
+  // The next page's tools may still be on their way.
+  const absent = did('navigation') ? [] : difference('after', 'before');
+  const tools = { ...(present.length > 0 && { present }), ...(absent.length > 0 && { absent }) };
+  return did('catalog') && Object.keys(tools).length ? { tools: literal(tools) } : {};
+}
+
+/** A line that the step brought up in every run; one that quotes the input says most. */
+export function shownText(samples: StepSample[], context: ContentContext): string | undefined {
+  const sent = partsOf(samples[0]?.call?.input ?? {}).flatMap(({ value }) =>
+    typeof value === 'string' && value.length > 2 ? value : [],
+  );
+  const lines = common(samples.map(({ shown }) => shown)).filter(
+    // A page that logs each call as JSON shows the input whatever the tool does with it.
+    (line) =>
+      line.length >= SHOWN_CHARS.least && line.length <= SHOWN_CHARS.most && !/":/.test(line) && isFixed(line, context),
+  );
+  const line = lines.find((each) => sent.some((value) => each.includes(value))) ?? lines[0];
+  return line && literal(line);
+}
+
+function expectedEnding({ role }: PlannedStep, calls: CallRecord[], context: ContentContext): JsonObject {
+  const [{ status, outcome }] = calls as [CallRecord];
+  if (status === 'awaiting_user' || status === 'timed_out') return { status };
+  // A throw that becomes a proper refusal is no regression.
+  if (outcome === 'failed') return { outcome: { $oneOf: ['refused', 'failed'] } };
+  if (isFailure(outcome)) return { outcome };
+  const budget = role === 'answer' ? BUDGET.answer : BUDGET.brief;
+  const value: Json = contentPattern(
+    calls.map((call) => call.value),
+    { ...context, budget },
+  );
+  return { ...(outcome !== 'ok' && { outcome }), value };
+}
+
+/** `isRead`: the tool only reads. `isReadBack`: a later step reads what this one did. */
+export function expectationOf(
+  planned: PlannedStep,
+  samples: StepSample[],
+  context: ContentContext,
+  { isRead, isReadBack }: { isRead: boolean; isReadBack: boolean },
+): JsonObject {
+  const calls = samples.map(({ call }) => call as CallRecord);
+  const writes = calls.map(({ effects }) => writesOf(effects));
+  const counts = new Set(writes.map(({ length }) => length));
+  const wrote = !counts.has(0);
+  const expect: JsonObject = {
+    // What a tool answers after its write was blocked says nothing.
+    ...(!wrote && expectedEnding(planned, calls, context)),
+    // Unless it admits the failure: then a dropped `await` or a swallowed error must not turn that into a success.
+    ...(wrote &&
+      !isRead &&
+      planned.tool?.kind === 'script' &&
+      calls.every(({ outcome }) => isFailure(outcome)) && { outcome: { $not: 'ok' } }),
+    // A read by POST stops being a write once the config lists it under `reads`.
+    ...(counts.size === 1 && !(isRead && wrote) && { writes: writes[0]?.length ?? 0 }),
+    ...(wrote && expectedRequests(writes, context)),
+  };
+  if (planned.role !== 'answer' && calls[0]?.status !== 'timed_out') return expect;
+  if (!isRead) Object.assign(expect, expectedStorage(calls, context));
+  if (wrote) return expect;
+  const url = expectedUrl(samples, context);
+  // A message may fade, so the page's text is the last resort.
+  const text = isRead || isReadBack || expect.storage || url ? undefined : shownText(samples, context);
+  return {
+    ...expect,
+    ...expectedTools(samples, context),
+    ...((url ?? text) && { page: url ? { url } : { text: text ?? '' } }),
+  };
+}

@@ -1,0 +1,195 @@
+// The scenarios for one tool: what it answers or does, what its parameters change, and what it refuses.
+import type { Observation, Subject } from '../../explore/audit.ts';
+import type { Recipe, RecipeStep } from '../../explore/recipe.ts';
+import type { MappedPage } from '../../explore/site-map.ts';
+import { readPageValues } from '../../explore/values/page-values.ts';
+import { writesOf } from '../../model/calls.ts';
+import { storageChangesOf } from '../../model/storage-changes.ts';
+import { isFailure, succeeded } from '../../semantics/outcome.ts';
+import { soundsLikeReading } from '../../semantics/words.ts';
+import { ignore } from '../../util/async.ts';
+import type { JsonObject } from '../../util/json.ts';
+import { listOf } from '../../util/text.ts';
+import { distinctValues, type FilterSearch, findFilters } from './inputs.ts';
+import { type Located, locateValue } from './locate.ts';
+import { refusedInputs } from './refusals.ts';
+import type { Scenario, Start } from './scenario.ts';
+import { StepWriter } from './steps.ts';
+
+const MOST = { readbacks: 3, singleChanges: 4 };
+/** How long a tool that asks the user must stay without an answer. */
+const WAITS_MS = 1_500;
+
+/** A tool that says that it only reads, or whose name says so and that was seen to write nothing. */
+export function isRead({ tool, recipe }: Subject): boolean {
+  return (
+    tool.annotations.readOnly === true ||
+    (soundsLikeReading(tool.name) && !writesOf(recipe?.step.call.effects ?? []).length && !recipe?.step.submitted)
+  );
+}
+
+/** The call that got no answer although its input was valid, and that put something on the page meanwhile. */
+const waitingCall = ({ observations }: Subject): Observation | undefined =>
+  observations.find(
+    ({ probe, call, writes }) =>
+      probe.validity === 'valid' &&
+      !probe.change &&
+      !writes.length &&
+      (call.status === 'timed_out' || call.status === 'awaiting_user'),
+  );
+
+export class ScenarioPlanner {
+  readonly #subject: Subject;
+  readonly #page: MappedPage;
+  readonly #start: Start;
+  readonly #search: Omit<FilterSearch, 'ask'>;
+  readonly #located = new Map<string, Located & { value: string }>();
+
+  constructor(subject: Subject, page: MappedPage, start: Start, search: Omit<FilterSearch, 'ask'>) {
+    this.#subject = subject;
+    this.#page = page;
+    this.#start = start;
+    this.#search = search;
+  }
+
+  /** `reads` are the recipes of the site's reads, of which those on this page may show what an action did. */
+  async scenarios(reads: RecipeStep[]): Promise<Scenario[]> {
+    const { recipe } = this.#subject;
+    if (!recipe) return this.#waiting();
+    await this.#locateValues(recipe);
+    const own = isRead(this.#subject) ? await this.#reading(recipe) : await this.#acting(recipe, reads);
+    return [...own, ...this.#declining(recipe), ...this.#refusing(recipe)];
+  }
+
+  #scenario(does: string, setup: RecipeStep[], write: (writer: StepWriter) => void): Scenario {
+    const writer = new StepWriter(this.#start, setup, this.#located);
+    write(writer);
+    return { name: `${this.#subject.tool.name} ${does}`, start: this.#start, steps: writer.steps() };
+  }
+
+  async #locateValues({ setup, step }: Recipe): Promise<void> {
+    const keys = [...setup, step].flatMap(({ bindings }) =>
+      bindings.flatMap(({ source }) => (source.kind === 'page' ? source.key : [])),
+    );
+    if (!keys.length) return;
+    await this.#page.lab
+      .withTool(this.#subject, async ({ page }) => {
+        for (const { key, value } of (await readPageValues(page)).filter((each) => keys.includes(each.key))) {
+          // Words such as a city or a product's name read better as they are.
+          const place = /\d/.test(value) && !value.includes(' ') ? await locateValue(page, value) : undefined;
+          if (place) this.#located.set(key, { ...place, value });
+        }
+      })
+      .catch(ignore);
+  }
+
+  async #reading({ setup, step }: Recipe): Promise<Scenario[]> {
+    const wrote = writesOf(step.call.effects).length > 0;
+    const main = this.#scenario(wrote ? 'sends its request' : 'answers', setup, (writer) =>
+      writer.complete(step, 'answer'),
+    );
+    if (wrote || step.submitted || !Object.keys(step.tool.inputSchema).length) return [main];
+    const filters = await this.#filters(step).catch(() => []);
+    if (!filters.length) return [main];
+    const names = [...new Set(filters.flatMap(Object.keys))];
+    const filtered = this.#scenario(`responds to ${listOf(names, 8)}`, setup, (writer) => {
+      for (const changes of filters) {
+        const bindings = step.bindings.filter(({ at }) => !(String(at[0]) in changes));
+        writer.call({ ...step, bindings }, 'filter', { input: { ...step.input, ...changes } });
+      }
+    });
+    return [main, filtered];
+  }
+
+  async #filters(step: RecipeStep): Promise<JsonObject[]> {
+    const subject = this.#subject;
+    if (!subject.observations.some(({ probe }) => Object.keys(probe.input).length)) return [];
+    return this.#page.lab.withTool(subject, ({ input, call }) =>
+      findFilters(subject, step, {
+        ...this.#search,
+        async ask(changes) {
+          const seen = await call({ ...input, ...changes });
+          return succeeded(seen.call) && !seen.writes.length && !seen.leaks.length ? seen.call.value : undefined;
+        },
+      }),
+    );
+  }
+
+  async #acting({ setup, step }: Recipe, reads: RecipeStep[]): Promise<Scenario[]> {
+    const { effects, status } = step.call;
+    const wrote = writesOf(effects).length > 0;
+    const offered = reads.filter(({ tool }) => this.#subject.beside.some(({ name }) => name === tool.name));
+    const readbacks = wrote || status === 'awaiting_user' ? [] : offered.slice(0, MOST.readbacks);
+    const does = wrote ? 'sends its request' : storageChangesOf(effects).length ? 'stores its change' : 'answers';
+    const name =
+      status === 'awaiting_user' ? 'waits for the user' : step.submitted ? `waits for the user, then ${does}` : does;
+    const scenario = (title: string, input?: JsonObject): Scenario =>
+      this.#scenario(title, setup, (writer) => {
+        for (const read of readbacks) writer.call(read, 'baseline');
+        writer.complete(step, 'answer', input);
+        for (const read of readbacks) writer.call(read, 'readback');
+      });
+    const changes = await this.#acceptedChanges(step);
+    const names = Object.keys(changes);
+    return [
+      scenario(name),
+      ...(names.length ? [scenario(`passes on ${listOf(names, 8)}`, { ...step.input, ...changes })] : []),
+    ];
+  }
+
+  /** As many of the distinct values as the tool takes together. */
+  async #acceptedChanges(step: RecipeStep): Promise<JsonObject> {
+    const all = distinctValues(this.#subject, step);
+    const accepts = (changes: JsonObject): Promise<boolean | undefined> =>
+      this.#page.lab
+        .withTool(this.#subject, async ({ input, call }) => {
+          const seen = await call({ ...input, ...changes });
+          return !seen.crash && (seen.writes.length > 0 || succeeded(seen.call));
+        })
+        .catch(ignore);
+    if (!all.length || (await accepts(Object.fromEntries(all)))) return Object.fromEntries(all);
+    const taken: JsonObject = {};
+    for (const [name, value] of all.length > 1 ? all.slice(0, MOST.singleChanges) : []) {
+      if (await accepts({ ...taken, [name]: value })) taken[name] = value;
+    }
+    return taken;
+  }
+
+  #declining({ setup, step }: Recipe): Scenario[] {
+    if (!step.call.effects.some((effect) => effect.kind === 'dialog' && effect.type === 'confirm') || step.submitted)
+      return [];
+    return [
+      this.#scenario('writes nothing if the user declines', setup, (writer) => {
+        writer.add({ dialog: 'dismiss' }, 'user');
+        writer.call(step, 'waits');
+      }),
+    ];
+  }
+
+  #refusing(recipe: Recipe): Scenario[] {
+    const refused = refusedInputs(this.#subject, recipe);
+    if (!refused.length) return [];
+    return [
+      this.#scenario('refuses invalid input', recipe.setup, (writer) => {
+        for (const { seen, input } of refused) {
+          const extra: JsonObject = seen.probe.validity === 'invalid' ? { validate: false } : {};
+          const role = isFailure(seen.call.outcome) ? 'refusal' : 'worded-refusal';
+          writer.call({ tool: recipe.step.tool, input, bindings: seen.bindings }, role, { extra });
+        }
+      }),
+    ];
+  }
+
+  /** A tool without a recipe is tested only if it stops to ask the user. */
+  #waiting(): Scenario[] {
+    const { tool } = this.#subject;
+    const seen = waitingCall(this.#subject);
+    if (!seen) return [];
+    const extra: JsonObject = seen.call.status === 'timed_out' ? { timeout: WAITS_MS } : {};
+    return [
+      this.#scenario('waits for the user', seen.setup, (writer) => {
+        writer.call({ tool, input: seen.probe.input, bindings: seen.bindings }, 'waits', { extra });
+      }),
+    ];
+  }
+}

@@ -1,0 +1,161 @@
+// Runs a scenario now and on other days in other time zones, and writes the test that holds in all of them.
+import { writesOf } from '../../model/calls.ts';
+import type { CallRecord } from '../../model/records.ts';
+import { referencesIn, resolveReferences } from '../../model/references.ts';
+import { isRelativeDate } from '../../model/relative-dates.ts';
+import type { Harness } from '../../runtime/harness.ts';
+import { isFailure } from '../../semantics/outcome.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
+import { show } from '../../util/text.ts';
+import { type ContentContext, maskedContent } from '../content/pattern.ts';
+import { isVolatileText } from '../content/volatile.ts';
+import { partsOf } from '../values.ts';
+import { expectationOf, shownText } from './expectations.ts';
+import type { PlannedStep, Scenario } from './scenario.ts';
+import { type Occasion, otherOccasions, runTrial, type StepSample, type Trial } from './trial.ts';
+
+export type SiteContext = Pick<ContentContext, 'redactor' | 'ids' | 'isLive'> & { allowLoadWrites?: boolean };
+
+export interface Recorded {
+  /** Absent if nothing could be pinned; `problem` then says why. */
+  test?: JsonObject;
+  problem?: string;
+  /** It did not end alike with the browser's clock moved, so it was recorded for today alone. */
+  dependsOnDate?: boolean;
+}
+
+const BODY_BUDGET = 2_000;
+const REQUIRED = ['setup', 'user', 'answer', 'waits'];
+
+/** What the answer to a step means, which must be the same in every run. */
+function endingOf(sample: StepSample | undefined): string | undefined {
+  const call = sample?.call;
+  if (!call) return sample && 'done';
+  return writesOf(call.effects).length ? 'wrote' : `${call.status} ${call.outcome}`;
+}
+
+/** An answer such as "Hello undefined" is a bug, and a test must not hold the site to it. */
+const showsFault = ({ value, returned }: CallRecord): boolean =>
+  !returned &&
+  /\b(undefined|NaN|Invalid Date)\b|\[object Object\]/.test(JSON.stringify(value)) &&
+  JSON.stringify(value).length < 2_000;
+
+/** Whether a step did in a run what its role asks. */
+function served(planned: PlannedStep, { steps }: Trial, ids: ReadonlySet<string>): boolean {
+  const sample = steps.get(planned);
+  const { call } = sample ?? {};
+  if (!call || planned.role === 'setup') return sample !== undefined;
+  const wrote = writesOf(call.effects).length > 0;
+  const answered = call.status === 'completed' && !isFailure(call.outcome) && !call.outputErrors && !showsFault(call);
+  if (planned.role === 'answer') return wrote || answered;
+  if (planned.role === 'baseline' || wrote) return false;
+  if (planned.role === 'waits') return call.status !== 'timed_out' || Boolean(sample?.shown.length);
+  if (planned.role === 'refusal') return isFailure(call.outcome);
+  const before = [...steps].find(([{ role, tool }]) => role === 'baseline' && tool === planned.tool)?.[1].call;
+  return (
+    answered && (planned.role !== 'readback' || maskedContent(before?.value, ids) !== maskedContent(call.value, ids))
+  );
+}
+
+function contextOf(steps: PlannedStep[], trials: Trial[], site: SiteContext, moved: boolean): ContentContext {
+  const inputs = steps.map(({ step }) => step.input ?? {});
+  const references = referencesIn(inputs);
+  const valuesOf = (text: string): Json[] => trials.map(({ scope }) => resolveReferences(text, scope));
+  const sent = partsOf(inputs)
+    .map(({ value }) => value)
+    .filter((value) => typeof value !== 'object');
+  return {
+    ...site,
+    references: new Map(references.map(({ text }) => [text, valuesOf(text)])),
+    // Ids from earlier steps are volatile inside a sentence too.
+    ids: new Set([
+      ...site.ids,
+      ...references
+        .flatMap(({ text }) => valuesOf(text).map(String))
+        .filter((id) => /^\S*\d\S*$/.test(id) && isVolatileText(id)),
+    ]),
+    sent: new Set(sent),
+    datesVaried: moved && references.some(({ name }) => isRelativeDate(name)),
+    budget: BODY_BUDGET,
+  };
+}
+
+function withoutUnusedNames(steps: JsonObject[]): JsonObject[] {
+  const text = JSON.stringify(steps);
+  const isUsed = (name: string): boolean =>
+    steps.some((step) => step.await === name) || ['}', '.', '['].some((next) => text.includes(`\${${name}${next}`));
+  return steps.map(({ as, expect, ...step }) => ({
+    ...step,
+    ...(typeof as === 'string' && isUsed(as) && { as }),
+    ...(expect !== undefined && { expect }),
+  }));
+}
+
+function testOf(
+  { name, start, steps }: Scenario,
+  trials: Trial[],
+  site: SiteContext,
+  moved: boolean,
+  isRead: boolean,
+): Recorded {
+  const isReadBack = steps.some(({ role }) => role === 'readback');
+  const written: JsonObject[] = [];
+  for (const [at, planned] of steps.entries()) {
+    const { step, role } = planned;
+    if (role === 'setup' || role === 'user') {
+      written.push(step);
+      continue;
+    }
+    const samples = trials.map((trial) => trial.steps.get(planned) as StepSample);
+    const context = contextOf(steps.slice(0, at + 1), trials, site, moved);
+    // Without something on the page, a tool that waits for the user cannot be told from one that hangs.
+    if (samples[0]?.call?.status === 'timed_out' && role === 'waits' && !shownText(samples, context)) return {};
+    written.push({
+      ...step,
+      expect: expectationOf(planned, samples, context, { isRead: isRead || role === 'readback', isReadBack }),
+    });
+  }
+  const all = withoutUnusedNames(written);
+  const setup = all.splice(0, steps.filter(({ role }) => role === 'setup').length);
+  const place = { url: start.stored, ...(start.state && { state: start.state }) };
+  return { test: { name, ...place, ...(setup.length > 0 && { setup }), steps: all }, dependsOnDate: !moved };
+}
+
+export async function recordTest(
+  harness: Harness,
+  planned: Scenario,
+  site: SiteContext,
+  isRead: boolean,
+): Promise<Recorded> {
+  const run = (scenario: Scenario, occasion?: Occasion): Promise<Trial> =>
+    runTrial(harness, scenario, { occasion, allowLoadWrites: site.allowLoadWrites });
+  const first = await run(planned);
+  const kept = planned.steps.filter((step) => served(step, first, site.ids));
+  if (first.problem || planned.steps.some((step) => REQUIRED.includes(step.role) && !kept.includes(step))) {
+    const call = [...first.steps].find(([step]) => REQUIRED.includes(step.role) && !kept.includes(step))?.[1].call;
+    const answer = call && show(site.redactor.value(call.error ?? call.value), 100);
+    return { problem: first.problem?.split('\n')[0] ?? `Its test ended as ${call?.status} with ${answer}.` };
+  }
+  if (kept.every(({ role }) => role === 'setup')) return {};
+  const scenario = { ...planned, steps: kept };
+  // Only reads can be left out without changing what the later steps meet.
+  const isClean = planned.steps.every((step) => kept.includes(step) || !step.role.endsWith('refusal'));
+  const trials = [isClean ? first : await run(scenario)];
+  const differing = (trial: Trial): PlannedStep[] =>
+    kept.filter((step) => endingOf(trial.steps.get(step)) !== endingOf(first.steps.get(step)));
+  let moved = true;
+  for (const occasion of otherOccasions()) {
+    let trial = await run(scenario, occasion);
+    // A log-in may expire by the browser's clock, and the server's own clock has not moved.
+    if (differing(trial).length) {
+      [moved, trial] = [false, await run(scenario, { ...occasion, offsetMs: 0, today: new Date() })];
+    }
+    trials.push(trial);
+  }
+  const unsteady = trials.flatMap(differing);
+  const steps = kept.filter((step) => !unsteady.includes(step));
+  if (unsteady.some(({ role }) => REQUIRED.includes(role)) || steps.every(({ role }) => role === 'setup')) {
+    return { problem: 'It ends differently from one run to the next.' };
+  }
+  return testOf({ ...scenario, steps }, trials, site, moved, isRead);
+}

@@ -1,0 +1,55 @@
+// Chooses the input that a test expects a tool to refuse.
+import type { Observation, Subject } from '../../explore/audit.ts';
+import { type Recipe, stepsKey } from '../../explore/recipe.ts';
+import { schemaAt } from '../../schema/flatten.ts';
+import { withValue } from '../../schema/sample/slots.ts';
+import { isFailure } from '../../semantics/outcome.ts';
+import type { JsonObject } from '../../util/json.ts';
+
+const MOST = { refusals: 8, inputChars: 1_000 };
+
+export interface Refused {
+  seen: Observation;
+  input: JsonObject;
+}
+
+/** Which rule of which parameter the input breaks. A made-up id or a broken range comes before a wrong type. */
+function brokenRule({ probe }: Observation, { tool }: Subject): { key: string; rank: number } {
+  const { path = [], value } = probe.change ?? {};
+  const { type, minimum } = schemaAt(tool.inputSchema, path) ?? {};
+  const hasType =
+    type === undefined ||
+    [type].flat().includes(typeof value) ||
+    (type === 'integer' && Number.isInteger(value)) ||
+    (type === 'array' && Array.isArray(value));
+  const rank = probe.madeUp ? 0 : value === undefined ? 2 : hasType ? 1 : 3;
+  const isBelow = typeof value === 'number' && typeof minimum === 'number' && value < minimum;
+  return { key: JSON.stringify([path, rank, rank === 1 && (isBelow || String(value).length > 100)]), rank };
+}
+
+/** The same input just past the limit that it breaks, where an off-by-one error shows. */
+function atLimit({ probe }: Observation, { tool }: Subject): JsonObject | undefined {
+  const { path = [], value } = probe.change ?? {};
+  const { minimum, maximum } = schemaAt(tool.inputSchema, path) ?? {};
+  if (typeof value !== 'number') return undefined;
+  if (typeof minimum === 'number' && value < minimum - 1) return withValue(probe.input, path, minimum - 1);
+  return typeof maximum === 'number' && value > maximum + 1 ? withValue(probe.input, path, maximum + 1) : undefined;
+}
+
+/** One for each rule that the tool was seen to enforce after the recipe's setup. */
+export function refusedInputs(subject: Subject, { setup }: Recipe): Refused[] {
+  const isRefused = ({ probe, call, writes, accepted, setup: own }: Observation): boolean =>
+    stepsKey(own) === stepsKey(setup) &&
+    (probe.validity === 'invalid' || probe.madeUp === 'identifier') &&
+    !accepted &&
+    !writes.length &&
+    ['completed', 'refused', 'failed'].includes(call.status) &&
+    JSON.stringify(probe.input).length < MOST.inputChars;
+  return subject.observations
+    .filter(isRefused)
+    .map((seen) => ({ seen, ...brokenRule(seen, subject) }))
+    .filter(({ key }, at, all) => all.findIndex((other) => other.key === key) === at)
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, MOST.refusals)
+    .map(({ seen }) => ({ seen, input: (isFailure(seen.call.outcome) && atLimit(seen, subject)) || seen.probe.input }));
+}
