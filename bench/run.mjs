@@ -1,12 +1,32 @@
-// Times our commands against their peers, in turns and on one browser binary. `node bench/run.mjs calls` runs one file.
+// Times our commands against their peers, in turns and on one browser binary.
+// Usage: node bench/run.mjs [--runs N] [CASE...]
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { runCli, startExample } from '../scripts/support/run.mjs';
+import { missesALimit, rowText, tablesText } from './support/results.mjs';
+
+const MAX_MB = 400;
+const cases = readdirSync(new URL('cases', import.meta.url)).map((file) => file.replace(/\.mjs$/, ''));
+
+function readArguments() {
+  try {
+    const options = { runs: { type: 'string', default: '1' } };
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
+    const unknown = positionals.find((name) => !cases.includes(name));
+    if (unknown) throw new Error(`There is no case "${unknown}". The cases are ${cases.join(', ')}.`);
+    if (!/^[1-9]\d*$/.test(values.runs)) throw new Error(`--runs takes a whole number from 1, not "${values.runs}".`);
+    return { runs: Number(values.runs), chosen: positionals.length ? positionals : cases };
+  } catch (error) {
+    console.error(`✗ ${error.message}\nUsage: node bench/run.mjs [--runs N] [CASE...]`);
+    process.exit(2);
+  }
+}
+const { runs, chosen } = readArguments();
 
 const scratch = mkdtempSync(join(tmpdir(), 'wp-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
-process.on('SIGINT', () => process.exit(130));
 const tempDir = () => mkdtempSync(join(scratch, 'case-'));
 process.env.WEBMCP_PROOF_HOME = tempDir();
 
@@ -18,12 +38,12 @@ const { browser } = JSON.parse((await runCli(['--json', 'doctor'], { cwd: scratc
 process.env.WEBMCP_PROOF_BROWSER = browser.executablePath;
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-const time = (ms) => (ms < 1000 ? `${ms.toFixed(0)} ms` : `${(ms / 1000).toFixed(2)} s`);
-let missed = 0;
+const results = [];
+let failed = false;
 
-function row(name, ours, peer, ratio, target, holds) {
-  if (holds === false) missed++;
-  console.log(`| ${[name, ours, peer, ratio, target + (holds === false ? ' **missed**' : '')].join(' | ')} |`);
+function record(result) {
+  results.push(result);
+  console.error(rowText([result]));
 }
 
 /** A function may return the milliseconds that count, to leave its own set-up out. */
@@ -33,16 +53,21 @@ async function timed(work) {
   return result?.timedMs ?? performance.now() - startedAt;
 }
 
-async function compare({ name, ours, peer, atMost, rounds = 5 }) {
-  const [mine, theirs] = [[], []];
+/**
+ * Times both sides of every row in turns. A side that several rows share runs once a round.
+ * A peer has `run`, or a known time in `ms`. `peakMb` is read after the last round.
+ */
+async function compare({ table, rounds, rows }) {
+  const sides = [...new Set(rows.flatMap(({ ours, peer }) => [ours, peer.run ?? []].flat()))];
+  const samples = new Map(sides.map((side) => [side, []]));
   for (let round = 0; round < rounds; round++) {
-    const turns = [async () => mine.push(await timed(ours)), async () => theirs.push(await timed(peer.run))];
-    for (const turn of round % 2 ? turns.reverse() : turns) await turn();
+    for (const side of round % 2 ? sides.toReversed() : sides) samples.get(side).push(await timed(side));
   }
-  const ratio = median(mine) / median(theirs);
-  const target = atMost === undefined ? 'none' : `${Number(atMost.toFixed(3))}×`;
-  const other = `${peer.name}: ${time(median(theirs))}`;
-  row(name, time(median(mine)), other, `${ratio.toFixed(2)}×`, target, atMost === undefined || ratio <= atMost);
+  for (const { name, ours, peer, atMost, peakMb } of rows) {
+    const [oursMs, peerMs] = [median(samples.get(ours)), peer.ms ?? median(samples.get(peer.run))];
+    const memory = peakMb && { peakMb: peakMb(), maxMb: MAX_MB };
+    record({ table, name, oursMs, peerName: peer.name, peerMs, atMost, ...memory });
+  }
 }
 
 const tools = {
@@ -51,26 +76,25 @@ const tools = {
   installEnv,
   startExample,
   cli: (args, options) => runCli(args, { cwd: scratch, ...options }),
-  memory: (name, mb, atMost) => row(name, `${mb.toFixed(0)} MB`, '', '', `${atMost} MB`, mb <= atMost),
-  notMeasured: (name, reason) => row(name, 'not measured', reason, '', ''),
+  notMeasured: (table, name, reason) => record({ table, name, reason }),
 };
 
-const cases = readdirSync(new URL('cases', import.meta.url)).map((file) => file.replace(/\.mjs$/, ''));
-const asked = process.argv.slice(2);
-const unknown = asked.find((name) => !cases.includes(name));
-if (unknown) {
-  console.error(`✗ There is no case "${unknown}". The cases are ${cases.join(', ')}.`);
-  process.exit(2);
+function finish(exitCode) {
+  console.log(`\n${browser.name} ${browser.version}, Node ${process.versions.node}, ${availableParallelism()} cores\n`);
+  console.log(tablesText(results));
+  process.exit(exitCode);
 }
+process.on('SIGINT', () => finish(130));
 
-console.log(`${browser.name} ${browser.version}, Node ${process.versions.node}, ${availableParallelism()} cores\n`);
-console.log('| Work | Ours | Compared with | Ratio | At most |\n|---|---|---|---|---|');
-for (const name of asked.length ? asked : cases) {
-  try {
-    await (await import(`./cases/${name}.mjs`)).default(tools);
-  } catch (error) {
-    missed++;
-    console.error(`✗ ${name}: ${error.message}`);
+for (let run = 1; run <= runs; run++) {
+  for (const name of chosen) {
+    console.error(`Run ${run} of ${runs}, at ${process.uptime().toFixed(0)} s: ${name}`);
+    try {
+      await (await import(`./cases/${name}.mjs`)).default(tools);
+    } catch (error) {
+      failed = true;
+      console.error(`✗ ${name}: ${error.message}`);
+    }
   }
 }
-process.exit(missed ? 1 : 0);
+finish(failed || results.some(missesALimit) ? 1 : 0);

@@ -44,7 +44,7 @@ export default async function bench({ compare, cli, tempDir }) {
       ['/polling', '`check` of a ten-tool page that polls'],
     ]) {
       const url = `http://127.0.0.1:${server.address().port}${path}`;
-      await compare({
+      const row = {
         name,
         ours: () => cli(['check', url, '--fail-on', 'warning'], options),
         peer: {
@@ -52,8 +52,8 @@ export default async function bench({ compare, cli, tempDir }) {
           run: () => cli(['invoke', url, 'find_orders', '--params', '{"words":"a"}'], options),
         },
         atMost: 10,
-        rounds: 3,
-      });
+      };
+      await compare({ table: 'features', rounds: 3, rows: [row] });
     }
   } finally {
     server.close().closeAllConnections();

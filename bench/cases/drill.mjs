@@ -13,16 +13,16 @@ export default async function bench({ compare, cli, startExample }) {
       ['--other-account', join(EXAMPLE, 'accounts/demo-b.json')],
       ['--status-tool', 'get_booking_status'],
     ].flat();
-    await compare({
-      name: 'A whole drill of the example (9 scenarios)',
+    const row = {
+      name: 'A whole drill of the example',
       ours: () => cli(['drill', url, 'book_seat', ...settings, '--fail-on-skip']),
       peer: {
         name: 'one one-shot `invoke`',
         run: () => cli(['invoke', url, 'book_seat', '--params', '{"trainingId":"T1"}']),
       },
       atMost: 10,
-      rounds: 5,
-    });
+    };
+    await compare({ table: 'features', rounds: 3, rows: [row] });
   } finally {
     stop();
   }

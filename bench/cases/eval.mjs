@@ -1,5 +1,5 @@
 // Evals against webmcp-evals, whose command line is in WEBMCP_EVALS; it must launch WEBMCP_PROOF_BROWSER.
-// Without that variable, the comparison is with our own trials run one by one.
+// Without that variable, the comparison is with the time that the model's replies take one after another.
 import { exec } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
@@ -48,7 +48,7 @@ async function serve(seen) {
   return server;
 }
 
-export default async function evals({ compare, cli, tempDir, memory, notMeasured }) {
+export default async function evals({ compare, cli, tempDir, notMeasured }) {
   const seen = { trials: 0, pages: 0 };
   const server = await serve(seen);
   const url = `http://127.0.0.1:${server.address().port}/`;
@@ -76,42 +76,30 @@ export default async function evals({ compare, cli, tempDir, memory, notMeasured
   const theirs = (line) => () => promisify(exec)(`${WEBMCP_EVALS} ${line}`, { cwd, env: { ...process.env, ...env } });
 
   try {
-    for (const [mode, where, atMost] of [
-      ['local', '-t schema.json', 1 / 5],
-      ['browser', `-u ${url}`, 1 / 8],
+    // webmcp-evals takes a minute a round, nearly all of it fixed waits, so one round is enough.
+    const rounds = WEBMCP_EVALS ? 1 : 3;
+    for (const [mode, where, ofPeer, ofReplies] of [
+      ['local', '-t schema.json', 0.2, 0.2],
+      ['browser', `-u ${url}`, 0.125, 0.35],
     ]) {
       const line = `${mode} ${where} -e 10.json -m openai:slow -r 5`;
-      const peer = WEBMCP_EVALS
-        ? { name: `webmcp-evals ${mode}`, run: counted('trials', 50, theirs(line)) }
-        : { name: 'our trials one by one', run: counted('trials', 50, ours(`eval ${line} --concurrency 1`)) };
-      const name = `10 eval cases × 5 runs in ${mode} mode, ${REPLY_MS} ms a reply`;
-      await compare({
-        name,
-        ours: counted('trials', 50, ours(`eval ${line}`)),
-        peer,
-        atMost: WEBMCP_EVALS ? atMost : 1 / 4,
-        rounds: 3,
-      });
+      const against = WEBMCP_EVALS
+        ? { peer: { name: `webmcp-evals \`${mode}\``, run: counted('trials', 50, theirs(line)) }, atMost: ofPeer }
+        : { peer: { name: "the model's 100 replies, one after another", ms: 100 * REPLY_MS }, atMost: ofReplies };
+      const row = { name: `10 eval cases × 5 runs, ${mode} mode`, ours: counted('trials', 50, ours(`eval ${line}`)) };
+      await compare({ table: 'peers', rounds, rows: [{ ...row, ...against }] });
     }
+    const name = '50 eval cases replayed without a model';
     if (WEBMCP_EVALS) {
-      await compare({
-        name: '50 eval cases replayed without a model',
-        ours: counted('pages', 50, ours(`test 50.json --url ${url}`)),
-        peer: { name: 'webmcp-evals smoke', run: counted('pages', 50, theirs(`smoke -u ${url} -e 50.json`)) },
-        atMost: 0.1,
-        rounds: 3,
-      });
-    } else notMeasured('50 eval cases replayed without a model', 'WEBMCP_EVALS is not set');
+      const peer = { name: 'webmcp-evals `smoke`', run: counted('pages', 50, theirs(`smoke -u ${url} -e 50.json`)) };
+      const row = { name, ours: counted('pages', 50, ours(`test 50.json --url ${url}`)), peer, atMost: 0.1 };
+      await compare({ table: 'peers', rounds, rows: [row] });
+    } else notMeasured('peers', name, '`WEBMCP_EVALS` is not set');
     const many = (runs) =>
       counted('trials', 50 * runs, ours(`eval local -t schema.json -e 50.json -m openai:quick -r ${runs}`));
-    await compare({
-      name: '5,000 trials',
-      ours: many(100),
-      peer: { name: 'our 500 trials', run: many(10) },
-      atMost: 12,
-      rounds: 1,
-    });
-    memory('5,000 trials, peak memory', mostMb, 400);
+    const peer = { name: '500', run: many(10) };
+    const row = { name: '5,000 trials in local mode', ours: many(100), peer, atMost: 12, peakMb: () => mostMb };
+    await compare({ table: 'scale', rounds: 1, rows: [row] });
   } finally {
     server.close().closeAllConnections();
   }

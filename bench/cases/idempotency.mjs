@@ -5,12 +5,12 @@ import { createIdempotency } from 'webmcp-proof/idempotency';
 import { postgresMissing, startPostgres } from '../../test/support/postgres.mjs';
 
 const BOOKINGS = 500;
-const NAME = `${BOOKINGS} bookings through webmcp-proof/idempotency`;
+const NAME = `${BOOKINGS} writes through the idempotency library`;
 
 export default async function bench({ compare, notMeasured }) {
   if (postgresMissing) {
     if (process.env.CI) throw new Error(postgresMissing);
-    return notMeasured(NAME, postgresMissing);
+    return notMeasured('features', NAME, postgresMissing);
   }
   const cluster = await startPostgres({ durable: true });
   const pool = new pg.Pool({ connectionString: cluster.url }).on('error', () => {});
@@ -32,12 +32,12 @@ export default async function bench({ compare, notMeasured }) {
       const request = { account: 'a', key: randomUUID(), operation: 'book', input: { seat: 'A1' } };
       if (!(await idempotency.run(request, book)).createdNow) throw new Error('A fresh key did not book.');
     });
-    await compare({
+    const row = {
       name: NAME,
       ours: guarded,
-      peer: { name: 'the bare transaction of one INSERT', run: bare },
-      rounds: 7,
-    });
+      peer: { name: 'a bare transaction of one INSERT each', run: bare },
+    };
+    await compare({ table: 'features', rounds: 5, rows: [row] });
   } finally {
     await pool.end();
     await cluster.stop();

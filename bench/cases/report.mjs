@@ -62,13 +62,13 @@ export default async function report({ compare, cli, tempDir }) {
     };
   };
   try {
-    await compare({
+    const row = {
       name: 'Opening the report of 5,000 trials',
       ours: await opener(5_000),
       peer: { name: 'that of 50 trials', run: await opener(50) },
       atMost: 5,
-      rounds: 5,
-    });
+    };
+    await compare({ table: 'features', rounds: 5, rows: [row] });
   } finally {
     await browser.close();
   }

@@ -5,7 +5,7 @@ import { callLines, servePage } from '../support/page.mjs';
 
 const ADD = { call: 'add', input: { a: 1, b: 2 }, expect: { output: { sum: 3 } } };
 
-export default async function ({ compare, cli, tempDir, memory }) {
+export default async function ({ compare, cli, tempDir }) {
   const { url, stop } = await servePage();
   const cwd = tempDir();
   const file = join(cwd, 'peak');
@@ -18,8 +18,9 @@ export default async function ({ compare, cli, tempDir, memory }) {
     writeFileSync(file, '');
     const name = `${(usual * 10).toLocaleString('en-US')} ${what}`;
     const peer = { name: usual.toLocaleString('en-US'), run: () => run(usual) };
-    await compare({ name, ours: () => run(usual * 10), peer, atMost: 12, rounds: 1 });
-    memory(`${name}, peak memory`, Math.max(...readFileSync(file, 'utf8').split('\n').map(Number)), 400);
+    const peakMb = () => Math.max(...readFileSync(file, 'utf8').split('\n').map(Number));
+    const row = { name, ours: () => run(usual * 10), peer, atMost: 12, peakMb };
+    await compare({ table: 'scale', rounds: 1, rows: [row] });
   };
 
   await tenfold('tests', 50, (count) => {

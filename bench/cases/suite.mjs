@@ -74,27 +74,18 @@ export default async function suite({ compare, cli, tempDir }) {
     allPassed(await cli(['test', '--url', page, '--workers', '2'], { cwd: strict }));
 
   try {
-    await compare({
-      name: '50 tests, a fresh context each',
-      ours: ours('context'),
-      peer,
-      atMost: 0.65,
-      rounds: 5,
-    });
-    await compare({
-      name: '50 tests with `isolation: storage`',
-      ours: ours('storage'),
-      peer,
-      atMost: 0.3,
-      rounds: 5,
-    });
-    await compare({
+    const rows = [
+      { name: '50 tests on 2 workers, a fresh context each', ours: ours('context'), peer, atMost: 0.5 },
+      { name: 'The same with `isolation: storage`', ours: ours('storage'), peer, atMost: 0.25 },
+    ];
+    await compare({ table: 'peers', rounds: 3, rows });
+    const polling = {
       name: '50 tests with `writes: 0`, on a page with a clock and a poll',
       ours: withoutWrites(`${url}busy`),
       peer: { name: 'the same on a quiet page', run: withoutWrites(url) },
       atMost: 1.5,
-      rounds: 5,
-    });
+    };
+    await compare({ table: 'features', rounds: 3, rows: [polling] });
   } finally {
     server.close().closeAllConnections();
   }
