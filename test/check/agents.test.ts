@@ -71,6 +71,15 @@ test('test: changes are counted over a journey, by calls and by clicks, until a 
   expect(both.data.agents[0]).toMatchObject({ verdict: 'blocked', reasons: [{ where: 'over', source: 'reported' }] });
 });
 
+test('test --agent does not pass where it has nothing to judge', async () => {
+  const tests = [{ name: 'later', skip: 'not written yet', steps: [{ call: 'a' }] }];
+  const { json } = project({ 'a.webmcp.json': { url: './', tests } });
+  expect(await json(['test', '--agent', 'chatgpt'])).toMatchObject({
+    code: 2,
+    error: expect.stringContaining('--agent'),
+  });
+});
+
 test.each([
   [undefined, 'is missing'],
   [5.5, '5 days left'],

@@ -12,7 +12,7 @@ import type { PreparedRun, Recorder } from '../../runtime/execute.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { settleFor } from '../../runtime/steps/plan.ts';
 import { inParallel } from '../../util/async.ts';
-import { asProofError, interruptedError } from '../../util/errors.ts';
+import { asProofError, interruptedError, usageError } from '../../util/errors.ts';
 import { sameJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { contractTools } from './coverage.ts';
@@ -190,6 +190,9 @@ export async function prepareTests(
   const files = await findSuites(words, settings.project);
   const onlyChanged = changed.length > 0 && changed.every((file) => files.includes(file)) && !grep && !shard;
   const { tests, total, filtered } = await loadTests(onlyChanged ? changed : files, settings, given.extensions, given);
+  if (given.agents?.length && !shard && tests.every(({ skip, drill }) => skip || drill)) {
+    throw usageError('usage', '--agent judges tests with steps, and every selected test is a drill or is skipped.');
+  }
   const options = {
     ...given,
     profiles: agentProfiles(settings.project.config.agents, given.agents),

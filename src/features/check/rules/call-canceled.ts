@@ -18,7 +18,7 @@ export const callCanceled: Rule = {
       message: `The page changed the tool during the call, so the browser canceled it and the agent gets no result.${write}`,
       evidence: [`The browser said: ${call.error}`],
       ...(tool.kind === 'form' && {
-        fix: 'Until the promise given to respondWith() settles, do not reset or remove the form, nor disable, add or remove a field. Disable only the submit button.',
+        fix: 'Answer with event.respondWith(). Until its promise settles, do not reset or remove the form, nor disable, add or remove a field. Disable only the submit button.',
       }),
     };
   }),
