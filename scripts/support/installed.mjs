@@ -59,7 +59,7 @@ export async function checkProviders(cli, dir) {
       const url = `http://127.0.0.1:${server.address().port}/${provider}/`;
       const args = [cli, 'eval', 'evals.json', '--tools', 'tools.json', '--model', `${provider}:m`, '--base-url', url];
       // So long a timeout needs the inlined undici.
-      if (provider === 'openai') args.push('--timeout', '400000');
+      if (provider === 'openai') args.push('--reply-timeout', '400000');
       const { stdout, stderr } = await runProgram(process.execPath, args, { cwd: dir, env, expect: 3 });
       assert.ok(
         asked.some((path) => path.startsWith(`/${provider}/`)),
