@@ -148,6 +148,7 @@ export async function findFilters(subject: Subject, step: RecipeStep, search: Fi
     const candidates = candidatesFor(name, schemaAt(root, [name]) ?? {}, base[name] ?? full[name], widest, root).filter(
       (value) =>
         typeof value !== 'string' ||
+        schemaAt(root, [name])?.enum ||
         value.match(ISO_DATE) ||
         (!isVolatileText(value, ids) && redactor.text(value) === value && !(isLive && looksPersonal('', value))),
     );

@@ -197,7 +197,9 @@ async function writeWorkflow(
 export async function draftProject(harness: Harness, names: string[], options: InitOptions): Promise<ProjectDraft> {
   const { dir, config } = harness.settings.project;
   const { tested, log, allowLoadWrites } = options;
-  const from = names.length ? names : (config.check?.urls ?? [await harness.resolveUrl(undefined).then(() => '')]);
+  // Throws if the config has no base URL either.
+  if (!names.length && !config.check?.urls) await harness.resolveUrl(undefined);
+  const from = names.length ? names : (config.check?.urls ?? ['']);
   const onPage = ({ name, catalog }: MappedPage): void =>
     log?.(`Explored ${name || '/'}: ${plural(catalog.length, 'tool')}`);
   const { pages, skipped } = await exploreSite(harness, from, {
@@ -209,8 +211,13 @@ export async function draftProject(harness: Harness, names: string[], options: I
     onPage,
   });
   if (!pages.some(({ catalog }) => catalog.length)) throw noTools(pages);
-  const broken = pages.find(({ problem, subjects }) => problem && subjects.length)?.problem;
-  if (broken) throw broken;
+  // A problem on one page leaves the others worth testing, unless the user named it or no tool could be called.
+  const troubled = pages.filter(({ problem }) => problem);
+  const anyAnswered = pages.some(({ subjects }) => subjects.some(({ recipe }) => recipe));
+  const fatal = troubled.find(({ foundOn, state, subjects }) =>
+    subjects.length ? !anyAnswered : foundOn === undefined && !state,
+  );
+  if (fatal) throw fatal.problem;
 
   const places = await placesOf(harness, pages[0] as MappedPage);
   const files = new ProjectFiles(dir);
@@ -242,6 +249,8 @@ export async function draftProject(harness: Harness, names: string[], options: I
       `${FILES.contract}: add the new tools with "webmcp-proof contract save".`,
     login.length > 0 &&
       `Behind a log-in and not tested: ${listOf(login, 5)}. Add "login" steps to the config, and run "webmcp-proof init --add".`,
+    ...troubled.slice(0, 5).map(({ name, problem }) => `${name} was not explored to the end: ${problem?.message}`),
+    suite && config.test?.files && `Check that "test.files" in the config covers ${file}.`,
     left > 0 && `${plural(left, 'linked page')} went unvisited. Raise --max-pages, and pass --add.`,
     reads.length > 0 &&
       `${listOf(reads)} was blocked, so the answers that need it are not tested. If it only reads, list it under "reads" in the config, delete the tests that expect it, and run "webmcp-proof init --add".`,
