@@ -191,3 +191,13 @@ describe('a write by WebSocket', () => {
     expect(found.verdicts, found.story).toEqual({ failed, skipped });
   });
 });
+
+test('a resend that is still on a timer when the count is read keeps a scenario from passing', async () => {
+  const resending = `({ seat, requestId }) => send(requestId, { seat }).catch(() => {
+    setTimeout(() => send(crypto.randomUUID(), { seat }), 50_000);
+    return UNKNOWN;
+  })`;
+  const result = await drill((await shop({ book: resending })).url, { scenarios: ['lost-response'] });
+  expect(result.verdicts, result.story).toEqual({ failed: [], skipped: ['lost-response'] });
+  expect(result['lost-response'].reason).toContain('going to send the write again');
+});

@@ -6,7 +6,7 @@ import type { Account } from '../../runtime/page-options.ts';
 import { environmentError, interruptedError, usageError } from '../../util/errors.ts';
 import { type Drill, holdsKey } from './format.ts';
 import { planOf } from './plan.ts';
-import { type Inconclusive, type Scenario, withScenario } from './scenario-context.ts';
+import { type Inconclusive, type Scenario, type ScenarioContext, withScenario } from './scenario-context.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { SparePages } from './spare-pages.ts';
 import { Timeline } from './timeline.ts';
@@ -41,10 +41,15 @@ async function runScenario(
   let verdict: Verdict | undefined;
   let made: number | undefined;
   let events = timeline.events;
+  const doubtPass = async (context: ScenarioContext): Promise<void> => {
+    if (verdict?.verdict !== 'passed' || !(await context.hasPendingResend())) return;
+    const fact = 'The page was going to send the write again after the last count.';
+    verdict = skipped(`${fact} Raise ${drill.nameOf('settle')} until the count includes it.`);
+  };
   try {
     for (let run: Scenario['run'] | undefined = scenario.run; run; ) {
       const current: Scenario['run'] = run;
-      run = await withScenario(drill, timeline, async (context) => {
+      const work = async (context: ScenarioContext): Promise<Scenario['run'] | undefined> => {
         context.before = await context.count();
         const { fallback, ...found }: Verdict & Partial<Inconclusive> = await current(context);
         // Whatever a scenario made of a page that died under it says nothing of the site.
@@ -52,7 +57,8 @@ async function runScenario(
           throw environmentError('page_crashed', 'The page or its browser went away. Run it again.');
         [verdict, made, events] = [found, context.made, [...timeline.events]];
         return fallback;
-      });
+      };
+      run = await withScenario(drill, timeline, work, undefined, doubtPass);
     }
     verdict &&= await confirm(verdict, drill);
   } finally {

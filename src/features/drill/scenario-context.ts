@@ -227,6 +227,13 @@ export class ScenarioContext {
     await this.#run('teardown', around?.teardown);
   }
 
+  /** Whether the page was going to send the drilled write once more, after the last count. It ends the page's use. */
+  async hasPendingResend(): Promise<boolean> {
+    const fingerprint = this.drill.baseline?.request?.fingerprint;
+    const late = fingerprint && this.page.alive ? await this.page.drain() : [];
+    return late.some((write) => write.held && write.fingerprint === fingerprint);
+  }
+
   /** Names each new record, or says that nothing did. */
   #accountFor(made: number): string {
     const named = [...this.#identities()];
@@ -256,6 +263,7 @@ export async function withScenario<T>(
   timeline: Timeline,
   work: (context: ScenarioContext) => Promise<T>,
   other?: { account: string; key: string },
+  beforeClose?: (context: ScenarioContext) => Promise<void>,
 ): Promise<T> {
   const context = new ScenarioContext(drill, await drill.options.newPage(other?.account), timeline, other?.key);
   try {
@@ -265,6 +273,7 @@ export async function withScenario<T>(
       throw error;
     });
     await context.tearDown();
+    await beforeClose?.(context);
     return result;
   } finally {
     await context.page.close().catch(ignore);
