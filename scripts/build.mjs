@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { pruneDeclarations } from './support/declarations.mjs';
 import { compactInlined, inlining, noticesOf } from './support/inlined.mjs';
-import { startChunk } from './support/start-chunk.mjs';
+import { requireBuiltins, startChunk } from './support/start-chunk.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
@@ -68,6 +68,7 @@ const [configType, ...builds] = await Promise.all([
 ]);
 
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesOf(builds));
+requireBuiltins(builds[0]);
 chmodSync('dist/cli.js', 0o755);
 if (!process.argv.includes('--no-types')) {
   await compactInlined(builds[0]);

@@ -1,10 +1,11 @@
 // A command in an open session is over in a few milliseconds, so loading its code is most of its time.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
 /** These, with all that they import, are what such a command needs. The library never loads the second group. */
 const NEEDED = {
   'start-chunk': [
+    'api/envelope.ts',
     'report/calling.ts',
     'runtime/target.ts',
     'semantics/redact.ts',
@@ -13,7 +14,7 @@ const NEEDED = {
     'util/style.ts',
     'util/suggest.ts',
   ],
-  'cli-chunk': ['cli/calling.ts', 'cli/json-argument.ts', 'cli/print.ts'],
+  'cli-chunk': ['cli/calling.ts', 'cli/command.ts', 'cli/json-argument.ts', 'cli/print.ts'],
 };
 
 /**
@@ -42,3 +43,16 @@ export const startChunk = {
     },
   },
 };
+
+/** Importing a built-in module runs all its lazy getters: `node:fs` then loads its streams. `require` does not. */
+export function requireBuiltins({ metafile }) {
+  const needed = Object.values(NEEDED).flat();
+  for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
+    if (!needed.some((each) => `src/${each}` in inputs)) continue;
+    const code = readFileSync(file, 'utf8').replace(
+      /^import (\{[^{}]*\}) from ("node:\w+");$/gm,
+      (_, names, module) => `const ${names.replaceAll(' as ', ': ')} = require(${module});`,
+    );
+    writeFileSync(file, code);
+  }
+}

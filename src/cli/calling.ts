@@ -2,6 +2,7 @@
 import type { Command } from 'commander';
 import { browserLine, callText, updateText } from '../report/calling.ts';
 import { looksLikeUrl } from '../runtime/target.ts';
+import { joinSession } from '../session/client.ts';
 import { type Channel, type Data, type Operation, type Reply, type RequestOf, unpack } from '../session/protocol.ts';
 import { interruptedError, usageError } from '../util/errors.ts';
 import { commandLine } from '../util/text.ts';
@@ -59,10 +60,7 @@ export async function withChannel<T>(
   url: string | undefined,
   work: (channel: Channel) => Promise<T>,
 ): Promise<T> {
-  const channel =
-    url === undefined
-      ? await (await import('../session/client.ts')).joinSession(sessionName(context))
-      : await oneShot(context, url);
+  const channel = url === undefined ? await joinSession(sessionName(context)) : await oneShot(context, url);
   try {
     return await unlessInterrupted(context, work(channel));
   } finally {

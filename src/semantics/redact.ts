@@ -23,6 +23,8 @@ const SECRET_PARAMETER = /^(key|auth|session)$/;
 const URL_PASSWORD = /(:\/\/[^/\s:@]{0,256}:)[^/\s@]{1,256}@/g;
 const BEARER = /\b((?:Bearer|Basic) )([\w+/=.~-]{12,})/g;
 const BARE_JWT = new RegExp(`(?<![\\w-]|(?:cursor|token)[\\\\"=: ]{1,6})${JWT.source}`, 'gi');
+/** Every pattern above, and every named value, holds one of these. Most texts of a large answer hold none. */
+const MAY_NAME_A_SECRET = /[=:"]|Bearer |Basic |eyJ/i;
 const VARIABLE = /\$\{\s*env\.(\w+)\s*(?::-([^{}]*))?\}/g;
 /** A shorter value would also match ordinary words. */
 const SHORTEST_SECRET = 6;
@@ -78,11 +80,19 @@ export class Redactor {
   readonly #nameCache = new Map<string, NameClass>();
   /** The values by how they start, the longest first. */
   readonly #byStart = new Map<number, string[]>();
+  /** The environment is classified on first use: a command that only relays a session's reply never needs it. */
+  #unreadVariables: NodeJS.ProcessEnv | undefined;
 
   /** `listed` is the config's `redact`: each entry counts both as a field name and as a literal value. */
   constructor(listed: readonly string[] = []) {
     this.addListed(listed);
-    this.learnVariables(process.env);
+    this.#unreadVariables = { ...process.env };
+  }
+
+  #readEnvironment(): void {
+    const variables = this.#unreadVariables;
+    this.#unreadVariables = undefined;
+    if (variables) this.learnVariables(variables);
   }
 
   learnVariables(variables: Record<string, string | undefined> = {}): void {
@@ -101,6 +111,7 @@ export class Redactor {
 
   /** Hides the value of every field with this name, as for a form's password field. */
   addName(name: string): void {
+    this.#readEnvironment();
     if (normalize(name)) this.#names.add(normalize(name));
     this.#nameCache.clear();
   }
@@ -220,6 +231,7 @@ export class Redactor {
 
   /** Not one regular expression: a long run meets a new cookie with each page, and would compile it anew each time. */
   #hideKnown(text: string): string {
+    this.#readEnvironment();
     let [hidden, from] = ['', 0];
     for (let at = 0; this.#byStart.size && at <= text.length - SHORTEST_SECRET; at++) {
       const candidates = this.#byStart.get(startOf(text, at));
@@ -252,8 +264,9 @@ export class Redactor {
 
   /** Secrets that their place or their form gives away. */
   #hideNamed(text: string): string {
+    if (!MAY_NAME_A_SECRET.test(text)) return text;
     let [hidden, from] = ['', 0];
-    for (const { value, at } of /[=:"]/.test(text) ? this.#namedSecrets(text) : []) {
+    for (const { value, at } of this.#namedSecrets(text)) {
       hidden += text.slice(from, at) + REDACTED;
       from = at + value.length;
     }

@@ -26,7 +26,9 @@ export function show(value: unknown, length = 200): string {
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
+  // The first use of a locale loads its data, which takes longer than the rest of a short command.
+  const number = Number.isInteger(count) && Math.abs(count) < 1000 ? count : count.toLocaleString('en-US');
+  return `${number} ${count === 1 ? noun : nouns}`;
 }
 
 /** A status or code as words: `timed_out` reads `timed out`. */
