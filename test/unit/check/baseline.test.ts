@@ -22,7 +22,7 @@ async function apply(file, result, choices = {}) {
   const baseline = await openBaseline({ baseline: file, ...choices }, new Redactor(['hunter22']));
   const applied = baseline.apply(result);
   await baseline.save();
-  const run = { plan: { urls: [result.url], failOn: 'error' }, results: [applied] };
+  const run = { plan: { urls: [], failOn: 'error' }, results: [applied] };
   return view.problem(run)?.code;
 }
 
