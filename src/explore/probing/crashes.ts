@@ -40,7 +40,8 @@ const ENGINE = new RegExp(
 /** A whole message, after a prefix such as "Error: ", that names a variable. */
 const BARE_ENGINE_MESSAGE = /^(?:.*: )?([\w$.]+)(?:\(\.\.\.\))? is not (?:defined|a function|a constructor|iterable)$/;
 /** The engine's words, which a tool may also pass on deliberately as its reason to refuse. */
-const MAYBE_DELIBERATE = /(^|: )(Invalid (time value|array length|count value)|URI malformed|Failed to execute ')/;
+const MAYBE_DELIBERATE =
+  /(^|: )((Invalid (time value|array length)|URI malformed)$|Invalid count value: |Failed to execute ')/;
 const ENGINE_CLASS =
   /^(TypeError|RangeError|SyntaxError|URIError|DOMException|(InvalidCharacter|InvalidState|NotFound|HierarchyRequest|IndexSize|DataClone|Data)Error)$/;
 /** Denied by the browser, or a network failure. */

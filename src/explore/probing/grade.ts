@@ -21,7 +21,8 @@ const VOLATILE = /\d{4}-\d\d-\d\dt[\d:.]+|\d\d?:\d\d:\d\d|[\da-f]{8}(-[\da-f]{4}
 
 /** The browser takes any text for a true hint, also "false". */
 export const onlyReads = ({ name, annotations, declaredAnnotations }: Tool): boolean =>
-  (annotations.readOnly === true && declaredAnnotations?.readOnlyHint !== 'false') || soundsLikeReading(name);
+  (annotations.readOnly === true && declaredAnnotations?.readOnlyHint !== 'false') ||
+  (soundsLikeReading(name) && !annotations.consequential);
 
 export const answerText = ({ error, value }: CallRecord): string =>
   (error ?? (typeof value === 'string' ? value : JSON.stringify(value))).slice(0, COMPARED_CHARS);

@@ -1,12 +1,9 @@
 // State that a page keeps in memory shows only through its own tools, so experiments call those that read.
 import type { Page } from '../../browser/types.ts';
 import type { Audit, Subject } from '../../explore/audit.ts';
-import type { CallRecord, Tool } from '../../model/records.ts';
-import { soundsLikeReading } from '../../semantics/words.ts';
+import { onlyReads } from '../../explore/probing/grade.ts';
+import type { CallRecord } from '../../model/records.ts';
 import { ProofError } from '../../util/errors.ts';
-
-export const onlyReads = ({ name, annotations }: Tool): boolean =>
-  annotations.readOnly === true || (soundsLikeReading(name) && !annotations.consequential);
 
 /** The tools that answered without set-up and sent no write. Those with the least input see the most. */
 export function readersOf({ subjects }: Audit): Subject[] {

@@ -1,4 +1,5 @@
 import type { Audit, Observation, Subject } from '../../../explore/audit.ts';
+import { onlyReads } from '../../../explore/probing/grade.ts';
 import { carries, describeWrite, evidenceOf, isNumberForText } from '../../../explore/probing/writes.ts';
 import type { Lab, PreparedTool } from '../../../explore/site-map.ts';
 import { type Write, writesOf } from '../../../model/calls.ts';
@@ -9,7 +10,7 @@ import { outcomeOf } from '../../../semantics/outcome.ts';
 import { isObject } from '../../../util/json.ts';
 import { show } from '../../../util/text.ts';
 import { answersAsUsual, appearsIn, confirmedIn, logsCalls, shownIn, storedIn } from '../forbidden-value.ts';
-import { callAgain, onlyReads, readersOf, unlessToolIsGone } from '../read-back.ts';
+import { callAgain, readersOf, unlessToolIsGone } from '../read-back.ts';
 import { eachCall, type Issue, type Rule } from '../rule.ts';
 
 /** Per tool, in the experiment. */
@@ -63,10 +64,12 @@ function usedInBrowser(seen: Observation, subject: Subject): Issue | undefined {
     return { message, evidence, severity: !isLength && (confirmed || !logsCalls(call)) ? undefined : 'warning' };
   }
   if (!confirmed) return undefined;
-  // Where any text is valid, even the answers to valid input may be refusals that quote it.
-  const isClosed = probe.errors.some((error) => /must be (one of|equal|[<>])/.test(error));
+  // Even the answers to valid input may be refusals that quote it, like "No olives found".
+  const isOutOfRange = probe.errors.some((error) => /must be [<>]/.test(error));
+  const acted = call.pageChanges !== undefined && !logsCalls(call);
+  if (!acted && !saysOk && valid.some((each) => each.call.pageChanges && !logsCalls(each.call))) return undefined;
   const message = `It confirmed the input in its result ${although}`;
-  return { message, evidence, severity: !isLength && (saysOk || isClosed) ? undefined : 'warning' };
+  return { message, evidence, severity: !isLength && (saysOk || acted || isOutOfRange) ? undefined : 'warning' };
 }
 
 const judge = eachCall((seen, subject) => {
