@@ -5,6 +5,7 @@ import type { ProofError } from '../util/errors.ts';
 import type { Coverage, Subject } from './audit.ts';
 import { conclude, coverageText } from './coverage.ts';
 import type { AuditOptions } from './options.ts';
+import { isRecipeMaterial } from './probing/attempts.ts';
 import type { Probing } from './probing/caller.ts';
 import { GRADE, onlyReads } from './probing/grade.ts';
 import type { Attempt } from './probing/interpret.ts';
@@ -146,17 +147,16 @@ export class PageExplorer {
     const { known } = this.#context;
     const { tool } = subject;
     const best = attempts.best();
-    const isUsable = ({ probe }: Attempt): boolean =>
-      probe.validity !== 'invalid' && probe.kind !== 'markup' && !probe.madeUp;
     const unread = attempts.all.filter((attempt) => !this.#learned.has(attempt));
-    const ordered = new Set([...unread.filter((each) => each === best), ...unread.filter(isUsable), ...unread]);
+    const ordered = new Set([...unread.filter((each) => each === best), ...unread.filter(isRecipeMaterial), ...unread]);
     for (const attempt of ordered) {
       this.#learned.add(attempt);
       const producer = producerOf(tool, attempt);
       for (const each of attempt.appeared)
         this.#addAppeared({ tool: each, after: producer.steps, beside: attempt.catalog });
       const { writes, leaks } = attempts.interpret(attempt);
-      if (!isUsable(attempt) || writes.length || leaks.length || attempts.grade(attempt) < GRADE.empty) continue;
+      if (!isRecipeMaterial(attempt) || writes.length || leaks.length || attempts.grade(attempt) < GRADE.empty)
+        continue;
       // The variations of a tool that creates something only make more of the same.
       if (!onlyReads(tool) && attempt !== best) continue;
       known.learnCall(producer, !onlyReads(tool));

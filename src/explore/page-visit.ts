@@ -18,8 +18,9 @@ import type { Scheduler } from './scheduler.ts';
 import type { MappedPage } from './site-map.ts';
 import type { Place } from './starts.ts';
 import type { ToolRegistry } from './tool-registry.ts';
+import { takesIdentifier } from './values/identifiers.ts';
 import { KnownValues } from './values/known.ts';
-import { readPageValues } from './values/page-values.ts';
+import { readLoadedData, readPageValues } from './values/page-values.ts';
 
 export interface SiteContext {
   site: Omit<Site, 'url'>;
@@ -93,7 +94,12 @@ export class PageVisit {
       if (page.foundOn !== undefined && originOf(landed) !== originOf(page.url)) return this.close();
       page.catalog = catalog;
       this.links = await readLinks(control.page);
-      if (this.#context.options.calls !== false) this.known.learnPage(await readPageValues(control.page));
+      if (this.#context.options.calls === false) return;
+      this.known.learnPage(await readPageValues(control.page));
+      const loaded = catalog.some((tool) => takesIdentifier(tool, catalog))
+        ? await readLoadedData(control.page, control.idle)
+        : [];
+      for (const { url, data } of loaded) this.known.learnData(url, data);
     });
   }
 

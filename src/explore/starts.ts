@@ -18,15 +18,13 @@ export async function startsOf(harness: Harness, names: string[], options: Explo
   const [first] = pages;
   if (!states.length || !first) return pages;
 
-  const { findState } = await import('../runtime/states.ts');
+  const { findState, stateUrl } = await import('../runtime/states.ts');
   const { checkSteps } = await import('../runtime/steps/plan.ts');
   const places = [...pages];
   for (const state of states) {
     const { url: written, setup } = findState(project, state);
     checkSteps(setup);
-    // A path belongs to the site that is being explored, which need not be the config's.
-    const isPath = written !== undefined && parseTarget(written, project.dir, true).kind === 'relative';
-    const url = isPath ? new URL(written, first.url).href : written ? await harness.resolveUrl(written) : first.url;
+    const url = await stateUrl(harness, written ?? first.url, first.url);
     const named = pages.find((page) => pageKey(page.url) === pageKey(url));
     const isOnSite = pages.some((page) => originOf(page.url) === originOf(url));
     if (!options.states && !(options.crawl ? isOnSite : named)) continue;

@@ -7,7 +7,9 @@ import { usageError } from '../util/errors.ts';
 import type { SourceLocation } from '../util/source.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { listOf } from '../util/text.ts';
+import type { Harness } from './harness.ts';
 import { configSteps } from './steps/plan.ts';
+import { parseTarget } from './target.ts';
 
 export interface State {
   /** A path on disk is absolute here, since it starts at the config's folder. */
@@ -33,4 +35,10 @@ export function findState(project: Project, name: string, location?: SourceLocat
 export function chosenState(project: Project, { name, location, overridesUrl }: StateChoice): State {
   const { url, setup } = findState(project, name, location);
   return { url: overridesUrl ? url : undefined, setup };
+}
+
+/** Where a state's `url` is. A path belongs to the site at `site`, which need not be the config's. */
+export async function stateUrl(harness: Harness, written: string, site: string): Promise<string> {
+  const isPath = parseTarget(written, harness.settings.project.dir, true).kind === 'relative';
+  return isPath ? new URL(written, site).href : harness.resolveUrl(written);
 }

@@ -1,14 +1,21 @@
 import { once } from 'node:events';
-import { createReadStream, existsSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import { lookup } from 'mrmime';
 import { isLoopback } from '../model/routes.ts';
 
 export interface StaticServer {
   url: string;
   close(): void;
+}
+
+/** A bundler's output: one HTML file that loads a module. Its router answers every path, as under `vite preview`. */
+function isSinglePageApp(root: string): boolean {
+  const pages = readdirSync(root).filter((name) => /\.html?$/.test(name));
+  if (pages.join() !== 'index.html') return false;
+  return /<script(?=[^>]*\bsrc=)[^>]*\b(type="?module|defer)/.test(readFileSync(join(root, 'index.html'), 'utf8'));
 }
 
 function respond(root: string, home: string, request: IncomingMessage, response: ServerResponse): void {
@@ -29,6 +36,8 @@ function respond(root: string, home: string, request: IncomingMessage, response:
     }
     file = join(file, 'index.html');
   }
+  const isRoute = request.headers['sec-fetch-mode'] === 'navigate' && !extname(file);
+  if (isRoute && !existsSync(file) && isSinglePageApp(root)) file = join(root, 'index.html');
   if (!existsSync(file)) return refuse(404);
   const type = lookup(file) ?? 'application/octet-stream';
   response.writeHead(200, { 'content-type': type.startsWith('text/') ? `${type}; charset=utf-8` : type });

@@ -9,18 +9,28 @@ const WAIT = ['--wait <ms>', 'how long to wait for tools that register late', wh
 async function save(
   context: Context,
   [urls]: [string[]],
-  { output, pages, wait }: { output: string; pages?: string; wait?: number },
+  {
+    output,
+    pages,
+    wait,
+    crawl,
+    maxPages,
+  }: { output: string; pages?: string; wait?: number; crawl?: boolean; maxPages?: number },
 ): Promise<Outcome> {
   const { saveContract } = await import('../../features/contract/index.ts');
   const contract = await context.withHarness(await context.settings(), (harness) =>
-    saveContract(harness, output, { urls, pagesFile: pages, waitMs: wait }),
+    saveContract(harness, output, { urls, pagesFile: pages, waitMs: wait, crawl, maxPages }),
   );
   const tools = [...new Set(contract.tools.map(({ name }) => name))];
   const file = displayPath(output);
   const summary = `Saved ${plural(tools.length, 'tool')} of ${plural(contract.pages.length, 'page')} to ${file}`;
   return {
-    data: { file, pages: contract.pages.map(({ name }) => name), tools },
-    text: () => `${context.style.green('✓')} ${oneLine(`${summary}: ${listOf(tools)}`)}`,
+    data: { file, pages: contract.pages.map(({ name }) => name), tools, notCovered: contract.notCovered },
+    text: () =>
+      [
+        `${context.style.green('✓')} ${oneLine(`${summary}: ${listOf(tools)}`)}`,
+        ...contract.notCovered.map((reason) => `Not covered: ${oneLine(reason)}`),
+      ].join('\n'),
   };
 }
 
@@ -58,6 +68,8 @@ export const define: Define = (program, act) => {
     .description('write the tools of some pages to a sorted file that can be reviewed')
     .argument('[urls...]', "the pages (default: those of the file being replaced, or the config's base URL)")
     .requiredOption('-o, --output <file>', 'the contract, as JSON or YAML')
+    .option('--crawl', "also the site's other pages that have tools, and the config's states")
+    .option('--max-pages <n>', 'the most pages to crawl (default: 250 on loopback, otherwise 25)', wholeNumber(1))
     .option('--pages <file>', 'a file that lists pages, each with setup steps if it needs them')
     .option(...WAIT)
     .addHelpText(

@@ -114,6 +114,14 @@ export class Planner {
     });
   }
 
+  /** A variation of `plan`'s input, after the same setup. */
+  varied(plan: Plan, probe: Probe): Plan {
+    const { path, value } = probe.change ?? {};
+    const spoils =
+      value !== undefined && this.#slots(plan).some((slot) => sameJson(slot.path, path) && this.#isId(slot));
+    return withProbe(plan, spoils && probe.kind === 'boundary' ? { ...probe, spoilsIdentifier: true } : probe);
+  }
+
   /** `plan` with one place at a time made unique, for a tool that refuses a duplicate. */
   withFreshValues(plan: Plan): Plan[] {
     return this.#slots(plan)
@@ -201,7 +209,7 @@ export class Planner {
 }
 
 /** Another probe after the same setup. What it changes is no longer bound. */
-export function withProbe({ setup, bindings }: Plan, probe: Probe): Plan {
+function withProbe({ setup, bindings }: Plan, probe: Probe): Plan {
   const changed = probe.change?.path;
   const isChanged = ({ at }: Binding): boolean => changed !== undefined && sharedDepth(changed, at) === changed.length;
   return { probe, setup, bindings: bindings.filter((binding) => !isChanged(binding)) };

@@ -19,6 +19,8 @@ export interface Probe {
   change?: { path: Path; value?: Json };
   /** What a `made-up` probe has made up. Its answer is the one that the tool gives for something unknown. */
   madeUp?: 'identifier' | 'text';
+  /** It has an edge case where an id belongs. An empty id in a URL gives the list, which is no answer to the call. */
+  spoilsIdentifier?: true;
 }
 
 export interface ProbeOptions {

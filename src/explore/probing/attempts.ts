@@ -12,6 +12,10 @@ import { type Attempt, interpret } from './interpret.ts';
 /** A tool that answers with this much has shown what there is to see. */
 const HUGE_OUTPUT = 1_000_000;
 
+/** Whether an agent might have sent this input. */
+export const isRecipeMaterial = ({ probe }: Attempt): boolean =>
+  probe.validity !== 'invalid' && probe.kind !== 'markup' && !probe.madeUp && !probe.spoilsIdentifier;
+
 /** The calls that were made of one tool, and what they show by what is known now. */
 export class Attempts {
   readonly caller: Caller;
@@ -63,9 +67,7 @@ export class Attempts {
   /** The attempt with valid input that showed the most; among equals, one with ordinary input, then the first. */
   best(): Attempt | undefined {
     const rank = (attempt: Attempt): number => this.grade(attempt) * 2 + Number(!attempt.probe.change);
-    const usable = this.all.filter(
-      ({ probe }) => probe.validity !== 'invalid' && probe.kind !== 'markup' && !probe.madeUp,
-    );
+    const usable = this.all.filter(isRecipeMaterial);
     const ranks = usable.map(rank);
     return usable[ranks.indexOf(Math.max(...ranks))];
   }

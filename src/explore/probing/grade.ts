@@ -90,6 +90,7 @@ export function gradeOf(seen: Observation, tool: Tool, controls: Observation[]):
   const reads = onlyReads(tool);
   if (changedState(call, tool)) return reads && !call.navigated && isEmpty(call.value) ? GRADE.empty : GRADE.real;
 
+  if (probe.spoilsIdentifier && (reads || !call.pageChanges)) return GRADE.indistinct;
   const control = controls.find((each) => answersLike(each, call));
   const prose = proseOf(call.value);
   if (!control) {

@@ -3,7 +3,7 @@ import { succeeded } from '../../semantics/outcome.ts';
 import { EXIT, ProofError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 import type { Observation } from '../audit.ts';
-import { type Plan, Planner, withProbe } from '../inputs/plans.ts';
+import { type Plan, Planner } from '../inputs/plans.ts';
 import { MOST_PROBES, type Probe, ProbeMaker } from '../inputs/probes.ts';
 import type { RecipeStep } from '../recipe.ts';
 import type { KnownValues, Producer } from '../values/known.ts';
@@ -177,7 +177,7 @@ export class ToolProbe {
     }
     const variations = (kind: 'markup' | 'boundaries' | 'invalid', most: number): Plan[] =>
       bases
-        .flatMap(([base, only]) => maker[kind](base.probe.input, only).map((probe) => withProbe(base, probe)))
+        .flatMap(([base, only]) => maker[kind](base.probe.input, only).map((probe) => planner.varied(base, probe)))
         .slice(0, most);
 
     await this.#send(variations('markup', MOST_PROBES.markup));

@@ -4,7 +4,7 @@ import { typeOf } from '../../schema/flatten.ts';
 import { type Slot, slotsOf } from '../../schema/sample/slots.ts';
 import { textAt } from '../../schema/walk.ts';
 import { looksLikeId } from '../../semantics/request-fingerprint.ts';
-import { sameJson } from '../../util/json.ts';
+import { type Json, sameJson } from '../../util/json.ts';
 import { termsOf } from '../../util/words.ts';
 import type { RecipeStep, ValueSource } from '../recipe.ts';
 import { type FoundValue, valuesIn } from './answers.ts';
@@ -77,10 +77,15 @@ export class KnownValues {
     }
   }
 
-  /** Takes over what the answers on a page showed to exist without any setup. */
+  /** Learns from a response that the page fetched by itself. */
+  learnData(url: string, data: Json): void {
+    for (const { place, ...found } of valuesIn(data, termsOf(new URL(url).pathname))) if (place) this.#add(found);
+  }
+
+  /** Takes over the named values of a page, without the calls that showed them. */
   learnLiterals(page: KnownValues): void {
-    for (const { value, key, context, source } of page.#values.values()) {
-      if (source && key.length) this.#add({ value, key, context });
+    for (const { value, key, context } of page.#values.values()) {
+      if (key.length) this.#add({ value, key, context });
     }
   }
 

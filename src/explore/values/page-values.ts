@@ -1,6 +1,11 @@
 // The values in a page's URL and document that a tool may take.
 import type { Page } from '../../browser/types.ts';
+import type { Effect } from '../../model/records.ts';
+import { originOf } from '../../model/routes.ts';
 import { secretKindOf } from '../../semantics/sensitive.ts';
+import { ignore } from '../../util/async.ts';
+import type { Json } from '../../util/json.ts';
+import { DEFAULTS } from '../../util/limits.ts';
 import { DEEP_SEARCH, look } from '../probing/page-scripts.ts';
 
 export interface PageValue {
@@ -38,6 +43,8 @@ const PAGE_VALUES = `(() => {
     for (const { name, value } of element.attributes) if (name.startsWith('data-')) add(name, name.slice(5), value);
     const [, noun, id] = /^([a-z]+)[-_](.*\\d.*)$/i.exec(element.getAttribute('id') ?? '') ?? [];
     if (id) for (const value of [id, element.id]) add('id ' + noun, noun + ' id', value);
+    const isItem = element.matches('li[id], tr[id], article[id]');
+    if (isItem) add('item', 'id', element.id);
   });
   const shown = document.body?.innerText.slice(0, 20000) ?? '';
   for (const [, label, id] of shown.matchAll(/(\\p{L}*)[\\s:#]*\\b([A-Z]+[-_]?\\d[\\w-]+)/gu)) add('text ' + label, label + ' id', id);
@@ -48,4 +55,22 @@ const PAGE_VALUES = `(() => {
 export async function readPageValues(page: Page): Promise<PageValue[]> {
   const found = await look(page, PAGE_VALUES);
   return (Array.isArray(found) ? (found as unknown as PageValue[]) : []).filter(({ name }) => !secretKindOf(name));
+}
+
+const MOST = { responses: 6, chars: 1_000_000 };
+
+/** The JSON that a page fetched from its own origin as it loaded. Each such GET is sent once more. */
+export async function readLoadedData(page: Page, effects: Effect[]): Promise<{ url: string; data: Json }[]> {
+  const urls = effects.flatMap((effect) => {
+    const isData = effect.kind === 'request' && (effect.via === 'fetch' || effect.via === 'xhr');
+    const wasRead = isData && effect.method === 'GET' && effect.status === 200 && !effect.write;
+    return wasRead && originOf(effect.url) === originOf(page.url()) ? [effect.url] : [];
+  });
+  const loaded: { url: string; data: Json }[] = [];
+  for (const url of [...new Set(urls)].sort().slice(0, MOST.responses)) {
+    const response = await page.request({ url, timeoutMs: DEFAULTS.waitMs }).catch(ignore);
+    const isJson = response?.status === 200 && response.text.length < MOST.chars && typeof response.body === 'object';
+    if (isJson) loaded.push({ url, data: response.body });
+  }
+  return loaded;
 }

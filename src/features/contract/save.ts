@@ -6,6 +6,8 @@ import type { Contract, ContractPage } from '../../model/contract.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { baseOrigin, storedUrl, withoutSecrets } from '../../runtime/origins.ts';
+import { findState, stateUrl } from '../../runtime/states.ts';
+import { checkSteps } from '../../runtime/steps/plan.ts';
 import { buildContract } from '../../schema/contract.ts';
 import { checkError, usageError } from '../../util/errors.ts';
 import { readCatalogs, startOf, type Visit } from './visit.ts';
@@ -16,6 +18,14 @@ export interface SaveOptions {
   /** A file whose `pages` are covered too. Without it and without URLs, those of the contract being replaced. */
   pagesFile?: string;
   waitMs?: number;
+  /** Also covers the site's other pages that have tools, and the config's states. */
+  crawl?: boolean;
+  maxPages?: number;
+}
+
+export interface SavedContract extends Contract {
+  /** What a crawl did not cover, one sentence each. */
+  notCovered: string[];
 }
 
 type Wanted = Omit<Visit, 'page'> & { page: Partial<ContractPage>; written?: string };
@@ -32,8 +42,22 @@ async function pagesIn(harness: Harness, file: string, site: string | undefined)
   return wanted;
 }
 
+/** The config's states that no listed page uses yet. */
+async function statesOf(harness: Harness, listed: Wanted[], site: string): Promise<Wanted[]> {
+  const { project } = harness.settings;
+  const wanted: Wanted[] = [];
+  for (const state of Object.keys(project.config.states ?? {})) {
+    if (listed.some(({ page }) => page.state === state)) continue;
+    const { url: written = site, setup } = findState(project, state);
+    checkSteps(setup);
+    const url = await stateUrl(harness, written, site);
+    if (originOf(url) === originOf(site)) wanted.push({ page: { name: state, state, url: written }, url, setup });
+  }
+  return wanted;
+}
+
 /** Visits the pages and writes their contract to `file`. */
-export async function saveContract(harness: Harness, file: string, options: SaveOptions): Promise<Contract> {
+export async function saveContract(harness: Harness, file: string, options: SaveOptions): Promise<SavedContract> {
   const { urls, waitMs } = options;
   const pagesFile = options.pagesFile ?? (!urls.length && existsSync(file) ? file : undefined);
   const given: Wanted[] = [];
@@ -41,6 +65,7 @@ export async function saveContract(harness: Harness, file: string, options: Save
     given.push({ page: {}, url: await harness.resolveUrl(written), written });
   }
   const listed = pagesFile ? await pagesIn(harness, pagesFile, given[0]?.url) : [];
+  if (options.crawl) listed.push(...(await statesOf(harness, listed, (given[0] ?? (listed[0] as Wanted)).url)));
   // A URL that the file lists without setup steps only says where the site is.
   const wanted = [...given, ...listed].filter(
     (one, at, all) => one.page.url || !all.slice(at + 1).some((other) => other.url === one.url && !other.setup),
@@ -66,6 +91,15 @@ export async function saveContract(harness: Harness, file: string, options: Save
   if (twice) throw usageError('usage', `Duplicate page name "${twice.page.name}". Give each a unique name.`);
 
   const catalogs = await readCatalogs(harness, visits, waitMs);
+  const starts = visits.filter(({ setup }) => !setup).map(({ url }) => url);
+  const crawled = options.crawl
+    ? await (await import('./crawl.ts')).crawlCatalogs(harness, starts, options)
+    : undefined;
+  for (const { url, catalog: tools } of crawled?.pages ?? []) {
+    const stored = withoutSecrets(storedUrl(url, base), harness.settings.redactor);
+    if (!catalogs.some(({ page }) => page.name === stored))
+      catalogs.push({ page: { name: stored, url: stored }, tools, diagnostics: [] });
+  }
   const contract = buildContract(catalogs, base);
   if (!contract.tools.length) {
     const reasons = catalogs.flatMap(({ diagnostics }) => diagnostics.map(({ message }) => `\n  ${message}`));
@@ -73,5 +107,5 @@ export async function saveContract(harness: Harness, file: string, options: Save
     throw checkError('no_tools', `${originOf(first.url)} offers no tools there, so no contract was written.${advice}`);
   }
   await writeContract(file, contract);
-  return contract;
+  return { ...contract, notCovered: crawled?.notCovered ?? [] };
 }
