@@ -107,7 +107,7 @@ test('a form gets no number as invalid text, and a busy page is waited for', asy
 
 const redirect = (location) => (_, response) => response.writeHead(302, { location }).end();
 const products = Object.fromEntries(
-  [1, 2, 3, 4, 5, 6].map((n) => [`/products/${n}`, page('', '<script src="/product.js"></script>')]),
+  [1, 2, 3, 4, 5, 6].map((n) => [`/products/${n}`, `${page('')}<script src="/product.js"></script>`]),
 );
 const shopRoutes = () => ({
   '/': page(

@@ -12,7 +12,15 @@ import { isSameTool } from '../probing/stage.ts';
 import { type Binding, mergeSteps, type RecipeStep, renumber } from '../recipe.ts';
 import { phrasesIn } from '../values/answers.ts';
 import { isIdentifier, isOpen } from '../values/identifiers.ts';
-import { type Candidate, type KnownValue, type KnownValues, LIKELY, type Producer, shapeOf } from '../values/known.ts';
+import {
+  type Candidate,
+  type KnownValue,
+  type KnownValues,
+  LIKELY,
+  LIKELY_ID,
+  type Producer,
+  shapeOf,
+} from '../values/known.ts';
 import { interleave, type Probe, type ProbeMaker } from './probes.ts';
 
 /** A probe, and the calls to make before it. */
@@ -151,7 +159,7 @@ export class Planner {
     let [filled, anchor]: [Plan, Candidate?] = [plan];
     const used: Json[] = [];
     for (const slot of slots) {
-      const likely = this.#candidates(slot).filter(({ score }) => score >= (this.#isId(slot) ? 2 : LIKELY));
+      const likely = this.#candidates(slot).filter(({ score }) => score >= (this.#isId(slot) ? LIKELY_ID : LIKELY));
       const first: Candidate | undefined = anchor;
       const closeness = (each: Candidate): number =>
         each.score +

@@ -69,16 +69,17 @@ export function changedState({ effects }: CallRecord, tool: Tool): boolean {
 function changedDocument(call: CallRecord, control: CallRecord): boolean {
   const { pageChanges, value, input } = call;
   if (!pageChanges) return false;
-  if (successFlagOf(value) || !control.pageChanges) return true;
+  if (successFlagOf(value)) return true;
   const isElement = (part: string): boolean => /^<[\w-]+>$/.test(part);
   const outline = ({ pageChanges: changes }: CallRecord): string[] => changes?.added.filter(isElement) ?? [];
   const shown = pageChanges.added.filter((part) => !isElement(part));
   const prose = proseOf(value)?.slice(0, 40);
-  if (prose && shown.some((text) => text.includes(prose))) return outline(call).length > outline(control).length + 1;
+  if (prose && shown.some((text) => text.includes(prose)))
+    return !!control.pageChanges && outline(call).length > outline(control).length + 1;
   const texts = Object.values(input).filter((each) => typeof each === 'string' && each.length > 2);
   return (
     shown.some((text) => texts.some((each) => text.includes(each as string))) ||
-    !sameJson(outline(call), outline(control))
+    (control.pageChanges !== undefined && !sameJson(outline(call), outline(control)))
   );
 }
 

@@ -30,6 +30,8 @@ export interface Candidate extends KnownValue {
 
 /** From this score on, a value's name or shape says that it belongs to the parameter. */
 export const LIKELY = 3;
+/** Any value that is named like an id does better than a made-up one. */
+export const LIKELY_ID = 1.45;
 const MOST_VALUES = 5_000;
 
 /** `BK-12` and `XY-987` have one shape. */
@@ -44,7 +46,7 @@ function nameScore(wanted: string[], { key, value }: KnownValue, wantsId: boolea
   if (shorter.length && shorter.every((term) => longer.includes(term))) return 3;
   if (!wantsId) return /^(name|title|label)$/.test(key.at(-1) ?? '') ? 1 : 0;
   if (isIdentifierTerm(key.at(-1))) return 2;
-  return typeof value === 'string' && looksLikeId(value) ? 1 : 0;
+  return typeof value === 'string' && !/\s/.test(value) && looksLikeId(value) ? 1 : 0;
 }
 
 export class KnownValues {
@@ -106,7 +108,7 @@ export class KnownValues {
       // Any text may be a search term; a number is only tried where its name fits.
       if (!byName && (!isText || typeof value === 'number')) return 0;
       const related = nouns.some((noun) => key.includes(noun) || context.includes(noun));
-      const foreign = wantsId && !related && key.some((term) => !isIdentifierTerm(term) && !wanted.includes(term));
+      const foreign = wantsId && key.some((term) => !isIdentifierTerm(term) && ![...wanted, ...nouns].includes(term));
       const hints = Number(related) * 2 + Number(from !== undefined && namesTool(description, from)) * 2;
       // Among equals: an answer before the page, and a short recipe before a long one.
       const tie = (source?.kind === 'answer' ? 0.4 : producer ? 0.3 : 0.1) - 0.01 * (producer?.steps.length ?? 0);

@@ -204,6 +204,8 @@ export const view: RunView<CheckRun> = {
     const pages = [...checkedPages(run).map((page) => pageText(run, page, style)), skippedText(run, style)].filter(
       Boolean,
     );
+    const tooLow = coverageProblem(run);
+    if (tooLow) pages.push(`${style.red('✗')} ${oneLine(tooLow.message)}`);
     const agents = agentsOf(run);
     if (agents.length) pages.push(agentsText(agents, style, run.results.length > 1));
     return [...pages, `${counts.filter(Boolean).join(', ')} ${style.dim(`(${work})`)}`].join('\n\n');

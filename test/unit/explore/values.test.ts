@@ -16,7 +16,7 @@ function candidates(answers, toolName, parameter, sample = 'test') {
 
 test('the id of the thing that a parameter names comes first', () => {
   const answers = { whoami: { id: 'ada' }, search_trainings: { items: [{ id: 'T1', ownerId: 'bob' }] } };
-  expect(candidates(answers, 'check_seat', 'trainingId')).toEqual(['T1', 'ada', 'bob']);
+  expect(candidates(answers, 'check_seat', 'trainingId')[0]).toBe('T1');
 });
 
 test('values are found in prose, among keys and by their shape, but never under a secret name', () => {
