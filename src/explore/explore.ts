@@ -11,7 +11,7 @@ import { type AuditOptions, type ExploreOptions, LOOPBACK_LIMITS, REMOTE_LIMITS 
 import { PageVisit, type SiteContext } from './page-visit.ts';
 import { Secrets } from './probing/secrets.ts';
 import { allEnded, Scheduler } from './scheduler.ts';
-import type { Lab, MappedPage, SiteMap } from './site-map.ts';
+import type { MappedPage, SiteMap } from './site-map.ts';
 import { nameOf, type Place, startsOf } from './starts.ts';
 import { identityOf, ToolRegistry } from './tool-registry.ts';
 import { KnownValues } from './values/known.ts';
@@ -141,19 +141,4 @@ export async function exploreSite(harness: Harness, names: string[], options: Ex
   const starts = await startsOf(harness, names, options);
   await harness.browser();
   return new SiteExplorer(harness, starts, options).run();
-}
-
-/** @deprecated Use `exploreSite`. */
-export type Repeat = Lab['repeat'];
-
-/** @deprecated Use `exploreSite`. */
-export async function auditPage<T>(
-  harness: Harness,
-  url: string,
-  options: AuditOptions,
-  use: (audit: MappedPage, repeat: Repeat) => T | Promise<T>,
-): Promise<T> {
-  const page = (await exploreSite(harness, [url], { ...options, states: [] })).pages[0] as MappedPage;
-  if (page.problem && !page.subjects.length) throw page.problem;
-  return use(page, page.lab.repeat);
 }

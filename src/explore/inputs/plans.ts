@@ -127,7 +127,8 @@ export class Planner {
     const { path, value } = probe.change ?? {};
     const spoils =
       value !== undefined && this.#slots(plan).some((slot) => sameJson(slot.path, path) && this.#isId(slot));
-    return withProbe(plan, spoils && probe.kind === 'boundary' ? { ...probe, spoilsIdentifier: true } : probe);
+    const varied = withProbe(plan, spoils && probe.kind === 'boundary' ? { ...probe, spoilsIdentifier: true } : probe);
+    return varied.bindings.length < plan.bindings.length ? withoutUnusedReads(varied, this.#appearsAfter) : varied;
   }
 
   /** `plan` with one place at a time made unique, for a tool that refuses a duplicate. */

@@ -84,10 +84,10 @@ export class Attempts {
   #needsFreshPage(attempt: Attempt): boolean {
     if (attempt.history === 'none' || !this.#failed(attempt)) return false;
     if (attempt.call.status === 'timed_out') return attempt.history === 'blocked-write';
-    return (
-      attempt.probe.validity === 'valid' &&
-      !this.all.some((earlier) => this.interpret(earlier).crash?.how === 'thrown' && this.#failed(earlier))
-    );
+    const counts = ({ probe }: Attempt): boolean => probe.validity === 'valid' && probe.kind !== 'markup';
+    const crashed = (earlier: Attempt): boolean =>
+      counts(earlier) && this.interpret(earlier).crash?.how === 'thrown' && this.#failed(earlier);
+    return counts(attempt) && !this.all.some(crashed);
   }
 
   #failed(attempt: Attempt): boolean {

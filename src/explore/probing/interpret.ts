@@ -31,12 +31,13 @@ export interface Attempt extends Plan, Pick<RecipeStep, 'call' | 'submitted' | '
 export const isHeldMessage = (effect: Effect): boolean =>
   effect.kind === 'socket' && effect.held === true && effect.class !== 'heartbeat';
 
-const ASKS_PERSON = 'It seems to wait for a person, so what it does afterwards was not seen.';
+const ASKS_PERSON =
+  'It seems to wait for a person to confirm, so it gave no result. Click through the prompt in a suite.';
 
 /** Why a crash or a silence is no fault of the tool. */
 function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
-  if (seen.writes.length) return 'What it does once its write is answered was not seen.';
-  if (call.effects.some(isHeldMessage)) return 'It asks over a socket, and socket messages are blocked.';
+  if (seen.writes.length) return 'Its write was blocked, so its handling of the response was not tested.';
+  if (call.effects.some(isHeldMessage)) return 'It needs a WebSocket message, and those are blocked.';
   const blocked = [...call.effects, ...(call.background ?? [])].find(
     (effect) =>
       effect.kind === 'request' &&
@@ -71,7 +72,7 @@ function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observa
   return undefined;
 }
 
-/** Concludes what an attempt shows, by what is known so far of the page's habits and secrets. */
+/** Concludes what an attempt shows, by what is known so far of the page's background traffic and secrets. */
 export function interpret(attempt: Attempt, background: Background, secrets: Secrets): Observation {
   const { probe, call, markup, stage, history, setup, bindings, submitted, waiting } = attempt;
   const seen: Observation = {

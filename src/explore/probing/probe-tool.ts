@@ -2,7 +2,6 @@ import type { Tool } from '../../model/records.ts';
 import { succeeded } from '../../semantics/outcome.ts';
 import { EXIT, ProofError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
-import type { Observation } from '../audit.ts';
 import { type Plan, Planner } from '../inputs/plans.ts';
 import { MOST_PROBES, type Probe, ProbeMaker } from '../inputs/probes.ts';
 import type { RecipeStep } from '../recipe.ts';
@@ -24,13 +23,10 @@ export interface ToolProbeOptions {
   known: KnownValues;
 }
 
-/** A tool whose fastest answer takes longer than `slowMs` gets only `probes` of each kind. Load cannot make it that slow. */
+/** A tool whose fastest answer takes longer than `slowMs` gets only `probes` of each kind, and that is reported. */
 const SLOW_TOOL = { slowMs: 1_000, probes: 4 };
 /** Boundary probes for a tool that needs a fresh page for each. */
 const MOST_ONE_SHOT_BOUNDARIES = 8;
-
-/** @deprecated Use `Observation.accepted`. */
-export const accepted = (seen: Observation): boolean => seen.accepted === true;
 
 /** Probes one tool: it finds input that gets a real answer, and then sends variations of that input. */
 export class ToolProbe {
