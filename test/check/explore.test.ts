@@ -189,3 +189,16 @@ test("contract save --crawl covers the pages with tools, also a served app's rou
   expect(saved.data).toMatchObject({ pages: ['/', '/cart'], tools: ['get_cart'] });
   expect((await json(['contract', 'diff', 'c.json', './app/', '--wait', '300'])).code).toBe(0);
 });
+
+test('a text that quotes forbidden input confirms nothing where the page stays as it was', async () => {
+  const shop = await site({
+    '/': page(
+      `const add = (kind) => { document.querySelector('div').append(kind); return 'Lisätty: ' + kind; };
+       act('strict', ({ kind }) => kind === 'olive' ? add(kind) : 'Ei ole: ' + kind, takes({ kind: { enum: ['olive'] } }));
+       act('trusting', ({ kind }) => add(kind), takes({ kind: { enum: ['olive'] } }));`,
+      '<div></div>',
+    ),
+  });
+  const { found } = await check(await harness(), shop.url, { rules: ['invalid-input-accepted'] });
+  expect(found).toEqual({ trusting: 'error invalid-input-accepted' });
+});

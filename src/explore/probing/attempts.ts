@@ -61,6 +61,7 @@ export class Attempts {
     if (attempt.changedMemory) return GRADE.real;
     const controls = this.all.filter(({ probe }) => probe.madeUp).map((each) => this.interpret(each));
     const grade = gradeOf(this.interpret(attempt), this.#tool, controls);
+    if (grade >= GRADE.empty && this.#ignoredBadInput(attempt)) return GRADE.indistinct;
     return grade === GRADE.empty && !controls.length && this.#showsMoreAfterSetup(attempt) ? GRADE.real : grade;
   }
 
@@ -70,6 +71,14 @@ export class Attempts {
     const usable = this.all.filter(isRecipeMaterial);
     const ranks = usable.map(rank);
     return usable[ranks.indexOf(Math.max(...ranks))];
+  }
+
+  /** A tool whose work shows has not done it if nothing shows, whatever its text says: "No x toppings found". */
+  #ignoredBadInput(attempt: Attempt): boolean {
+    const { probe, call } = attempt;
+    if (probe.validity !== 'invalid' || typeof call.value !== 'string' || onlyReads(this.#tool)) return false;
+    const shows = (each: Attempt): boolean => each.call.pageChanges !== undefined || each.call.effects.length > 0;
+    return !shows(attempt) && this.all.some((each) => isRecipeMaterial(each) && shows(each));
   }
 
   /** Whether the same input got another answer without the last setup steps, like "The cart is empty". */
