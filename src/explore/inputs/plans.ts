@@ -201,11 +201,11 @@ export class Planner {
 
   #inStates(plan: Plan, states: Producer[]): Plan[] {
     const words = termsOf(`${this.#tool.name} ${this.#tool.description}`);
-    // Tools that take input are those that add something; one without it more often clears.
+    // Tools that take input are those that add something; one without it more often clears. Short goes first.
     const relevance = ({ steps }: Producer): number => {
       const { tool, input } = steps.at(-1) as RecipeStep;
       const shared = termsOf(tool.name).filter((term) => term.length > 2 && words.includes(term));
-      return shared.length + Math.min(Object.keys(input).length, 2);
+      return shared.length + Math.min(Object.keys(input).length, 1) - 0.6 * steps.length;
     };
     return states
       .filter(({ steps }) => !steps.some(({ tool }) => isSameTool(tool, this.#tool)))
