@@ -8,7 +8,7 @@ export function verdictOf(getsTools: boolean, reasons: AgentReason[]): AgentVerd
   return reasons.length ? 'degraded' : 'works';
 }
 
-const isEmptyPage = ({ tool, limit }: AgentReason): boolean => tool === null && limit === undefined;
+export const isEmptyPage = ({ tool, limit }: AgentReason): boolean => tool === null && limit === undefined;
 
 /** One verdict for each agent over several pages or tests. A page without tools counts only if all are so. */
 export function combineVerdicts(verdicts: readonly AgentVerdict[]): AgentVerdict[] {

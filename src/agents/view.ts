@@ -6,6 +6,7 @@ import { checkError, type ProofError } from '../util/errors.ts';
 import { groupBy } from '../util/group.ts';
 import type { Style } from '../util/style.ts';
 import { indent, listOf, oneLine, spoken } from '../util/text.ts';
+import { isEmptyPage } from './combine.ts';
 
 const MARKS = { works: ['✓', 'green'], degraded: ['!', 'yellow'], blocked: ['✗', 'red'] } as const;
 const REASONS_SHOWN = 4;
@@ -62,6 +63,7 @@ export function agentsText(agents: AgentVerdict[], style: Style, places = false)
   const rows = agents.flatMap((agent) => {
     const [mark, colour] = MARKS[agent.verdict];
     const head = `${style[colour](mark)} ${oneLine(agent.title).padEnd(width)}  ${style[colour](agent.verdict.padEnd(8))}`;
+    if (agent.reasons.length && agent.reasons.every(isEmptyPage)) return [`${head}  ${style.dim('no tools')}`];
     const details = reasonLines(agent, places, REASONS_SHOWN, style.dim).map((line) => indent(line, 4));
     return [`${head}  ${style.dim(budgetsText(agent))}`.trimEnd(), ...details];
   });
