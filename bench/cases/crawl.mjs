@@ -36,7 +36,7 @@ async function serve(count) {
   return { url: `http://127.0.0.1:${server.address().port}/`, stop: () => server.close().closeAllConnections() };
 }
 
-export default async function bench({ compare, cli, tempDir, memory }) {
+export default async function bench({ compare, cli, tempDir }) {
   const [small, large] = [await serve(20), await serve(200)];
   const cwd = tempDir();
   const file = join(cwd, 'peak');
@@ -50,19 +50,26 @@ export default async function bench({ compare, cli, tempDir, memory }) {
     if (exercised !== 3 * pages) throw new Error(`${exercised} of ${3 * pages} tools were exercised`);
   };
   const invoke = () => cli(['invoke', small.url, 'find_items_0', '--params', '{"words":"a"}'], { cwd, expect: 0 });
+  const usual = () => crawl(small, 20);
+  const peakMb = () => Math.max(...readFileSync(file, 'utf8').split('\n').map(Number));
+  writeFileSync(file, '');
   try {
-    await compare({
-      name: '`check --crawl` of 20 pages with 60 tools',
-      ours: () => crawl(small, 20),
-      peer: { name: 'one one-shot `invoke`', run: invoke },
-      atMost: 60,
-      rounds: 1,
-    });
-    writeFileSync(file, '');
-    const name = '`check --crawl` of 200 pages with 600 tools';
-    const peer = { name: '20 pages', run: () => crawl(small, 20) };
-    await compare({ name, ours: () => crawl(large, 200), peer, atMost: 12, rounds: 1 });
-    memory(`${name}, peak memory`, Math.max(...readFileSync(file, 'utf8').split('\n').map(Number)), 400);
+    const rows = [
+      {
+        name: '`check --crawl` of 20 pages with 60 tools',
+        ours: usual,
+        peer: { name: 'one one-shot `invoke`', run: invoke },
+        atMost: 60,
+      },
+      {
+        name: '`check --crawl` of 200 pages with 600 tools',
+        ours: () => crawl(large, 200),
+        peer: { name: '20 pages', run: usual },
+        atMost: 12,
+        peakMb,
+      },
+    ];
+    await compare({ table: 'scale', rounds: 1, rows });
   } finally {
     small.stop();
     large.stop();
