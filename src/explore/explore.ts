@@ -132,6 +132,7 @@ class SiteExplorer {
       this.#context.registry.markCovered(page.subjects, labelOf(page));
       page.mayLackTools = page.foundOn !== undefined || siteHasTools;
     }
+    for (const visit of visits) visit.release();
     await allEnded(visits.map(async ({ page }) => this.#options.onPage?.(page)));
   }
 }

@@ -90,6 +90,10 @@ export class PageExplorer {
     for (const [subject, probe] of this.#probes) conclude(subject, probe, origin);
   }
 
+  release(): void {
+    this.#probes.clear();
+  }
+
   #isWanted({ tool }: Subject): boolean {
     return this.#context.options.tools?.includes(tool.name) ?? true;
   }

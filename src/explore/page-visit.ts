@@ -1,5 +1,5 @@
 // One page of the site, from its first load to its entry in the map.
-import type { Tool } from '../model/records.ts';
+import type { Effect, Tool } from '../model/records.ts';
 import { originOf } from '../model/routes.ts';
 import { ignore } from '../util/async.ts';
 import { asProofError, EXIT } from '../util/errors.ts';
@@ -42,13 +42,14 @@ export class PageVisit {
   readonly #explorer: PageExplorer;
   /** A page on which nothing is called. It opens first and closes last. */
   #control: Stage | undefined;
+  #idle: Effect[] = [];
 
   constructor({ setup, ...place }: Place, index: number, context: SiteContext) {
     const { options, scheduler, registry } = context;
     const { settings } = context.site.harness;
     const isNamed = place.foundOn === undefined;
     const site = { ...context.site, url: place.url, state: setup, ...(isNamed && { isUnsafe: undefined }) };
-    const background = new Background(() => this.#control?.idle ?? []);
+    const background = new Background(() => this.#idle);
     const probing = { site, background, timeoutMs: settings.timeoutMs ?? CHECK_DEFAULTS.timeoutMs };
     const claim = (tool: Tool): ReturnType<ToolRegistry['claim']> => registry.claim(tool, isNamed);
     this.#context = context;
@@ -83,6 +84,7 @@ export class PageVisit {
       page.problem = undefined;
       const control = await Stage.open(this.#probing.site);
       this.#control = control;
+      this.#idle = control.idle;
       const catalog = await control.catalog();
       const landed = control.page.url();
       page.status = control.page.status() ?? undefined;
@@ -133,6 +135,12 @@ export class PageVisit {
 
   async close(): Promise<void> {
     await this.#control?.page.close().catch(ignore);
+  }
+
+  /** Once its results are final. The map outlives the visit, and must not keep its closed pages in memory. */
+  release(): void {
+    this.#control = undefined;
+    this.#explorer.release();
   }
 
   /** A page that cannot be reached gets a problem, so that the others are still explored. */
