@@ -28,6 +28,10 @@ export const inlining = {
           const inside = !isExternal(path) || kind === 'entry-point' || !importer.startsWith(resolve('src'));
           return inside ? undefined : { external: true };
         });
+        // Every command with a page loads this parser, and most of its text is comments.
+        build.onLoad({ filter: /node_modules[\\/]graphql[\\/].*\.m?js$/ }, async ({ path }) => ({
+          contents: (await transform(readFileSync(path, 'utf8'), { minify: true })).code,
+        }));
         // Our messages are in English, and zod's other languages are most of its size.
         build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
           contents: 'export { default as en } from "./en.js";',

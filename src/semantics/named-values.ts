@@ -23,9 +23,14 @@ export function* namedValuesIn(
   accepts: (found: NamedValue) => boolean,
 ): Generator<NamedValue> {
   let end = 0;
-  for (const { 0: whole, 1: name = '', 2: separator = '', index } of text.matchAll(NAME)) {
+  // Not matchAll, which copies the pattern for each of a large answer's many texts.
+  for (let from = 0; ; ) {
+    NAME.lastIndex = from;
+    const match = NAME.exec(text);
+    if (!match) return;
+    const { 0: whole, 1: name = '', 2: separator = '', index } = match;
+    from = index + whole.length;
     if (index < end || !isCandidate(name)) continue;
-    const from = index + whole.length;
     const rest = text.slice(from);
     const unquoted = separator === '=' ? URL_ENCODED : BARE_WORD;
     const parts = separator.endsWith('\n') ? MULTIPART.exec(rest) : (QUOTED.exec(rest) ?? unquoted.exec(rest));

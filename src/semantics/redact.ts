@@ -49,12 +49,10 @@ function isOwnWord(holder: JsonObject, key: string): boolean {
   return /^(status|outcome|kind|verdict|failure|severity)$/.test(key) && OWN_WORDS.has(holder[key]);
 }
 
-/** The four characters from `at`, as a small number. */
-function startOf(text: string, at: number): number {
-  let start = 0;
-  for (let next = at; next < at + 4; next++) start = (start << 7) | (text.charCodeAt(next) & 127);
-  return start;
-}
+/** The two characters from `at`, and the four, each as a small number. */
+const pairAt = (text: string, at: number): number =>
+  ((text.charCodeAt(at) & 127) << 7) | (text.charCodeAt(at + 1) & 127);
+const startOf = (text: string, at: number): number => (pairAt(text, at) << 14) | pairAt(text, at + 2);
 
 /** Under `properties`, `password` names a parameter, and what it holds is that parameter's schema. */
 const describesValue = (value: unknown): boolean =>
@@ -80,6 +78,8 @@ export class Redactor {
   readonly #nameCache = new Map<string, NameClass>();
   /** The values by how they start, the longest first. */
   readonly #byStart = new Map<number, string[]>();
+  /** Marks the first two characters of each value, which spares nearly every position a look-up in the map. */
+  readonly #firstPairs = new Uint8Array(1 << 14);
   /** The environment is classified on first use: a command that only relays a session's reply never needs it. */
   #unreadVariables: NodeJS.ProcessEnv | undefined;
 
@@ -136,6 +136,7 @@ export class Redactor {
       this.#values.add(form);
       const alike = [...(this.#byStart.get(startOf(form, 0)) ?? []), form].sort((a, b) => b.length - a.length);
       this.#byStart.set(startOf(form, 0), alike);
+      this.#firstPairs[pairAt(form, 0)] = 1;
     }
   }
 
@@ -220,13 +221,20 @@ export class Redactor {
     if (Array.isArray(value)) return value.map((item) => this.#copy(item, name, inSecret));
     if (!isObject(value)) return value;
     const below = (inSecret || this.#hidesAll(name)) && !describesValue(value);
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [
-        // A key that is a plain word may be one of ours.
-        this.isSecretName(key) || /^[A-Za-z_]*$/.test(key) ? key : this.#hideKnown(key),
-        isOwnWord(value, key) ? item : this.#copy(item, key, below),
-      ]),
-    );
+    // Spreading keeps a key such as `__proto__` as data, and is much faster than Object.fromEntries.
+    const copy: Record<string, unknown> = { ...value };
+    let hasSecretKey = false;
+    for (const key of Object.keys(value)) {
+      if (!isOwnWord(value, key)) copy[key] = this.#copy(value[key], key, below);
+      hasSecretKey ||= this.#hideKey(key) !== key;
+    }
+    if (!hasSecretKey) return copy;
+    return Object.fromEntries(Object.entries(copy).map(([key, item]) => [this.#hideKey(key), item]));
+  }
+
+  /** A key that is a plain word may be one of ours. */
+  #hideKey(key: string): string {
+    return /^[A-Za-z_]*$/.test(key) || this.isSecretName(key) ? key : this.#hideKnown(key);
   }
 
   /** Not one regular expression: a long run meets a new cookie with each page, and would compile it anew each time. */
@@ -234,6 +242,7 @@ export class Redactor {
     this.#readEnvironment();
     let [hidden, from] = ['', 0];
     for (let at = 0; this.#byStart.size && at <= text.length - SHORTEST_SECRET; at++) {
+      if (!this.#firstPairs[pairAt(text, at)]) continue;
       const candidates = this.#byStart.get(startOf(text, at));
       const found = candidates && this.#secretAt(text, at, candidates);
       if (!found) continue;
