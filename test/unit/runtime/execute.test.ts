@@ -9,7 +9,10 @@ import { project } from '../../support/project.ts';
 /** Records one kept and one new result, and then does `last`. */
 async function record(last) {
   const stop = new AbortController();
-  const harness = { settings: { project: { dir: project({}).dir }, redactor: new Redactor() }, signal: stop.signal };
+  const harness = {
+    settings: { project: { dir: project({}).dir, config: {} }, redactor: new Redactor() },
+    signal: stop.signal,
+  };
   const shown = [];
   const progress = (...start) => {
     shown.push(start);
