@@ -17,13 +17,13 @@ function readArguments() {
     const unknown = positionals.find((name) => !cases.includes(name));
     if (unknown) throw new Error(`There is no case "${unknown}". The cases are ${cases.join(', ')}.`);
     if (!/^[1-9]\d*$/.test(values.runs)) throw new Error(`--runs takes a whole number from 1, not "${values.runs}".`);
-    return { runs: Number(values.runs), chosen: positionals.length ? positionals : cases };
+    return { runs: Number(values.runs), named: positionals };
   } catch (error) {
     console.error(`✗ ${error.message}\nUsage: node bench/run.mjs [--runs N] [CASE...]`);
     process.exit(2);
   }
 }
-const { runs, chosen } = readArguments();
+const { runs, named } = readArguments();
 
 const scratch = mkdtempSync(join(tmpdir(), 'wp-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -87,10 +87,10 @@ function finish(exitCode) {
 process.on('SIGINT', () => finish(130));
 
 for (let run = 1; run <= runs; run++) {
-  for (const name of chosen) {
+  for (const name of named.length ? named : cases) {
     console.error(`Run ${run} of ${runs}, at ${process.uptime().toFixed(0)} s: ${name}`);
     try {
-      await (await import(`./cases/${name}.mjs`)).default(tools);
+      await (await import(`./cases/${name}.mjs`)).default({ ...tools, isNamed: named.includes(name) });
     } catch (error) {
       failed = true;
       console.error(`✗ ${name}: ${error.message}`);

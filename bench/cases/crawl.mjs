@@ -36,7 +36,7 @@ async function serve(count) {
   return { url: `http://127.0.0.1:${server.address().port}/`, stop: () => server.close().closeAllConnections() };
 }
 
-export default async function bench({ compare, cli, tempDir }) {
+export default async function bench({ compare, cli, tempDir, isNamed, notMeasured }) {
   const [small, large] = [await serve(20), await serve(200)];
   const cwd = tempDir();
   const file = join(cwd, 'peak');
@@ -69,7 +69,9 @@ export default async function bench({ compare, cli, tempDir }) {
         peakMb,
       },
     ];
-    await compare({ table: 'scale', rounds: 1, rows });
+    // The large site takes ten times as long as the small one, which is too long for every run.
+    await compare({ table: 'scale', rounds: 1, rows: isNamed ? rows : rows.slice(0, 1) });
+    if (!isNamed) notMeasured('scale', rows[1].name, 'run `node bench/run.mjs crawl`');
   } finally {
     small.stop();
     large.stop();

@@ -58,6 +58,15 @@ test("the environment's secrets and the config's list are known from the start",
   });
 });
 
+test('the environment counts as it was when the redactor was made', () => {
+  vi.stubEnv('SHOP_API_KEY', 'from-the-environment');
+  vi.stubEnv('CITY', 'Lisbon');
+  const redactor = new Redactor();
+  vi.stubEnv('SHOP_API_KEY', '');
+  redactor.addName('city');
+  expect(redactor.text('from-the-environment in Lisbon')).toBe('[redacted] in Lisbon');
+});
+
 test('of secrets that start alike the longest is hidden, and a listed name stays where it is a name', () => {
   const redactor = new Redactor(['abcdef', 'abcdef-more', 'memberId']);
   expect(redactor.text('abcdef-moreabcdefabcde')).toBe('[redacted][redacted]abcde');
