@@ -122,6 +122,8 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
           return { problem: asProofError(error).message };
         }),
       );
+      // Without a test of its answer, tests of its refusals would make the tool look covered.
+      if (!recorded[0]?.test) break;
     }
     results.set(subject, recorded);
   };
