@@ -30,6 +30,7 @@ test('forbidden input that is stored, shown or confirmed without a request', asy
        out.textContent = localStorage.kept = safe(degrees);
        return { requested: degrees, applied: safe(degrees) };
      }, degrees);
+     act('finds_none', ({ kind }) => 'No ' + kind + ' toppings found', takes({ kind: { enum: ['ham', 'olive'] } }));
      read('previews', ({ degrees }) => (out.textContent = localStorage.lastPreview = 'At ' + degrees), degrees);`,
     'invalid-input-accepted',
   );
@@ -39,6 +40,7 @@ test('forbidden input that is stored, shown or confirmed without a request', asy
     shows: accepted,
     confirms: accepted,
     adds_up: accepted,
+    finds_none: 'warning invalid-input-accepted',
     needs_nothing: 'warning invalid-input-accepted',
   });
   expect(of('stores').message).toBe(
@@ -80,7 +82,30 @@ test('a read-only tool that deletes stored data, as against one that keeps a cac
   const warning = 'warning read-only-changes-state';
   expect(found).toEqual({ view_cart: warning, inbox: warning, draft: warning });
   expect(of('inbox').message).toBe('It declares readOnlyHint, but deleted 2 entries from localStorage "app".');
-  expect(of('view_cart').reproduce).toContain('--tool add --tool view_cart');
+  expect(of('view_cart').reproduce).toContain('--tool view_cart --rule read-only-changes-state');
+});
+
+test('a tool that stays listed after the state that brought it is undone', async () => {
+  const { found } = await checked(
+    `const cart = new Map(); let paying;
+     read('get_cart', () => ({ lines: [...cart.keys()].map((lineId) => ({ lineId })) }));
+     act('add_line', () => {
+       if (!paying) act('checkout', () => ({ ok: cart.size > 0 }));
+       if (!cart.size) {
+         paying = new AbortController();
+         document.modelContext.registerTool({ name: 'pay', description: 'Pays', execute: () => ({ ok: true }) }, paying).catch(() => {});
+       }
+       cart.set('L7', 1);
+       return { ok: true, lineId: 'L7' };
+     });
+     act('remove_line', ({ lineId }) => {
+       const ok = cart.delete(lineId);
+       if (ok) paying.abort();
+       return { ok };
+     }, takes({ lineId: TEXT }));`,
+    'tool-stale',
+  );
+  expect(found).toEqual({ checkout: 'warning tool-stale' });
 });
 
 test('a crash that a hook wrapped in isError, as against a refusal', async () => {

@@ -24,6 +24,7 @@ import {
   staleWhileAway,
 } from '../life-cycle/stale-tools.ts';
 import { mostSevere, type Rule } from '../rule.ts';
+import { toolsOutlivingState } from '../undone-state.ts';
 
 const MOST_LINKS = 12;
 const MOST_ROUTES = 3;
@@ -81,7 +82,7 @@ async function staleTools({ subjects, state, lab }: MappedPage, routes: RouteRul
 }
 
 export const toolStale: Rule = {
-  summary: 'After a client-side navigation, a tool stays, doubles, never returns, or answers from the old view.',
+  summary: 'A tool outlives its view or its state, doubles, never returns, or answers from the old view.',
   severity: 'warning',
   fix: "Register it with { signal }, and abort that signal as its view unmounts (in React, in the effect's cleanup).",
   judge: () => [],
@@ -90,8 +91,10 @@ export const toolStale: Rule = {
     if (!isWorthVisiting(page) || (!subjects.length && !page.mayLackTools)) return [];
     const { routes = {} } = recordingOptions(harness.settings);
     const stale = await orNotTested('Leaving its route', subjects, () => staleTools(page, routes));
-    return groupBy(stale, ({ toolName = '' }) => toolName).flatMap(([name, issues]) =>
+    const afterNavigation = groupBy(stale, ({ toolName = '' }) => toolName).flatMap(([name, issues]) =>
       mostSevere(issues.map((issue) => ({ severity: 'warning', ...issue, ...aboutTool(subjects, name) }))),
     );
+    const afterUndo = await orNotTested('Undoing its state', [], () => toolsOutlivingState(page, page.lab));
+    return [...afterNavigation, ...afterUndo];
   },
 };
