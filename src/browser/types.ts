@@ -231,6 +231,8 @@ export interface Page {
   call(name: string, input: JsonObject, options?: CallOptions): Promise<CallRecord>;
   /** The effects of something other than a call, such as a click, collected as a call's are. */
   observe(action: () => Promise<unknown>): Promise<Effect[]>;
+  /** Waits for late effects as `observe` does. It is no step, so no late write is attributed to it. */
+  awaitLateEffects(): Promise<void>;
   /**
    * For a page that is about to be closed or reset: blocks all writes, runs its timers early and fires its leave
    * events. Each write that a call or an observed action caused is appended to the very `effects` that were returned

@@ -51,6 +51,21 @@ test('a value that a read-only tool changes in a periodic write is its write', a
   expect(found).toEqual({ deletes: 'error read-only-writes' });
 });
 
+test('a slow outbox or a flush on pagehide is the write of the tool that filled it, and of no other', async () => {
+  const { found } = await checked(
+    `const outbox = [], unsaved = [];
+     setInterval(() => outbox.length && send('PUT', '/api/sync', outbox.splice(0)), 50_000);
+     addEventListener('pagehide', () => {
+       navigator.sendBeacon('/api/left', 'bye');
+       if (unsaved.length) navigator.sendBeacon('/api/draft', 'x');
+     });
+     read('sound', () => 'ok');
+     read('enqueues', () => outbox.push(1));
+     read('edits', () => unsaved.push(1));`,
+  );
+  expect(found).toEqual({ enqueues: 'error read-only-writes', edits: 'warning read-only-posts' });
+});
+
 test('a tool that waits for its blocked telemetry or token refresh has neither written nor crashed', async () => {
   const { found } = await checked(
     `read('counts', async () => { await send('POST', '/api/track', { event: 'looked' }); return 'ok'; });

@@ -12,6 +12,7 @@ import { Calls } from '../calls/calls.ts';
 import type { Session } from '../cdp/connection.ts';
 import { drainPage } from '../effects/drain.ts';
 import { thrownText } from '../effects/stack.ts';
+import type { Span } from '../effects/timeline.ts';
 import type * as api from '../types.ts';
 import { emulateClock } from './clock.ts';
 import type { Support } from './diagnostics.ts';
@@ -189,20 +190,29 @@ export class Tab implements api.Page {
   }
 
   async observe(action: () => Promise<unknown>): Promise<Effect[]> {
+    const span = await this.#settledSpan(action);
+    span.result = this.#parts.timeline.effectsOf(span);
+    return span.result.effects;
+  }
+
+  async awaitLateEffects(): Promise<void> {
+    await this.#settledSpan();
+  }
+
+  async #settledSpan(action?: () => Promise<unknown>): Promise<Span> {
     const { timeline, settler, options } = this.#parts;
     const settle = options.settle ?? 'all';
     if (settle === 'all') await settler.beforeSpan();
     const span = timeline.begin();
     try {
-      await action();
+      await action?.();
       await settler.afterSpan(span, settle, true);
     } finally {
       timeline.end(span);
     }
     if (settle === 'all') await timeline.resolveDoubts(span);
     this.#parts.assertAlive();
-    span.result = timeline.effectsOf(span);
-    return span.result.effects;
+    return span;
   }
 
   drain(): Promise<Write[]> {

@@ -148,7 +148,7 @@ export class Caller {
   /** How many writes the tool has caused since the last count, once the late ones are in. */
   async countWrites(): Promise<number> {
     const visit = this.#visit;
-    if (visit?.stage.page.alive && !visit.navigated) await visit.stage.page.observe(async () => {});
+    if (visit?.stage.page.alive && !visit.navigated) await visit.stage.page.awaitLateEffects();
     const { background } = this.#probing;
     const effects = this.#writes.splice(0).map(([write, stage]) => background.withChanges(write, stage));
     return background.ownWrites({ effects }).length;

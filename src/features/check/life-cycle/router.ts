@@ -33,7 +33,7 @@ async function navigate(page: Page, expression: string): Promise<boolean> {
   const from = page.url();
   if (!(await page.evaluate(expression))) return false;
   if (!(await page.events.until(() => page.url() !== from, DEFAULTS.firstToolMs))) return false;
-  await page.observe(async () => {});
+  await page.awaitLateEffects();
   await page.listTools({ waitMs: page.tools().length ? DEFAULTS.lateWriteMs : 1 });
   return true;
 }
