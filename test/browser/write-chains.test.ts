@@ -46,3 +46,26 @@ test.each(['allow', 'block'] as const)(
   },
   60_000 + numRuns * 10_000,
 );
+
+test.each(['dedicated', 'shared', 'service'])(
+  'under a block, an outbox that a %s worker sets up as it starts is drained',
+  async (context) => {
+    const chain = { before: [], context, inside: ['outbox'], leaves: 'no', transport: 'fetch' };
+    const web = await site({});
+    const routes = chainRoutes(0, chain, web.crossSiteUrl);
+    Object.assign(web.routes, routes, {
+      '/0/': routes['/0/'].replace("tool('go'", "[tool('idle', () => 'ok')] && tool('go'"),
+    });
+    const writesAfter = async (name) => {
+      const page = await (await harness()).openPage(`${web.url}0/`, { writes: 'block' });
+      const record = await page.call(name, {}, { waitMs: 60_000, settle: 'deferred' });
+      await page.drain();
+      await page.close();
+      return writesOf(record.effects);
+    };
+    expect(await writesAfter('go')).toMatchObject([{ method: 'DELETE', held: true }]);
+    if (context === 'shared') expect(await writesAfter('idle')).toEqual([]);
+    expect(web.writes()).toEqual([]);
+  },
+  60_000,
+);

@@ -27,6 +27,8 @@ export const PROBE_URL = 'webmcp-proof://probe';
 const BINDING = '__webmcpProof';
 const STACK_DEPTH = 32;
 const API = `globalThis[Symbol.for('${BINDING}')]`;
+/** A starting worker that paused in a script of ours would run its own meanwhile, before the probe is complete. */
+const UNPAUSED = { disableBreaks: true };
 const PARTS = [
   watchSockets,
   muteEndlessDialogs,
@@ -107,7 +109,7 @@ export class Probes {
     ]);
   }
 
-  /** Before its first statement, a worker has its timers and has not yet used them. Our own scripts pause it too. */
+  /** Before its first statement, a worker has its timers and has not yet used them. */
   #pauseAtStart(session: Session): void {
     void session.attempt('Debugger.enable', {});
     void session.attempt('Debugger.setInstrumentationBreakpoint', { instrumentation: 'beforeScriptExecution' });
@@ -200,7 +202,7 @@ export class Probes {
   #install(target: Target, source: string): Promise<unknown> {
     return hasDocuments(target)
       ? target.session.attempt('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true })
-      : target.session.attempt('Runtime.evaluate', { expression: source });
+      : target.session.attempt('Runtime.evaluate', { expression: source, ...UNPAUSED });
   }
 
   #askAll(expression: string): Promise<unknown[]> {
@@ -212,7 +214,7 @@ export class Probes {
   }
 
   async #ask({ session, contextId }: World, expression: string): Promise<unknown> {
-    const options = { expression, contextId, awaitPromise: true, returnByValue: true, silent: true };
+    const options = { expression, contextId, awaitPromise: true, returnByValue: true, silent: true, ...UNPAUSED };
     return (await session.attempt('Runtime.evaluate', options))?.result.value;
   }
 }
