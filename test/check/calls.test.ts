@@ -66,6 +66,16 @@ test('a slow outbox or a flush on pagehide is the write of the tool that filled 
   expect(found).toEqual({ enqueues: 'error read-only-writes', edits: 'warning read-only-posts' });
 });
 
+test("a tool's own POST to a path like a heartbeat's is a write, and a keep-alive timer is none", async () => {
+  const { found } = await checked(
+    `const beat = () => fetch('/api/heartbeat', { method: 'POST' }).catch(() => {});
+     let timer = setInterval(beat, 40_000);
+     read('pings', () => send('POST', '/api/ping', { id: 7 }));
+     read('restarts', () => { clearInterval(timer); timer = setInterval(beat, 40_000); return 'ok'; });`,
+  );
+  expect(found).toEqual({ pings: 'warning read-only-posts' });
+});
+
 test('a tool that waits for its blocked telemetry or token refresh has neither written nor crashed', async () => {
   const { found } = await checked(
     `read('counts', async () => { await send('POST', '/api/track', { event: 'looked' }); return 'ok'; });

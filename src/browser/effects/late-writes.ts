@@ -43,7 +43,8 @@ export class LateWrites {
         url: frames.top.url,
       });
     timeline.begun.on((span) => note('span', span));
-    timeline.seen.on((sighting) => isWrite(sighting) && keep(this.#writes, sighting));
+    for (const signal of [timeline.seen, timeline.reclassified])
+      signal.on((sighting) => isWrite(sighting) && keep(this.#writes, sighting));
     frames.events.on((event) => event.type === 'navigated' && !event.frame.parentId && note('load'));
     probes.reports.on(({ type }) => {
       const isNew = type === 'input' && this.#origins.at(-1)?.kind !== 'input';

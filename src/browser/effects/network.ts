@@ -143,7 +143,7 @@ export class Network {
       if (known.forwarded) return;
       known.loaderId = loaderId;
       known.done = known.sighting.orphan = false;
-      known.sighting.cause = causeOf(initiator.stack);
+      this.#timeline.trace(known.sighting, causeOf(initiator.stack));
       known.effect.via = VIA[type] ?? 'resource';
     } else if (known.effect.method === request.method && known.effect.write) {
       // A 307 or 308 carries the same write on; it is still one.
@@ -165,7 +165,7 @@ export class Network {
     const twin = this.#twinOf(method, url, target);
     if (twin) {
       twin.forwarded = true;
-      if (target.kind !== 'service-worker') twin.sighting.cause = cause;
+      if (target.kind !== 'service-worker') this.#timeline.trace(twin.sighting, cause);
       this.#remember(id, twin);
       return twin;
     }

@@ -29,6 +29,14 @@ const SLOWEST_POLL_MS = 5_000;
 
 export const isWrite = ({ effect }: ObservedEffect): boolean => 'write' in effect && effect.write;
 
+/** A heartbeat is known by its path alone, so one that a call sends, other than from a timer that keeps time, is a write. */
+function claimHeartbeat({ effect, cause: { calls, timer } }: ObservedEffect): boolean {
+  if (effect.kind !== 'request' || effect.class !== 'heartbeat' || !calls.length) return false;
+  if (timer && (timer.repeats || timer.delay > SLOWEST_POLL_MS)) return false;
+  Object.assign(effect, { class: 'write', write: true });
+  return true;
+}
+
 function stringsIn(value: Json): string[] {
   if (typeof value === 'string') return value.length >= 3 ? [value] : [];
   return typeof value === 'object' && value ? Object.values(value).flatMap(stringsIn) : [];
@@ -96,6 +104,8 @@ export class Span {
 /** Gives each effect to the calls that may have caused it, and learns what the page does by itself. */
 export class Timeline {
   readonly seen: Signal<ObservedEffect> = new Signal();
+  /** An effect that was `seen` has turned out to be a write. */
+  readonly reclassified: Signal<ObservedEffect> = new Signal();
   readonly begun: Signal<Span> = new Signal();
   readonly spans: Set<Span> = new Set();
   /** Nothing that happens now is part of a span, or says what the page does when idle. */
@@ -132,6 +142,7 @@ export class Timeline {
   /** Effects with the same `key` are repeats of each other. `message` holds the values that may differ among them. */
   add(effect: Effect, cause: Cause = { calls: [] }, key?: string, message?: Omit<Message, 'method'>): ObservedEffect {
     const sighting: ObservedEffect = { effect, at: performance.now(), epoch: Date.now(), cause, message, spans: [] };
+    claimHeartbeat(sighting);
     const open = this.draining ? [] : [...this.spans];
     if ('class' in effect && effect.class === 'ignored') {
       for (const { ignored } of open) if (ignored.length < LIMITS.effectsPerCall) ignored.push(sighting);
@@ -156,6 +167,12 @@ export class Timeline {
     }
     this.seen.emit(sighting);
     return sighting;
+  }
+
+  /** For a request that the browser paused before its page had reported the stack. */
+  trace(sighting: ObservedEffect, cause: Cause): void {
+    sighting.cause = cause;
+    if (claimHeartbeat(sighting)) this.reclassified.emit(sighting);
   }
 
   /** Everything that was seen during a span: what counts as its doing, and what the page did by itself. */
