@@ -5,7 +5,7 @@ import { writesOf } from '../../src/model/calls.ts';
 import { inParallel } from '../../src/util/async.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { SEEDED } from '../support/properties.ts';
-import { site } from '../support/site.ts';
+import { html, site } from '../support/site.ts';
 import { chainRoutes, writeChain } from '../support/write-chains.ts';
 
 // For a longer search: CHAINS=200 CHAINS_SEED=7 npx vitest run write-chains
@@ -68,4 +68,25 @@ test.each(['dedicated', 'shared', 'service'])(
     expect(web.writes()).toEqual([]);
   },
   60_000,
+);
+
+test.each(['allow', 'block'] as const)(
+  'with the policy %s, a periodic write that first fires during a call is compared with control pages',
+  async (writes) => {
+    const script = `const state = { tab: crypto.randomUUID(), deleted: false }; let onTurn;
+      const turn = () => new Promise((resolve) => (onTurn = resolve));
+      setInterval(() => { fetch('/state', { method: 'PUT', body: JSON.stringify(state) }).catch(() => {}); onTurn?.('ok'); }, 1_400);
+      tool('looks', turn);
+      tool('deletes', () => { state.deleted = true; return turn(); });`;
+    const web = await site({ '/': html(script), '/state': {} });
+    const writesAfter = async (name) => {
+      const page = await (await harness()).openPage(web.url, { writes });
+      const record = await page.call(name, {}, { waitMs: 60_000 });
+      await page.drain();
+      await page.close();
+      return writesOf(record.effects).map(({ changed }) => changed);
+    };
+    expect(await Promise.all(['looks', 'deletes'].map(writesAfter))).toEqual([[], [['body.deleted']]]);
+  },
+  90_000,
 );

@@ -104,7 +104,7 @@ export class LateWrites {
     for (const sighting of [...this.#writes]) {
       if (this.#delivered.has(sighting)) continue;
       if (!this.#isUnclaimed(sighting)) await this.#reconsider(sighting, control);
-      await this.#attribute(sighting, control);
+      if (!this.#delivered.has(sighting)) await this.#attribute(sighting, control);
     }
     for (const { result } of spans) delete result?.pending;
     return this.#writes.flatMap((each) => (this.#delivered.has(each) ? [each.effect as Write] : []));
@@ -136,22 +136,40 @@ export class LateWrites {
     const restates = previous && !changedValues(sampleOf(previous).values, sampleOf(sighting).values).length;
     if (restates && (previous.at >= origin.at || this.#timeline.isPoll(sighting))) return;
     const changed = await this.#newValues(sighting, origin, control);
-    if (changed?.length === 0) return;
+    if (changed?.length !== 0) this.#blame(sighting, origins, changed);
+  }
+
+  #blame(sighting: ObservedEffect, origins: Origin[], changed?: string[]): void {
     for (const { span } of origins) if (span) this.#deliver(span, sighting, changed);
     const url = (sighting.effect as Write).url.replace(/\?.*/, '');
     if (origins.length > 1) this.warn(`The late write to ${url} may come from another step. ${TEST_ALONE}`, origins);
   }
 
-  /** A span that did not wait to see the page's timers repeat has counted their writes as its own. */
+  /**
+   * Has the control pages judge a write from one of the page's own timers where its span could not: the span did not
+   * wait to see the timer repeat, or had no earlier turn to compare the values with.
+   */
   async #reconsider(sighting: ObservedEffect, control: ControlWrites | undefined): Promise<void> {
-    const { calls, timer } = sighting.cause;
+    const {
+      cause: { calls, timer },
+      turn,
+    } = sighting;
     for (const origin of this.#origins) {
       const { span, epoch } = origin;
-      const effect = span?.provisional && span.counted.get(sighting);
-      if (!effect || !span.result || calls.includes(span.tag ?? '') || !timer || timer.bornAt >= epoch) continue;
-      if ((await this.#newValues(sighting, origin, control))?.length !== 0) continue;
-      const { effects, background } = span.result;
-      if (effects.includes(effect)) background?.push(...effects.splice(effects.indexOf(effect), 1));
+      const effect = span?.recorded.get(sighting) as Write | undefined;
+      if (!effect || !span?.result || calls.includes(span.tag ?? '') || !timer || timer.bornAt >= epoch) continue;
+      const { effects, background = [] } = span.result;
+      const isUncompared = turn !== undefined && turn.values.size > 0 && !span.turnsBefore.has(turn.key);
+      if (effects.includes(effect) && (span.provisional || (isUncompared && effect.held))) {
+        const changed = await this.#newValues(sighting, origin, control);
+        if (changed?.length) effect.changed ??= changed;
+        else if (changed) background.push(...effects.splice(effects.indexOf(effect), 1));
+      } else if (background.includes(effect) && isUncompared) {
+        const changed = await this.#newValues(sighting, origin, control);
+        if (!changed?.length) continue;
+        background.splice(background.indexOf(effect), 1);
+        this.#blame(sighting, suspectsOf(sighting, turn.values, this.#origins).origins, changed);
+      }
     }
   }
 

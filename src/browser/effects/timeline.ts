@@ -75,8 +75,8 @@ export class Span {
   pending: PendingWork[] = [];
   /** What was last handed out for it, and gets its late writes. */
   result: Pick<CallRecord, 'effects' | 'background' | 'pending' | 'warnings'> | undefined;
-  /** The effect in `result` that stands for each counted write. */
-  readonly counted: WeakMap<ObservedEffect, Effect> = new WeakMap();
+  /** The effect in `result` that stands for each observed one. */
+  readonly recorded: WeakMap<ObservedEffect, Effect> = new WeakMap();
   omitted = 0;
   dialogs = 0;
   popups = 0;
@@ -111,6 +111,8 @@ export class Timeline {
   /** Nothing that happens now is part of a span, or says what the page does when idle. */
   draining = false;
   readonly #tools: () => readonly Tool[];
+  /** Notes an effect's turn again, should it prove to come from a timer. */
+  readonly #untraced = new WeakMap<ObservedEffect, () => void>();
   #polls = new Polls();
   #spansBegun = 0;
   #lastBegunAt = 0;
@@ -151,19 +153,26 @@ export class Timeline {
     const owners = open.filter(({ tag }) => tag && cause.calls.includes(tag));
     for (const span of owners.some(({ exclusive }) => exclusive) ? owners : open) span.add(sighting);
     if (key && !owners.length) {
-      const { timer } = cause;
-      const values = message ? valuesOf(message) : new Map();
-      const turn = {
-        key: `${Boolean(timer)} ${key}`,
-        at: sighting.at,
-        values,
-        period: timer?.delay,
-        write: isWrite(sighting),
+      const gap = this.#spansBegun;
+      const { draining } = this;
+      const isWaiting = open.every(({ waiting }) => waiting);
+      const noteTurn = (): void => {
+        const { timer } = sighting.cause;
+        const values = message ? valuesOf(message) : new Map();
+        const turn = {
+          key: `${Boolean(timer)} ${key}`,
+          at: sighting.at,
+          values,
+          period: timer?.delay,
+          write: isWrite(sighting),
+        };
+        sighting.turn = turn;
+        this.#polls.note(turn);
+        const isIdle = !open.length || (timer && isWaiting);
+        if (isIdle && !draining) this.#polls.noteIdle(turn, gap, timer?.repeats === true);
       };
-      sighting.turn = turn;
-      this.#polls.note(turn);
-      const isIdle = !open.length || (timer && open.every(({ waiting }) => waiting));
-      if (isIdle && !this.draining) this.#polls.noteIdle(turn, this.#spansBegun, timer?.repeats === true);
+      noteTurn();
+      if (!cause.timer) this.#untraced.set(sighting, noteTurn);
     }
     this.seen.emit(sighting);
     return sighting;
@@ -173,6 +182,9 @@ export class Timeline {
   trace(sighting: ObservedEffect, cause: Cause): void {
     sighting.cause = cause;
     if (claimHeartbeat(sighting)) this.reclassified.emit(sighting);
+    if (sighting.spans.some(({ tag }) => tag && cause.calls.includes(tag))) sighting.turn = undefined;
+    else if (cause.timer) this.#untraced.get(sighting)?.();
+    this.#untraced.delete(sighting);
   }
 
   /** Everything that was seen during a span: what counts as its doing, and what the page did by itself. */
@@ -201,7 +213,7 @@ export class Timeline {
       }
       const copy = stamped(sighting, isOwn ? changed : []);
       (isOwn ? effects : background).push(copy);
-      if (isOwn && !span.result) span.counted.set(sighting, copy);
+      if (!span.result) span.recorded.set(sighting, copy);
     }
     const change = catalogChange(span.toolsBefore, span.toolsAfter ?? this.#tools());
     if (change) effects.push({ kind: 'catalog', atMs: Math.round(performance.now() - span.startedAt), ...change });
