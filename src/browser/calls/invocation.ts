@@ -168,7 +168,7 @@ export class Invocation implements Call {
       // The page may yet submit the form by itself, or write as it is filled.
       if (waitsForPerson()) await this.#parts.settler.afterSpan(this.span, this.#settle, true);
       this.span.waiting = waitsForPerson();
-      if (this.span.waiting && this.#settle === 'all') await this.#parts.timeline.resolveDoubts(this.span);
+      if (this.span.waiting && this.#settle === 'all') await this.#parts.timeline.classifyTimerWrites(this.span);
       if (waitsForPerson()) return;
       deadline = Math.max(deadline, performance.now() + Math.min(timeoutMs, DEFAULTS.lateWriteMs));
     }
@@ -187,7 +187,7 @@ export class Invocation implements Call {
   /** Spares the usual call a round trip: its probe says unasked whether anything is pending. */
   async #leftNothing({ status }: Answer): Promise<boolean> {
     const { frames, network, probes } = this.#parts;
-    const simple = (): boolean => !this.span.sightings.length && !frames.isLoading();
+    const simple = (): boolean => !this.span.observedEffects.length && !frames.isLoading();
     if (status !== 'completed' || !this.seen.executed || !simple()) return false;
     await this.#progress.until(() => this.#left !== undefined, 100);
     if (this.#settle !== 'all') return simple() && (this.#left === 'none' || this.#left === 'others');
@@ -208,7 +208,7 @@ export class Invocation implements Call {
       await settler.afterSpan(span, this.#settle, !this.#stopping && answer.status !== 'interrupted');
     }
     timeline.end(span);
-    if (!this.#parts.gone && this.#settle === 'all') await timeline.resolveDoubts(span);
+    if (!this.#parts.gone && this.#settle === 'all') await timeline.classifyTimerWrites(span);
 
     if (this.#racedNavigation(answer)) this.warnings.push(RACED_NAVIGATION);
     const checkable = tool.outputSchema && answer.status === 'completed' && !answer.navigated;

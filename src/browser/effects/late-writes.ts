@@ -6,8 +6,8 @@ import type { Frames } from '../page/frames.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { ControlWrites } from '../types.ts';
 import { newValues, type WriteSample } from './own-writes.ts';
-import { type Origin, suspectsOf } from './suspects.ts';
 import { isWrite, type ObservedEffect, type Span, type Timeline } from './timeline.ts';
+import { likelyTriggers, type Trigger } from './triggers.ts';
 
 /** A call may restart a timer of the page, such as an idle timeout, and is then on its stack. */
 const LONG_TIMER_MS = 60_000;
@@ -27,15 +27,15 @@ export class LateWrites {
   readonly #timeline: Timeline;
   readonly #probes: Probes;
   #idle: { at: number; states: Map<string, boolean> } | undefined;
-  #origins: Origin[] = [];
+  #triggers: Trigger[] = [];
   #writes: ObservedEffect[] = [];
   readonly #delivered = new WeakSet<ObservedEffect>();
 
   constructor(timeline: Timeline, frames: Frames, probes: Probes) {
     this.#timeline = timeline;
     this.#probes = probes;
-    const note = (kind: Origin['kind'], span?: Span): void =>
-      keep(this.#origins, {
+    const note = (kind: Trigger['kind'], span?: Span): void =>
+      keep(this.#triggers, {
         kind,
         span,
         at: span?.startedAt ?? performance.now(),
@@ -44,17 +44,17 @@ export class LateWrites {
       });
     timeline.begun.on((span) => note('span', span));
     for (const signal of [timeline.seen, timeline.reclassified])
-      signal.on((sighting) => isWrite(sighting) && keep(this.#writes, sighting));
+      signal.on((observed) => isWrite(observed) && keep(this.#writes, observed));
     frames.events.on((event) => event.type === 'navigated' && !event.frame.parentId && note('load'));
     probes.reports.on(({ type }) => {
-      const isNew = type === 'input' && this.#origins.at(-1)?.kind !== 'input';
+      const isNew = type === 'input' && this.#triggers.at(-1)?.kind !== 'input';
       if (isNew && [...timeline.spans].every(({ waiting }) => waiting)) note('input');
     });
   }
 
   /** When the first call or action began, if there was one. */
   get since(): number | undefined {
-    return this.#origins.find(({ span }) => span?.result)?.epoch;
+    return this.#triggers.find(({ span }) => span?.result)?.epoch;
   }
 
   /** Every write so far. */
@@ -63,7 +63,7 @@ export class LateWrites {
   }
 
   forget(): void {
-    this.#origins = [];
+    this.#triggers = [];
     this.#writes = [];
     this.#idle = undefined;
   }
@@ -73,7 +73,7 @@ export class LateWrites {
     const states = await this.#probes.callbackStates();
     const last = this.#idle;
     if (last && [...states].some(([id, isIdle]) => !isIdle && last.states.get(id))) {
-      for (const origin of this.#origins) if (origin.at >= last.at) origin.gaveWork = true;
+      for (const trigger of this.#triggers) if (trigger.at >= last.at) trigger.queuedWork = true;
     }
     this.#idle = { at: performance.now(), states };
   }
@@ -82,110 +82,110 @@ export class LateWrites {
     return this.#idle !== undefined;
   }
 
-  warn(warning: string, origins: Origin[] = this.#origins): void {
-    for (const { span } of origins) {
+  warn(warning: string, triggers: Trigger[] = this.#triggers): void {
+    for (const { span } of triggers) {
       if (span?.result) span.result.warnings = [...new Set([...(span.result.warnings ?? []), warning])];
     }
   }
 
   /** Adds to a closed span the writes that its own code has started since. */
   deliverTraced(span: Span): void {
-    for (const sighting of this.#writes) {
-      const { calls, timer } = sighting.cause;
+    for (const observed of this.#writes) {
+      const { calls, timer } = observed.cause;
       const isCertain = calls.includes(span.tag ?? '') && !timer?.repeats && (timer?.delay ?? 0) < LONG_TIMER_MS;
-      if (isCertain && this.#isUnclaimed(sighting)) this.#deliver(span, sighting);
+      if (isCertain && this.#isUnclaimed(observed)) this.#deliver(span, observed);
     }
   }
 
   /** For a page that has been drained. Adds each late write to the record of its cause, and returns them all. */
   async deliverAll(control: ControlWrites | undefined): Promise<Write[]> {
-    const spans = this.#origins.flatMap(({ span }) => (span?.result ? [span] : []));
+    const spans = this.#triggers.flatMap(({ span }) => (span?.result ? [span] : []));
     for (const span of spans.toReversed()) this.deliverTraced(span);
-    for (const sighting of [...this.#writes]) {
-      if (this.#delivered.has(sighting)) continue;
-      if (!this.#isUnclaimed(sighting)) await this.#reconsider(sighting, control);
-      if (!this.#delivered.has(sighting)) await this.#attribute(sighting, control);
+    for (const observed of [...this.#writes]) {
+      if (this.#delivered.has(observed)) continue;
+      if (!this.#isUnclaimed(observed)) await this.#reconsider(observed, control);
+      if (!this.#delivered.has(observed)) await this.#attribute(observed, control);
     }
     for (const { result } of spans) delete result?.pending;
     return this.#writes.flatMap((each) => (this.#delivered.has(each) ? [each.effect as Write] : []));
   }
 
-  #isUnclaimed(sighting: ObservedEffect): boolean {
-    const { spans } = sighting;
-    return !this.#delivered.has(sighting) && spans.every((span) => this.#timeline.isEarlierCalls(sighting, span));
+  #isUnclaimed(observed: ObservedEffect): boolean {
+    const { spans } = observed;
+    return !this.#delivered.has(observed) && spans.every((span) => this.#timeline.isEarlierCalls(observed, span));
   }
 
-  #deliver(span: Span, sighting: ObservedEffect, changed: string[] = []): void {
+  #deliver(span: Span, observed: ObservedEffect, changed: string[] = []): void {
     if (!span.result || span.result.effects.length >= MAX_KEPT) return;
     // The first gets the effect itself, since its answer may still come.
-    const effect = this.#delivered.has(sighting) ? { ...sighting.effect } : sighting.effect;
-    this.#delivered.add(sighting);
-    const traced = sighting.cause.calls.includes(span.tag ?? '');
-    const stamp = { atMs: Math.round(sighting.at - span.startedAt), late: true, ...(traced && { traced }) };
+    const effect = this.#delivered.has(observed) ? { ...observed.effect } : observed.effect;
+    this.#delivered.add(observed);
+    const traced = observed.cause.calls.includes(span.tag ?? '');
+    const stamp = { atMs: Math.round(observed.at - span.startedAt), late: true, ...(traced && { traced }) };
     span.result.effects.push(Object.assign(effect, stamp, changed.length > 0 && { changed }));
   }
 
-  async #attribute(sighting: ObservedEffect, control: ControlWrites | undefined): Promise<void> {
-    const { origins, isGuess } = suspectsOf(sighting, sampleOf(sighting).values, this.#origins);
-    const origin = origins.findLast(({ span }) => span);
-    if (!origin) return;
+  async #attribute(observed: ObservedEffect, control: ControlWrites | undefined): Promise<void> {
+    const { triggers, isGuess } = likelyTriggers(observed, sampleOf(observed).values, this.#triggers);
+    const trigger = triggers.findLast(({ span }) => span);
+    if (!trigger) return;
     // One that came while a later call ran has been counted there, and only evidence gives it to another as well.
-    if (!this.#isUnclaimed(sighting) && (isGuess || origins.some(({ span }) => span && sighting.spans.includes(span))))
+    if (!this.#isUnclaimed(observed) && (isGuess || triggers.some(({ span }) => span && observed.spans.includes(span))))
       return;
-    const previous = this.#previous(sighting);
-    const restates = previous && !changedValues(sampleOf(previous).values, sampleOf(sighting).values).length;
-    if (restates && (previous.at >= origin.at || this.#timeline.isPoll(sighting))) return;
-    const changed = await this.#newValues(sighting, origin, control);
-    if (changed?.length !== 0) this.#blame(sighting, origins, changed);
+    const previous = this.#previous(observed);
+    const restates = previous && !changedValues(sampleOf(previous).values, sampleOf(observed).values).length;
+    if (restates && (previous.at >= trigger.at || this.#timeline.isPoll(observed))) return;
+    const changed = await this.#newValues(observed, trigger, control);
+    if (changed?.length !== 0) this.#deliverTo(observed, triggers, changed);
   }
 
-  #blame(sighting: ObservedEffect, origins: Origin[], changed?: string[]): void {
-    for (const { span } of origins) if (span) this.#deliver(span, sighting, changed);
-    const url = (sighting.effect as Write).url.replace(/\?.*/, '');
-    if (origins.length > 1) this.warn(`The late write to ${url} may come from another step. ${TEST_ALONE}`, origins);
+  #deliverTo(observed: ObservedEffect, triggers: Trigger[], changed?: string[]): void {
+    for (const { span } of triggers) if (span) this.#deliver(span, observed, changed);
+    const url = (observed.effect as Write).url.replace(/\?.*/, '');
+    if (triggers.length > 1) this.warn(`The late write to ${url} may come from another step. ${TEST_ALONE}`, triggers);
   }
 
   /**
    * Has the control pages judge a write from one of the page's own timers where its span could not: the span did not
    * wait to see the timer repeat, or had no earlier turn to compare the values with.
    */
-  async #reconsider(sighting: ObservedEffect, control: ControlWrites | undefined): Promise<void> {
+  async #reconsider(observed: ObservedEffect, control: ControlWrites | undefined): Promise<void> {
     const {
       cause: { calls, timer },
       turn,
-    } = sighting;
-    for (const origin of this.#origins) {
-      const { span, epoch } = origin;
-      const effect = span?.recorded.get(sighting) as Write | undefined;
+    } = observed;
+    for (const trigger of this.#triggers) {
+      const { span, epoch } = trigger;
+      const effect = span?.recorded.get(observed) as Write | undefined;
       if (!effect || !span?.result || calls.includes(span.tag ?? '') || !timer || timer.bornAt >= epoch) continue;
       const { effects, background = [] } = span.result;
       const isUncompared = turn !== undefined && turn.values.size > 0 && !span.turnsBefore.has(turn.key);
       if (effects.includes(effect) && (span.provisional || (isUncompared && effect.held))) {
-        const changed = await this.#newValues(sighting, origin, control);
+        const changed = await this.#newValues(observed, trigger, control);
         if (changed?.length) effect.changed ??= changed;
         else if (changed) background.push(...effects.splice(effects.indexOf(effect), 1));
       } else if (background.includes(effect) && isUncompared) {
-        const changed = await this.#newValues(sighting, origin, control);
+        const changed = await this.#newValues(observed, trigger, control);
         if (!changed?.length) continue;
         background.splice(background.indexOf(effect), 1);
-        this.#blame(sighting, suspectsOf(sighting, turn.values, this.#origins).origins, changed);
+        this.#deliverTo(observed, likelyTriggers(observed, turn.values, this.#triggers).triggers, changed);
       }
     }
   }
 
-  async #newValues(sighting: ObservedEffect, { url }: Origin, control?: ControlWrites): Promise<string[] | undefined> {
+  async #newValues(observed: ObservedEffect, { url }: Trigger, control?: ControlWrites): Promise<string[] | undefined> {
     if (!control) return undefined;
-    const previous = this.#previous(sighting);
+    const previous = this.#previous(observed);
     const against = (samples: WriteSample[]): string[] | undefined =>
-      newValues(sampleOf(sighting), samples, previous && sampleOf(previous));
+      newValues(sampleOf(observed), samples, previous && sampleOf(previous));
     const changed = against(await control(url));
     // The server's data may have moved on since the control pages were loaded.
     return changed?.length && !previous ? against(await control(url, this)) : changed;
   }
 
-  #previous(sighting: ObservedEffect): ObservedEffect | undefined {
-    const { fingerprint } = sighting.effect as Write;
-    const earlier = this.#writes.slice(0, this.#writes.indexOf(sighting));
+  #previous(observed: ObservedEffect): ObservedEffect | undefined {
+    const { fingerprint } = observed.effect as Write;
+    const earlier = this.#writes.slice(0, this.#writes.indexOf(observed));
     return earlier.findLast(({ effect }) => (effect as Write).fingerprint === fingerprint);
   }
 }

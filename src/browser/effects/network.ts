@@ -12,7 +12,7 @@ import type { ObservedEffect, Timeline } from './timeline.ts';
 
 export interface Exchange {
   effect: RequestEffect;
-  sighting: ObservedEffect;
+  observed: ObservedEffect;
   target: Target;
   frameId: string | undefined;
   loaderId: string | undefined;
@@ -95,12 +95,12 @@ export class Network {
     return [...this.#exchanges.values()].filter(({ done, effect }) => !done && effect.class !== 'ignored');
   }
 
-  /** The browser tells no more of the requests of a document that has gone. */
+  /** The browser sends no more events for the requests of an unloaded document. */
   dropDocument(frameId: string, nextLoaderId?: string): void {
     this.#drop((exchange) => exchange.frameId === frameId && exchange.loaderId !== nextLoaderId);
   }
 
-  /** The exchange of a paused request, which may reach us before the page's own word of it does. */
+  /** The exchange of a paused request, which may reach us before the page's Network event. */
   exchangeFor(paused: EventOf<'Fetch.requestPaused'>, target: Target): Exchange | undefined {
     const { networkId = paused.requestId, request, resourceType, frameId } = paused;
     return (
@@ -117,7 +117,7 @@ export class Network {
     // The page's reply comes after the events of every request that it has started.
     await within(ANNOUNCE_MS, target.session.attempt('Runtime.evaluate', { expression: '0' }));
     const exchange = this.exchangeFor(paused, target);
-    if (exchange) this.giveUp(exchange);
+    if (exchange) this.finishUnreported(exchange);
     this.unannounced--;
     this.changed.emit();
   }
@@ -128,10 +128,10 @@ export class Network {
     return [...this.#recent.values()].findLast((each) => isSame(each) && !each.done);
   }
 
-  /** Ends an exchange that we have failed, if the page never told of it: one that is unloading does not. */
-  giveUp(exchange: Exchange): void {
+  /** Ends an exchange that we have failed, if the page never reported it: one that is unloading does not. */
+  finishUnreported(exchange: Exchange): void {
     if (exchange.loaderId !== undefined) return;
-    exchange.done = exchange.sighting.orphan = true;
+    exchange.done = exchange.observed.orphan = true;
     this.changed.emit();
   }
 
@@ -142,8 +142,8 @@ export class Network {
     else if (!redirectResponse) {
       if (known.forwarded) return;
       known.loaderId = loaderId;
-      known.done = known.sighting.orphan = false;
-      this.#timeline.trace(known.sighting, causeOf(initiator.stack));
+      known.done = known.observed.orphan = false;
+      this.#timeline.trace(known.observed, causeOf(initiator.stack));
       known.effect.via = VIA[type] ?? 'resource';
     } else if (known.effect.method === request.method && known.effect.write) {
       // A 307 or 308 carries the same write on; it is still one.
@@ -152,7 +152,7 @@ export class Network {
     } else {
       known.effect.status = redirectResponse.status;
       this.#finish(requestId);
-      this.#begin(requestId, event, target, known.sighting.cause);
+      this.#begin(requestId, event, target, known.observed.cause);
     }
   }
 
@@ -165,7 +165,7 @@ export class Network {
     const twin = this.#twinOf(method, url, target);
     if (twin) {
       twin.forwarded = true;
-      if (target.kind !== 'service-worker') this.#timeline.trace(twin.sighting, cause);
+      if (target.kind !== 'service-worker') this.#timeline.trace(twin.observed, cause);
       this.#remember(id, twin);
       return twin;
     }
@@ -175,8 +175,8 @@ export class Network {
     const via = VIA[type] ?? 'resource';
     const effect: RequestEffect = { kind: 'request', atMs: 0, method, url, status: null, ...classification, via };
     if (body && effect.class !== 'ignored') effect.body = truncate(body, LIMITS.bodyChars);
-    const sighting = this.#timeline.add(effect, cause, effect.fingerprint, { url, body });
-    const exchange = { effect, sighting, target, frameId, loaderId, done: false, paused: false, forwarded: false };
+    const observed = this.#timeline.add(effect, cause, effect.fingerprint, { url, body });
+    const exchange = { effect, observed, target, frameId, loaderId, done: false, paused: false, forwarded: false };
     this.#remember(id, exchange);
     if (target.kind === 'service-worker') this.#ofWorkers.push(exchange);
     this.#announce(exchange);
@@ -190,10 +190,10 @@ export class Network {
     if (this.#recent.size > MAX_WRITES_KEPT) this.#recent.delete(oldest);
   }
 
-  /** A request that a service worker passes on is told twice, by two processes, so in either order. */
+  /** A request that a service worker passes on is reported twice, by two processes, so in either order. */
   #twinOf(method: string, url: string, { kind }: Target): Exchange | undefined {
     if (!this.#hasServiceWorker) return undefined;
-    this.#ofWorkers = this.#ofWorkers.filter(({ sighting }) => performance.now() - sighting.at < TWIN_MS);
+    this.#ofWorkers = this.#ofWorkers.filter(({ observed }) => performance.now() - observed.at < TWIN_MS);
     const others =
       kind === 'service-worker' ? this.open().filter(({ target }) => target.kind !== kind) : this.#ofWorkers;
     return others.find(({ effect, forwarded }) => !forwarded && effect.method === method && effect.url === url);

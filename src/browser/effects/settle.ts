@@ -52,8 +52,8 @@ export class Settler {
 
   /** Waits for the requests begun from `since` on, and for documents that come or go. True if there were any. */
   async afterDrainStep(since: number): Promise<boolean> {
-    const isAwaited = ({ sighting }: Exchange): boolean =>
-      sighting.epoch >= since && performance.now() - sighting.at < DEFAULTS.lateWriteMs;
+    const isAwaited = ({ observed }: Exchange): boolean =>
+      observed.epoch >= since && performance.now() - observed.at < DEFAULTS.lateWriteMs;
     const busy = (): boolean => this.#network.unannounced > 0 || this.#network.open().some(isAwaited);
     const waits = busy() || this.#transitMs() > 0;
     if (this.#transitMs() > 0) await this.#activity.until(() => this.#transitMs() <= 0, this.#transitMs());
@@ -79,17 +79,17 @@ export class Settler {
     await this.afterArrival(DEFAULTS.lateWriteMs, settle === 'deferred' ? 'no-loop' : 'first');
   }
 
-  /** `patient` also waits for the answers to the span's writes. */
-  async afterSpan(span: Span, settle: Settle, patient: boolean): Promise<void> {
-    const isOwn = ({ sighting }: Exchange): boolean => sighting.at >= span.startedAt;
+  /** `awaitResponses` also waits for the responses to the span's writes. */
+  async afterSpan(span: Span, settle: Settle, awaitResponses: boolean): Promise<void> {
+    const isOwn = ({ observed }: Exchange): boolean => observed.at >= span.startedAt;
     const deadline = performance.now() + DEFAULTS.lateWriteMs;
     const pending = await (settle === 'all'
       ? this.#quiet(deadline, 'all', () => true)
       : this.#quiet(deadline, span.epoch, isOwn));
     span.pending = pending.flatMap(({ bornAt, ...work }) => (bornAt >= span.epoch ? [work] : []));
     const unanswered = (exchange: Exchange): boolean =>
-      isOwn(exchange) && exchange.effect.write && !exchange.paused && !exchange.sighting.cause.timer?.repeats;
-    if (patient) await this.#activity.until(() => !this.#network.open().some(unanswered), WRITE_ANSWER_MS);
+      isOwn(exchange) && exchange.effect.write && !exchange.paused && !exchange.observed.cause.timer?.repeats;
+    if (awaitResponses) await this.#activity.until(() => !this.#network.open().some(unanswered), WRITE_ANSWER_MS);
   }
 
   async #quiet(

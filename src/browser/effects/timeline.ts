@@ -30,7 +30,7 @@ const SLOWEST_POLL_MS = 5_000;
 export const isWrite = ({ effect }: ObservedEffect): boolean => 'write' in effect && effect.write;
 
 /** A heartbeat is known by its path alone, so one that a call sends, other than from a timer that keeps time, is a write. */
-function claimHeartbeat({ effect, cause: { calls, timer } }: ObservedEffect): boolean {
+function reclassifyHeartbeat({ effect, cause: { calls, timer } }: ObservedEffect): boolean {
   if (effect.kind !== 'request' || effect.class !== 'heartbeat' || !calls.length) return false;
   if (timer && (timer.repeats || timer.delay > SLOWEST_POLL_MS)) return false;
   Object.assign(effect, { class: 'write', write: true });
@@ -55,7 +55,7 @@ export const carriesInput = ({ input }: Span, values: Values, before?: Values): 
 export class Span {
   readonly startedAt: number = performance.now();
   readonly epoch: number = Date.now();
-  readonly sightings: ObservedEffect[] = [];
+  readonly observedEffects: ObservedEffect[] = [];
   readonly ignored: ObservedEffect[] = [];
   readonly document: DocumentChangeLog = new DocumentChangeLog();
   readonly toolsBefore: readonly Tool[];
@@ -68,7 +68,7 @@ export class Span {
   exclusive = false;
   /** Its form waits for a person, so the page is as good as idle. */
   waiting = false;
-  /** What its tool or its test leads us to expect. It decides only where a late write has several suspects. */
+  /** What its tool or its test leads us to expect. It decides only where a late write has several possible triggers. */
   intent: 'reads' | 'unknown' | 'writes' = 'unknown';
   /** It did not wait to see which of the page's timers repeat their writes. */
   provisional = false;
@@ -89,14 +89,14 @@ export class Span {
     this.input = input;
   }
 
-  add(sighting: ObservedEffect): void {
-    sighting.spans.push(this);
+  add(observed: ObservedEffect): void {
+    observed.spans.push(this);
     // Writes have room of their own, so that a flood of reads cannot push one out.
-    const count = isWrite(sighting) ? this.#writes : this.sightings.length - this.#writes;
+    const count = isWrite(observed) ? this.#writes : this.observedEffects.length - this.#writes;
     if (count >= LIMITS.effectsPerCall) this.omitted++;
     else {
-      this.sightings.push(sighting);
-      if (isWrite(sighting)) this.#writes++;
+      this.observedEffects.push(observed);
+      if (isWrite(observed)) this.#writes++;
     }
   }
 }
@@ -143,51 +143,51 @@ export class Timeline {
 
   /** Effects with the same `key` are repeats of each other. `message` holds the values that may differ among them. */
   add(effect: Effect, cause: Cause = { calls: [] }, key?: string, message?: Omit<Message, 'method'>): ObservedEffect {
-    const sighting: ObservedEffect = { effect, at: performance.now(), epoch: Date.now(), cause, message, spans: [] };
-    claimHeartbeat(sighting);
+    const observed: ObservedEffect = { effect, at: performance.now(), epoch: Date.now(), cause, message, spans: [] };
+    reclassifyHeartbeat(observed);
     const open = this.draining ? [] : [...this.spans];
     if ('class' in effect && effect.class === 'ignored') {
-      for (const { ignored } of open) if (ignored.length < LIMITS.effectsPerCall) ignored.push(sighting);
-      return sighting;
+      for (const { ignored } of open) if (ignored.length < LIMITS.effectsPerCall) ignored.push(observed);
+      return observed;
     }
     const owners = open.filter(({ tag }) => tag && cause.calls.includes(tag));
-    for (const span of owners.some(({ exclusive }) => exclusive) ? owners : open) span.add(sighting);
+    for (const span of owners.some(({ exclusive }) => exclusive) ? owners : open) span.add(observed);
     if (key && !owners.length) {
       const gap = this.#spansBegun;
       const { draining } = this;
       const isWaiting = open.every(({ waiting }) => waiting);
       const noteTurn = (): void => {
-        const { timer } = sighting.cause;
+        const { timer } = observed.cause;
         const values = message ? valuesOf(message) : new Map();
         const turn = {
           key: `${Boolean(timer)} ${key}`,
-          at: sighting.at,
+          at: observed.at,
           values,
           period: timer?.delay,
-          write: isWrite(sighting),
+          write: isWrite(observed),
         };
-        sighting.turn = turn;
+        observed.turn = turn;
         this.#polls.note(turn);
         const isIdle = !open.length || (timer && isWaiting);
         if (isIdle && !draining) this.#polls.noteIdle(turn, gap, timer?.repeats === true);
       };
       noteTurn();
-      if (!cause.timer) this.#untraced.set(sighting, noteTurn);
+      if (!cause.timer) this.#untraced.set(observed, noteTurn);
     }
-    this.seen.emit(sighting);
-    return sighting;
+    this.seen.emit(observed);
+    return observed;
   }
 
   /** For a request that the browser paused before its page had reported the stack. */
-  trace(sighting: ObservedEffect, cause: Cause): void {
-    sighting.cause = cause;
-    if (claimHeartbeat(sighting)) this.reclassified.emit(sighting);
-    if (sighting.spans.some(({ tag }) => tag && cause.calls.includes(tag))) sighting.turn = undefined;
-    else if (cause.timer) this.#untraced.get(sighting)?.();
-    this.#untraced.delete(sighting);
+  trace(observed: ObservedEffect, cause: Cause): void {
+    observed.cause = cause;
+    if (reclassifyHeartbeat(observed)) this.reclassified.emit(observed);
+    if (observed.spans.some(({ tag }) => tag && cause.calls.includes(tag))) observed.turn = undefined;
+    else if (cause.timer) this.#untraced.get(observed)?.();
+    this.#untraced.delete(observed);
   }
 
-  /** Everything that was seen during a span: what counts as its doing, and what the page did by itself. */
+  /** Everything that was seen during a span: what it caused, and what the page did by itself. */
   effectsOf(span: Span): { effects: Effect[]; background: Effect[] } {
     const stamped = ({ effect, at, cause }: ObservedEffect, changed: string[] = []): Effect => {
       const traced = 'write' in effect && span.tag !== undefined && cause.calls.includes(span.tag);
@@ -195,25 +195,25 @@ export class Timeline {
       return { ...effect, atMs, ...(traced && { traced }), ...(changed.length > 0 && { changed }) };
     };
     const effects: Effect[] = [];
-    const background = span.ignored.map((sighting) => stamped(sighting));
+    const background = span.ignored.map((observed) => stamped(observed));
     const stored = new Map<string, Effect>();
     const counted: Turn[] = [];
-    for (const sighting of span.sightings) {
-      if (this.isEarlierCalls(sighting, span)) continue;
-      const { effect, turn } = sighting;
-      const changed = this.#changedBy(span, sighting);
-      const isOwn = turn && changed.length ? !this.#restates(turn, counted) : !this.#isPolling(sighting, span);
+    for (const observed of span.observedEffects) {
+      if (this.isEarlierCalls(observed, span)) continue;
+      const { effect, turn } = observed;
+      const changed = this.#changedBy(span, observed);
+      const isOwn = turn && changed.length ? !this.#restates(turn, counted) : !this.#isPolling(observed, span);
       if (turn && changed.length) counted.push(turn);
       if (effect.kind === 'storage') {
         const change = `${isOwn} ${effect.area} ${effect.action} ${effect.key}`;
-        const first = stored.get(change) ?? stamped(sighting);
+        const first = stored.get(change) ?? stamped(observed);
         if (!stored.has(change)) (isOwn ? effects : background).push(first);
         stored.set(change, carryStoredValues(effect, first));
         continue;
       }
-      const copy = stamped(sighting, isOwn ? changed : []);
+      const copy = stamped(observed, isOwn ? changed : []);
       (isOwn ? effects : background).push(copy);
-      if (!span.result) span.recorded.set(sighting, copy);
+      if (!span.result) span.recorded.set(observed, copy);
     }
     const change = catalogChange(span.toolsBefore, span.toolsAfter ?? this.#tools());
     if (change) effects.push({ kind: 'catalog', atMs: Math.round(performance.now() - span.startedAt), ...change });
@@ -221,18 +221,18 @@ export class Timeline {
   }
 
   /** A write from a timeout that an earlier call set. A loop of timeouts is not one: it may serve later calls too. */
-  isEarlierCalls(sighting: ObservedEffect, span: Span): boolean {
-    const { calls, timer } = sighting.cause;
-    if (!isWrite(sighting) || !calls.length || calls.includes(span.tag ?? '') || !timer || timer.repeats) return false;
-    const isOneTimeout = timer.bornAt < span.epoch && sighting.epoch < timer.bornAt + 2 * timer.delay;
-    return isOneTimeout && !(sighting.turn && carriesInput(span, sighting.turn.values));
+  isEarlierCalls(observed: ObservedEffect, span: Span): boolean {
+    const { calls, timer } = observed.cause;
+    if (!isWrite(observed) || !calls.length || calls.includes(span.tag ?? '') || !timer || timer.repeats) return false;
+    const isOneTimeout = timer.bornAt < span.epoch && observed.epoch < timer.bornAt + 2 * timer.delay;
+    return isOneTimeout && !(observed.turn && carriesInput(span, observed.turn.values));
   }
 
   isPoll({ turn }: ObservedEffect): boolean {
     return turn !== undefined && this.#polls.isPoll(turn);
   }
 
-  /** Lets a quick poll send what the previous call changed, so that the next call is not blamed for it. */
+  /** Lets a quick poll send what the previous call changed, so that it is not attributed to the next call. */
   async awaitPolls(): Promise<void> {
     const due = (): number[] =>
       [...this.#polls.latest.values()]
@@ -248,18 +248,18 @@ export class Timeline {
    * A write from one of the page's own timers is a poll, or a queue that the tool has filled; a new value in it is a
    * counter, or the tool's change. Only polls and counters go on while no call runs, so this watches two more turns.
    */
-  async resolveDoubts(span: Span): Promise<void> {
-    const turns = span.sightings.flatMap((sighting) => {
-      const { turn } = sighting;
+  async classifyTimerWrites(span: Span): Promise<void> {
+    const turns = span.observedEffects.flatMap((observed) => {
+      const { turn } = observed;
       const isQuick = turn?.write && (turn.period ?? Number.POSITIVE_INFINITY) <= SLOWEST_POLL_MS;
-      return isQuick && this.#isForeign(sighting, span) ? [{ sighting, turn, pairs: this.#polls.pairs(turn) }] : [];
+      return isQuick && this.#isForeign(observed, span) ? [{ observed, turn, pairs: this.#polls.pairs(turn) }] : [];
     });
     const periods = (): number[] =>
       turns
         .filter(
-          ({ sighting, turn, pairs }) =>
+          ({ observed, turn, pairs }) =>
             !this.#polls.isPoll(turn) ||
-            (this.#polls.pairs(turn) === pairs && this.#changedBy(span, sighting).length > 0),
+            (this.#polls.pairs(turn) === pairs && this.#changedBy(span, observed).length > 0),
         )
         .map(({ turn }) => turn.period ?? 0);
     if (periods().length) await this.seen.until(() => !periods().length, 2 * Math.max(...periods()) + 500);
@@ -272,10 +272,10 @@ export class Timeline {
   }
 
   /** The values of a periodic write that are not what they were before the span. */
-  #changedBy(span: Span, sighting: ObservedEffect): string[] {
-    const { turn } = sighting;
+  #changedBy(span: Span, observed: ObservedEffect): string[] {
+    const { turn } = observed;
     const before = turn?.write && this.#polls.isPoll(turn) && span.turnsBefore.get(turn.key);
-    return before && this.#isForeign(sighting, span) ? this.#polls.changes(before, turn) : [];
+    return before && this.#isForeign(observed, span) ? this.#polls.changes(before, turn) : [];
   }
 
   /** A poll that goes on sending the new state has written it once. A queue that sends an item twice, twice. */
@@ -284,9 +284,9 @@ export class Timeline {
     return counted.some(isSame) && isSame(this.#polls.latest.get(turn.key));
   }
 
-  #isPolling(sighting: ObservedEffect, span: Span): boolean {
-    const { effect, turn, cause } = sighting;
-    if (!turn || !this.#polls.isPoll(turn) || !this.#isForeign(sighting, span)) return false;
+  #isPolling(observed: ObservedEffect, span: Span): boolean {
+    const { effect, turn, cause } = observed;
+    if (!turn || !this.#polls.isPoll(turn) || !this.#isForeign(observed, span)) return false;
     const before = span.turnsBefore.get(turn.key);
     // An outbox repeats a write that failed, as a poll would. But its interval was running before, and sent nothing.
     const failed =

@@ -130,7 +130,7 @@ export class Interception implements Gate {
     if (!isSafeMethod(paused.request.method)) await this.#network.noteSent(paused, target);
   }
 
-  /** It then stays on: turning it off would let go of the requests that are paused. */
+  /** It then stays on: turning it off would release the requests that are paused. */
   async pauseAll(): Promise<void> {
     if (this.#pausesAll) return;
     this.#pausesAll = true;
@@ -206,7 +206,7 @@ export class Interception implements Gate {
     // A 204 leaves the document where it is.
     const answer = resourceType === 'Document' ? { responseCode: 204 } : { responseCode: 200, body: btoa('{}') };
     await session.attempt('Fetch.fulfillRequest', { requestId, responseHeaders, ...answer });
-    if (exchange) this.#network.giveUp(exchange);
+    if (exchange) this.#network.finishUnreported(exchange);
     return true;
   }
 
@@ -253,6 +253,6 @@ export class Interception implements Gate {
     exchange: Exchange | undefined,
   ): Promise<void> {
     await session.attempt('Fetch.failRequest', { requestId, errorReason });
-    if (exchange) this.#network.giveUp(exchange);
+    if (exchange) this.#network.finishUnreported(exchange);
   }
 }

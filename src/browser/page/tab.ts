@@ -210,7 +210,7 @@ export class Tab implements api.Page {
     } finally {
       timeline.end(span);
     }
-    if (settle === 'all') await timeline.resolveDoubts(span);
+    if (settle === 'all') await timeline.classifyTimerWrites(span);
     this.#parts.assertAlive();
     return span;
   }

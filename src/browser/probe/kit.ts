@@ -159,7 +159,7 @@ export interface Kit {
   isBlocked(url: string): boolean;
   /** The same promise, whose continuation has the present cause. */
   carry(promise: unknown, end?: () => void): unknown;
-  /** Notes the pending work that no call has told of. */
+  /** Notes the pending work that no wrapped function has reported. */
   lookForWork(): void;
   /** Says what is pending once a call has answered. The function is made as the call starts. */
   leftovers(tag: string): () => void;
