@@ -24,7 +24,7 @@ const TYPING_KEYWORDS = ['type', 'enum', 'const', '$ref', 'anyOf', 'oneOf', 'all
 /** What our validator cannot handle, although JSON Schema allows it. */
 const OUR_LIMITS = /^can't resolve reference (?!#)|^it nests deeper/;
 
-function brokenParts(schema: JsonObject): string[] {
+export function brokenParts(schema: JsonObject): string[] {
   const draft4 = textAt(schema.$schema).includes('draft-04');
   const problems = schemaProblems(schema)
     .filter((problem) => !OUR_LIMITS.test(problem) && !(draft4 && /exclusiveM/.test(problem)))

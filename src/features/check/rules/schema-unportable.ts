@@ -1,6 +1,7 @@
 import { formatPath } from '../../../model/path.ts';
 import { type PortabilityProblem, portabilityProblems } from '../../../schema/portability.ts';
 import { eachTool, oneIssue, type Rule } from '../rule.ts';
+import { brokenParts } from './schema-invalid.ts';
 
 const PROVIDERS = { openai: 'OpenAI', anthropic: 'Anthropic', google: 'Google' };
 const FIXES: Partial<Record<PortabilityProblem['kind'], string>> = {
@@ -24,8 +25,8 @@ export const schemaUnportable: Rule = {
   severity: 'warning',
   fix: 'Write choices as an enum of non-empty strings, and use anyOf instead of oneOf.',
   judge: eachTool(({ tool }) => {
-    // schema-invalid reports a root of another type.
-    if (typeof tool.inputSchema.type === 'string' && tool.inputSchema.type !== 'object') return [];
+    // One cause gets one finding.
+    if (brokenParts(tool.inputSchema).length) return [];
     const problems = portabilityProblems(tool).map((each) =>
       tool.inputSchema.type === undefined && each.problem.includes('type is not')
         ? { ...each, problem: 'an input schema that has no "type"' }
