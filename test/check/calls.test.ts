@@ -66,6 +66,15 @@ test('a slow outbox or a flush on pagehide is the write of the tool that filled 
   expect(found).toEqual({ enqueues: 'error read-only-writes', edits: 'warning read-only-posts' });
 });
 
+test('a slow outbox is the write of the read-only tool that filled it, not of its setup', async () => {
+  const { found } = await checked(
+    `const outbox = [];
+     setInterval(() => outbox.length && send('PUT', '/api/sync', outbox.splice(0)), 50_000);
+     act('open_panel', () => { read('enqueues', () => outbox.push(1)); read('sound', () => 'ok'); return 'ok'; });`,
+  );
+  expect(found).toEqual({ enqueues: 'error read-only-writes' });
+});
+
 test("a tool's own POST to a path like a heartbeat's is a write, and a keep-alive timer is none", async () => {
   const { found } = await checked(
     `const beat = () => fetch('/api/heartbeat', { method: 'POST' }).catch(() => {});

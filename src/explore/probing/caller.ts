@@ -92,6 +92,8 @@ export class Caller {
       // What the page does as it starts is not the tool's doing, and the tool may need it.
       await visit.stage.page.listTools({ waitMs: DEFAULTS.lateWriteMs });
       visit.prompts = await look(visit.stage.page, VISIBLE_PROMPTS);
+      // Otherwise a setup step that may write would be given whatever a read-only tool queues after it.
+      if (visit.steps.length) await visit.stage.page.checkpoint();
       visit.preparing = false;
     }
     const bindings = plan.bindings.map(({ at, source }) => ({ at, source: renumber(source, positions) }));
