@@ -94,16 +94,19 @@ test('a port in use blocks our own run', async () => {
 
 test('what a gate prints, or writes into the project, raises nothing', async () => {
   const claim = { evidenceLevel: 'E5', webmcp_capability: 'passed', agent_invocation: 'passed' };
-  const run = node(
+  const loud =
     "console.log(fs.readFileSync('claim.json', 'utf8'), fs.readFileSync('old.jsonl', 'utf8'));" +
-      "fs.cpSync('claim.json', 'evidence/latest/verification.json');" +
-      "fs.cpSync('old.jsonl', 'evidence/latest/gates/01-loud/old.jsonl');" +
-      "fs.cpSync('old.jsonl', '.webmcp-proof/runs/old.jsonl')",
-  );
-  const repo = repository([{ name: 'loud', run }], { 'claim.json': claim, 'old.jsonl': runFile(evalRun()) });
+    "fs.cpSync('old.jsonl', '.webmcp-proof/runs/old.jsonl');";
+  const files = { 'claim.json': claim, 'old.jsonl': runFile(evalRun()) };
+  const repo = repository([{ name: 'loud', run: node(loud) }], files);
   await repo.verify();
   expect(short({ data: repo.evidence() })).toBe('passed E2 not_tested not_tested');
   expect(readdirSync(repo.path('evidence/latest/gates/01-loud'))).toEqual(['output.txt']);
+
+  const forged = node(`${loud} fs.cpSync('claim.json', 'evidence/latest/verification.json')`);
+  const forger = repository([{ name: 'loud', run: forged }], files);
+  expect(await forger.verify()).toMatchObject({ code: 2, errorCode: 'foreign_evidence' });
+  expect((await forger.json(['evidence', 'check'])).success).toBe(false);
 });
 
 test.each([
