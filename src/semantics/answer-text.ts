@@ -37,7 +37,7 @@ const ASKS_CONFIRMATION = anyOf(
   "\\b(needs|requires|awaiting|awaits|waiting for) (the |a |your )?((user|person|human)('s)? )?confirmation",
   '\\bconfirmation (is )?(required|needed)',
 );
-/** An account that lacks a step is turned away; nothing has been prepared. */
+/** An account that lacks a step is refused; nothing has been prepared. */
 const OTHER_CONFIRMATION = /confirm (\w+ ){0,2}(e-?mail|password|phone|account)|(e-?mail|password|no) confirmation/i;
 
 /** Undefined if the text says nothing against success. */

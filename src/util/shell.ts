@@ -1,7 +1,6 @@
 // Runs the command lines of the config: gates and servers.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { delimiter, join } from 'node:path';
-import { failFastScript } from './fail-fast.ts';
 import { OWN_GROUP } from './processes.ts';
 
 export interface ShellOptions {
@@ -14,7 +13,7 @@ export interface ShellOptions {
 /** What to give the system's shell so that it runs every line: `cmd /c` ignores all after the first line break. */
 export function shellScript(command: string, failFast: boolean, platform: NodeJS.Platform = process.platform): string {
   if (!command.trim().includes('\n')) return command;
-  if (platform !== 'win32') return failFast ? failFastScript(command) : command;
+  if (platform !== 'win32') return failFast ? `set -e\n${command}` : command;
   const lines = command
     .split('\n')
     .map((line) => line.trim())

@@ -81,7 +81,7 @@ export class Frames {
       frame.url = url;
       this.events.emit({ type: 'moved', frame });
     });
-    // A swap only moves a frame to another process, whose session then tells of it.
+    // A swap only moves a frame to another process, whose session then reports it.
     session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#remove(frameId));
     session.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
       if (disposition !== 'currentTab' || !/^(https?|file):/.test(url)) return;
