@@ -3,7 +3,8 @@ import { TIMED_OUT, within } from '../util/async.ts';
 import { environmentError, messageOf, ProofError } from '../util/errors.ts';
 import type { Connection, EventOf } from './cdp/connection.ts';
 import { release } from './cdp/release.ts';
-import { browserGone, Tab } from './page/tab.ts';
+import { Tab } from './page/tab.ts';
+import { browserGone } from './page/targets.ts';
 import type { BrowserProcess } from './process/spawn.ts';
 import type { Browser, Page, PageOptions } from './types.ts';
 

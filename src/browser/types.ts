@@ -118,18 +118,18 @@ export interface IncomingResponse {
 }
 
 /** `drop` resets the connection, after the server has answered. An object takes the response's place. */
-export type ResponseFate = 'deliver' | 'drop' | { status: number; body?: string; headers?: Record<string, string> };
+export type ResponseAction = 'deliver' | 'drop' | { status: number; body?: string; headers?: Record<string, string> };
 
 /**
- * `hold` and `drop` both keep the request in the browser: a held one is marked `held` in its effect, while a dropped
+ * `block` and `drop` both keep the request in the browser: a blocked one is marked `held` in its effect, while a dropped
  * one looks like a network failure. A function sends it and then decides on its response; until it has decided, the
  * page waits. It is not called if the server never answers.
  */
-export type RequestFate =
-  'send' | 'hold' | 'drop' | ((response: IncomingResponse) => ResponseFate | Promise<ResponseFate>);
+export type RequestAction =
+  'send' | 'block' | 'drop' | ((response: IncomingResponse) => ResponseAction | Promise<ResponseAction>);
 
 export type RequestFilter = (request: OutgoingRequest) => Promise<boolean>;
-export type Interceptor = (request: OutgoingRequest) => RequestFate | Promise<RequestFate>;
+export type Interceptor = (request: OutgoingRequest) => RequestAction | Promise<RequestAction>;
 
 /** Lets messages to a socket pass: at most `times`, and only those that hold `contains`. `*` is one path segment. */
 export interface SocketPass {
@@ -245,14 +245,14 @@ export interface Page {
   sampleWrites(skipMs: number): Promise<WriteSample[]>;
 
   /**
-   * Decides the fate of each request from now on, until the returned function is called. The newest interceptor
+   * Decides what happens to each request from now on, until the returned function is called. The newest interceptor
    * is asked first, and the next only if it says `send`. Call it before `goto` to cover the page load.
    */
   intercept(interceptor: Interceptor): Promise<() => void>;
   /** Blocks messages to every socket, except those that the rule lets pass. */
-  holdSockets(rule: SocketRule): Promise<void>;
+  blockSockets(rule: SocketRule): Promise<void>;
   /** Blocks the requests that `filter` picks, before any interceptor sees them. It replaces the last filter. */
-  holdRequests(filter: RequestFilter): Promise<void>;
+  blockRequests(filter: RequestFilter): Promise<void>;
   /**
    * Answers dialogs until the returned function is called. Where no handler gives an answer, `confirm` and `prompt`
    * are dismissed and the others accepted. The newest handler is asked first.

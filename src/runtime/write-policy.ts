@@ -41,5 +41,5 @@ export async function applyWritePolicy(page: Page, policy: WritePolicy, hooks: W
     return true;
   };
   const sockets = policy === 'block' ? {} : { exceptHosts: LOOPBACK_HOST.source };
-  await Promise.all([page.holdRequests(isBlocked), page.holdSockets(sockets)]);
+  await Promise.all([page.blockRequests(isBlocked), page.blockSockets(sockets)]);
 }

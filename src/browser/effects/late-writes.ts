@@ -1,7 +1,8 @@
 // Gives a write that starts after a record was closed to the call or action that caused it.
 import type { Write } from '../../model/calls.ts';
 import { changedValues, valuesOf } from '../../semantics/request-fingerprint.ts';
-import { LIMITS } from '../../util/limits.ts';
+import { TIMED_OUT, within } from '../../util/async.ts';
+import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import type { Frames } from '../page/frames.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { ControlWrites } from '../types.ts';
@@ -70,7 +71,8 @@ export class LateWrites {
 
   /** Notes which slow timers and leave handlers have work now. One that had none before got it from the steps since. */
   async checkpoint(): Promise<void> {
-    const states = await this.#probes.callbackStates();
+    const states = await within(DEFAULTS.lateWriteMs, this.#probes.callbackStates());
+    if (states === TIMED_OUT) return;
     const last = this.#idle;
     if (last && [...states].some(([id, isIdle]) => !isIdle && last.states.get(id))) {
       for (const trigger of this.#triggers) if (trigger.at >= last.at) trigger.queuedWork = true;

@@ -65,9 +65,12 @@ export class Settler {
     return Math.max(this.#popupUntil, this.#leavingUntil) - performance.now();
   }
 
-  /** Lets a new document finish what it set out to do within `ms` of its arrival. */
-  async afterArrival(ms: number, timers: TimerChoice = 'first'): Promise<void> {
-    const deadline = this.#frames.arrivedAt + ms;
+  /** Lets a new document finish what it set out to do within `ms` of its arrival, or of `from`. */
+  async afterArrival(
+    ms: number,
+    { from = this.#frames.arrivedAt, timers = 'first' }: { from?: number; timers?: TimerChoice } = {},
+  ): Promise<void> {
+    const deadline = from + ms;
     if (deadline > performance.now()) await this.#quiet(deadline, timers, () => true);
   }
 
@@ -76,7 +79,21 @@ export class Settler {
     await this.#timeline.awaitPolls();
     if (!this.#arrived) return;
     this.#arrived = false;
-    await this.afterArrival(DEFAULTS.lateWriteMs, settle === 'deferred' ? 'no-loop' : 'first');
+    await this.afterArrival(DEFAULTS.lateWriteMs, { timers: settle === 'deferred' ? 'no-loop' : 'first' });
+  }
+
+  /** Collects the effects of something other than a call. */
+  async observe(settle: Settle, action?: () => Promise<unknown>): Promise<Span> {
+    if (settle === 'all') await this.beforeSpan();
+    const span = this.#timeline.begin();
+    try {
+      await action?.();
+      await this.afterSpan(span, settle, true);
+    } finally {
+      this.#timeline.end(span);
+    }
+    if (settle === 'all') await this.#timeline.classifyTimerWrites(span);
+    return span;
   }
 
   /** `awaitResponses` also waits for the responses to the span's writes. */

@@ -8,22 +8,22 @@ import type {
   Interceptor,
   OutgoingRequest,
   PageOptions,
-  RequestFate,
+  RequestAction,
   RequestFilter,
 } from '../types.ts';
 import { Backstop, type Gate, OUTLIVING } from './backstop.ts';
 import type { Host, Target } from './target.ts';
 
 type Paused = EventOf<'Fetch.requestPaused'>;
-type Responder = Exclude<RequestFate, string>;
+type Responder = Exclude<RequestAction, string>;
 
 /** `fake` blocks a request and answers it with a success, so that a drained page goes on and does not retry. */
-type Fate = RequestFate | 'fake';
+type Action = RequestAction | 'fake';
 
 const keyOf = ({ networkId, request }: Paused): string => `${networkId} ${request.method} ${request.url}`;
 /** How long a closed tab's last requests may take to reach the browser. */
 const CLOSED_MS = 10_000;
-const MAX_FATES = 1_000;
+const MAX_DECIDED = 1_000;
 
 const entriesOf = (headers: Record<string, string>): Protocol.Fetch.HeaderEntry[] =>
   Object.entries(headers).map(([name, value]) => ({ name, value }));
@@ -43,7 +43,7 @@ export class Interception implements Gate {
   /** Every frame and worker that the tab has had, with the target that it ran in. */
   readonly #senders = new Map<string, Target>();
   /** What was decided for the requests that may still reach the backstop. */
-  readonly #fates = new Map<string, Promise<Fate>>();
+  readonly #decided = new Map<string, Promise<Action>>();
   readonly #leaveBackstop: () => void;
   #sealed = false;
   readonly #responders = new Map<string, { respond: Responder; exchange: Exchange | undefined }>();
@@ -94,7 +94,7 @@ export class Interception implements Gate {
     };
   }
 
-  async hold(filter: RequestFilter): Promise<void> {
+  async block(filter: RequestFilter): Promise<void> {
     this.#isBlocked = filter;
     this.#host.process?.dieWithUs();
     await Promise.all([this.pauseAll(), Backstop.of(this.#host.root).enable([...OUTLIVING, 'Document'])]);
@@ -118,14 +118,14 @@ export class Interception implements Gate {
   }
 
   owns(paused: Paused): boolean {
-    return this.#senders.has(paused.frameId) || this.#fates.has(keyOf(paused));
+    return this.#senders.has(paused.frameId) || this.#decided.has(keyOf(paused));
   }
 
   async decide(paused: Paused, root: Session): Promise<void> {
     const target = this.#senders.get(paused.frameId) ?? ([...this.#senders.values()][0] as Target);
-    const decided = this.#fates.get(keyOf(paused));
-    this.#fates.delete(keyOf(paused));
-    if (await this.#stop(paused, await (decided ?? this.#fateOf(paused)), target, root)) return;
+    const decided = this.#decided.get(keyOf(paused));
+    this.#decided.delete(keyOf(paused));
+    if (await this.#stop(paused, await (decided ?? this.#actionFor(paused)), target, root)) return;
     void root.attempt('Fetch.continueRequest', { requestId: paused.requestId });
     if (!isSafeMethod(paused.request.method)) await this.#network.noteSent(paused, target);
   }
@@ -137,7 +137,7 @@ export class Interception implements Gate {
     await Promise.all([...this.#sessions].map((session) => pauseAt(session, '*')));
   }
 
-  async #fateOf({ request, resourceType }: Paused): Promise<Fate> {
+  async #actionFor({ request, resourceType }: Paused): Promise<Action> {
     const { method, url } = request;
     if (!this.active || !/^https?:/.test(url)) return 'send';
     const body = bodyOf(request);
@@ -151,10 +151,10 @@ export class Interception implements Gate {
       ...this.#classify({ method, url, headers, body: body?.toString(), beacon: resourceType === 'Ping' }),
     };
     if (this.#sealed && (outgoing.navigation || !isCertainRead(outgoing))) return 'fake';
-    if (await this.#isBlocked?.(outgoing)) return 'hold';
+    if (await this.#isBlocked?.(outgoing)) return 'block';
     for (const interceptor of this.#interceptors) {
-      const fate = await interceptor(outgoing);
-      if (fate !== 'send') return fate;
+      const action = await interceptor(outgoing);
+      if (action !== 'send') return action;
     }
     return 'send';
   }
@@ -167,35 +167,35 @@ export class Interception implements Gate {
       await session.attempt('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' });
       return;
     }
-    const deciding = this.#fateOf(paused);
-    if ([...OUTLIVING, 'Document'].includes(paused.resourceType)) this.#fates.set(keyOf(paused), deciding);
-    const [oldest = ''] = this.#fates.keys();
-    if (this.#fates.size > MAX_FATES) this.#fates.delete(oldest);
-    const fate = await deciding;
-    if (await this.#stop(paused, fate, target, session)) return;
-    if (typeof fate === 'function') {
-      this.#responders.set(requestId, { respond: fate, exchange: this.#network.exchangeFor(paused, target) });
+    const deciding = this.#actionFor(paused);
+    if ([...OUTLIVING, 'Document'].includes(paused.resourceType)) this.#decided.set(keyOf(paused), deciding);
+    const [oldest = ''] = this.#decided.keys();
+    if (this.#decided.size > MAX_DECIDED) this.#decided.delete(oldest);
+    const action = await deciding;
+    if (await this.#stop(paused, action, target, session)) return;
+    if (typeof action === 'function') {
+      this.#responders.set(requestId, { respond: action, exchange: this.#network.exchangeFor(paused, target) });
     }
     const { origin, headers = {} } = this.#options;
     // Added to this hop alone, so that a redirect cannot carry them to another origin.
     const extra = Object.keys(headers).length > 0 && originOf(request.url) === origin;
     await session.attempt('Fetch.continueRequest', {
       requestId,
-      interceptResponse: fate !== 'send',
+      interceptResponse: action !== 'send',
       headers: extra
         ? entriesOf({ ...headers, ...lowerCased(Object.entries(request.headers)), ...this.#forced() })
         : undefined,
     });
   }
 
-  /** Keeps a request in the browser if that is its fate. */
-  async #stop(paused: Paused, fate: Fate, target: Target, session: Session): Promise<boolean> {
-    if (fate === 'send' || typeof fate === 'function') return false;
+  /** Keeps a request in the browser unless it is to be sent. */
+  async #stop(paused: Paused, action: Action, target: Target, session: Session): Promise<boolean> {
+    if (action === 'send' || typeof action === 'function') return false;
     const { requestId, request, resourceType } = paused;
     const exchange = this.#network.exchangeFor(paused, target);
-    if (exchange && fate !== 'drop') exchange.effect.held = true;
-    if (fate !== 'fake') {
-      await this.#fail(session, requestId, fate === 'hold' ? 'BlockedByClient' : 'ConnectionReset', exchange);
+    if (exchange && action !== 'drop') exchange.effect.held = true;
+    if (action !== 'fake') {
+      await this.#fail(session, requestId, action === 'block' ? 'BlockedByClient' : 'ConnectionReset', exchange);
       return true;
     }
     const responseHeaders = entriesOf({
@@ -232,16 +232,16 @@ export class Interception implements Gate {
       },
     };
     if (exchange) exchange.paused = true;
-    const fate = await respond(response);
+    const action = await respond(response);
     if (exchange) exchange.paused = false;
-    if (fate === 'deliver') await session.attempt('Fetch.continueRequest', { requestId });
-    else if (fate === 'drop') await this.#fail(session, requestId, 'ConnectionReset', exchange);
+    if (action === 'deliver') await session.attempt('Fetch.continueRequest', { requestId });
+    else if (action === 'drop') await this.#fail(session, requestId, 'ConnectionReset', exchange);
     else {
       await session.attempt('Fetch.fulfillRequest', {
         requestId,
-        responseCode: fate.status,
-        responseHeaders: entriesOf(fate.headers ?? {}),
-        body: Buffer.from(fate.body ?? '').toString('base64'),
+        responseCode: action.status,
+        responseHeaders: entriesOf(action.headers ?? {}),
+        body: Buffer.from(action.body ?? '').toString('base64'),
       });
     }
   }

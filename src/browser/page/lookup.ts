@@ -36,7 +36,7 @@ export async function listTools(parts: Parts, waitMs: number | undefined): Promi
   const left = (): number => startedAt + limit - performance.now();
   if (await canHaveTools(parts)) await parts.until(catalog.changed, () => catalog.tools().length > 0, left());
   // A timer or a request that the page started as it loaded may still bring a tool.
-  if (limit > 0) await settler.afterArrival(limit, waitMs === undefined ? undefined : startedAt);
+  if (limit > 0) await settler.afterArrival(limit, { from: waitMs === undefined ? undefined : startedAt });
   const unrest = (): number => Math.max(catalog.changedAt, frames.arrivedAt) + QUIET_MS - performance.now();
   while (limit > 0 && unrest() > 0 && left() > -1_000) await catalog.changed.next(unrest());
   parts.assertAlive();

@@ -4,15 +4,14 @@ import type { StorageState } from '../../config/storage-state.ts';
 import type { Write } from '../../model/calls.ts';
 import { catalogChange } from '../../model/catalog.ts';
 import type { CallRecord, Diagnostic, Effect, Tool } from '../../model/records.ts';
-import { deferred, ignore, type Signal, TIMED_OUT, taskQueue, within } from '../../util/async.ts';
+import { ignore, type Signal, TIMED_OUT, taskQueue, within } from '../../util/async.ts';
 import { checkError, environmentError, ProofError } from '../../util/errors.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
-import { DEFAULTS, LIMITS } from '../../util/limits.ts';
+import { DEFAULTS } from '../../util/limits.ts';
 import { Calls } from '../calls/calls.ts';
 import type { Session } from '../cdp/connection.ts';
-import { drainPage } from '../effects/drain.ts';
+import { drainLateWrites, sampleWrites } from '../effects/drain.ts';
 import { thrownText } from '../effects/stack.ts';
-import type { Span } from '../effects/timeline.ts';
 import type * as api from '../types.ts';
 import { emulateClock } from './clock.ts';
 import type { Support } from './diagnostics.ts';
@@ -22,31 +21,20 @@ import { goto, reload, waitForNavigation } from './navigate.ts';
 import { Parts } from './parts.ts';
 import { readTrialTokens, screencast } from './screencast.ts';
 import { clearState, readState, restoreState } from './state.ts';
-import { type Host, hasDocuments, type Target } from './target.ts';
+import type { Host, Target } from './target.ts';
+import { browserGone, Targets } from './targets.ts';
 
-export function browserGone(): ProofError {
-  return environmentError('browser_crashed', 'The browser crashed or was closed. Run it again.');
-}
-
-const NOT_DRAINED = 'A script kept the page busy, so writes that it had left for later were not tested.';
-
-const KINDS: Record<string, Target['kind']> = {
-  iframe: 'frame',
-  page: 'popup',
-  shared_worker: 'shared-worker',
-  service_worker: 'service-worker',
-};
+const unresponsive = (): ProofError =>
+  checkError('page_unresponsive', 'The page does not answer: a script keeps it busy.');
 
 /** One page in a context of its own, with its frames, pop-ups and workers. */
 export class Tab implements api.Page {
   readonly events: Signal<api.PageEvent>;
   readonly #parts: Parts;
   readonly #calls: Calls;
-  readonly #targets = new Map<string, Target>();
+  readonly #targets: Targets;
   readonly #origins = new Set<string>();
   readonly #enqueue = taskQueue();
-  readonly #ready = deferred<unknown>();
-  #page: Target | undefined;
   #published: Tool[] = [];
   #playwright: Promise<PlaywrightPage> | undefined;
   #drained: Promise<Write[]> | undefined;
@@ -54,8 +42,10 @@ export class Tab implements api.Page {
 
   constructor(host: Host, options: api.PageOptions, parts: Parts = new Parts(host, options)) {
     this.#parts = parts;
-    this.#calls = new Calls(this.#parts);
-    const { events, catalog, timeline, frames } = this.#parts;
+    this.#calls = new Calls(parts);
+    this.#targets = new Targets(parts, this.#calls, (...child) => this.adopt(...child));
+    this.#targets.lost.on((reason) => this.end(reason));
+    const { events, catalog, timeline, frames } = parts;
     this.events = events;
     const stop = host.root.ended.on(() => this.end(browserGone()));
     events.on(({ type }) => type === 'closed' && stop());
@@ -76,46 +66,13 @@ export class Tab implements api.Page {
     return !this.#parts.gone;
   }
 
-  /** Starts watching a new target of this context, and then lets it run. */
-  adopt(session: Session, { targetId: id, type }: Protocol.Target.TargetInfo, parent?: Target): void {
-    // Playwright's second session on the page.
-    if (id === this.#page?.id) return;
-    const kind = this.#page ? (KINDS[type] ?? 'worker') : 'page';
-    const target: Target = { id, kind, session, inPage: kind === 'page' || (kind === 'frame' && !!parent?.inPage) };
-    if (kind === 'popup' && this.#popups().length >= LIMITS.popupsPerPage) {
-      // Its opener waits until it runs, so it cannot be closed any sooner.
-      setImmediate(() => this.#parts.host.root.attempt('Target.closeTarget', { targetId: id }));
-    }
-    this.#targets.set(id, target);
-    session.ended.on(() => this.#targets.get(id) === target && this.#targets.delete(id));
-    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) =>
-      this.adopt(session.connection.session(sessionId), targetInfo, target),
-    );
-    if (target.inPage) this.#calls.watch(target);
-    const watching = Promise.all([
-      this.#parts.watch(target),
-      session.attempt('Target.setAutoAttach', {
-        autoAttach: true,
-        waitForDebuggerOnStart: true,
-        flatten: true,
-        filter: [{ type: 'iframe' }, { type: 'worker' }],
-      }),
-      kind === 'page' && session.attempt('Emulation.setFocusEmulationEnabled', { enabled: true }),
-      session.attempt('Runtime.runIfWaitingForDebugger'),
-    ]);
-    session.on('Inspector.targetReloadedAfterCrash', () => session.attempt('Runtime.runIfWaitingForDebugger'));
-    if (kind === 'frame') session.on('Inspector.targetCrashed', () => session.end());
-    if (kind !== 'page') return;
-    this.#page = target;
-    const lose = (how: string): void =>
-      this.end(environmentError('page_crashed', `The page ${how}. Run it again, or open it anew.`));
-    session.on('Inspector.targetCrashed', () => lose('crashed'));
-    session.ended.on(() => (session.connection.root.open ? lose('was closed') : this.end(browserGone())));
-    this.#ready.resolve(watching);
+  /** Takes in a new target of this context. */
+  adopt(session: Session, info: Protocol.Target.TargetInfo, parent?: Target): void {
+    this.#targets.watch(session, info, parent);
   }
 
   async open(): Promise<void> {
-    await this.#ready.promise;
+    await this.#targets.ready;
     await this.#guard(() => restoreState(this.#parts));
   }
 
@@ -169,7 +126,7 @@ export class Tab implements api.Page {
   async support(): Promise<Support> {
     const found = await this.#parts.diagnostics.support();
     this.#parts.assertAlive();
-    if (!found) throw checkError('page_unresponsive', 'The page does not answer: a script keeps it busy.');
+    if (!found) throw unresponsive();
     return { ...found, api: found.api && this.#parts.catalog.hasDomain };
   }
 
@@ -190,56 +147,41 @@ export class Tab implements api.Page {
   }
 
   async observe(action: () => Promise<unknown>): Promise<Effect[]> {
-    const span = await this.#settledSpan(action);
-    span.result = this.#parts.timeline.effectsOf(span);
+    const { settler, timeline, options } = this.#parts;
+    const span = await settler.observe(options.settle ?? 'all', action);
+    this.#parts.assertAlive();
+    span.result = timeline.effectsOf(span);
     return span.result.effects;
   }
 
   async awaitLateEffects(): Promise<void> {
-    await this.#settledSpan();
-  }
-
-  async #settledSpan(action?: () => Promise<unknown>): Promise<Span> {
-    const { timeline, settler, options } = this.#parts;
-    const settle = options.settle ?? 'all';
-    if (settle === 'all') await settler.beforeSpan();
-    const span = timeline.begin();
-    try {
-      await action?.();
-      await settler.afterSpan(span, settle, true);
-    } finally {
-      timeline.end(span);
-    }
-    if (settle === 'all') await timeline.classifyTimerWrites(span);
+    await this.#parts.settler.observe(this.#parts.options.settle ?? 'all');
     this.#parts.assertAlive();
-    return span;
   }
 
   drain(): Promise<Write[]> {
-    this.#drained ??= this.#drain();
+    this.#drained ??= drainLateWrites(this.#parts);
     return this.#drained;
   }
 
-  async checkpoint(): Promise<void> {
-    await within(DEFAULTS.lateWriteMs, this.#parts.lateWrites.checkpoint());
+  checkpoint(): Promise<void> {
+    return this.#parts.lateWrites.checkpoint();
   }
 
-  async sampleWrites(skipMs: number): Promise<api.WriteSample[]> {
-    await this.#parts.settler.afterArrival(DEFAULTS.lateWriteMs, 'no-loop');
-    await drainPage(this.#parts, Date.now(), skipMs);
-    return this.#parts.lateWrites.samples();
+  sampleWrites(skipMs: number): Promise<api.WriteSample[]> {
+    return sampleWrites(this.#parts, skipMs);
   }
 
   intercept(interceptor: api.Interceptor): Promise<() => void> {
     return this.#guard(() => this.#parts.interception.add(interceptor));
   }
 
-  holdSockets(rule: api.SocketRule): Promise<void> {
-    return this.#guard(() => this.#parts.probes.holdSockets(rule));
+  blockSockets(rule: api.SocketRule): Promise<void> {
+    return this.#guard(() => this.#parts.probes.blockSockets(rule));
   }
 
-  holdRequests(filter: api.RequestFilter): Promise<void> {
-    return this.#guard(() => this.#parts.interception.hold(filter));
+  blockRequests(filter: api.RequestFilter): Promise<void> {
+    return this.#guard(() => this.#parts.interception.block(filter));
   }
 
   onDialog(handler: DialogHandler): () => void {
@@ -283,10 +225,10 @@ export class Tab implements api.Page {
   }
 
   reset(): Promise<void> {
-    const { host, interception, dialogs, timeline } = this.#parts;
+    const { interception, dialogs, timeline } = this.#parts;
     this.#calls.interruptAll('The page was reset before the tool answered.');
     return this.#guard(async () => {
-      await Promise.all(this.#popups().map(({ id }) => host.root.attempt('Target.closeTarget', { targetId: id })));
+      await this.#targets.closePopups();
       const origins = [...this.#origins].filter((origin) => /^(https?|file):/.test(origin));
       await clearState(this.#parts, origins);
       this.#origins.clear();
@@ -301,13 +243,8 @@ export class Tab implements api.Page {
 
   /** While requests are blocked, a page must not write from its unload handlers, when nothing can stop it. */
   async silence(): Promise<void> {
-    if (!this.alive || (!this.#parts.interception.active && !this.#parts.probes.holdsSockets)) return;
-    const offline = { offline: true, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
-    const work = [...this.#targets.values()].flatMap((target) => [
-      target.session.attempt('Network.emulateNetworkConditions', offline),
-      hasDocuments(target) && target.session.attempt('Emulation.setScriptExecutionDisabled', { value: true }),
-    ]);
-    await within(1_000, Promise.all(work));
+    const { interception, probes } = this.#parts;
+    if (this.alive && (interception.active || probes.blocksSockets)) await this.#targets.silence();
   }
 
   close(): Promise<void> {
@@ -317,19 +254,6 @@ export class Tab implements api.Page {
       await within(5_000, root.attempt('Target.disposeBrowserContext', { browserContextId: contextId }));
     });
     return this.#closing;
-  }
-
-  async #drain(): Promise<Write[]> {
-    const { lateWrites, options } = this.#parts;
-    const { since } = lateWrites;
-    if (since === undefined) return [];
-    if (lateWrites.hasCheckpoint) await this.checkpoint();
-    if (this.alive && !(await drainPage(this.#parts, since))) lateWrites.warn(NOT_DRAINED);
-    return lateWrites.deliverAll(options.control);
-  }
-
-  #popups(): Target[] {
-    return [...this.#targets.values()].filter(({ kind }) => kind === 'popup');
   }
 
   #publishCatalog(): void {
@@ -342,10 +266,9 @@ export class Tab implements api.Page {
   protected end(reason: ProofError): void {
     if (!this.alive) return;
     this.#parts.gone = reason;
-    this.#ready.resolve(undefined);
     this.#calls.interruptAll(reason.message.replace(/\..*/, ' before the tool answered.'));
     // A session that is still attached keeps its requests paused, so only a crashed one is given up here.
-    if (!this.#closing) for (const { session } of [...this.#targets.values()]) session.end();
+    if (!this.#closing) this.#targets.detach();
     this.events.emit({ type: 'closed', reason: reason.message });
   }
 
@@ -363,8 +286,7 @@ export class Tab implements api.Page {
   async #answer<T>(work: () => Promise<T>): Promise<T> {
     const ms = Math.max(this.#parts.options.timeoutMs ?? DEFAULTS.timeoutMs, DEFAULTS.waitMs);
     const result = await within(ms, this.#guard(work));
-    if (result === TIMED_OUT)
-      throw checkError('page_unresponsive', 'The page does not answer: a script keeps it busy.');
+    if (result === TIMED_OUT) throw unresponsive();
     return result;
   }
 }

@@ -116,7 +116,7 @@ export interface ProbeApi {
   tryCallback(id: number): void;
   /** Resolves to whether anything ran. */
   drain(step: DrainStep): Promise<boolean>;
-  holdSockets(rule: SocketRule): void;
+  blockSockets(rule: SocketRule): void;
   facts(): DocumentFacts;
   /** From now on, reports when a form has been filled. */
   watchForms(): void;

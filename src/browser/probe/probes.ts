@@ -34,7 +34,6 @@ const PARTS = [
   muteEndlessDialogs,
   watchPending,
   watchWaits,
-
   watchDeferredRequests,
   drainOnRequest,
   watchStorage,
@@ -184,18 +183,18 @@ export class Probes {
     return this.#all().length === 1;
   }
 
-  get holdsSockets(): boolean {
+  get blocksSockets(): boolean {
     return this.#socketRule !== null;
   }
 
-  async holdSockets(rule: SocketRule): Promise<void> {
+  async blockSockets(rule: SocketRule): Promise<void> {
     if (rule === null && this.#socketRule === null) return;
     this.#socketRule = rule;
     await Promise.all([...this.#worlds.keys()].map((target) => this.#install(target, this.#ruleScript())));
   }
 
   #ruleScript(): string {
-    return `${API}?.holdSockets(${JSON.stringify(this.#socketRule)})`;
+    return `${API}?.blockSockets(${JSON.stringify(this.#socketRule)})`;
   }
 
   /** Runs a script now, and in every later document. */

@@ -5,7 +5,7 @@ import type { Kit } from './kit.ts';
 export function watchSockets(kit: Kit): void {
   let rule: Required<SocketPass>[] | undefined;
   let openHosts: RegExp | undefined;
-  kit.api.holdSockets = (next: SocketRule): void => {
+  kit.api.blockSockets = (next: SocketRule): void => {
     openHosts = next?.exceptHosts ? new RegExp(next.exceptHosts) : undefined;
     const passes = next?.except?.map((pass) => (typeof pass === 'string' ? { url: pass } : pass)) ?? [];
     rule = next ? passes.map((pass) => ({ times: Number.POSITIVE_INFINITY, contains: '', ...pass })) : undefined;

@@ -24,7 +24,7 @@ export async function routesBehind(page: Page, labels: string[]): Promise<Link[]
     if (navigation) urls.push(url);
     // A router may load a route's code before it changes the URL.
     const isCode = !navigation && /\.(m?js|[jt]sx?|vue|css)$/.test(new URL(url).pathname);
-    return isCode ? 'send' : 'hold';
+    return isCode ? 'send' : 'block';
   });
   for (const label of labels) {
     const click = `(() => { ${DEEP_SEARCH} ${CONTROLS}.find((element) => ${LABEL} === ${JSON.stringify(label)})?.click(); })()`;

@@ -38,7 +38,7 @@ async function resendWithKey(
   const heard = context.answers.length;
   let reply: Reply | string | undefined;
   const stop = await recorder.intercept(async (request) => {
-    if (reply !== undefined && !needsFreshToken(reply)) return 'hold';
+    if (reply !== undefined && !needsFreshToken(reply)) return 'block';
     const fresh = findKey(request)?.value;
     if (!fresh || fresh === key) reply = NO_KEY;
     else {
@@ -47,7 +47,7 @@ async function resendWithKey(
       reply = typeof sent === 'string' ? `The request could not be sent from outside the browser. ${sent}` : sent;
     }
     // The page's own request gets the same rejection, so the page refreshes its token and sends another.
-    return needsFreshToken(reply) ? 'send' : 'hold';
+    return needsFreshToken(reply) ? 'send' : 'block';
   });
   const pending = await context.beginAgain({ changed });
   const own = await pending?.answer.catch(ignore);

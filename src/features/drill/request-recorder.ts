@@ -1,4 +1,10 @@
-import type { IncomingResponse, Interceptor, OutgoingRequest, RequestFate, ResponseFate } from '../../browser/types.ts';
+import type {
+  IncomingResponse,
+  Interceptor,
+  OutgoingRequest,
+  RequestAction,
+  ResponseAction,
+} from '../../browser/types.ts';
 import { Signal, TIMED_OUT, within } from '../../util/async.ts';
 import { truncate } from '../../util/text.ts';
 import { findKey } from './keys.ts';
@@ -54,26 +60,26 @@ export class RequestRecorder {
   }
 
   /** The page's interceptor. */
-  readonly decide: Interceptor = async (request): Promise<RequestFate> => {
+  readonly decide: Interceptor = async (request): Promise<RequestAction> => {
     if (!this.watches(request)) return this.offline ? 'drop' : 'send';
     const write: SeenWrite = { request };
     this.#timeline.add('request', this.#describe(request));
     this.writes.push(write);
     const fate = (await this.#fault?.(request)) ?? 'send';
-    if (fate === 'drop' || fate === 'hold') {
+    if (fate === 'drop' || fate === 'block') {
       write.broken = true;
       this.#timeline.add('fault', fate === 'drop' ? 'the request is dropped' : 'the request is blocked');
     }
     this.changed.emit();
-    if (fate === 'drop' || fate === 'hold') return fate;
+    if (fate === 'drop' || fate === 'block') return fate;
     return (response) => this.#answer(write, response, fate === 'send' ? () => 'deliver' : fate);
   };
 
   async #answer(
     write: SeenWrite,
     response: IncomingResponse,
-    decide: (response: IncomingResponse) => ResponseFate | Promise<ResponseFate>,
-  ): Promise<ResponseFate> {
+    decide: (response: IncomingResponse) => ResponseAction | Promise<ResponseAction>,
+  ): Promise<ResponseAction> {
     const body = await within(BODY_MS, response.text()).catch(() => '');
     const { location } = response.headers;
     const redirects = location && response.status >= 300 && URL.canParse(location, write.request.url);

@@ -1,11 +1,11 @@
 // Passes a page's WebSocket messages through an interceptor, so that they can be broken as requests are.
 import type { WebSocketRoute } from 'playwright-core';
-import type { Interceptor, OutgoingRequest, Page, RequestFate } from '../../browser/types.ts';
+import type { Interceptor, OutgoingRequest, Page, RequestAction } from '../../browser/types.ts';
 import { classifyRequest } from '../../semantics/request-class.ts';
 import { ignore, Signal } from '../../util/async.ts';
 
 type Frame = string | Buffer;
-type Responder = Exclude<RequestFate, string>;
+type Responder = Exclude<RequestAction, string>;
 
 const SEND = 'SEND';
 /** A script cannot close with 1006, which a browser reports for a lost connection. */
@@ -67,7 +67,7 @@ export class SocketRoute {
     socket.onMessage(
       inOrder(async (frame) => {
         const fate = await this.#decide(socketMessage(socket.url(), frame));
-        if (fate === 'drop' || fate === 'hold') return close(CLOSE);
+        if (fate === 'drop' || fate === 'block') return close(CLOSE);
         if (fate !== 'send') waiting.push(fate);
         server.send(frame);
       }),

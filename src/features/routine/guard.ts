@@ -147,13 +147,13 @@ export class Guard {
 
   async #within<T>(window: ActiveAllowance, work: () => Promise<T>): Promise<T> {
     const sockets = [...window.writes, ...window.reads].flatMap((shape) => this.#socketRule(shape, window) ?? []);
-    if (sockets.length) await this.#page.holdSockets({ except: sockets });
+    if (sockets.length) await this.#page.blockSockets({ except: sockets });
     this.#window = window;
     try {
       return await work();
     } finally {
       this.#window = undefined;
-      if (sockets.length && this.#page.alive) await this.#page.holdSockets({});
+      if (sockets.length && this.#page.alive) await this.#page.blockSockets({});
     }
   }
 

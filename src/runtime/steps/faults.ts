@@ -1,5 +1,5 @@
 // Breaks a request between the page and its server. Suites, drills and evals share these faults.
-import type { IncomingResponse, OutgoingRequest, Page, RequestFate, ResponseFate } from '../../browser/types.ts';
+import type { IncomingResponse, OutgoingRequest, Page, RequestAction, ResponseAction } from '../../browser/types.ts';
 import type { FaultName } from '../../config/steps.ts';
 import { matchesRoute } from '../../model/routes.ts';
 import { deferred, Signal, within } from '../../util/async.ts';
@@ -47,7 +47,7 @@ function chooser(route: FaultOptions['route']): (request: OutgoingRequest) => bo
 }
 
 /** The server's CORS headers stay, or a page on another origin would see a network error instead of the 502. */
-function badGateway({ headers }: IncomingResponse): ResponseFate {
+function badGateway({ headers }: IncomingResponse): ResponseAction {
   const cors = Object.entries(headers).filter(([name]) => /^access-control-/i.test(name));
   return { status: 502, body: 'Bad Gateway', headers: { ...Object.fromEntries(cors), 'content-type': 'text/plain' } };
 }
@@ -69,7 +69,7 @@ export async function armFault(
     hits.push(found);
     events.emit(found);
   };
-  const stop = await page.intercept((request): RequestFate => {
+  const stop = await page.intercept((request): RequestAction => {
     if (taken >= times || !fits(request)) return 'send';
     taken++;
     if (fault === 'lost-request') {

@@ -76,7 +76,7 @@ async function collectWrites(context: ScenarioContext, pages: number): Promise<O
     await recorder.intercept((request) => {
       if (!commits()) return 'send';
       if (requests.length === load) requests.push(request);
-      return 'hold';
+      return 'block';
     });
     await (await context.beginAgain())?.answer;
     if (!(await recorder.changed.until(() => requests.length > load, DEFAULTS.lateWriteMs))) break;
