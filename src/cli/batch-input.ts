@@ -4,6 +4,7 @@ import type { Invoke } from '../session/protocol.ts';
 import { usageError } from '../util/errors.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { LIMITS } from '../util/limits.ts';
+import { LineSplitter } from '../util/lines.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { show } from '../util/text.ts';
 import { parseJsonText } from './json-argument.ts';
@@ -16,15 +17,13 @@ const KEYS = [...NAME_KEYS, ...INPUT_KEYS, 'frame', 'frameId', 'timeout', 'valid
 /** Each line as soon as it has come, so that a program can read an answer before it sends the next call. */
 export async function* standardInputLines(): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
-  let begun = '';
+  const splitter = new LineSplitter();
   for await (const piece of process.stdin as AsyncIterable<Buffer>) {
     decoder ??= new TextDecoder(getBOMEncoding(piece) ?? 'utf-8');
-    const lines = (begun + decoder.decode(piece, { stream: true })).split('\n');
-    begun = lines.pop() ?? '';
-    yield* lines;
-    if (begun.length > LIMITS.fileBytes) throw tooLarge('A line of standard input');
+    yield* splitter.push(decoder.decode(piece, { stream: true }));
+    if (splitter.rest.length > LIMITS.fileBytes) throw tooLarge('A line of standard input');
   }
-  yield begun;
+  yield splitter.rest;
 }
 
 export async function readCallLine(text: string, number: number): Promise<Invoke & { id?: Json }> {

@@ -10,6 +10,7 @@ import type { Redactor } from '../semantics/redact.ts';
 import { ProofError, usageError } from '../util/errors.ts';
 import { displayPath, outputFolder, writeError, writeFileAtomic } from '../util/files.ts';
 import { isObject, tryParseJson } from '../util/json.ts';
+import { LineSplitter } from '../util/lines.ts';
 import { packageVersion } from '../util/package.ts';
 
 const FORMAT_VERSION = 1;
@@ -95,16 +96,10 @@ function readHeader(file: string, entry: unknown): Run {
   return { ...(entry as unknown as RunHeader), file, browser: null, results: [], end: null };
 }
 
-/** Not readline: in newer releases of Node.js it also splits at U+2028, which JSON leaves as it is. */
 async function* linesOf(file: string): AsyncIterable<string> {
-  let open = '';
-  for await (const piece of createReadStream(file, 'utf8') as AsyncIterable<string>) {
-    const lines = piece.split('\n');
-    lines[0] = open + lines[0];
-    open = lines.pop() as string;
-    yield* lines;
-  }
-  yield open;
+  const splitter = new LineSplitter();
+  for await (const piece of createReadStream(file, 'utf8')) yield* splitter.push(piece);
+  yield splitter.rest;
 }
 
 export async function readRun(file: string): Promise<Run> {

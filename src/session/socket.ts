@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { tryParseJson } from '../util/json.ts';
+import { LineSplitter } from '../util/lines.ts';
 import type { ChannelEvent, Reply, Request } from './protocol.ts';
 
 /** What a client sends: a request for the page, or one for the session itself. */
@@ -12,14 +13,11 @@ export function sendMessage(socket: Socket, message: ClientMessage | ServerMessa
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
 }
 
-/** Reads JSON Lines. Not with readline, which in newer Node.js also splits at U+2028. */
+/** Reads JSON Lines. */
 export function onMessage<Message>(socket: Socket, handle: (message: Message) => void): void {
-  let partial = '';
+  const splitter = new LineSplitter();
   socket.setEncoding('utf8').on('data', (text: string) => {
-    const lines = text.split('\n');
-    lines[0] = partial + lines[0];
-    partial = lines.pop() ?? '';
-    for (const line of lines) {
+    for (const line of splitter.push(text)) {
       const message = tryParseJson(line);
       if (message && typeof message === 'object') handle(message as Message);
     }
