@@ -1,13 +1,11 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { checkError, environmentError, type ProofError, usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { listOf } from '../../util/text.ts';
 import { EVIDENCE_FILE } from './files.ts';
-import { type Evidence, type Level, reaches, readEvidence } from './format.ts';
+import { type Evidence, type Level, reaches, readEvidence, sha256 } from './format.ts';
 import { Repository } from './git.ts';
-import { gatesProblem } from './problem.ts';
 
 /** In the order in which they decide the code. */
 const CODES = {
@@ -20,7 +18,7 @@ const CODES = {
   below_level: 'evidence_failed',
 } as const;
 
-export interface Objection {
+interface Objection {
   kind: keyof typeof CODES;
   message: string;
 }
@@ -49,8 +47,6 @@ export interface CheckResult {
   untracked: string[];
 }
 
-const AGAIN = 'Run webmcp-proof verify again.';
-
 /** `given` is the file or its folder; by default, the evidence in `folder`. */
 export async function loadEvidence(given: string | undefined, folder: string): Promise<LoadedEvidence> {
   const path = resolve(given ?? join(folder, EVIDENCE_FILE));
@@ -62,28 +58,28 @@ export async function loadEvidence(given: string | undefined, folder: string): P
   return { file, ...(await readEvidence(file)) };
 }
 
-async function digestOfFile(file: string): Promise<string | undefined> {
-  const hash = createHash('sha256');
-  try {
-    for await (const piece of createReadStream(file)) hash.update(piece as Buffer);
-    return hash.digest('hex');
-  } catch {
-    return undefined;
-  }
+/** How the evidence differs from what `verify` wrote, if it does. */
+export function editsOf({ file, evidence, intact }: LoadedEvidence): string | undefined {
+  if (!intact) return `${displayPath(file)} was edited after verify wrote it. Restore it, or run verify again.`;
+  const changed = evidence.files.flatMap(({ path, sha256: digest }) => {
+    const kept = join(dirname(file), path);
+    if (!existsSync(kept) || !statSync(kept).isFile()) return [`${displayPath(kept)} is missing`];
+    return sha256(readFileSync(kept)) === digest ? [] : [`${displayPath(kept)} was edited`];
+  });
+  if (!changed.length) return undefined;
+  return `${listOf(changed, 5)}. Restore the folder as verify wrote it, or run verify again.`;
 }
 
-/** How the evidence differs from what `verify` wrote, if it does. */
-export async function editsOf({ file, evidence, intact }: LoadedEvidence): Promise<string | undefined> {
-  if (!intact) return `${displayPath(file)} was edited after verify wrote it. Restore it, or run verify again.`;
-  const changed: string[] = [];
-  for (const { path, sha256 } of evidence.files) {
-    const kept = join(dirname(file), path);
-    if ((await digestOfFile(kept)) === sha256) continue;
-    changed.push(`${displayPath(kept)} ${existsSync(kept) ? 'was edited' : 'is missing'}`);
-  }
-  return changed.length
-    ? `${listOf(changed, 5)}. Restore the folder as verify wrote it, or run verify again.`
-    : undefined;
+/** Why the gates did not all pass, or undefined. */
+export function gatesProblem({ result, gates, repeat }: Evidence): ProofError | undefined {
+  if (result === 'passed') return undefined;
+  const gate = [...gates, ...(repeat?.gates ?? [])].find(({ status }) => status === result);
+  const subject = gate ? `The gate "${gate.name}"` : 'A gate';
+  const where = repeat ? ' in the clean checkout' : '';
+  const reason = gate?.reason ? ` ${gate.reason}` : '';
+  return result === 'failed'
+    ? checkError('gate_failed', `${subject} failed${where}.${reason}`)
+    : environmentError('gate_blocked', `${subject} could not run${where}.${reason}`);
 }
 
 /** Whether a commit has the content that the evidence is about. */
@@ -99,7 +95,7 @@ function staleness(commit: string, ref: string, loaded: LoadedEvidence, reposito
   const { commit: own, folder } = loaded.evidence;
   const known = own && repository.commitOf(own);
   const files = known ? `: ${listOf(repository.changedBetween(known, commit, folder), 5)}` : '';
-  return `The evidence is for commit ${own}, but ${ref} is ${commit}. They differ outside ${folder}${files}. ${AGAIN}`;
+  return `The evidence is for commit ${own}, but ${ref} is ${commit}. They differ outside ${folder}${files}. Run webmcp-proof verify again.`;
 }
 
 function siteMismatch(loaded: LoadedEvidence, repository: Repository, now: CheckOptions['site']): string | undefined {
@@ -136,7 +132,7 @@ function openRepository(dirs: string[]): Repository {
   throw environmentError('no_repository', `There is no commit to compare with: ${found[0]}. Run it in a checkout.`);
 }
 
-export async function checkEvidence(loaded: LoadedEvidence, options: CheckOptions): Promise<CheckResult> {
+export function checkEvidence(loaded: LoadedEvidence, options: CheckOptions): CheckResult {
   const { evidence } = loaded;
   const { ref, minLevel = 'E0' } = options;
   const checked: CheckResult = { commit: null, objections: [], untracked: [] };
@@ -145,15 +141,11 @@ export async function checkEvidence(loaded: LoadedEvidence, options: CheckOption
   };
   if (evidence.commit) {
     const repository = openRepository(options.dirs);
-    const commit = repository.commitOf(ref ?? 'HEAD');
-    if (!commit) {
-      throw usageError(
-        'unknown_ref',
-        `This clone has no commit "${ref ?? 'HEAD'}". Check the name, or fetch it first.`,
-      );
-    }
+    const name = ref ?? 'HEAD';
+    const commit = repository.commitOf(name);
+    if (!commit) throw usageError('unknown_ref', `This clone has no commit "${name}". Check the name, or fetch it.`);
     checked.commit = commit;
-    add('stale', staleness(commit, ref ?? 'HEAD', loaded, repository));
+    add('stale', staleness(commit, name, loaded, repository));
     add('site_version', siteMismatch(loaded, repository, options.site));
     add('dirty', dirtiness(evidence));
     const { changed, untracked } = ref ? { changed: [], untracked: [] } : repository.uncommitted(evidence.folder);
@@ -165,7 +157,7 @@ export async function checkEvidence(loaded: LoadedEvidence, options: CheckOption
     checked.untracked = untracked;
   } else add('stale', 'The evidence belongs to no commit. Commit the project to git, then run verify again.');
   add('failed', gatesProblem(evidence)?.message);
-  add('edited', await editsOf(loaded));
+  add('edited', editsOf(loaded));
   const below = `The evidence reaches ${evidence.evidenceLevel}, and ${minLevel} is required. Its limitations say what is missing.`;
   add('below_level', !reaches(evidence.evidenceLevel, minLevel) && below);
   return checked;

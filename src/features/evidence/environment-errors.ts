@@ -24,13 +24,8 @@ function noBrowser(output: string): string | undefined {
   return path && !existsSync(path.trim()) ? `There is no browser at ${path.trim()}.` : undefined;
 }
 
-function serverNotReady(output: string): string | undefined {
-  return /^Error: Timed out waiting \d+ms from config\.webServer/m.test(output)
-    ? 'Its server never got ready.'
-    : undefined;
-}
-
 /** What kept a gate from running, judged by the end of its output. */
 export async function findEnvironmentError(output: string): Promise<string | undefined> {
-  return (await portInUse(output)) ?? noBrowser(output) ?? serverNotReady(output);
+  const timedOut = /^Error: Timed out waiting \d+ms from config\.webServer/m.test(output);
+  return (await portInUse(output)) ?? noBrowser(output) ?? (timedOut ? 'Its server never got ready.' : undefined);
 }

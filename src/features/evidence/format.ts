@@ -100,7 +100,6 @@ export type GateRecord = z.output<typeof gate>;
 export type Level = z.output<typeof level>;
 export type Axis = z.output<typeof axis>;
 export type TestCounts = z.output<typeof counts>;
-export type TestHarness = (typeof HARNESSES)[number];
 
 export const reaches = (found: Level, wanted: Level): boolean => LEVELS.indexOf(found) >= LEVELS.indexOf(wanted);
 

@@ -2,8 +2,9 @@ import type { Readable } from 'node:stream';
 import { deferred, TIMED_OUT, within } from '../../util/async.ts';
 import { killOnExit, stopTree } from '../../util/processes.ts';
 import { spawnShell } from '../../util/shell.ts';
+import { duration } from '../../util/text.ts';
 
-export interface ProcessOptions {
+interface ProcessOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   timeoutMs?: number;
@@ -15,8 +16,12 @@ export interface ProcessOptions {
 export interface ProcessExit {
   exitCode: number | null;
   /** Why it has no exit code of its own. */
-  stopped?: { by: 'timeout' | 'interrupt' | 'spawn' | 'signal'; detail?: string };
+  stopped?: { status: 'failed' | 'blocked'; reason: string };
 }
+
+export const INTERRUPTED = 'It was interrupted.';
+
+const blocked = (reason: string): ProcessExit => ({ exitCode: null, stopped: { status: 'blocked', reason } });
 
 const LONGEST_LINE = 1024 * 1024;
 /** How long output may go on arriving once a gate's processes have been ended. */
@@ -39,30 +44,30 @@ function forwardLines(stream: Readable, onOutput: (lines: string) => void): () =
 
 /** Runs a command line, then kills whatever it left running. */
 export async function runProcess(command: string, options: ProcessOptions): Promise<ProcessExit> {
-  const { cwd, env, timeoutMs, signal, onOutput } = options;
-  if (signal.aborted) return { exitCode: null, stopped: { by: 'interrupt' } };
+  const { cwd, env, timeoutMs = Number.POSITIVE_INFINITY, signal, onOutput } = options;
+  if (signal.aborted) return blocked(INTERRUPTED);
   const child = spawnShell(command, { cwd, env, failFast: true });
   const release = killOnExit(child);
   child.stdin.on('error', () => {}).end();
   const flushes = [child.stdout, child.stderr].map((stream) => forwardLines(stream, onOutput));
 
   const [ended, closed] = [deferred<ProcessExit>(), deferred()];
-  const interrupt = (): void => ended.resolve({ exitCode: null, stopped: { by: 'interrupt' } });
+  const interrupt = (): void => ended.resolve(blocked(INTERRUPTED));
   signal.addEventListener('abort', interrupt);
-  child.on('error', ({ message }) => ended.resolve({ exitCode: null, stopped: { by: 'spawn', detail: message } }));
+  child.on('error', ({ message }) => ended.resolve(blocked(`It could not be started: ${message}.`)));
   // `exit` and not `close`: a server that the gate left running holds its pipes open.
   child.on('exit', (exitCode, by) =>
-    ended.resolve({ exitCode, stopped: by ? { by: 'signal', detail: by } : undefined }),
+    ended.resolve({ exitCode, stopped: by ? { status: 'failed', reason: `It was killed by ${by}.` } : undefined }),
   );
   child.on('close', () => closed.resolve());
 
-  const exit = await within(timeoutMs ?? Number.POSITIVE_INFINITY, ended.promise);
+  const exit = await within(timeoutMs, ended.promise);
   signal.removeEventListener('abort', interrupt);
   await stopTree(child);
   release();
   await within(DRAIN_MS, closed.promise);
   for (const flush of flushes) flush();
-  return exit === TIMED_OUT ? { exitCode: null, stopped: { by: 'timeout' } } : exit;
+  return exit === TIMED_OUT ? blocked(`It was still running after its time limit of ${duration(timeoutMs)}.`) : exit;
 }
 
 /** The words of a command line after the first, for the record. The shell gets the line as written. */

@@ -12,8 +12,8 @@ import { NOTE_SUFFIX, type Note, parseNote } from './note.ts';
 
 const JUNIT_BYTES = 256 * 1024 * 1024;
 
-export interface GateRuns {
-  runs: { run: ViewedRun; content: Buffer }[];
+interface GateRuns {
+  runs: ViewedRun[];
   notes: Note[];
   /** Files that are no run of this gate. */
   foreignFiles: string[];
@@ -40,7 +40,7 @@ export async function collectRuns(
         /^\w[\w-]*$/.test(run.id) &&
         basename(name, '.jsonl') === run.id &&
         times.every((at) => at >= startedAt && at <= endedAt);
-      if (fresh) found.runs.push({ run, content: readFileSync(file) });
+      if (fresh) found.runs.push(run);
       else found.foreignFiles.push(`${name} is not a run that this gate made.`);
     } catch {
       found.foreignFiles.push(`${name} is not a run file that can be read.`);
@@ -49,9 +49,8 @@ export async function collectRuns(
   return found;
 }
 
-export function screenshotsIn(folder: string): [path: string, content: Buffer][] {
-  const paths = globSync('screenshots/*.jpg', { cwd: folder }).filter((path) => /^screenshots\/\w[\w.-]*$/.test(path));
-  return paths.sort().map((path) => [path, readFileSync(join(folder, path))]);
+export function screenshotsIn(folder: string): string[] {
+  return globSync('screenshots/*.jpg', { cwd: folder }).filter((path) => /^screenshots\/\w[\w.-]*$/.test(path));
 }
 
 export function testsOfRun(run: ViewedRun): TestOutcome[] {

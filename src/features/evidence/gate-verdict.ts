@@ -3,7 +3,7 @@ import { runProblem } from '../../model/run-verdict.ts';
 import type { ViewedRun } from '../../model/view.ts';
 import { EXIT } from '../../util/errors.ts';
 import { sameJson } from '../../util/json.ts';
-import { duration, listOf, plural } from '../../util/text.ts';
+import { listOf, plural } from '../../util/text.ts';
 import { findEnvironmentError } from './environment-errors.ts';
 import type { ProcessExit } from './gate-process.ts';
 import type { GateJunit } from './gate-results.ts';
@@ -14,7 +14,7 @@ export interface GateVerdict {
   reason?: string;
 }
 
-export interface GateOutput {
+interface GateOutput {
   exit: ProcessExit;
   runs: ViewedRun[];
   notes: Note[];
@@ -43,21 +43,6 @@ export function withoutRetried(runs: ViewedRun[]): ViewedRun[] {
   const isRetry = (later: ViewedRun, run: ViewedRun): boolean =>
     later.startedAt > run.startedAt && sameJson(later.command, run.command) && sameJson(later.plan, run.plan);
   return runs.filter((run) => runVerdict(run).status !== 'blocked' || !runs.some((later) => isRetry(later, run)));
-}
-
-function stoppedVerdict({ stopped }: ProcessExit, gate: GateConfig): GateVerdict | undefined {
-  switch (stopped?.by) {
-    case 'timeout':
-      return blocked(`It was still running after its time limit of ${duration(gate.timeout ?? 0)}.`);
-    case 'interrupt':
-      return blocked('It was interrupted.');
-    case 'spawn':
-      return blocked(`It could not be started: ${stopped.detail}.`);
-    case 'signal':
-      return failed(`It was killed by ${stopped.detail}.`);
-    default:
-      return undefined;
-  }
 }
 
 async function exitVerdict(exitCode: number, gate: GateConfig, seen: GateOutput): Promise<GateVerdict> {
@@ -90,10 +75,9 @@ export async function gateVerdict(gate: GateConfig, seen: GateOutput): Promise<G
   if (failedRun) return failed(failedRun.reason + although);
   if (seen.foreignFiles[0]) return failed(seen.foreignFiles[0]);
 
-  const stopped = stoppedVerdict(exit, gate);
-  const byExit = stopped ?? (exit.exitCode ? await exitVerdict(exit.exitCode, gate, seen) : undefined);
   if (broken.length) return failed(`${plural(broken.length, 'test')} failed: ${listOf(broken, 5)}.${although}`);
-  if (byExit) return byExit;
+  if (exit.stopped) return exit.stopped;
+  if (exit.exitCode) return exitVerdict(exit.exitCode, gate, seen);
   const blockedRun = verdicts.find(({ status }) => status === 'blocked');
   if (blockedRun) return blocked(blockedRun.reason + although);
   return junit.problems[0] ? failed(junit.problems[0]) : { status: 'passed' };

@@ -6,15 +6,10 @@ import { allGates } from './view/words.ts';
 /** An unsigned statement. Only evidence that passed on a clean tree says PASSED. */
 export function inTotoStatement(evidence: Evidence): object {
   const { commit, config, dirty, result } = evidence;
-  if (!commit) {
-    throw usageError(
-      'no_commit',
-      'The evidence belongs to no commit, so a statement would have no subject. Commit first.',
-    );
-  }
-  const all = allGates(evidence);
-  const named = (wanted: (status: GateRecord['status']) => boolean): string[] =>
-    all.filter(({ status }) => wanted(status)).map(({ name }) => name);
+  if (!commit)
+    throw usageError('no_commit', 'The evidence has no commit to be the subject. Commit, and run verify again.');
+  const named = (...wanted: GateRecord['status'][]): string[] =>
+    allGates(evidence).flatMap(({ name, status }) => (wanted.includes(status) ? [name] : []));
   const { formatVersion, evidenceLevel, runtime_integration, webmcp_capability, agent_invocation } = evidence;
   const axes = { runtime_integration, webmcp_capability, agent_invocation };
   return {
@@ -31,9 +26,9 @@ export function inTotoStatement(evidence: Evidence): object {
           annotations: { formatVersion, result, dirty, evidenceLevel, ...axes, limitations: evidence.limitations },
         },
       ],
-      passedTests: named((status) => status === 'passed'),
+      passedTests: named('passed'),
       warnedTests: [],
-      failedTests: named((status) => status === 'failed' || status === 'blocked'),
+      failedTests: named('failed', 'blocked'),
     },
   };
 }

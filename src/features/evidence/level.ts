@@ -7,45 +7,22 @@ import { runVerdict } from './gate-verdict.ts';
 import { callsOf, isLive, observe, toolsReached, toolsSeen, toolsUsedBy, trustOf, usesModels } from './observations.ts';
 import { countTests, distinctTests } from './tests.ts';
 
-export type Assessment = Pick<
-  Evidence,
-  | 'result'
-  | 'evidenceLevel'
-  | 'deterministic'
-  | 'runtime_integration'
-  | 'webmcp_capability'
-  | 'agent_invocation'
-  | 'test_harness'
-  | 'tests'
-  | 'browsers'
-  | 'models'
-  | 'tools'
->;
+type AxisName = 'deterministic' | 'runtime_integration' | 'webmcp_capability' | 'agent_invocation';
+type Inventory = 'test_harness' | 'tests' | 'browsers' | 'models' | 'tools';
+export type Assessment = Pick<Evidence, 'result' | 'evidenceLevel' | AxisName | Inventory>;
 
 const isEvalGate = ({ runs, config }: Gate): boolean =>
   !config.static && !config.junit && runs.length > 0 && runs.every(usesModels);
 const anyIs = (gates: readonly Gate[], status: GateRecord['status']): boolean =>
   gates.some(({ record }) => record.status === status);
+const allPassed = (gates: readonly Gate[]): boolean => gates.every(({ record }) => record.status === 'passed');
 const unique = <T>(items: T[]): T[] => [...new Map(items.map((item) => [stableJson(item), item])).values()];
 const lower = (a: Level, b: Level): Level => (reaches(a, b) ? b : a);
 
-export function resultOf(records: readonly GateRecord[]): Evidence['result'] {
-  if (records.some(({ status }) => status === 'failed')) return 'failed';
-  return records.every(({ status }) => status === 'passed') ? 'passed' : 'blocked';
-}
-
-/** One failed or blocked run outweighs any number of passed ones. */
-function axisOf(runs: readonly ViewedRun[], shown: boolean): Axis {
-  const statuses = runs.map((run) => runVerdict(run).status);
-  if (statuses.includes('failed')) return 'failed';
-  if (statuses.includes('blocked')) return 'blocked';
-  return shown ? 'passed' : 'not_tested';
-}
-
-function deterministicAxis(gates: readonly Gate[]): Axis {
-  if (anyIs(gates, 'failed')) return 'failed';
-  if (anyIs(gates, 'blocked')) return 'blocked';
-  return anyIs(gates, 'passed') ? 'passed' : 'not_tested';
+/** One failed or blocked run or gate outweighs any number of passed ones. */
+function axisOf(verdicts: readonly Pick<GateRecord, 'status'>[], shown: boolean): Axis {
+  const worst = (['failed', 'blocked'] as const).find((wanted) => verdicts.some(({ status }) => status === wanted));
+  return worst ?? (shown ? 'passed' : 'not_tested');
 }
 
 /** The most that these gates allow, whatever their runs show. */
@@ -55,13 +32,15 @@ function ceilingOf(gates: readonly Gate[]): Level {
   if (anyIs(statics, 'failed')) return 'E0';
   const deterministic = dynamic.filter((gate) => !isEvalGate(gate));
   if (anyIs(deterministic, 'failed') || !anyIs(dynamic, 'passed')) return anyIs(statics, 'passed') ? 'E1' : 'E0';
-  return gates.every(({ record }) => record.status === 'passed') ? 'E4' : 'E3';
+  return allPassed(gates) ? 'E4' : 'E3';
 }
 
 /** What one pass over the gates shows. `declared` are the endpoints that the config calls real. */
-export function findingsOf(gates: readonly Gate[], declared: readonly string[]): Assessment {
-  const runs = gates.flatMap((gate) => gate.runs).filter(isLive);
+export function assess(gates: readonly Gate[], declared: readonly string[]): Assessment {
+  const allRuns = gates.flatMap((gate) => gate.runs);
+  const runs = allRuns.filter(isLive);
   const modelFree = runs.filter((run) => !usesModels(run));
+  const modelFreeVerdicts = modelFree.map(runVerdict);
   const passedGates = gates.filter(({ config, record }) => record.status === 'passed' && !config.static);
   const counted = passedGates.flatMap((gate) => gate.runs).filter(isLive);
   const usedIn = (among: ViewedRun[]): string[] =>
@@ -69,8 +48,8 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
   const [reached, used] = [new Set(counted.flatMap(toolsReached)), new Set(usedIn(counted))];
   const broken = new Set(modelFree.flatMap((run) => callsOf(run, 'failed')).map(({ toolName }) => toolName));
 
-  const webmcp_capability = axisOf(modelFree, reached.size > 0);
-  const agent_invocation = axisOf(runs.filter(usesModels), used.size > 0);
+  const webmcp_capability = axisOf(modelFreeVerdicts, reached.size > 0);
+  const agent_invocation = axisOf(runs.filter(usesModels).map(runVerdict), used.size > 0);
   const ceiling = ceilingOf(gates);
   const shown = webmcp_capability !== 'passed' ? 'E2' : agent_invocation === 'passed' ? 'E4' : 'E3';
   const evidenceLevel = lower(ceiling, shown);
@@ -86,15 +65,14 @@ export function findingsOf(gates: readonly Gate[], declared: readonly string[]):
 
   const isAgentGate = (gate: Gate): boolean =>
     isEvalGate(gate) && (gate.record.status !== 'passed' || usedIn(gate.runs).length > 0);
-  const allRuns = gates.flatMap((gate) => gate.runs);
+  const deterministic = gates.filter((gate) => !gate.config.static && !isAgentGate(gate));
+  const records = deterministic.map(({ record }) => record);
+  const ranInBrowser = counted.some((run) => run.browser && observe(run).statuses.includes('passed'));
   return {
-    result: resultOf(gates.map(({ record }) => record)),
+    result: anyIs(gates, 'failed') ? 'failed' : allPassed(gates) ? 'passed' : 'blocked',
     evidenceLevel,
-    deterministic: deterministicAxis(gates.filter((gate) => !gate.config.static && !isAgentGate(gate))),
-    runtime_integration: axisOf(
-      modelFree,
-      counted.some((run) => run.browser && observe(run).statuses.includes('passed')),
-    ),
+    deterministic: axisOf(records, anyIs(deterministic, 'passed')),
+    runtime_integration: axisOf(modelFreeVerdicts, ranInBrowser),
     webmcp_capability,
     agent_invocation,
     test_harness:
@@ -133,7 +111,7 @@ export function whyNotRepeated(first: Assessment, second: Assessment, dirty: boo
 /** Both passes as one. What went wrong in the second counts like what went wrong in the first. */
 export function withRepeat(first: Assessment, second: Assessment, dirty: boolean): Assessment {
   const repeated = !whyNotRepeated(first, second, dirty);
-  const axis = (key: 'deterministic' | 'runtime_integration' | 'webmcp_capability' | 'agent_invocation'): Axis =>
+  const axis = (key: AxisName): Axis =>
     second[key] === 'failed' || second[key] === 'blocked' ? second[key] : first[key];
   const evidenceLevel = repeated
     ? 'E5'

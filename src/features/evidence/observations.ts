@@ -9,7 +9,7 @@ const REACHED: readonly CallStatus[] = ['completed', 'refused', 'failed', 'await
 /** A model that only made a tool throw or refuse has not used it. */
 const USED: readonly CallStatus[] = ['completed', 'awaiting_user'];
 
-export type Trust = Evidence['models'][number]['trust'];
+type Trust = Evidence['models'][number]['trust'];
 
 export function trustOf({ customEndpoint, endpoint }: ObservedModel, declared: readonly string[]): Trust {
   if (customEndpoint === false) return 'provider';

@@ -1,7 +1,6 @@
 // Everything that reads evidence once it is written.
-export { checkEvidence, editsOf, loadEvidence, objectionsError } from './check.ts';
+export { checkEvidence, editsOf, gatesProblem, loadEvidence, objectionsError } from './check.ts';
 export { inTotoStatement } from './in-toto.ts';
-export { gatesProblem } from './problem.ts';
 export { loadShown } from './reports.ts';
 export { readSiteVersion } from './site-version.ts';
 export { renderEvidence, renderValid } from './view/terminal.ts';

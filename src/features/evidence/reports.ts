@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { OpenRun, ViewedRun } from '../../model/view.ts';
 import { displayPath } from '../../util/files.ts';
@@ -18,11 +18,9 @@ export interface ShownEvidence {
 const TAIL_BYTES = 16 * 1024;
 
 function tailOf(file: string): string {
-  const from = Math.max(0, statSync(file).size - TAIL_BYTES);
-  const [descriptor, bytes] = [openSync(file, 'r'), Buffer.alloc(TAIL_BYTES)];
-  const text = bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, TAIL_BYTES, from));
-  closeSync(descriptor);
-  return from ? `… (the log has more)\n${text.slice(text.indexOf('\n') + 1)}` : text;
+  const bytes = readFileSync(file);
+  const text = bytes.subarray(-TAIL_BYTES).toString();
+  return bytes.length > TAIL_BYTES ? `… (the log has more)\n${text.slice(text.indexOf('\n') + 1)}` : text;
 }
 
 /** A run file names its screenshots where they were while the gate ran. */
@@ -39,7 +37,7 @@ export async function loadShown(
   openRun: OpenRun,
 ): Promise<{ shown: ShownEvidence; runs: ViewedRun[] }> {
   const { evidence, file } = loaded;
-  const edits = await editsOf(loaded);
+  const edits = editsOf(loaded);
   const gates = edits ? [] : allGates(evidence);
   const fileOf = (path: string): string => join(dirname(file), path);
   const logs = gates.flatMap(({ log }): [string, string][] => (log ? [[log, tailOf(fileOf(log))]] : []));

@@ -1,3 +1,4 @@
+import { countStatuses } from '../../model/run-verdict.ts';
 import type { TestCounts } from './format.ts';
 import type { TestOutcome } from './junit.ts';
 
@@ -23,7 +24,6 @@ export function distinctTests(sources: readonly TestOutcome[][]): TestOutcome[] 
 }
 
 export function countTests(tests: readonly TestOutcome[]): TestCounts {
-  const counts = { passed: 0, failed: 0, skipped: 0 };
-  for (const { status } of tests) counts[status]++;
-  return counts;
+  const { passed, failed, skipped } = countStatuses(tests);
+  return { passed, failed, skipped };
 }

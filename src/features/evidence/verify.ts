@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { GateConfig } from '../../config/project/evidence.ts';
-import type { OpenRun } from '../../model/view.ts';
-import type { Settings } from '../../runtime/settings.ts';
 import { asProofError, usageError } from '../../util/errors.ts';
 import { WITHOUT_REPOSITORY } from '../../util/git.ts';
 import { packageVersion } from '../../util/package.ts';
@@ -10,8 +8,8 @@ import { onExit } from '../../util/processes.ts';
 import { oneLine } from '../../util/text.ts';
 import { evidenceFolder, exemptPath } from './files.ts';
 import { type Evidence, FORMAT_VERSION, seal, sha256 } from './format.ts';
-import { type Gate, type GateContext, plannedGate, runGate } from './gate.ts';
-import { findingsOf, whyNotRepeated, withRepeat } from './level.ts';
+import { type Gate, type GateContext, type GateOptions, plannedGate, runGate } from './gate.ts';
+import { assess, whyNotRepeated, withRepeat } from './level.ts';
 import { limitationsOf, remoteLimitation } from './limitations.ts';
 import { readSiteVersion } from './site-version.ts';
 import { Stage } from './stage.ts';
@@ -20,19 +18,11 @@ import { TreeWatch } from './tree-watch.ts';
 /** Names the config whose gates are running, so that a gate which calls `verify` again does not do so forever. */
 const VERIFYING_VARIABLE = 'WEBMCP_PROOF_VERIFYING';
 
-export interface VerifyOptions {
-  settings: Settings;
+export interface VerifyOptions extends GateOptions {
   configFile: string;
   gates: GateConfig[];
   repeat: boolean;
-  failOnSkip: boolean;
-  /** What gates get on top of our own environment. */
-  env: NodeJS.ProcessEnv;
-  signal: AbortSignal;
-  openRun: OpenRun;
   progress(line: string): void;
-  /** The gates' output. */
-  echo(text: string): void;
 }
 
 const slug = (name: string): string =>
@@ -57,33 +47,18 @@ class Verification {
     this.#options = options;
     const { project } = options.settings;
     this.#tree = new TreeWatch(project.dir, exemptPath(project.config));
-    const noCommitReason = this.#tree.limitation();
-    if (options.repeat && noCommitReason) {
-      throw usageError(
-        'cannot_repeat',
-        `${noCommitReason} --repeat runs the gates again on a commit, so commit first.`,
-      );
-    }
+    const unbound = options.repeat && this.#tree.limitation();
+    if (unbound)
+      throw usageError('cannot_repeat', `${unbound} --repeat runs the gates again on a commit, so commit first.`);
     this.#config = { file: basename(options.configFile), sha256: sha256(readFileSync(options.configFile)) };
     this.#gates = options.gates.map(plannedGate);
     this.#stage = new Stage(evidenceFolder(project), project.config.evidence?.folder !== undefined);
   }
 
   async run(): Promise<void> {
-    const { settings, env, configFile, signal, echo, repeat, failOnSkip, openRun } = this.#options;
-    const { dir, config } = settings.project;
-    const gateEnv = { ...process.env, ...env, [VERIFYING_VARIABLE]: configFile };
-    const pass: GateContext = {
-      dir,
-      config,
-      env: gateEnv,
-      stage: this.#stage,
-      redactor: settings.redactor,
-      signal,
-      echo,
-      failOnSkip,
-      openRun,
-    };
+    const { settings, configFile, repeat } = this.#options;
+    const env = { ...this.#options.env, [VERIFYING_VARIABLE]: configFile };
+    const pass = { ...this.#options, env, dir: settings.project.dir, stage: this.#stage };
     const passed = await this.#runGates(this.#gates, 'gates', pass, this.#tree);
     if (passed && repeat) await this.#runAgain(pass);
     if (passed) await this.#readSite();
@@ -115,7 +90,8 @@ class Verification {
   async #runAgain(first: GateContext): Promise<void> {
     const { repository, commit } = this.#tree;
     if (!repository || !commit) return;
-    const command = first.config.evidence?.setup;
+    const { config } = first.settings.project;
+    const command = config.evidence?.setup;
     const setup = command ? [plannedGate({ name: 'set-up', run: command, static: true })] : [];
     const gates = this.#options.gates.map(plannedGate);
     this.#repeat = { setup, gates };
@@ -124,7 +100,7 @@ class Verification {
     try {
       repository.checkOut(commit, checkout);
       const dir = join(checkout, repository.prefix);
-      const tree = new TreeWatch(dir, exemptPath(first.config));
+      const tree = new TreeWatch(dir, exemptPath(config));
       this.#repeat.tree = tree;
       const env = { ...first.env, ...WITHOUT_REPOSITORY, WEBMCP_PROOF_HOME: this.#stage.scratch('home') };
       await this.#runGates([...setup, ...gates], 'repeat', { ...first, dir, env }, tree);
@@ -151,8 +127,8 @@ class Verification {
     const { project, redactor } = this.#options.settings;
     const declared = project.config.evidence?.realEndpoints ?? [];
     const [binding, repeat] = [this.#tree.binding(), this.#repeat];
-    const first = findingsOf(this.#gates, declared);
-    const second = repeat && findingsOf(repeat.gates, declared);
+    const first = assess(this.#gates, declared);
+    const second = repeat && assess(repeat.gates, declared);
     const dirty = binding.dirty || Boolean(repeat?.tree?.binding().dirty);
     const assessment = second ? withRepeat(first, second, dirty) : first;
     const notRepeated = second && whyNotRepeated(first, second, dirty);

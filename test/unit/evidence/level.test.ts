@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { view as checkView } from '../../../src/features/check/view.ts';
 import { plannedGate } from '../../../src/features/evidence/gate.ts';
 import { gateVerdict, withoutRetried } from '../../../src/features/evidence/gate-verdict.ts';
-import { findingsOf, withRepeat } from '../../../src/features/evidence/level.ts';
+import { assess, withRepeat } from '../../../src/features/evidence/level.ts';
 import { limitationsOf, remoteLimitation } from '../../../src/features/evidence/limitations.ts';
 import { BROWSER, CUSTOM, call, drillRun, evalRun, FAILURE, PROVIDER, step, testRun } from '../../evidence/runs.ts';
 
@@ -24,7 +24,7 @@ async function gate(runs = [], { exitCode = 0, ...config } = {}) {
 
 async function found(gates, declared = []) {
   const all = await Promise.all(gates);
-  const findings = findingsOf(all, declared);
+  const findings = assess(all, declared);
   const { evidenceLevel, runtime_integration, webmcp_capability, agent_invocation } = findings;
   const short = [evidenceLevel, runtime_integration, webmcp_capability, agent_invocation].join(' ');
   return { ...findings, short, limitations: limitationsOf(all, findings).join('\n') };

@@ -1,4 +1,6 @@
 import { describeBrowser } from '../../../model/calls.ts';
+import { groupBy } from '../../../util/group.ts';
+import { compareText } from '../../../util/json.ts';
 import type { Style } from '../../../util/style.ts';
 import { duration, listOf, oneLine, spoken } from '../../../util/text.ts';
 import type { CheckOptions, CheckResult } from '../check.ts';
@@ -40,27 +42,24 @@ function gateDetail(gate: GateRecord): string {
   return [ms !== undefined && duration(ms), gate.tests && describeTests(gate.tests)].filter(Boolean).join(', ');
 }
 
+const levelLine = (evidence: Evidence, emphasize: (text: string) => string = String): string =>
+  `${emphasize(`Level ${describeLevel(evidence)}`)}: ${LEVEL_MEANINGS[evidence.evidenceLevel]} (${describeCommit(evidence)})`;
+
 /** The closing summary. */
 export function renderEvidence(evidence: Evidence, style: Style): string {
-  const { evidenceLevel: level, tools, limitations, browsers, models } = evidence;
+  const { tools, limitations, browsers, models } = evidence;
   const gates = allGates(evidence).map((gate) => ({ ...gate, detail: gateDetail(gate) }));
   const headlines = headlinesOf(evidence).map((headline) => ({ ...headline, name: headline.title }));
-  const byLevel = [...new Set(tools.map((tool) => tool.evidenceLevel))].sort().reverse();
+  const byLevel = groupBy(tools, (tool) => tool.evidenceLevel).sort(([a], [b]) => compareText(b, a));
   const facts = [
-    ...byLevel.map((each) => {
-      const names = tools.filter((tool) => tool.evidenceLevel === each).map(({ name }) => name);
-      return `Tools at ${each}: ${names.join(', ')}`;
-    }),
+    ...byLevel.map(([level, group]) => `Tools at ${level}: ${group.map(({ name }) => name).join(', ')}`),
     ...browsers.map((browser) => `Browser: ${describeBrowser(browser)}`),
     ...models.map(({ name, endpoint }) => `Model: ${name} at ${endpoint}`),
   ];
   return [
     table(gates, style),
     table(headlines, style),
-    [
-      `${style.bold(`Level ${describeLevel(evidence)}`)}: ${LEVEL_MEANINGS[level]} (${describeCommit(evidence)})`,
-      ...facts.map(oneLine),
-    ].join('\n'),
+    [levelLine(evidence, style.bold), ...facts.map(oneLine)].join('\n'),
     limitations.length > 0 && `Not shown:\n${limitations.map((line) => `  - ${oneLine(line)}`).join('\n')}`,
   ]
     .filter(Boolean)
@@ -75,7 +74,7 @@ export function renderValid(
   style: Style,
 ): string {
   const lines = [
-    `Level ${describeLevel(evidence)}: ${LEVEL_MEANINGS[evidence.evidenceLevel]} (${describeCommit(evidence)})`,
+    levelLine(evidence),
     ...headlinesOf(evidence).map(({ title, status }) => `${title}: ${spoken(status)}`),
     ...(site ? [`The site is at ${site.version}`] : []),
     ...(checked.untracked.length ? [`Not compared, because they are untracked: ${listOf(checked.untracked, 5)}`] : []),
