@@ -25,13 +25,13 @@ export async function checkEvidence(given: string | undefined, options: Evidence
   const where = options.site ? { url: options.site } : config.evidence?.site;
   if (sitePath && !where) throw usageError('usage', '--site-path needs a URL. Give it with --site.');
   const against = { dirs: [dir, dirname(file)], ref, minLevel };
-  let checked = await reader.checkEvidence(loaded, against);
+  let checked = reader.checkEvidence(loaded, against);
   let site: { url: string; version: string } | undefined;
   // Last, so that a site that is down hides no other objection.
   if (where && !checked.objections.length) {
     const version = await reader.readSiteVersion({ ...where, ...(sitePath && { path: sitePath }) }, settings);
     site = settings.redactor.value({ url: where.url, version });
-    checked = await reader.checkEvidence(loaded, { ...against, site });
+    checked = reader.checkEvidence(loaded, { ...against, site });
   }
   const problem = reader.objectionsError(checked.objections);
   const { commit, dirty, result, evidenceLevel, runtime_integration, webmcp_capability, agent_invocation } = evidence;
@@ -57,7 +57,7 @@ export async function exportEvidence(
 ): Promise<Outcome> {
   const [settings, reader] = await Promise.all([loadSettings(options, options.redactor), loadEvidenceReader()]);
   const loaded = await reader.loadEvidence(given, evidenceFolder(settings.project));
-  const edits = await reader.editsOf(loaded);
+  const edits = reader.editsOf(loaded);
   if (edits) throw checkError('evidence_failed', edits);
   const statement = reader.inTotoStatement(loaded.evidence);
   const text = `${printable(JSON.stringify(statement, null, 2))}\n`;
