@@ -29,6 +29,8 @@ const STACK_DEPTH = 32;
 const API = `globalThis[Symbol.for('${BINDING}')]`;
 /** A starting worker that paused in a script of ours would run its own meanwhile, before the probe is complete. */
 const UNPAUSED = { disableBreaks: true };
+/** A new or reset tab has no tools, and no page can reach it, so it is spared the probe's cost. */
+const IS_IDLE_TAB = "globalThis.document?.URL === 'about:blank' && !isSecureContext && self === top && !opener";
 const PARTS = [
   watchSockets,
   muteEndlessDialogs,
@@ -44,7 +46,7 @@ const PARTS = [
 function sourceOf(legacyApi: boolean | undefined): string {
   const legacy = legacyApi === undefined ? [] : [legacyApi ? forwardLegacyApi : removeLegacyApi];
   const parts = [...PARTS, ...legacy, watchEntryPoints];
-  return `(${installProbe})('${BINDING}', [${parts.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
+  return `${IS_IDLE_TAB} || (${installProbe})('${BINDING}', [${parts.join(',')}]);\n//# sourceURL=${PROBE_URL}`;
 }
 
 const drainScript = (step: DrainStep): string => `${API}?.drain?.(${JSON.stringify(step)})`;

@@ -2,9 +2,6 @@ import type { Kit } from './kit.ts';
 
 /** Tells `watchPending` of all but timers and requests that a page can wait for, and write after. */
 export function watchWaits(kit: Kit): void {
-  // Each class named below is built on first touch, which is most of the probe's cost. A new or reset tab, which has
-  // no tools and which no page can reach, is spared that.
-  if (globalThis.document?.URL === 'about:blank' && !isSecureContext && self === top && !opener) return;
   const nothing = (): void => {};
   // It is watched already, so a frame that does nothing keeps us waiting.
   const { requestAnimationFrame: frame } = globalThis;
