@@ -1,11 +1,11 @@
 // What the rules judge: everything that was seen on one page.
 import type { Write } from '../model/calls.ts';
-import type { CallRecord, Diagnostic, Tool } from '../model/records.ts';
+import type { Diagnostic, Tool } from '../model/records.ts';
 import { checkError, type ProofError, personError } from '../util/errors.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { listOf } from '../util/text.ts';
 import type { Probe } from './inputs/probes.ts';
-import type { Binding, Recipe, RecipeStep } from './recipe.ts';
+import type { Binding, CompletedCall, Recipe, RecipeStep } from './recipe.ts';
 
 /** A crash, as against an error that the tool threw on purpose. */
 export interface Crash {
@@ -22,9 +22,8 @@ export interface Leak {
 }
 
 /** One probe, and what came of it. */
-export interface Observation {
+export interface Observation extends CompletedCall {
   probe: Probe;
-  call: CallRecord;
   /** The calls that were made first, and the values of the input that came from them or from the page. */
   setup: RecipeStep[];
   bindings: Binding[];
@@ -38,14 +37,10 @@ export interface Observation {
   excuse?: string;
   /** Why it may not be. */
   doubt?: string;
-  /** It happened only after earlier probes on the same page. */
-  needsHistory?: true;
+  /** Other probes came before it on its page. `needed`: alone on a fresh page, the same input did not fail. */
+  earlierCalls?: 'present' | 'needed';
   /** The input got past the tool's own checks: it led to a write, or to an answer that is no refusal. */
   accepted?: boolean;
-  /** Its form waited for the user and was then submitted; `call` covers the submission too. */
-  submitted?: true;
-  /** The call as it stood before the form was submitted. */
-  waiting?: CallRecord;
 }
 
 /** How far a tool was tested. */

@@ -39,7 +39,7 @@ function remainingGaps(observations: Observation[], probe: ToolProbe, pageOrigin
     wrote && 'Its write was blocked, so its handling of the response was not tested.',
     observations.some(({ call, probe: { kind } }) => kind === 'markup' && call.origin !== pageOrigin) &&
       'Its frame is cross-origin, so it was not searched for injected markup.',
-    probe.unsent > 0 && `It is slow, so ${plural(probe.unsent, 'probe')} were skipped.`,
+    probe.unsent > 0 && `It is slow, so ${plural(probe.unsent, 'probe was', 'probes were')} skipped.`,
     probe.error?.message ?? false,
   ];
 }
@@ -61,11 +61,11 @@ export function conclude(subject: Subject, probe: ToolProbe, pageOrigin: string)
     subject.coverage = { level: 'none', ...(probe.error ? { reason: probe.error.message, fix: STATE_FIX } : noInput) };
   } else if (probe.grade < GRADE.empty) subject.coverage = { level: 'partial', ...whyPartial(subject, probe, best) };
   else {
-    const { setup, bindings, call, submitted, waiting } = best;
+    const { setup, bindings, call, submitted, confirmed } = best;
     subject.coverage = { level: 'exercised' };
     subject.recipe = {
       setup,
-      step: { tool: subject.tool, input: best.probe.input, bindings, call, submitted, waiting },
+      step: { tool: subject.tool, input: best.probe.input, bindings, call, submitted, confirmed },
     };
   }
   const others = remainingGaps(subject.observations, probe, pageOrigin).filter(

@@ -15,10 +15,6 @@ function usualPlan({ recipe, observations, after }: Subject): Plan {
 /** `schedule` gives each experiment its turn among the pages that are open at once. */
 export function createLab(probing: Probing, schedule: <T>(work: () => Promise<T>) => Promise<T>): Lab {
   const { site, background } = probing;
-  const withCaller = <T>({ tool }: Subject, use: (caller: Caller) => Promise<T>): Promise<T> => {
-    const caller = new Caller(tool, probing);
-    return schedule(() => use(caller).finally(() => caller.leave()));
-  };
   return {
     withPage: (use, beforeLoad) =>
       schedule(async () => {
@@ -26,15 +22,19 @@ export function createLab(probing: Probing, schedule: <T>(work: () => Promise<T>
         return use(page).finally(() => page.close());
       }),
     withTool: (subject, use) =>
-      withCaller(subject, async (caller) => {
-        const plan = usualPlan(subject);
-        const { stage, tool, input: usual } = await caller.prepare(plan);
-        const call = async (input = usual): Promise<Observation> => {
-          const attempt = await caller.attempt({ ...plan, probe: { ...plan.probe, input }, bindings: [] });
-          return interpret(attempt, background, site.secrets);
-        };
-        return use({ page: stage.page, tool, input: usual, call });
+      schedule(async () => {
+        const [caller, plan] = [new Caller(subject.tool, probing), usualPlan(subject)];
+        caller.choice = subject.recipe?.step.confirmed?.position;
+        try {
+          const { stage, tool, input: usual } = await caller.prepare(plan);
+          const call = async (input = usual): Promise<Observation> => {
+            const attempt = await caller.attempt({ ...plan, probe: { ...plan.probe, input }, bindings: [] });
+            return interpret(attempt, background, site.secrets);
+          };
+          return await use({ page: stage.page, tool, input: usual, call });
+        } finally {
+          await caller.leave();
+        }
       }),
-    repeat: (subject, seen) => withCaller(subject, async (caller) => (await caller.attempt(seen)).call),
   };
 }

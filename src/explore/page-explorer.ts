@@ -35,9 +35,9 @@ const MOST_FOUND_LATER = 100;
 const MOST_ROUNDS = 5;
 
 /** The calls of an attempt, as setup for another tool. On a fresh page, a fresh value is as good as any. */
-function producerOf(tool: Tool, { setup, probe, bindings, call, submitted, waiting, catalog }: Attempt): Producer {
+function producerOf(tool: Tool, { setup, probe, bindings, call, submitted, confirmed, catalog }: Attempt): Producer {
   const kept = bindings.filter(({ source }) => source.kind !== 'fresh');
-  const step: RecipeStep = { tool, input: probe.input, bindings: kept, call, submitted, waiting };
+  const step: RecipeStep = { tool, input: probe.input, bindings: kept, call, submitted, confirmed };
   return { steps: [...setup, step], catalog };
 }
 

@@ -27,9 +27,12 @@ export interface RecipeStep {
   call: CallRecord;
   /** Its form waited for the user, and was submitted by a click on the form's submit button. */
   submitted?: true;
-  /** The call as it stood before that click. */
-  waiting?: CallRecord;
+  /** It waited for the user, and answered after a click on this one of the buttons that came up. */
+  confirmed?: { position: number; label: string };
 }
+
+/** A call, and what was done in the user's place to complete it. */
+export type CompletedCall = Pick<RecipeStep, 'call' | 'submitted' | 'confirmed'>;
 
 /** The shortest known steps, on a freshly loaded page, after which a tool gives a real answer. */
 export interface Recipe {

@@ -1,6 +1,6 @@
 // What exploring a site yields: its pages and states, and what was seen of each tool.
 import type { Page } from '../browser/types.ts';
-import type { CallRecord, Tool } from '../model/records.ts';
+import type { Tool } from '../model/records.ts';
 import type { JsonObject } from '../util/json.ts';
 import type { Audit, Observation, Subject } from './audit.ts';
 
@@ -24,8 +24,6 @@ export interface Lab {
   withPage<T>(use: (page: Page) => Promise<T>, beforeLoad?: (page: Page) => void | Promise<void>): Promise<T>;
   /** Throws `webmcp_tool_not_found` if the tool does not appear again. */
   withTool<T>(subject: Subject, use: (prepared: PreparedTool) => Promise<T>): Promise<T>;
-  /** Makes one probe again, alone on a fresh page. */
-  repeat(subject: Subject, seen: Observation): Promise<CallRecord>;
 }
 
 /** One page in one state. A tool that several pages declare alike is a subject of the first only. */

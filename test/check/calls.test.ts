@@ -200,13 +200,36 @@ test('a call that never settles, as against one that is slow or waits for a pers
      act('confirms', () => confirm('Sure?') ? 'yes' : 'no');`,
     {
       using: impatient,
-      body: `<dialog><button>Yes</button></dialog>
+      body: `<dialog>Scan the code</dialog>
         <form toolname="reserve" tooldescription="Reserves a table" method="post"><label>Name <input name="guest"></label><button>Go</button></form>`,
     },
   );
   expect(found).toEqual({ hangs: 'error never-settles', when_empty: 'error never-settles' });
   expect(reasons('asks')).toContain('wait for a person');
   expect(reasons('reserve')).toContain('Its write was blocked');
+});
+
+test("the button that confirms the page's own dialog is found by what it does", async () => {
+  const { tools, reasons } = await checked(
+    `const ask = (...labels) => new Promise((resolve) => {
+       const dialog = document.querySelector('dialog');
+       dialog.replaceChildren(...labels.map((textContent) => Object.assign(document.createElement('button'), {
+         textContent, onclick() { dialog.close(); resolve(textContent); } })));
+       dialog.showModal();
+     });
+     act('orders', async () => await ask('Kyllä', 'Ei') === 'Kyllä' ? send('POST', '/order', {}) : 'Peruttu.');
+     act('empties', async () => ({ ok: await ask('Ei', 'Kyllä') === 'Kyllä' }));
+     act('unclear', async () => await ask('Ei', 'Kyllä') === 'Kyllä' ? 'Tehty.' : 'Peruttu.');
+     act('hangs_behind_cancel', () => ask('Peruuta').then(() => 'Peruttu.'));`,
+    { using: impatient, body: '<dialog></dialog>' },
+  );
+  expect(Object.fromEntries(tools.map(({ name, coverage }) => [name, coverage]))).toEqual({
+    orders: 'exercised',
+    empties: 'exercised',
+    unclear: 'partial',
+    hangs_behind_cancel: 'partial',
+  });
+  expect(reasons('unclear')).toContain('wait for a person');
 });
 
 test('output that is of no use to a model', async () => {

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exploreSite } from '../../src/explore/explore.ts';
 import { sharedHarness } from '../support/harness.ts';
@@ -180,14 +182,56 @@ test('without --crawl it names what it left out; states count, and --min-coverag
   expect(shop.hits.map(({ path }) => path)).not.toContain('/a');
 });
 
-test("contract save --crawl covers the pages with tools, also a served app's routes", async () => {
-  const { json } = project({
+test("contract save --crawl covers a served app's routes, and the tools that appear after a call", async () => {
+  const app = (
+    checkout,
+  ) => `const add = (name, execute) => document.modelContext.registerTool({ name, description: name, execute });
+    if (location.pathname === '/cart') {
+      add('fill_cart', () => { ${checkout}; return 1; });
+      add('subscribe', () => { fetch('/news', { method: 'POST' }).catch(() => {}); add('unsubscribe', () => 1); return 1; });
+    }`;
+  const { json, dir } = project({
     'app/index.html': '<a href="/cart">Cart</a><a href="/about">About</a><script type="module" src="/app.js"></script>',
-    'app/app.js': `if (location.pathname === '/cart') document.modelContext.registerTool({ name: 'get_cart', description: 'The cart', execute: () => 1 });`,
+    'app/app.js': app("add('checkout', () => 1)"),
   });
   const saved = await json(['contract', 'save', './app/', '--crawl', '--wait', '300', '-o', 'c.json']);
-  expect(saved.data).toMatchObject({ pages: ['/', '/cart'], tools: ['get_cart'] });
-  expect((await json(['contract', 'diff', 'c.json', './app/', '--wait', '300'])).code).toBe(0);
+  expect(saved.data).toMatchObject({
+    pages: ['/', '/cart', '/cart after fill_cart'],
+    tools: ['checkout', 'fill_cart', 'subscribe'],
+    notCovered: ['unsubscribe appears on /cart after subscribe, which writes. Add a page with setup steps for it.'],
+  });
+  writeFileSync(join(dir, 'app/app.js'), app(''));
+  const { data } = await json(['contract', 'diff', 'c.json', './app/', '--wait', '300']);
+  expect(data.changes).toMatchObject([{ tool: 'checkout', level: 'breaking' }]);
+});
+
+test('a crash is said to need earlier calls only if it did not happen alone', async () => {
+  const shop = await site({
+    '/': page(
+      `const size = takes({ size: { enum: ['s', 'm'] } });
+       let used = false;
+       read('alone', ({ size }) => { if (size === 'm') queueMicrotask(() => null.x); return { size }; }, size);
+       read('second', ({ size }) => { if (used) null.x; used = true; return { size }; }, size);`,
+    ),
+  });
+  const { of } = await check(await harness(), shop.url, { rules: ['valid-input-crashes'] });
+  expect(of('alone').evidence.join()).not.toContain('earlier calls');
+  expect(of('second').evidence.join()).toContain('Only after earlier calls');
+});
+
+test('a tool that changes the route, and works only on its first view, gets a fresh page for each probe', async () => {
+  const shop = await site({
+    '/': page(
+      `act('go', ({ city }) => {
+         if (location.hash) throw new Error('The form is gone');
+         location.hash = '#/results';
+         document.querySelector('div').innerHTML = city;
+         return 'ok';
+       }, takes({ city: TEXT }));`,
+      '<div></div>',
+    ),
+  });
+  expect((await check(await harness(), shop.url, MARKUP)).found).toEqual({ go: 'error input-becomes-markup' });
 });
 
 test('a text that quotes forbidden input confirms nothing where the page stays as it was', async () => {

@@ -70,6 +70,22 @@ test('write-after-cancel: only the usual write counts, and only if it starts aft
   expect(found).toEqual({ ignores: 'error write-after-cancel' });
 });
 
+test('write-after-cancel: a frame that writes as it is removed, unless the tool gives up before it has loaded', async () => {
+  const shop = await site({
+    '/editor': `<script>onpagehide = () => navigator.sendBeacon('/save', 'x')</script>`,
+    '/': html(`${HELPERS}
+      const edit = (signal) => new Promise((done) => {
+        const frame = document.body.appendChild(Object.assign(document.createElement('iframe'), { src: '/editor' }));
+        frame.onload = () => { frame.remove(); done('saved') };
+        signal?.addEventListener('abort', () => frame.remove());
+      });
+      act('ignores', () => edit());
+      act('gives_up', (_, { signal }) => edit(signal));`),
+  });
+  const { found } = await check(await harness(), shop.url, { rules: ['write-after-cancel'] });
+  expect(found).toEqual({ ignores: 'warning write-after-cancel' });
+});
+
 test('call-canceled: a form that changes its fields, but not one that disables its button', async () => {
   const form = (name) =>
     `<form toolname="${name}" tooldescription="Scans" toolautosubmit><input name="a"><button>Go</button></form>`;

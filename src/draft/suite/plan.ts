@@ -88,7 +88,7 @@ export class ScenarioPlanner {
     const main = this.#scenario(wrote ? 'sends its request' : 'answers', setup, (writer) =>
       writer.complete(step, 'answer'),
     );
-    if (wrote || step.submitted || !Object.keys(step.tool.inputSchema).length) return [main];
+    if (wrote || step.submitted || step.confirmed || !Object.keys(step.tool.inputSchema).length) return [main];
     const filters = await this.#filters(step).catch(() => []);
     if (!filters.length) return [main];
     const names = [...new Set(filters.flatMap(Object.keys))];
@@ -156,6 +156,10 @@ export class ScenarioPlanner {
   }
 
   #declining({ setup, step }: Recipe): Scenario[] {
+    if (step.confirmed) {
+      const extra = { timeout: WAITS_MS };
+      return [this.#scenario('waits for the user', setup, (writer) => writer.call(step, 'waits', { extra }))];
+    }
     if (!step.call.effects.some((effect) => effect.kind === 'dialog' && effect.type === 'confirm') || step.submitted)
       return [];
     return [

@@ -38,10 +38,11 @@ function atLimit({ probe }: Observation, { tool }: Subject): JsonObject | undefi
 
 /** One for each rule that the tool was seen to enforce after the recipe's setup. */
 export function refusedInputs(subject: Subject, { setup }: Recipe): Refused[] {
-  const isRefused = ({ probe, call, writes, accepted, setup: own }: Observation): boolean =>
+  const isRefused = ({ probe, call, writes, accepted, confirmed, setup: own }: Observation): boolean =>
     stepsKey(own) === stepsKey(setup) &&
     (probe.validity === 'invalid' || probe.madeUp === 'identifier') &&
     !accepted &&
+    !confirmed &&
     !writes.length &&
     ['completed', 'refused', 'failed'].includes(call.status) &&
     JSON.stringify(probe.input).length < MOST.inputChars;

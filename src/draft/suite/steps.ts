@@ -98,7 +98,7 @@ export class StepWriter {
 
   /** A call and all that the user does to complete it: accepting its dialogs, submitting its form. */
   complete(recorded: RecipeStep, role: 'setup' | 'answer', input?: JsonObject): string {
-    const { tool, call, submitted } = recorded;
+    const { tool, call, submitted, confirmed } = recorded;
     const user = role === 'setup' ? role : 'user';
     for (const effect of call.effects) {
       if (effect.kind === 'dialog' && effect.type === 'confirm') this.add({ dialog: 'accept' }, user);
@@ -110,6 +110,12 @@ export class StepWriter {
         isRefusal(call) &&
         !writesOf(call.effects).length && { expect: { outcome: call.outcome } }),
     };
+    if (confirmed) {
+      const name = this.call(recorded, user, { input, extra: { wait: false } });
+      this.add({ click: literal(`role=button[name=${JSON.stringify(confirmed.label)}] >> nth=-1`) }, user);
+      this.add({ await: name, ...ending }, role, tool);
+      return name;
+    }
     if (!submitted && call.status !== 'awaiting_user') return this.call(recorded, role, { input, extra: ending });
     const waiting: JsonObject = role === 'setup' ? { expect: { status: 'awaiting_user' } } : {};
     const name = this.call(recorded, role === 'setup' ? role : 'waits', { input, extra: waiting });

@@ -2,9 +2,10 @@
 import type { Page } from '../../browser/types.ts';
 import type { CallRecord } from '../../model/records.ts';
 import { classifyRequest, isCertainRead, type RouteRules } from '../../semantics/request-class.ts';
+import { groupBy } from '../../util/group.ts';
 import { decodeComponent } from '../../util/text.ts';
 import { phraseOf } from '../../util/words.ts';
-import { DEEP_SEARCH, look } from '../probing/page-scripts.ts';
+import { DEEP_SEARCH, LABEL_OF, lookForAll } from '../probing/page-scripts.ts';
 
 export interface Link {
   url: string;
@@ -28,15 +29,17 @@ const LINKS = `(() => {
   ${DEEP_SEARCH}
   return within(document).filter((element) => element.matches('a[href]:not([download]), area[href]')).slice(0, 2000).map((element) => ({
     url: URL.parse(element.getAttribute('href'), element.baseURI)?.href ?? '',
-    label: (element.getAttribute('aria-label') || element.textContent.trim() || element.title || '').slice(0, 80),
+    label: ${LABEL_OF}(element),
     marked: element.matches(${JSON.stringify(ACTING_ELEMENT)}),
   }));
 })()`;
 
+export const labelLogsOut = (label: string): boolean => LOG_OUT.test(phraseOf(label));
+
 /** A long label is a title, such as "How to cancel an order". */
 export function labelActs(label: string): boolean {
   const phrase = phraseOf(label);
-  return LOG_OUT.test(phrase) || (phrase.split(' ').length <= 4 && ACTION.exec(phrase)?.index === 0);
+  return labelLogsOut(label) || (phrase.split(' ').length <= 4 && ACTION.exec(phrase)?.index === 0);
 }
 
 export function isUnsafeUrl(url: string, routes: RouteRules): boolean {
@@ -48,11 +51,32 @@ export function isUnsafeUrl(url: string, routes: RouteRules): boolean {
   return parts.some(labelActs) || [...searchParams.keys()].some((name) => ACTING_PARAMETER.test(name));
 }
 
-export async function readLinks(page: Page): Promise<Link[]> {
-  const found = await look(page, LINKS);
-  const links = (Array.isArray(found) ? found : []) as { url: string; label: string; marked: boolean }[];
-  return links.map(({ url, label, marked }) => ({ url, acts: marked || labelActs(label) }));
+interface Anchor {
+  url: string;
+  label: string;
+  /** It matches `ACTING_ELEMENT`. */
+  marked: boolean;
 }
+
+/** Equal for URLs that differ only in the ids of their path. */
+const routeOf = ({ url }: Anchor): string => url.replace(/(?<=^\w+:\/\/[^/]*\/(?:[^?]*\/)?)[^/?#]*\d[^/?#]*/g, '*');
+const countUrls = (anchors: Anchor[]): number => new Set(anchors.map(({ url }) => url)).size;
+const LEAST_PLAIN_LINKS = 3;
+
+/** A route does the same for every id. Where most of its links are plain, "Clear 4K Webcam" is a name too. */
+export function classifyLinks(anchors: Anchor[]): Link[] {
+  const commands = new Set(
+    groupBy(anchors, routeOf).flatMap(([, sameRoute]) => {
+      const worded = sameRoute.filter(({ label }) => labelActs(label));
+      const plain = countUrls(sameRoute) - countUrls(worded);
+      const areNames = plain >= LEAST_PLAIN_LINKS && plain > countUrls(worded);
+      return worded.filter(({ label }) => !areNames || labelLogsOut(label));
+    }),
+  );
+  return anchors.map((anchor) => ({ url: anchor.url, acts: anchor.marked || commands.has(anchor) }));
+}
+
+export const readLinks = async (page: Page): Promise<Link[]> => classifyLinks(await lookForAll<Anchor>(page, LINKS));
 
 const MOST_LINKS_PER_ANSWER = 20;
 

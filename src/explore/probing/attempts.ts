@@ -1,12 +1,13 @@
 import type { Settle } from '../../browser/types.ts';
 import { outputChars } from '../../model/output-size.ts';
 import type { Tool } from '../../model/records.ts';
+import { succeeded } from '../../semantics/outcome.ts';
 import { sameJson } from '../../util/json.ts';
 import type { Observation } from '../audit.ts';
 import type { Plan } from '../inputs/plans.ts';
 import { stepKey, stepsKey } from '../recipe.ts';
 import { Caller, type Probing } from './caller.ts';
-import { answerText, GRADE, type Grade, gradeOf, isSimilarAnswer, onlyReads } from './grade.ts';
+import { answerText, changedState, GRADE, type Grade, gradeOf, isSimilarAnswer, onlyReads } from './grade.ts';
 import { type Attempt, interpret } from './interpret.ts';
 
 /** A tool that answers with this much has shown what there is to see. */
@@ -25,6 +26,7 @@ export class Attempts {
   settle: Settle = 'own';
   /** It timed out or answered with too much, so it gets no more probes. */
   stopped = false;
+  #hasTriedChoices = false;
   readonly #tool: Tool;
   readonly #probing: Probing;
 
@@ -39,13 +41,13 @@ export class Attempts {
   }
 
   async send(plan: Plan): Promise<Attempt> {
-    let attempt = await this.caller.attempt(plan, this.settle);
-    this.sent.push(attempt);
+    let attempt = await this.#attempt(plan, this.settle);
+    if (attempt.choices && !this.#hasTriedChoices) attempt = (await this.#findConfirmation(plan, attempt)) ?? attempt;
     if (this.#needsFreshPage(attempt)) {
       await this.caller.leave();
-      const again = await this.caller.attempt(plan);
-      this.sent.push(again);
+      const again = await this.#attempt(plan);
       if (attempt.history === 'blocked-write' || this.#failed(again)) attempt = again;
+      else attempt.passesAlone = true;
     }
     const { status, output } = attempt.call;
     this.stopped = status === 'timed_out' || outputChars(output) > HUGE_OUTPUT;
@@ -73,6 +75,35 @@ export class Attempts {
     return usable[ranks.indexOf(Math.max(...ranks))];
   }
 
+  async #attempt(plan: Plan, settle?: Settle): Promise<Attempt> {
+    const attempt = await this.caller.attempt(plan, settle);
+    this.sent.push(attempt);
+    return attempt;
+  }
+
+  /**
+   * Clicks each button that came up, on a page of its own. The one that confirms is known by behaviour: only after
+   * it does the tool answer and write, change something, or succeed where another button makes it refuse.
+   */
+  async #findConfirmation(plan: Plan, { choices = 0 }: Attempt): Promise<Attempt | undefined> {
+    this.#hasTriedChoices = true;
+    const trials: Attempt[] = [];
+    for (let position = 0; position < choices; position++) {
+      this.caller.choice = position;
+      trials.push(await this.#attempt(plan));
+      await this.caller.leave();
+    }
+    const answered = trials.filter(({ call, confirmed }) => confirmed && !/timed_out|canceled/.test(call.status));
+    const signs: ((trial: Attempt) => boolean)[] = [
+      (trial) => this.interpret(trial).writes.length > 0,
+      ({ call }) => succeeded(call) && changedState(call, this.#tool),
+      ({ call }) => succeeded(call) && answered.length > 1,
+    ];
+    const [found] = signs.map((sign) => answered.filter(sign)).find(({ length }) => length === 1) ?? [];
+    this.caller.choice = found?.confirmed?.position;
+    return found;
+  }
+
   /** A tool whose work shows has not done it if nothing shows, whatever its text says: "No x toppings found". */
   #ignoredBadInput(attempt: Attempt): boolean {
     const { probe, call } = attempt;
@@ -89,18 +120,19 @@ export class Attempts {
     return typeof call.value === 'string' && answerText(call).length > answerText(plain.call).length;
   }
 
-  /** The first failure is tried again alone, to tell the input's doing from that of the probes before it. */
+  /** The first failure of each kind is tried again alone, to tell the input's doing from that of the probes before it. */
   #needsFreshPage(attempt: Attempt): boolean {
     if (attempt.history === 'none' || !this.#failed(attempt)) return false;
     if (attempt.call.status === 'timed_out') return attempt.history === 'blocked-write';
     const counts = ({ probe }: Attempt): boolean => probe.validity === 'valid' && probe.kind !== 'markup';
-    const crashed = (earlier: Attempt): boolean =>
-      counts(earlier) && this.interpret(earlier).crash?.how === 'thrown' && this.#failed(earlier);
-    return counts(attempt) && !this.all.some(crashed);
+    const { how } = this.interpret(attempt).crash ?? {};
+    const crashedAlike = (earlier: Attempt): boolean =>
+      counts(earlier) && this.interpret(earlier).crash?.how === how && this.#failed(earlier);
+    return counts(attempt) && !this.all.some(crashedAlike);
   }
 
   #failed(attempt: Attempt): boolean {
     const { crash, writes, call } = this.interpret(attempt);
-    return !writes.length && (crash?.how === 'thrown' || call.status === 'timed_out');
+    return !writes.length && (crash !== undefined || call.status === 'timed_out');
   }
 }

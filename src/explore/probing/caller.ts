@@ -10,13 +10,14 @@ import { checkError } from '../../util/errors.ts';
 import { type Json, type JsonObject, sameJson } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import type { Plan } from '../inputs/plans.ts';
-import { type Binding, mergeSteps, type RecipeStep, renumber } from '../recipe.ts';
+import { type Binding, type CompletedCall, mergeSteps, type RecipeStep, renumber } from '../recipe.ts';
 import { readAnswer } from '../values/answers.ts';
 import { type PageValue, readPageValues } from '../values/page-values.ts';
 import type { Background } from './background.ts';
 import { changedState, onlyReads } from './grade.ts';
-import { type Attempt, isHeldMessage } from './interpret.ts';
-import { findMarks, LOOK_MS, look, submitForm, VISIBLE_PROMPTS, WATCH_ELEMENTS } from './page-scripts.ts';
+import { type Attempt, isBlockedMessage } from './interpret.ts';
+import { findMarks, LOOK_MS, look, submitForm, WATCH_ELEMENTS } from './page-scripts.ts';
+import { choicesSince, choose, type Prompt, readPrompts } from './prompts.ts';
 import { type Site, Stage } from './stage.ts';
 
 export interface Probing {
@@ -32,7 +33,7 @@ interface Visit {
   steps: RecipeStep[];
   /** Read once the setup has run. */
   pageValues?: PageValue[];
-  prompts?: Json;
+  prompts: Prompt[];
   probes: number;
   /** A probe changed its state, so it serves no other setup. */
   changed: boolean;
@@ -45,6 +46,7 @@ interface Visit {
 /** A tool whose write we block may wait for its answer, or retry, for as long as it likes. */
 const AFTER_BLOCKED_WRITE_MS = 300;
 const NEW_CATALOG_MS = 300;
+const PROMPT_POLL_MS = 50;
 const SAYS_IT_ASKS = /\b(waits? (for|until)|asks|until|once) (the |a )?(user|person|customer|human)\b/i;
 
 const navigations = ({ effects }: CallRecord): { sameDocument: boolean }[] =>
@@ -52,6 +54,8 @@ const navigations = ({ effects }: CallRecord): { sameDocument: boolean }[] =>
 
 /** Calls one tool again and again, each time on a page on which the setup of its plan has run. */
 export class Caller {
+  /** The position of the button that confirms the tool's calls, among those that come up. */
+  choice: number | undefined;
   readonly #tool: Tool;
   readonly #probing: Probing;
   #visit: Visit | undefined;
@@ -83,15 +87,15 @@ export class Caller {
     for (const step of missing) {
       const tool = await this.#find(visit, step.tool);
       const input = await this.#resolve(visit, step.input, step.bindings);
-      const { bindings } = step;
-      visit.steps.push({ tool, input, bindings, ...(await this.#call(visit.stage, tool, input)) });
+      const made = await this.#call(visit.stage, tool, input, step.confirmed?.position);
+      visit.steps.push({ tool, input, bindings: step.bindings, ...made });
       visit.pageValues = undefined;
     }
     if (visit.preparing) {
       await this.#find(visit, this.#tool);
       // What the page does as it starts is not the tool's doing, and the tool may need it.
       await visit.stage.page.listTools({ waitMs: DEFAULTS.lateWriteMs });
-      visit.prompts = await look(visit.stage.page, VISIBLE_PROMPTS);
+      visit.prompts = await readPrompts(visit.stage.page);
       // Otherwise a setup step that may write would be given whatever a read-only tool queues after it.
       if (visit.steps.length) await visit.stage.page.checkpoint();
       visit.preparing = false;
@@ -119,16 +123,16 @@ export class Caller {
     if (marks.length) await look(page, WATCH_ELEMENTS);
 
     const before = page.tools();
-    const made = await this.#call(stage, tool, input, settle);
+    const made = await this.#call(stage, tool, input, this.choice, settle);
     const { call } = made;
     const sent = { probe: { ...plan.probe, input }, setup, bindings: plan.bindings };
     const attempt: Attempt = { ...sent, ...made, stage, history, appeared: [], catalog: before };
     const markup = marks.length ? await look(page, findMarks(marks)) : undefined;
     if (typeof markup === 'string') attempt.markup = markup;
     if (call.status === 'timed_out') {
-      const now = await look(page, VISIBLE_PROMPTS);
-      const prompted = Array.isArray(visit.prompts) && Array.isArray(now) && now.length > visit.prompts.length;
-      attempt.askedPerson = prompted || SAYS_IT_ASKS.test(tool.description);
+      const now = await readPrompts(page);
+      attempt.askedPerson = now.length > visit.prompts.length || SAYS_IT_ASKS.test(tool.description);
+      attempt.choices = choicesSince(visit.prompts, now).length;
     }
 
     const isOrdinary = !plan.probe.change;
@@ -191,7 +195,15 @@ export class Caller {
     }
     await this.leave();
     const stage = await Stage.open(site);
-    const visit: Visit = { stage, steps: [], probes: 0, changed: false, navigated: false, preparing: true };
+    const visit: Visit = {
+      stage,
+      steps: [],
+      prompts: [],
+      probes: 0,
+      changed: false,
+      navigated: false,
+      preparing: true,
+    };
     this.#visit = visit;
     stage.page.events.on((event) => {
       const [write] = event.type === 'effect' && !visit.preparing ? writesOf([event.effect]) : [];
@@ -231,11 +243,19 @@ export class Caller {
     stage: Stage,
     { name, frameId }: Tool,
     input: JsonObject,
+    choice: number | undefined,
     settle?: Settle,
-  ): Promise<Pick<RecipeStep, 'call' | 'submitted' | 'waiting'>> {
+  ): Promise<CompletedCall> {
     const { timeoutMs, background } = this.#probing;
+    const shown = choice === undefined ? [] : await readPrompts(stage.page);
     const started = await stage.page.start(name, input, { frameId, validate: false, timeoutMs, settle });
-    let call = await this.#outcome(started);
+    const outcome = this.#outcome(started);
+    let confirmed: CompletedCall['confirmed'];
+    while (choice !== undefined && !confirmed && (await within(PROMPT_POLL_MS, outcome)) === TIMED_OUT) {
+      const label = started.record().status === 'pending' && (await choose(stage.page, shown, choice));
+      if (label) confirmed = { position: choice, label };
+    }
+    let call = await outcome;
     const waiting = call.status === 'awaiting_user' ? structuredClone(call) : undefined;
     if (waiting) {
       // A click that navigates may get no reply, so the call's own state tells whether the form was submitted.
@@ -247,14 +267,14 @@ export class Caller {
       }
     }
     stage.hasBlockedWrite ||= background.ownWrites(call).length > 0;
-    return waiting ? { call, submitted: true, waiting } : { call };
+    return waiting ? { call, submitted: true } : { call, confirmed };
   }
 
   async #outcome(call: Call): Promise<CallRecord> {
     const result = call.result({ timeoutMs: this.#probing.timeoutMs });
     while ((await within(AFTER_BLOCKED_WRITE_MS, result)) === TIMED_OUT) {
       const record = call.record();
-      const waitsInVain = this.#probing.background.ownWrites(record).length || record.effects.some(isHeldMessage);
+      const waitsInVain = this.#probing.background.ownWrites(record).length || record.effects.some(isBlockedMessage);
       if (record.status === 'pending' && waitsInVain) await call.cancel().catch(ignore);
     }
     return result;

@@ -2,7 +2,7 @@ import type { Effect, Tool } from '../../model/records.ts';
 import { listOf } from '../../util/text.ts';
 import type { Observation } from '../audit.ts';
 import type { Plan } from '../inputs/plans.ts';
-import type { RecipeStep } from '../recipe.ts';
+import type { CompletedCall } from '../recipe.ts';
 import type { PageValue } from '../values/page-values.ts';
 import type { Background } from './background.ts';
 import { crashOf } from './crashes.ts';
@@ -11,7 +11,7 @@ import type { Stage } from './stage.ts';
 import { describeWrite } from './writes.ts';
 
 /** A probe's call as it happened, before anything is concluded. */
-export interface Attempt extends Plan, Pick<RecipeStep, 'call' | 'submitted' | 'waiting'> {
+export interface Attempt extends Plan, CompletedCall {
   /** The catalog after the call, and what is new or changed in it. */
   catalog: Tool[];
   appeared: Tool[];
@@ -25,10 +25,14 @@ export interface Attempt extends Plan, Pick<RecipeStep, 'call' | 'submitted' | '
   markup?: string;
   /** While it gave no answer, a dialog or a button came up; or its description says that it asks. */
   askedPerson?: boolean;
+  /** How many buttons came up that may answer the question. */
+  choices?: number;
+  /** It failed, but not when it was sent again on a fresh page. */
+  passesAlone?: true;
 }
 
-/** A socket message is held even if it only reads, as a GraphQL query does. */
-export const isHeldMessage = (effect: Effect): boolean =>
+/** A socket message is blocked even if it only reads, as a GraphQL query does. */
+export const isBlockedMessage = (effect: Effect): boolean =>
   effect.kind === 'socket' && effect.held === true && effect.class !== 'heartbeat';
 
 const ASKS_PERSON =
@@ -37,7 +41,7 @@ const ASKS_PERSON =
 /** Why a crash or a silence is no fault of the tool. */
 function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
   if (seen.writes.length) return 'Its write was blocked, so its handling of the response was not tested.';
-  if (call.effects.some(isHeldMessage)) return 'It needs a WebSocket message, and those are blocked.';
+  if (call.effects.some(isBlockedMessage)) return 'It needs a WebSocket message, and those are blocked.';
   const blocked = [...call.effects, ...(call.background ?? [])].find(
     (effect) =>
       effect.kind === 'request' &&
@@ -74,14 +78,14 @@ function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observa
 
 /** Concludes what an attempt shows, by what is known so far of the page's background traffic and secrets. */
 export function interpret(attempt: Attempt, background: Background, secrets: Secrets): Observation {
-  const { probe, call, markup, stage, history, setup, bindings, submitted, waiting } = attempt;
+  const { probe, call, markup, stage, history, setup, bindings, submitted, confirmed, passesAlone } = attempt;
   const seen: Observation = {
     probe,
     call,
     setup,
     bindings,
     submitted,
-    waiting,
+    confirmed,
     markup,
     writes: background.ownWrites(call),
     crash: crashOf(call, background.errors()),
@@ -93,6 +97,6 @@ export function interpret(attempt: Attempt, background: Background, secrets: Sec
     ...seen,
     excuse: excuseFor(attempt, seen),
     doubt: needed && `The page's own ${describeWrite(needed, call)} was blocked as it loaded, which may be the cause`,
-    ...(history === 'calls' && { needsHistory: true }),
+    ...(history === 'calls' && { earlierCalls: passesAlone ? 'needed' : 'present' }),
   };
 }

@@ -12,6 +12,15 @@ export async function look(page: Page, expression: string): Promise<Json | undef
   return seen === TIMED_OUT ? undefined : seen;
 }
 
+/** The list that an expression gives. Empty if the page is busy or gone. */
+export async function lookForAll<T>(page: Page, expression: string): Promise<T[]> {
+  const seen = await look(page, expression);
+  return Array.isArray(seen) ? (seen as T[]) : [];
+}
+
+export const LABEL_OF = `((element) =>
+  (element.getAttribute('aria-label') || element.textContent.trim() || element.title || element.value || '').replace(/\\s+/g, ' ').slice(0, 80))`;
+
 export const DEEP_SEARCH = `const within = (root) => [...root.querySelectorAll('*')].flatMap((element) => [
   element, ...(element.shadowRoot ? within(element.shadowRoot) : []),
   ...(element.contentDocument ? within(element.contentDocument) : []),
@@ -34,15 +43,6 @@ export const findMarks = (marks: string[]): string => `(() => {
   const found = within(document).find(marked) ?? (${SEEN} ?? []).flatMap((node) => [node, ...within(node)]).find(marked);
   const tag = (element) => (element ? element.outerHTML.slice(0, 100).replace(/>.*/s, '>') : '');
   return found ? tag(found.parentElement) + tag(found) : null;
-})()`;
-
-/** The dialogs and buttons that can be seen. A new one may be a question to the person. */
-export const VISIBLE_PROMPTS = `(() => {
-  ${DEEP_SEARCH}
-  return within(document)
-    .filter((element) => element.matches('dialog[open], [role$=dialog], button:enabled, [role=button], input[type=submit]'))
-    .filter((element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true }))
-    .map((element) => element.textContent.trim().slice(0, 60));
 })()`;
 
 /** Submits a tool's form as its user would. False if the form is not found, or its fields are not valid. */

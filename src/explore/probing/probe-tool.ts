@@ -125,12 +125,16 @@ export class ToolProbe {
     const plan: Plan = { probe: { ...best.probe, change: undefined }, setup: best.setup, bindings: best.bindings };
     this.#isOneShot = false;
     const leavesNoState = onlyReads(tool) || attempts.interpret(best).writes.length > 0 || best.submitted;
-    const navigates = best.call.effects.some(({ kind }) => kind === 'navigation');
-    if (leavesNoState || navigates || this.grade < GRADE.empty || !Object.keys(best.probe.input).length) return plan;
+    const moves = best.call.effects.filter((effect) => effect.kind === 'navigation');
+    // A new document is loaded afresh anyway. After a route change, the next call meets another view.
+    const changesRoute = moves.length > 0 && moves.every(({ sameDocument }) => sameDocument);
+    const isRepeatable = !changesRoute && (leavesNoState || moves.length > 0);
+    if (isRepeatable || this.grade < GRADE.empty || !Object.keys(best.probe.input).length) return plan;
 
     const works = async (each: Plan): Promise<boolean> => {
       if (attempts.stopped) return true;
       const again = await attempts.send(each);
+      if (attempts.interpret(again).writes.length && changesRoute) return true;
       if (!succeeded(again.call)) return false;
       const isSimilar = isSimilarAnswer(best.call, again.call) || typeof again.call.value !== 'string';
       return changedState(again.call, tool) || (isSimilar && attempts.grade(again) >= GRADE.empty);
@@ -138,7 +142,7 @@ export class ToolProbe {
     // The first call on a page that the search has left says nothing about a second one.
     const isUsed = attempts.caller.hasRun(best);
     if ((isUsed || (await works(plan))) && (await works(plan))) return plan;
-    for (const fresh of planner.withFreshValues(plan)) {
+    for (const fresh of changesRoute ? [] : planner.withFreshValues(plan)) {
       if (!(await works(fresh))) continue;
       best.bindings = fresh.bindings;
       return fresh;

@@ -6,7 +6,7 @@ import { secretKindOf } from '../../semantics/sensitive.ts';
 import { ignore } from '../../util/async.ts';
 import type { Json } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
-import { DEEP_SEARCH, look } from '../probing/page-scripts.ts';
+import { DEEP_SEARCH, lookForAll } from '../probing/page-scripts.ts';
 
 export interface PageValue {
   /** Names the place on any load of the page, like `data-sku 0`. */
@@ -53,8 +53,7 @@ const PAGE_VALUES = `(() => {
 
 /** Empty if the page is busy or gone. */
 export async function readPageValues(page: Page): Promise<PageValue[]> {
-  const found = await look(page, PAGE_VALUES);
-  return (Array.isArray(found) ? (found as unknown as PageValue[]) : []).filter(({ name }) => !secretKindOf(name));
+  return (await lookForAll<PageValue>(page, PAGE_VALUES)).filter(({ name }) => !secretKindOf(name));
 }
 
 const MOST = { responses: 6, chars: 1_000_000 };

@@ -47,8 +47,8 @@ function reproduce(
   if (
     harmless &&
     seen?.probe.validity === 'valid' &&
-    !(state || rerun || seen.setup.length || seen.bindings.length || seen.submitted) &&
-    !seen.needsHistory &&
+    !(state || rerun || seen.setup.length || seen.bindings.length || seen.submitted || seen.confirmed) &&
+    !seen.earlierCalls &&
     !seen.doubt &&
     SEEN_BY_INVOKE.includes(rule)
   ) {

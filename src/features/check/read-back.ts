@@ -16,7 +16,7 @@ export function readersOf({ subjects }: Audit): Subject[] {
 
 /** Calls a tool with the input that worked best. Undefined if this page does not offer it now. */
 export async function callAgain(page: Page, { tool, recipe, observations }: Subject): Promise<CallRecord | undefined> {
-  const hangs = observations.some(({ call }) => call.status === 'timed_out');
+  const hangs = observations.some(({ call, confirmed }) => confirmed || call.status === 'timed_out');
   if (hangs || !page.tools().some(({ name }) => name === tool.name)) return undefined;
   const input = recipe?.step.input ?? observations[0]?.probe.input ?? {};
   return page.call(tool.name, input, { settle: 'own', validate: false });

@@ -40,7 +40,10 @@ export async function toolsOutlivingState(audit: Audit, lab: Lab): Promise<Issue
     const enabler = subject.after.at(-1);
     if (!enabler || (await stateOf(page)) === initial) return [];
     const made = { ...(isObject(enabler.call.value) && enabler.call.value), ...enabler.input };
-    const undoers = writers.filter((each) => each.recipe && each !== subject && each.tool.name !== enabler.tool.name);
+    const undoers = writers.filter(
+      ({ tool, recipe }) =>
+        recipe && !recipe.step.confirmed && tool !== subject.tool && tool.name !== enabler.tool.name,
+    );
     for (const undoer of undoers.slice(0, MOST.undoers)) {
       const input = undoingInput(undoer, made);
       await page.call(undoer.tool.name, input, { waitMs: 0, validate: false }).catch(unlessToolIsGone);

@@ -18,7 +18,7 @@ export interface SaveOptions {
   /** A file whose `pages` are covered too. Without it and without URLs, those of the contract being replaced. */
   pagesFile?: string;
   waitMs?: number;
-  /** Also covers the site's other pages that have tools, and the config's states. */
+  /** Also covers the site's other pages that have tools, the tools that appear after calls, and the config's states. */
   crawl?: boolean;
   maxPages?: number;
 }
@@ -58,14 +58,14 @@ async function statesOf(harness: Harness, listed: Wanted[], site: string): Promi
 
 /** Visits the pages and writes their contract to `file`. */
 export async function saveContract(harness: Harness, file: string, options: SaveOptions): Promise<SavedContract> {
-  const { urls, waitMs } = options;
+  const { urls, waitMs, maxPages, crawl = maxPages !== undefined } = options;
   const pagesFile = options.pagesFile ?? (!urls.length && existsSync(file) ? file : undefined);
   const given: Wanted[] = [];
   for (const written of urls.length || pagesFile ? urls : [undefined]) {
     given.push({ page: {}, url: await harness.resolveUrl(written), written });
   }
   const listed = pagesFile ? await pagesIn(harness, pagesFile, given[0]?.url) : [];
-  if (options.crawl) listed.push(...(await statesOf(harness, listed, (given[0] ?? (listed[0] as Wanted)).url)));
+  if (crawl) listed.push(...(await statesOf(harness, listed, (given[0] ?? (listed[0] as Wanted)).url)));
   // A URL that the file lists without setup steps only says where the site is.
   const wanted = [...given, ...listed].filter(
     (one, at, all) => one.page.url || !all.slice(at + 1).some((other) => other.url === one.url && !other.setup),
@@ -73,33 +73,20 @@ export async function saveContract(harness: Harness, file: string, options: Save
   const first = given[0] ?? (listed[0] as Wanted);
   const base = await baseOrigin(first.written, first.url, harness.settings);
 
+  const stored = (url: string): string => withoutSecrets(storedUrl(url, base), harness.settings.redactor);
   const visits = wanted.map(({ page, url, setup }): Visit => {
-    const stored = withoutSecrets(storedUrl(url, base), harness.settings.redactor);
-    const name = page.name === undefined || page.name === page.url ? stored : page.name;
-    return {
-      page: {
-        name,
-        url: stored,
-        ...(page.state && { state: page.state }),
-        ...(page.setup ? { setup: page.setup } : {}),
-      },
-      url,
-      setup,
-    };
+    const name = page.name === undefined || page.name === page.url ? stored(url) : page.name;
+    const start = { ...(page.state && { state: page.state }), ...(page.setup && { setup: page.setup }) };
+    return { page: { name, url: stored(url), ...start }, url, setup };
   });
   const twice = visits.find(({ page }, at) => visits.findIndex((other) => other.page.name === page.name) < at);
   if (twice) throw usageError('usage', `Duplicate page name "${twice.page.name}". Give each a unique name.`);
 
-  const catalogs = await readCatalogs(harness, visits, waitMs);
+  const known = await readCatalogs(harness, visits, waitMs);
   const starts = visits.filter(({ setup }) => !setup).map(({ url }) => url);
-  const crawled = options.crawl
-    ? await (await import('./crawl.ts')).crawlCatalogs(harness, starts, options)
-    : undefined;
-  for (const { url, catalog: tools } of crawled?.pages ?? []) {
-    const stored = withoutSecrets(storedUrl(url, base), harness.settings.redactor);
-    if (!catalogs.some(({ page }) => page.name === stored))
-      catalogs.push({ page: { name: stored, url: stored }, tools, diagnostics: [] });
-  }
+  const { catalogs, notCovered } = crawl
+    ? await (await import('./crawl.ts')).crawlCatalogs(harness, starts, { maxPages, waitMs, known, stored })
+    : { catalogs: known, notCovered: [] };
   const contract = buildContract(catalogs, base);
   if (!contract.tools.length) {
     const reasons = catalogs.flatMap(({ diagnostics }) => diagnostics.map(({ message }) => `\n  ${message}`));
@@ -107,5 +94,5 @@ export async function saveContract(harness: Harness, file: string, options: Save
     throw checkError('no_tools', `${originOf(first.url)} offers no tools there, so no contract was written.${advice}`);
   }
   await writeContract(file, contract);
-  return { ...contract, notCovered: crawled?.notCovered ?? [] };
+  return { ...contract, notCovered };
 }

@@ -47,7 +47,7 @@ export function startOf(
   return { url: page.url || (state?.url ?? '/'), setup: setup.steps.length ? setup : undefined };
 }
 
-async function readCatalog(harness: Harness, visit: Visit, waitMs?: number): Promise<Catalog> {
+export async function readCatalog(harness: Harness, visit: Visit, waitMs?: number): Promise<Catalog> {
   const { url, setup, awaited = [] } = visit;
   const page = await harness.openPage(url, { settle: settleFor(setup?.steps ?? []) });
   try {

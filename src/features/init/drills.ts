@@ -120,7 +120,7 @@ export async function draftDrills(starts: ReadonlyMap<MappedPage, Start>): Promi
       const write = writesOf(recipe?.step.call.effects ?? []).find(
         (each) => each.kind === 'socket' || each.method === 'POST',
       );
-      if (!recipe || !write) continue;
+      if (!recipe || !write || recipe.step.confirmed) continue;
       const { pathname } = new URL(write.url);
       const isTarget = (read: RequestEffect): boolean =>
         !write.operation && [pathname, `${pathname}/count`].includes(new URL(read.url).pathname);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Frontier } from '../../../src/explore/crawl/frontier.ts';
-import { isUnsafeUrl, labelActs } from '../../../src/explore/crawl/links.ts';
+import { classifyLinks, isUnsafeUrl, labelActs } from '../../../src/explore/crawl/links.ts';
 import { Scheduler } from '../../../src/explore/scheduler.ts';
 
 const SITE = 'http://localhost';
@@ -69,6 +69,21 @@ test('a label that acts, as against a title', () => {
     true,
     false,
     false,
+  ]);
+});
+
+test('a verb in a label is part of a name where most links of the same route are plain', () => {
+  const acting = (links) =>
+    classifyLinks(Object.entries(links).map(([path, label]) => ({ url: SITE + path, label })))
+      .filter(({ acts }) => acts)
+      .map(({ url }) => url.slice(SITE.length));
+  const products = { '/p/A-1': 'Lamp', '/p/A-2': 'Desk', '/p/A-3': 'Chair' };
+  expect(acting({ ...products, '/p/A-4': 'Clear 4K Webcam' })).toEqual([]);
+  expect(acting({ ...products, '/p/A-4': 'Log out' })).toEqual(['/p/A-4']);
+  expect(acting({ ...products, '/p/A-1/x': 'Remove', '/p/A-1?x=1': 'Remove' })).toHaveLength(2);
+  expect(acting({ '/row/1': 'Remove', '/row/2': 'Remove', '/row/3': 'Remove', '/row/4': 'Poista' })).toHaveLength(3);
+  expect(acting({ '/me/a': 'Orders', '/me/b': 'Cards', '/me/c': 'Help', '/me/d': 'Delete account' })).toEqual([
+    '/me/d',
   ]);
 });
 

@@ -80,7 +80,7 @@ async function watchLoad(page: Page): Promise<Registrations> {
 
 /** Calls that leave the page on its view. Those that changed it come first, since they surely render. */
 function renderingCalls({ tool, after, recipe, observations }: Subject): Observation[] {
-  if (tool.kind !== 'script' || after.length || recipe?.setup.length) return [];
+  if (tool.kind !== 'script' || after.length || recipe?.setup.length || recipe?.step.confirmed) return [];
   return observations
     .filter(({ probe, call }) => probe.validity === 'valid' && ['completed', 'refused'].includes(call.status))
     .filter(({ call }) => !call.effects.some(({ kind }) => kind === 'navigation' || kind === 'dialog'))

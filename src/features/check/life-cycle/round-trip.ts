@@ -34,7 +34,7 @@ const hasAll = (page: Page, tools: Tool[]): boolean => tools.every(({ name }) =>
 /** Recorded calls that need no set-up and leave nothing behind: those that only answer, and those that render. */
 export function repeatableCalls(subjects: Subject[]): { readers: CallRecord[]; renderers: CallRecord[] } {
   const calls = subjects.flatMap(({ tool, recipe }) => {
-    if (!recipe || recipe.setup.length || tool.kind !== 'script') return [];
+    if (!recipe || recipe.setup.length || recipe.step.confirmed || tool.kind !== 'script') return [];
     const { call } = recipe.step;
     const onlyReads = call.effects.every((effect) => effect.kind === 'request' && !effect.write);
     return call.status === 'completed' && onlyReads ? [call] : [];

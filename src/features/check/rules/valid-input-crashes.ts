@@ -12,7 +12,7 @@ export const validInputCrashes: Rule = {
   summary: 'A tool crashes on input that its schema allows.',
   severity: 'error',
   fix: 'Handle this input, reject it with a message that a model can act on, or narrow the schema.',
-  judge: eachCall(({ probe, call, crash, excuse, doubt, needsHistory }) => {
+  judge: eachCall(({ probe, call, crash, excuse, doubt, earlierCalls }) => {
     if (!crash || excuse || probe.validity !== 'valid') return undefined;
     // Markup is also sent to a field whose description asks for a date.
     if (probe.kind === 'markup') return undefined;
@@ -20,7 +20,7 @@ export const validInputCrashes: Rule = {
       message: `${LEADS[crash.how]}: ${crash.message}`,
       evidence: [
         crash.how === 'thrown' && call.status !== 'failed' && WRAPPED,
-        needsHistory && 'Only after earlier calls on the same page',
+        earlierCalls === 'needed' && 'Only after earlier calls on the same page',
         doubt,
       ].filter((line) => typeof line === 'string'),
       severity: crash.how === 'thrown' && !doubt ? undefined : 'warning',

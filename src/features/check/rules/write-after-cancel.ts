@@ -12,8 +12,8 @@ const SLOW_MS = 100;
 const MARGIN_MS = 1_000;
 
 /** The first write of a call, if the tool waited before it and had not yet answered. */
-function delayedWrite({ probe, call, writes: [write] }: Observation): Write | undefined {
-  if (probe.validity !== 'valid' || !write || write.atMs > call.durationMs + SLOW_MS) return undefined;
+function delayedWrite({ probe, call, confirmed, writes: [write] }: Observation): Write | undefined {
+  if (probe.validity !== 'valid' || confirmed || !write || write.atMs > call.durationMs + SLOW_MS) return undefined;
   const before = call.effects.slice(0, Math.max(0, call.effects.indexOf(write)));
   const readFirst = before.some((effect) => effect.kind === 'request' && effect.via !== 'resource' && !effect.write);
   return readFirst || write.atMs >= SLOW_MS ? write : undefined;
