@@ -1,6 +1,10 @@
 // Loads Ajv, which takes a while: import this file lazily on paths that must start quickly.
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
+
+import { Ajv2019 } from 'ajv/dist/2019.js';
+import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
+import draft6 from 'ajv/dist/refs/json-schema-draft-06.json' with { type: 'json' };
+import draft7 from 'ajv/dist/refs/json-schema-draft-07.json' with { type: 'json' };
+import draft4 from 'ajv-draft-04/dist/refs/json-schema-draft-04.json' with { type: 'json' };
 import formats from 'ajv-formats';
 import { formatPath, valueAt } from '../model/path.ts';
 import { messageOf, ProofError } from '../util/errors.ts';
@@ -9,7 +13,7 @@ import { LIMITS } from '../util/limits.ts';
 import { testRegex } from '../util/regex.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { show } from '../util/text.ts';
-import { normalize, pointerPath, resolveRef } from './resolve.ts';
+import { normalize, normalizePart, pointerPath, resolveRef } from './resolve.ts';
 import { mapSubschemas } from './subschemas.ts';
 
 export type SchemaVerdict =
@@ -29,6 +33,9 @@ function guardedRegExp(pattern: string): { test(text: string): boolean; toString
   throw new Error(`pattern ${show(pattern)} is not a regular expression`);
 }
 
+const OLD_DRAFTS = { '04': draft4, '06': draft6, '07': draft7 } as unknown as Record<string, JsonObject>;
+const DRAFT_7 = 'http://json-schema.org/draft-07/schema';
+
 const OPTIONS: Options = {
   strict: false,
   allErrors: true,
@@ -42,18 +49,32 @@ const OPTIONS: Options = {
   code: { regExp: Object.assign(guardedRegExp, { code: 'guardedRegExp' }), optimize: false },
 };
 
-let draft7: Ajv | undefined;
-let draft2020: Ajv | undefined;
+let ajv: Ajv2020 | undefined;
 
-function engine(): Ajv {
-  draft2020 ??= formats.default(new Ajv2020(OPTIONS));
-  return draft2020;
+function engine(): Ajv2020 {
+  ajv ??= formats.default(new Ajv2020(OPTIONS)) as Ajv2020;
+  return ajv;
+}
+
+/** A tool that takes a schema refers to the meta-schema of its draft. Ajv comes with that of 2020-12. */
+function withMetaSchemas(): Ajv2020 {
+  const known = engine();
+  if (known.schemas[DRAFT_7]) return known;
+  for (const [draft, written] of Object.entries(OLD_DRAFTS)) {
+    // A reference may point into `definitions`.
+    const { definitions } = mapSubschemas(written, (part) => normalizePart(part, written));
+    for (const scheme of ['http', 'https']) {
+      known.addMetaSchema({ ...normalize(written), definitions }, `${scheme}://json-schema.org/draft-${draft}/schema`);
+    }
+  }
+  for (const part of Object.values(new Ajv2019(OPTIONS).schemas)) known.addMetaSchema(part?.schema as JsonObject);
+  return known;
 }
 
 /** The validator of a normalized schema, or why there is none. */
 function tryCompile(schema: JsonObject): ValidateFunction | string {
   try {
-    return engine().compile(schema);
+    return (JSON.stringify(schema).includes('//json-schema.org/') ? withMetaSchemas() : engine()).compile(schema);
   } catch (error) {
     return messageOf(error).replace(/ from id .*/, '');
   }
@@ -74,7 +95,7 @@ function applicablePart(root: JsonObject): JsonObject {
     const broken = Object.entries(mapSubschemas(schema, () => true))
       .filter(([key, value]) =>
         key === '$ref'
-          ? resolveRef(String(value), root) === undefined
+          ? resolveRef(String(value), root) === undefined && !compiles({ $ref: value })
           : engine().getKeyword(key) && !compiles({ [key]: value }),
       )
       .map(([key]) => key);
@@ -169,9 +190,9 @@ export function schemaProblems(schema: JsonObject): string[] {
     const { $schema, ...rest } = schema;
     const isOld =
       typeof $schema === 'string' ? /draft-0[467]/.test($schema) : JSON.stringify(rest).includes('"items":[');
-    if (isOld) draft7 ??= formats.default(new Ajv(OPTIONS));
-    const meta = (isOld && draft7) || engine();
-    if (meta.validateSchema(rest) !== true) return explainAll(meta.errors ?? [], rest, 'the schema').slice(0, 3);
+    const meta = isOld ? withMetaSchemas() : engine();
+    if (meta.validateSchema(isOld ? { ...rest, $schema: DRAFT_7 } : rest) !== true)
+      return explainAll(meta.errors ?? [], rest, 'the schema').slice(0, 3);
   }
   return problem === undefined ? [] : [problem];
 }

@@ -33,6 +33,26 @@ test.each([
   expect(checkAgainstSchema(bad, schema)).toEqual({ kind: 'invalid', errors: [expect.stringContaining(message)] });
 });
 
+test.each([
+  'http://json-schema.org/draft-04/schema#',
+  'http://json-schema.org/draft-06/schema#',
+  'http://json-schema.org/draft-07/schema#',
+  'https://json-schema.org/draft-07/schema',
+  'https://json-schema.org/draft/2019-09/schema',
+  'https://json-schema.org/draft/2020-12/schema',
+])('a $ref to the meta-schema %s is followed', ($ref) => {
+  const [schema, bad] = [field({ $ref }), { seats: { properties: { a: { type: 'text' } } } }];
+  expect(schemaProblems(schema)).toEqual([]);
+  expect(checkAgainstSchema({ seats: field({ type: 'string' }) }, schema)).toEqual({ kind: 'valid' });
+  expect(checkAgainstSchema(bad, schema).kind).toBe('invalid');
+  expect(checkAgainstSchema(bad, { ...schema, minProperties: 'broken' }).kind).toBe('invalid');
+});
+
+test('a $ref into a meta-schema is followed', () => {
+  const schema = field({ $ref: 'http://json-schema.org/draft-07/schema#/definitions/nonNegativeIntegerDefault0' });
+  expect([0, -1].map((seats) => checkAgainstSchema({ seats }, schema).kind)).toEqual(['valid', 'invalid']);
+});
+
 test('the value is never changed', () => {
   const value = { extra: '1' };
   checkAgainstSchema(value, { properties: { seats: { default: 1 }, extra: { type: 'number' } } });
