@@ -4,8 +4,8 @@ import { matches } from '../model/match.ts';
 import type { CallOutcome, CallRecord } from '../model/records.ts';
 import type { ProofError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject, tryParseJson } from '../util/json.ts';
-import { phraseOf, wordsOf } from '../util/words.ts';
-import { outcomeOfText } from './answer-text.ts';
+import { phraseOf, termsOf } from '../util/words.ts';
+import { type CallContext, outcomeOfText } from './answer-text.ts';
 import { soundsLikeReading } from './words.ts';
 
 export const SUCCESS_FLAG = /^(ok|(is )?success(ful)?|succeeded)$/;
@@ -24,14 +24,6 @@ const CONFIRMATION_STATUS =
   /^(needs?|requires?|awaiting|pending|waiting for) (user |human )?(confirm(ation)?|approval|consent)$|^(user |human )?(confirm(ation)?|approval|consent) (required|needed|pending)$|^awaiting user$/;
 
 export type AnsweredCall = Pick<CallRecord, 'toolName' | 'input' | 'status' | 'value' | 'effects' | 'returned'>;
-
-/** What is known of the call, besides its answer. */
-interface CallContext {
-  isRead: boolean;
-  wrote: boolean;
-  /** Whether the caller asked for this status, as `reject_claim` does for `rejected`. */
-  askedFor(status: string): boolean;
-}
 
 type Field = [name: string, value: Json];
 
@@ -106,7 +98,7 @@ function outcomeOfObject(answer: JsonObject, context: CallContext): CallOutcome 
   const envelope = envelopeOf(answer);
   const { data, status, codes, messages, hasError } = envelope;
   const { isRead, askedFor } = context;
-  const prose = messages.map((text) => outcomeOfText(text, isRead));
+  const prose = messages.map((text) => outcomeOfText(text, context));
   const flag = successFlagOf(answer);
 
   // From a read, `pending_approval` and `requiresApproval` describe what was read.
@@ -141,13 +133,13 @@ function outcomeOfValue(value: Json, context: CallContext): CallOutcome {
   // An MCP-style wrapper with several blocks is not taken off; its first text speaks for it.
   const text = firstText(value);
   const answer = text === undefined ? value : (tryParseJson(text) ?? text);
-  if (typeof answer === 'string') return outcomeOfText(answer, context.isRead) ?? 'ok';
+  if (typeof answer === 'string') return outcomeOfText(answer, context) ?? 'ok';
   return isObject(answer) ? outcomeOfObject(answer, context) : 'ok';
 }
 
 /** What a report on a write means, where no call record holds it: a status tool's answer, or a server's reply. */
 export const outcomeOfReport = (value: Json): CallOutcome =>
-  outcomeOfValue(value, { isRead: false, wrote: true, askedFor: () => false });
+  outcomeOfValue(value, { isRead: false, wrote: true, askedFor: () => false, isAbout: () => true });
 
 /** Decides the `outcome` of a new record. `readOnly` is the tool's annotation. */
 export function classifyOutcome(call: AnsweredCall, readOnly = false): CallOutcome {
@@ -156,14 +148,17 @@ export function classifyOutcome(call: AnsweredCall, readOnly = false): CallOutco
   if (status === 'awaiting_user') return 'needs_confirmation';
   if (status !== 'completed' && status !== 'refused') return 'unknown';
   const wrote = writesOf(effects).length > 0;
-  const asked = [toolName, ...Object.values(input).filter((each) => typeof each === 'string' && each.length < 20)];
+  const given = Object.values(input).filter((each) => typeof each === 'string' && each.length < 20);
+  const asked = termsOf([toolName, ...given].join(' '));
   const outcome = outcomeOfValue(value, {
     isRead: status === 'completed' && (readOnly || soundsLikeReading(toolName)),
     wrote,
     askedFor: (word) =>
       FAILED_STATUS.test(word) &&
-      wordsOf(asked.join(' ')).some(
-        (each) => each.slice(0, 3) === word.slice(0, 3) && /^(fail|reject|refus|declin|den[yi])/.test(each),
+      asked.some((each) => each.slice(0, 3) === word.slice(0, 3) && /^(fail|reject|refus|declin|den[yi])/.test(each)),
+    isAbout: (sentence) =>
+      termsOf(sentence).some(
+        (term) => (term.length > 2 || /\d/.test(term)) && !/^(the|you|and)$/.test(term) && asked.includes(term),
       ),
   });
   return status === 'refused' && (outcome === 'ok' || outcome === 'failed') ? 'refused' : outcome;

@@ -84,6 +84,58 @@ describe('an answer', () => {
     expect([ofWrite(answer), ofRead(answer)]).toEqual([write, read]);
   });
 
+  test.each([
+    ['hide', "You can't see me..."],
+    ['talk', "I can't tell you that, stranger."],
+    ['talk', 'Oops! You found the trap door.'],
+    ['talk', 'Sorry, I am late'],
+    ['book_seat', "You can't miss your seat: it is the red one."],
+    ['book_seat', "Can't wait to see you!"],
+    ['rate', "We couldn't be happier."],
+    ['rate', "Your timing couldn't be better."],
+    ['play', "Can't Stop, by Red Hot Chili Peppers"],
+    ['play', 'Missing you already'],
+    ['play', 'No such thing as a free lunch'],
+    ['get_weather', 'Unfortunately, it will rain.'],
+    ['search', 'Sorry, no results for tea'],
+    ['get_fact', 'Penguins are not found in the Arctic.'],
+    ['get_fact', 'Free will does not exist, she argues.'],
+    ['get_fact', 'Its author is not known.'],
+    ['get_article', 'Error handling in Rust'],
+    ['get_article', 'Failure-prone parts'],
+    ['get_article', `Something went wrong on the night of the launch. ${'And so on. '.repeat(80)}`],
+    ['check_coupon', 'That coupon is not valid.'],
+    ['import', 'Imported 9 rows, 2 not found'],
+    ['mark', 'Marked the job as failed.'],
+    ['save_draft', 'Saved as a draft, not sent.'],
+    ['reject_claim', 'Claim 17 has been rejected.'],
+    ['decline_invitation', 'The invitation was declined.'],
+  ])('in prose that only looks like a refusal is ok: %s says %s', (toolName, text) => {
+    expect(ofWrite(text, { toolName })).toBe('ok');
+  });
+
+  test.each([
+    ['book_seat', "You can't book a training that has started."],
+    ['book_seat', 'We cannot hold T1 for you.'],
+    ['move', "You can't do that."],
+    ['book_seat', 'Sorry, sold out.'],
+    ['book_seat', 'Sorry, that seat belongs to someone else.'],
+    ['book_seat', 'Oops! Something went wrong.'],
+    ['book_seat', 'The seat could not be reserved.'],
+    ['book_seat', 'The order was not placed.'],
+    ['pay', 'The card was declined.'],
+    ['get_order', "I couldn't find it."],
+    ['get_order', 'Unable to reach the server'],
+    ['get_order', 'Error fetching the order'],
+    ['get_order', 'Missing required parameter id'],
+    ['get_order', 'Missing order id'],
+    ['get_order', 'Order T1 does not exist.'],
+    ['get_order', 'Sorry, order not found'],
+    ['get_order', `TypeError: x is undefined${'\n    at run (app.js:1:1)'.repeat(40)}`],
+  ])('in prose is a refusal: %s says %s', (toolName, text) => {
+    expect(ofWrite(text, { toolName })).toBe('refused');
+  });
+
   test('that names the status which the caller asked for is ok', () => {
     expect(ofWrite({ id: 1, status: 'rejected' }, { toolName: 'reject_claim' })).toBe('ok');
     expect(ofWrite({ id: 1, status: 'failed' }, { input: { to: 'failed' } })).toBe('ok');
