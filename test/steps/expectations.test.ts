@@ -126,6 +126,11 @@ describe('effects', () => {
       script: "localStorage.n = 1; tool('a', () => { localStorage.setItem('n', broken ? 2 : 1); return 1; })",
       says: 'a changed 1 storage key (localStorage "n"), expected 0',
     },
+    'no storage change from a step that is no call': {
+      steps: '[{ reload: true, expect: { storage: 0 } }]',
+      script: 'if (broken) localStorage.loads = Number(localStorage.loads ?? 0) + 1;',
+      says: 'reload changed 1 storage key (localStorage "loads"), expected 0',
+    },
     effects: {
       steps: call('{ effects: { $some: { kind: storage, key: cart } } }'),
       script: "tool('a', () => { localStorage.setItem(broken ? 'other' : 'cart', 1); return 1; })",

@@ -40,8 +40,8 @@ export function titleOf(step: Step): string {
 }
 
 export function judgesEffects(step: Step): boolean {
-  const { writes, requests, effects, outcomeUnknown } = expectOf(step);
-  return [writes, requests, effects, outcomeUnknown].some((wanted) => wanted !== undefined);
+  const { writes, requests, storage, effects, outcomeUnknown } = expectOf(step);
+  return [writes, requests, storage, effects, outcomeUnknown].some((wanted) => wanted !== undefined);
 }
 
 /** The `settle` that a page needs for these steps: waiting for every late write pays only where one could matter. */
