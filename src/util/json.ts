@@ -7,6 +7,30 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+export type JsonType = 'null' | 'boolean' | 'number' | 'string' | 'array' | 'object';
+
+export const jsonType = (value: Json): JsonType =>
+  value === null ? 'null' : Array.isArray(value) ? 'array' : (typeof value as JsonType);
+
+type Path = (string | number)[];
+type Scalar = null | boolean | number | string;
+
+/** Every value that is neither a list nor an object, with its path. */
+export function leavesOf(value: Json, path: Path = []): [leaf: Scalar, path: Path][] {
+  if (typeof value !== 'object' || value === null) return [[value, path]];
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return entries.flatMap(([key, child]) => leavesOf(child, [...path, key]));
+}
+
+/** A copy with each string replaced. Keys stay. */
+export function mapStrings(value: Json, change: (text: string, path: Path) => Json, path: Path = []): Json {
+  if (Array.isArray(value)) return value.map((item, at) => mapStrings(item, change, [...path, at]));
+  if (!isObject(value)) return typeof value === 'string' ? change(value, path) : value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, mapStrings(item, change, [...path, key])]),
+  );
+}
+
 /** The parsed text, or undefined if it is not JSON. */
 export function tryParseJson(text: string): Json | undefined {
   try {
