@@ -78,11 +78,6 @@ export async function runFixtureDrill(
   const [{ planOf }, { runDrill }] = await Promise.all([loadDrillPlanner(), loadDrillRunner()]);
   const drill = await drillOf(settings, place);
   const url = urlOf(written, watch);
-  const writes = loopbackPolicy(url, allowWrites === true);
-  if (writes === 'block') {
-    const message = `A drill really writes, and ${originOf(url)} is not this machine. Set allowWrites: true if it may do so there.`;
-    throw usageError('writes_not_allowed', message);
-  }
 
   const { attachment, use, options } = watch;
   const context = attachment.page.context();
@@ -102,7 +97,8 @@ export async function runFixtureDrill(
   onStart(record);
   const { timeoutMs, redactor } = options;
   const onResult = (result: DrillResult): void => void record.scenarios.push(result);
-  const scenarios = await runDrill(drill, { url, timeoutMs, redactor, signal, writes, newPage, onResult });
+  const policy = { writes: loopbackPolicy(url, allowWrites === true), allowWritesHint: 'Set allowWrites: true' };
+  const scenarios = await runDrill(drill, { url, timeoutMs, redactor, signal, newPage, onResult, ...policy });
   assertPassed(scenarios);
   return structuredClone(scenarios);
 }

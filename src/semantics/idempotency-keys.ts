@@ -1,5 +1,8 @@
 // Recognises the key that a caller makes up, so that a server can tell a retry from a new write.
 
+import { flatten } from '../schema/flatten.ts';
+import { requiredOf } from '../schema/walk.ts';
+import { type JsonObject, propertiesOf } from '../util/json.ts';
 import { phraseOf } from '../util/words.ts';
 import { fieldsOf, type Message } from './request-body.ts';
 
@@ -15,6 +18,14 @@ const UUID = /^[0-9a-f]{8}-?([0-9a-f]{4}-?){3}[0-9a-f]{12}$/i;
 export function isIdempotencyKey(name: string): boolean {
   const phrase = phraseOf(name);
   return USUAL_NAME.test(phrase) || phrase === 'nonce' || (CERTAIN_NAME.test(phrase) && /(id|key|token)$/.test(phrase));
+}
+
+/** The parameter by which a status tool takes a key: one that is named like a key, or the only one that it needs. */
+export function keyParameterOf(inputSchema: JsonObject): string | undefined {
+  const schema = flatten(inputSchema, inputSchema);
+  const [names, required] = [Object.keys(propertiesOf(schema)), requiredOf(schema)];
+  const [only, second] = required.length ? required : names;
+  return names.find(isIdempotencyKey) ?? (second === undefined ? only : undefined);
 }
 
 export interface FoundKey {

@@ -54,7 +54,7 @@ teardown:
   ]);
   expect(hits.find(({ path }) => path === '/book').body).toBe('{"seat":"C3"}');
   expect([code, ...verdicts(data).slice(0, 2)]).toEqual([1, 'baseline passed', 'lost-response skipped']);
-  expect(error).toMatch(/^drill\.yaml:7:\d+: A tear-down step failed/);
+  expect(error).toMatch(/^drill\.yaml:7:\d+: A teardown step failed/);
 });
 
 test.each([

@@ -132,6 +132,29 @@ test('another account that is logged out, or a status tool that knows nothing, p
   expect((await drill(mute.url, only('other-account'))).verdicts.skipped).toEqual(['other-account']);
 });
 
+test('a status that leaks is found although each answer has its own time', async () => {
+  let now = Date.now();
+  const stamping = (slot) => ({
+    routes: ({ keys }) => ({
+      '/status': (hit) => ({ known: keys.has(`${slot(hit)} ${hit.query.get('key')}`), at: new Date(now++) }),
+    }),
+  });
+  const verdict = async (site) => (await drill((await shop(site)).url, only('other-account')))['other-account'].verdict;
+  expect(await verdict(stamping(() => 'a'))).toBe('failed');
+  expect(await verdict(stamping(({ headers }) => (headers.cookie ? 'b' : 'a')))).toBe('passed');
+});
+
+test('a definite answer for an account that cannot count proves nothing without an identity', async () => {
+  const { url } = await shop({
+    slot: ({ key }) => key,
+    routes: ({ bookings }) => ({
+      '/bookings': ({ headers }, response) => (headers.cookie ? status(response, 403, {}) : { items: bookings }),
+    }),
+  });
+  const found = await drill(url, { ...only('other-account'), identity: undefined, statusTool: undefined });
+  expect(found['other-account']).toMatchObject({ verdict: 'skipped', reason: expect.stringContaining('be counted') });
+});
+
 test('a setting demands that the other account is refused', async () => {
   const settings = { ...only('other-account'), refuseOtherAccount: true };
   expect((await drill((await shop()).url, settings))['other-account'].reason).toContain('was not refused');

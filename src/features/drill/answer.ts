@@ -6,11 +6,12 @@ import type { CallOutcome, CallRecord } from '../../model/records.ts';
 import { hintsAtDoubt } from '../../semantics/answer-text.ts';
 import { isFailure, outcomeOfReport } from '../../semantics/outcome.ts';
 import { isObject, type Json } from '../../util/json.ts';
+import { escapeRegex } from '../../util/regex.ts';
 import { show } from '../../util/text.ts';
 import type { Answer, DrillContext } from './types.ts';
 
 /** An attempt's answer before it is judged. */
-export interface RawAnswer {
+interface RawAnswer {
   value: Json;
   identity?: string;
   /** From the call record. A page's text, a server's response and a status tool's report have none. */
@@ -19,10 +20,10 @@ export interface RawAnswer {
   error?: boolean;
   /** There was no answer at all. */
   silent?: boolean;
-  words?: string;
+  quote?: string;
 }
 
-export const doubts = (value: Json): boolean => hintsAtDoubt(JSON.stringify(value));
+export const suggestsDoubt = (value: Json): boolean => hintsAtDoubt(JSON.stringify(value));
 
 export function identityAt(value: Json | undefined, path: Path): string | undefined {
   const found = valueAt(value, path);
@@ -37,7 +38,7 @@ function outcomesIn(value: Json): CallOutcome[] {
 
 /** Without an identity, an answer is definite if it is built like the baseline's and raises no new doubt. */
 export function resembles(value: Json, success: Json): boolean {
-  if (doubts(value) && !doubts(success)) return false;
+  if (suggestsDoubt(value) && !suggestsDoubt(success)) return false;
   if (!isObject(success)) return typeof value === typeof success && !isObject(value);
   const names = Object.keys(success);
   return isObject(value) && names.filter((name) => name in value).length * 2 >= names.length;
@@ -59,13 +60,13 @@ function kindOf(
 }
 
 /** Redacts before it truncates: half a secret is no longer recognised. */
-export function quote(value: Json, { options: { redactor } }: DrillContext): string {
+export function quoted(value: Json, { options: { redactor } }: DrillContext): string {
   return show(redactor ? redactor.value(value) : value, 140);
 }
 
 export function judgeAnswer(raw: RawAnswer, context: DrillContext): Answer {
-  const { value, identity, words = quote(value, context) } = raw;
-  return { kind: kindOf(raw, context), value, identity, words };
+  const { value, identity, quote = quoted(value, context) } = raw;
+  return { kind: kindOf(raw, context), value, identity, quote };
 }
 
 /** Beside a button, `identity` may be a selector, which names no field. */
@@ -80,12 +81,12 @@ function fieldOf(identity: string): Path {
 /** `lostPage`: a form post was broken, so the answer is the browser's error page. */
 export function answerOfCall(call: CallRecord, context: DrillContext, lostPage = false): Answer {
   const { status, value, error } = call;
-  if (lostPage) return judgeAnswer({ value, silent: true, words: 'the form landed on an error page' }, context);
+  if (lostPage) return judgeAnswer({ value, silent: true, quote: 'the form landed on an error page' }, context);
   if (status === 'failed') {
-    return judgeAnswer({ value: error ?? '', error: true, words: `it threw ${quote(error, context)}` }, context);
+    return judgeAnswer({ value: error ?? '', error: true, quote: `it threw ${quoted(error, context)}` }, context);
   }
   if (status !== 'completed' && status !== 'refused') {
-    return judgeAnswer({ value, silent: true, words: `no answer (${status})` }, context);
+    return judgeAnswer({ value, silent: true, quote: `no answer (${status})` }, context);
   }
   const { identity: path, tool } = context.settings;
   // A form that navigates answers with a list of JSON-LD blocks.
@@ -95,16 +96,8 @@ export function answerOfCall(call: CallRecord, context: DrillContext, lostPage =
   return judgeAnswer({ value, identity, outcome, error: status === 'refused' }, context);
 }
 
-/** Every place in a value that holds exactly this identity. */
-export function pathsTo(identity: string, value: Json | undefined, at: Path = []): Path[] {
-  if (typeof value !== 'object' || value === null) return String(value) === identity ? [at] : [];
-  return Object.entries(value).flatMap(([key, item]) =>
-    pathsTo(identity, item, [...at, Array.isArray(value) ? Number(key) : key]),
-  );
-}
-
 /** Whether a text names an identity, as a word of its own. A small number could be anything, and never counts. */
 export function mentions(text: string, identity: string | undefined): boolean {
-  if (identity === undefined || /^\d{1,3}$/.test(identity)) return false;
-  return new RegExp(`(?<![\\w-])${identity.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(?![\\w-])`).test(text);
+  if (identity === undefined || /^\d{0,3}$/.test(identity)) return false;
+  return new RegExp(`(?<![\\w-])${escapeRegex(identity)}(?![\\w-])`).test(text);
 }

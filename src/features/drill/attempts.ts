@@ -12,14 +12,14 @@ import { messageOf, ProofError, personError, usageError } from '../../util/error
 import type { JsonObject } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import { show } from '../../util/text.ts';
-import { answerOfCall, judgeAnswer, quote } from './answer.ts';
+import { answerOfCall, judgeAnswer, quoted } from './answer.ts';
 import type { RequestRecorder } from './request-recorder.ts';
 import type { Timeline } from './timeline.ts';
 import type { Answer, DrillContext } from './types.ts';
 
 /** Where pages tell a person how something went. */
 const LIVE_REGIONS = '[role=alert], [role=status], [aria-live], output';
-const LOOK_EVERY_MS = 25;
+const POLL_MS = 25;
 
 /** What an attempt needs of its scenario. */
 interface AttemptContext {
@@ -55,7 +55,7 @@ function lostPage({ recorder }: AttemptContext, from: number): boolean {
 }
 
 /** The tool has answered and written nothing, so from here on the attempt is a person's. */
-async function confirm(context: AttemptContext, prepared: CallRecord, patienceMs?: number): Promise<Pending> {
+async function confirm(context: AttemptContext, prepared: CallRecord, clickTimeoutMs?: number): Promise<Pending> {
   const { drill, timeline } = context;
   const { tool, button, identity } = drill.settings;
   timeline.calls.push(prepared);
@@ -66,18 +66,18 @@ async function confirm(context: AttemptContext, prepared: CallRecord, patienceMs
   drill.confirms = true;
   context.shownBefore ??= await shownIdentities(context);
   timeline.add('action', `press ${button} to confirm`);
-  return pressButton(context, patienceMs);
+  return pressButton(context, clickTimeoutMs);
 }
 
-export async function callTool(context: AttemptContext, input: JsonObject, patienceMs?: number): Promise<Pending> {
+export async function callTool(context: AttemptContext, input: JsonObject, clickTimeoutMs?: number): Promise<Pending> {
   const { drill, page, recorder, timeline } = context;
   const { tool = '', button } = drill.settings;
   const { timeoutMs, waitMs } = drill.options;
   const from = recorder.writes.length;
   const call = await page.start(tool, input, { timeoutMs, waitMs });
   const prepared = button ? await call.result({ timeoutMs }) : undefined;
-  if (prepared?.status === 'awaiting_user') await click(context, patienceMs);
-  else if (prepared?.outcome === 'needs_confirmation') return confirm(context, prepared, patienceMs);
+  if (prepared?.status === 'awaiting_user') await click(context, clickTimeoutMs);
+  else if (prepared?.outcome === 'needs_confirmation') return confirm(context, prepared, clickTimeoutMs);
   const answer = call.result({ timeoutMs, throughUser: Boolean(button) }).then((record) => {
     timeline.calls.push(record);
     if (record.status !== 'awaiting_user' || button) return answerOfCall(record, drill, lostPage(context, from));
@@ -112,31 +112,28 @@ export function shownIdentities(context: AttemptContext): Promise<string[]> {
 export async function readPage(context: AttemptContext, alerts: string[] = []): Promise<Answer> {
   const identity = (await shownIdentities(context)).find((shown) => !context.shownBefore?.includes(shown));
   const value = [...alerts, ...(await visibleTexts(context, context.drill.settings.outcome ?? LIVE_REGIONS))].join(' ');
-  const words = value || identity ? quote(value || (identity ?? ''), context.drill) : 'nothing';
-  return judgeAnswer({ value, identity, words }, context.drill);
+  const quote = value || identity ? quoted(value || (identity ?? ''), context.drill) : 'nothing';
+  return judgeAnswer({ value, identity, quote }, context.drill);
 }
 
-export async function pressButton(context: AttemptContext, patienceMs?: number): Promise<Pending> {
+export async function pressButton(context: AttemptContext, clickTimeoutMs?: number): Promise<Pending> {
   const { drill, recorder } = context;
   const from = recorder.writes.length;
-  const effects = await click(context, patienceMs);
+  const effects = await click(context, clickTimeoutMs);
   const alerts = effects.flatMap((effect) =>
     effect.kind === 'dialog' && effect.type === 'alert' ? effect.message : [],
   );
-  const { timeoutMs = DEFAULTS.timeoutMs, waitMs = DEFAULTS.waitMs } = drill.options;
+  const { waitMs = DEFAULTS.waitMs } = drill.options;
 
   // Nothing tells when a page has finished answering, so it gets twice as long as it took undisturbed.
   const watch = async (): Promise<Answer> => {
-    await recorder.changed.until(
-      () => recorder.writes.slice(from).every(({ reply, broken }) => reply || broken),
-      timeoutMs,
-    );
-    if (lostPage(context, from)) return judgeAnswer({ value: null, silent: true, words: 'an error page' }, drill);
+    await recorder.settled(from, drill.timeoutMs);
+    if (lostPage(context, from)) return judgeAnswer({ value: null, silent: true, quote: 'an error page' }, drill);
     const deadline = performance.now() + (drill.baseline ? 2 * drill.baseline.attemptMs : waitMs);
     for (;;) {
       const answer = await readPage(context, alerts);
       if (answer.kind === 'definite' || performance.now() > deadline || !context.page.alive) return answer;
-      await sleep(LOOK_EVERY_MS);
+      await sleep(POLL_MS);
     }
   };
   return { answer: watch() };

@@ -2,8 +2,7 @@
 import { isRetryable } from '../../runtime/steps/faults.ts';
 import { ignore } from '../../util/async.ts';
 import { type JsonObject, tryParseJson } from '../../util/json.ts';
-import { DEFAULTS } from '../../util/limits.ts';
-import { judgeAnswer, quote } from './answer.ts';
+import { judgeAnswer, quoted } from './answer.ts';
 import { resend } from './burst.ts';
 import { findKey, withKey } from './keys.ts';
 import type { Reply } from './request-recorder.ts';
@@ -35,7 +34,7 @@ async function resendWithKey(
   const { recorder, drill, timeline } = context;
   if (isSocketMessage(drill.baseline?.request)) return 'The key of a WebSocket message cannot be replaced.';
   const from = recorder.writes.length;
-  const heard = context.answers.length;
+  const earlierAnswers = context.answers.length;
   let reply: Reply | string | undefined;
   const stop = await recorder.intercept(async (request) => {
     if (reply !== undefined && !needsFreshToken(reply)) return 'block';
@@ -51,21 +50,18 @@ async function resendWithKey(
   });
   const pending = await context.beginAgain({ changed });
   const own = await pending?.answer.catch(ignore);
-  await recorder.changed.until(
-    () => recorder.writes.slice(from).every((write) => write.reply || write.broken),
-    drill.options.timeoutMs ?? DEFAULTS.timeoutMs,
-  );
+  await recorder.settled(from, drill.timeoutMs);
   stop();
-  context.answers.length = heard;
-  // The page did not even ask the server, so its own word is the answer.
+  context.answers.length = earlierAnswers;
+  // The page did not even ask the server, so its own answer counts.
   if (reply === undefined) return own ?? 'The page did not offer the tool or the button.';
   if (typeof reply === 'string') return reply;
   if (needsFreshToken(reply)) return `The request is not logged in, or its token is stale: it got ${reply.status}.`;
   context.replies.push(reply);
   const value = tryParseJson(reply.text) ?? reply.text;
   const [identity] = context.identitiesIn(reply);
-  const words = `${reply.status} ${quote(value, drill)}`;
-  return context.addAnswer(judgeAnswer({ value, identity, error: reply.status >= 400, words }, drill));
+  const quote = `${reply.status} ${quoted(value, drill)}`;
+  return context.addAnswer(judgeAnswer({ value, identity, error: reply.status >= 400, quote }, drill));
 }
 
 export async function attemptWithKey(

@@ -52,3 +52,8 @@ export function commitByPosition({ drill }: ScenarioContext): () => boolean {
   let seen = 0;
   return () => seen++ >= (drill.baseline?.writesBefore ?? 0);
 }
+
+/** Whether the fault hits while an attempt is unanswered, or just after its answer. */
+export function firesDuring(armed: ArmedFault, answer: Promise<unknown>, timeoutMs: number): Promise<boolean> {
+  return Promise.race([armed.fired(timeoutMs), answer.then(() => armed.fired(DEFAULTS.lateWriteMs))]);
+}

@@ -9,8 +9,6 @@ import { messageOf } from '../../util/errors.ts';
 import { sameJson } from '../../util/json.ts';
 import type { SourceLocation } from '../../util/source.ts';
 
-export const MOST_COPIES = 200;
-
 export const drillFields = {
   tool: text.describe('The tool that writes'),
   params: jsonObject.describe('Its input. ${key} becomes a fresh key per scenario'),
@@ -30,7 +28,7 @@ export const drillFields = {
   failed: oneOrMany(pattern).describe('Answers that say "it failed"'),
   write: z.string().regex(ROUTE, NO_ROUTE).describe('The request to break, where the drill picks the wrong one'),
   settle: milliseconds.describe('How long queued commits get before each count'),
-  copies: z.int().min(2).max(MOST_COPIES).describe('How many requests concurrent sends at once; 10 by default'),
+  copies: z.int().min(2).max(200).describe('How many requests concurrent sends at once; 10 by default'),
   scenarios: z.array(text),
   setup: steps.describe('Steps before each scenario'),
   prepare: steps.describe('Steps before each attempt, such as filling in the form'),
@@ -51,14 +49,14 @@ export interface Drill {
   around?: { setup?: StepList; teardown?: StepList };
 }
 
-/** Each setting, and those of which it needs one. */
-const NEEDS: [DrillKey, DrillKey[]][] = [
-  ['params', ['tool']],
-  ['changed', ['tool']],
-  ['countParams', ['countTool']],
-  ['statusParams', ['statusTool']],
-  ['refuseOtherAccount', ['otherAccount']],
-  ['outcome', ['button']],
+/** Each setting, and the one that it needs. */
+const NEEDS: [DrillKey, DrillKey][] = [
+  ['params', 'tool'],
+  ['changed', 'tool'],
+  ['countParams', 'countTool'],
+  ['statusParams', 'statusTool'],
+  ['refuseOtherAccount', 'otherAccount'],
+  ['outcome', 'button'],
 ];
 
 /** What is wrong with the settings as a whole, and which of them to point at. */
@@ -80,9 +78,8 @@ export function drillProblem(
     return { key: 'button', message };
   }
   for (const [key, needed] of NEEDS) {
-    if (given[key] && !needed.some((other) => given[other])) {
-      return { key, message: `It takes ${needed.map(nameOf).join(' or ')} to use ${nameOf(key)}. Add it.` };
-    }
+    if (given[key] && !given[needed])
+      return { key, message: `It takes ${nameOf(needed)} to use ${nameOf(key)}. Add it.` };
   }
   if (changed && sameJson({ ...params, ...changed }, params)) {
     return { key: 'changed', message: `Nothing in ${nameOf('changed')} differs from ${nameOf('params')}.` };

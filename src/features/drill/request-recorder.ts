@@ -1,14 +1,8 @@
-import type {
-  IncomingResponse,
-  Interceptor,
-  OutgoingRequest,
-  RequestAction,
-  ResponseAction,
-} from '../../browser/types.ts';
+import type { IncomingResponse, Interceptor, OutgoingRequest, ResponseAction } from '../../browser/types.ts';
 import { Signal, TIMED_OUT, within } from '../../util/async.ts';
 import { truncate } from '../../util/text.ts';
 import { findKey } from './keys.ts';
-import { isSocketMessage } from './socket-route.ts';
+import { isSocketMessage, type Responder } from './socket-route.ts';
 import type { Timeline } from './timeline.ts';
 
 /** A response that streams without end must not keep the page waiting. */
@@ -25,7 +19,7 @@ export interface SeenWrite {
   request: OutgoingRequest;
   /** What the server really answered. */
   reply?: Reply;
-  /** The page got something else than that. */
+  /** The page got something other than that. */
   broken?: boolean;
 }
 
@@ -34,7 +28,7 @@ export class RequestRecorder {
   readonly writes: SeenWrite[] = [];
   /** Writes that were blocked because their host may not be written to. */
   readonly forbidden: OutgoingRequest[] = [];
-  /** Emits when a write leaves, and when its fate is decided. */
+  /** Emits when a write leaves, and when it is answered or dropped. */
   readonly changed = new Signal();
   /** Which requests to note and break. */
   watches: (request: OutgoingRequest) => boolean = () => false;
@@ -59,27 +53,28 @@ export class RequestRecorder {
     };
   }
 
+  /** Waits until each write from index `from` on has been answered or broken. */
+  async settled(from: number, ms: number): Promise<void> {
+    await this.changed.until(() => this.writes.slice(from).every(({ reply, broken }) => reply || broken), ms);
+  }
+
   /** The page's interceptor. */
-  readonly decide: Interceptor = async (request): Promise<RequestAction> => {
+  readonly decide: Interceptor = async (request) => {
     if (!this.watches(request)) return this.offline ? 'drop' : 'send';
     const write: SeenWrite = { request };
     this.#timeline.add('request', this.#describe(request));
     this.writes.push(write);
-    const fate = (await this.#fault?.(request)) ?? 'send';
-    if (fate === 'drop' || fate === 'block') {
-      write.broken = true;
-      this.#timeline.add('fault', fate === 'drop' ? 'the request is dropped' : 'the request is blocked');
-    }
+    const action = (await this.#fault?.(request)) ?? 'send';
+    write.broken = action === 'drop' || action === 'block';
     this.changed.emit();
-    if (fate === 'drop' || fate === 'block') return fate;
-    return (response) => this.#answer(write, response, fate === 'send' ? () => 'deliver' : fate);
+    if (action !== 'drop' && action !== 'block') {
+      return (response) => this.#answer(write, response, action === 'send' ? () => 'deliver' : action);
+    }
+    this.#timeline.add('fault', `the request is ${action === 'drop' ? 'dropped' : 'blocked'}`);
+    return action;
   };
 
-  async #answer(
-    write: SeenWrite,
-    response: IncomingResponse,
-    decide: (response: IncomingResponse) => ResponseAction | Promise<ResponseAction>,
-  ): Promise<ResponseAction> {
+  async #answer(write: SeenWrite, response: IncomingResponse, decide: Responder): Promise<ResponseAction> {
     const body = await within(BODY_MS, response.text()).catch(() => '');
     const { location } = response.headers;
     const redirects = location && response.status >= 300 && URL.canParse(location, write.request.url);
@@ -93,15 +88,18 @@ export class RequestRecorder {
     const status = isSocketMessage(write.request) ? '' : ` ${reply.status}`;
     this.#timeline.add('response', `the server answers${status}${identity ? ` with ${identity}` : ''}`);
     this.changed.emit();
-    const fate = await decide({
+    const action = await decide({
       ...response,
       headers: { ...response.headers, ...(reply.location && { location: reply.location }) },
       text: async () => reply.text,
     });
-    if (fate === 'deliver') return fate;
+    if (action === 'deliver') return action;
     write.broken = true;
-    this.#timeline.add('fault', fate === 'drop' ? 'the response is dropped' : `the page gets ${fate.status} instead`);
-    return fate;
+    this.#timeline.add(
+      'fault',
+      action === 'drop' ? 'the response is dropped' : `the page gets ${action.status} instead`,
+    );
+    return action;
   }
 
   #describe(request: OutgoingRequest): string {

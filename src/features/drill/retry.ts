@@ -8,7 +8,7 @@ import { disagreement, failed, NO_RETRY, neverFired, notOne, passed, skipped, su
 
 const RETRIES = 2;
 
-export const hasDefinite = ({ answers }: ScenarioContext): boolean => answers.some(({ kind }) => kind === 'definite');
+const hasDefinite = ({ answers }: ScenarioContext): boolean => answers.some(({ kind }) => kind === 'definite');
 
 /**
  * Retries twice. Where the page keeps the key it stops at a definite answer, since a later attempt is a new operation.
@@ -42,7 +42,7 @@ export async function loseResponse(context: ScenarioContext, fault: FaultName, w
       denial === context.answers[0]
         ? `It treats ${what} as a failure, so its caller will start over. Answer that the outcome is unknown. If this answer means that, declare it with ${drill.nameOf('unknown')}.`
         : 'A repeat is refused, which reads as "not created". Give a repeat the first answer.';
-    return failed(`${subjectOf(drill)} said that it failed, but the record exists: ${denial.words}.`, cause);
+    return failed(`${subjectOf(drill)} said that it failed, but the record exists: ${denial.quote}.`, cause);
   }
   if (!retried) return NO_RETRY;
   if (!hasDefinite(context) && isSocketMessage(drill.baseline?.request) && context.recorder.writes.at(-1)?.broken) {

@@ -3,7 +3,8 @@ import { originOf } from '../../model/routes.ts';
 import type { PreparedRun } from '../../runtime/execute.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import type { Account } from '../../runtime/page-options.ts';
-import { environmentError, interruptedError, usageError } from '../../util/errors.ts';
+import { environmentError, interruptedError } from '../../util/errors.ts';
+import { DEFAULTS } from '../../util/limits.ts';
 import { type Drill, holdsKey } from './format.ts';
 import { planOf } from './plan.ts';
 import { type Inconclusive, type Scenario, type ScenarioContext, withScenario } from './scenario-context.ts';
@@ -11,12 +12,12 @@ import { SCENARIOS } from './scenarios.ts';
 import { SparePages } from './spare-pages.ts';
 import { Timeline } from './timeline.ts';
 import type { DrillContext, DrillOptions, Verdict } from './types.ts';
-import { skipped } from './verdicts.ts';
+import { skipped, writesNotAllowed } from './verdicts.ts';
 
 const NO_BASELINE = 'The baseline did not pass, so the counts would be meaningless.';
 
 /** A verdict that rests on "no record was created" holds only if the same attempt creates one without the fault. */
-async function confirm(verdict: Verdict, drill: DrillContext): Promise<Verdict> {
+async function withControl(verdict: Verdict, drill: DrillContext): Promise<Verdict> {
   const { control, ...rest } = verdict;
   if (!control) return verdict;
   const writes = await withScenario(drill, new Timeline(), async (context) => {
@@ -41,7 +42,7 @@ async function runScenario(
   let verdict: Verdict | undefined;
   let made: number | undefined;
   let events = timeline.events;
-  const doubtPass = async (context: ScenarioContext): Promise<void> => {
+  const skipIfResendPending = async (context: ScenarioContext): Promise<void> => {
     if (verdict?.verdict !== 'passed' || !(await context.hasPendingResend())) return;
     const fact = 'The page was going to send the write again after the last count.';
     verdict = skipped(`${fact} Raise ${drill.nameOf('settle')} until the count includes it.`);
@@ -58,9 +59,9 @@ async function runScenario(
         [verdict, made, events] = [found, context.made, [...timeline.events]];
         return fallback;
       };
-      run = await withScenario(drill, timeline, work, undefined, doubtPass);
+      run = await withScenario(drill, timeline, work, undefined, skipIfResendPending);
     }
-    verdict &&= await confirm(verdict, drill);
+    verdict &&= await withControl(verdict, drill);
   } finally {
     if (verdict && !verdict.control && !drill.options.signal?.aborted) {
       const durationMs = Math.round(performance.now() - startedAt);
@@ -75,14 +76,12 @@ async function runScenario(
  */
 export async function runDrill(drill: Drill, options: DrillOptions): Promise<DrillResult[]> {
   const { url, signal } = options;
-  if (options.writes === 'block') {
-    const message = `A drill makes real writes, and ${originOf(url)} is not this machine. Pass --allow-writes if it may do so there.`;
-    throw usageError('writes_not_allowed', message);
-  }
+  if (options.writes === 'block') throw writesNotAllowed(`${originOf(url)} is not this machine`, options);
   const pages = new SparePages(options.newPage);
   const context: DrillContext = {
     ...drill,
     options: { ...options, newPage: pages.take },
+    timeoutMs: options.timeoutMs ?? DEFAULTS.timeoutMs,
     keyed: holdsKey(drill.settings.params),
   };
   const results: DrillResult[] = [];
@@ -117,6 +116,7 @@ export function optionsFor(harness: Harness, url: string, who: Account = {}): Dr
     redactor,
     signal: harness.signal,
     writes,
+    allowWritesHint: 'Pass --allow-writes',
     newPage: (other) => harness.newPage(url, { ...who, ...(other && { storageState: other }), settle: 'all', writes }),
   };
 }

@@ -22,17 +22,17 @@ import type { Timeline } from './timeline.ts';
 import type { Answer, DrillContext, Verdict } from './types.ts';
 
 /** A second write that a server commits just after its response must still be counted. */
-const LEAST_SETTLE_MS = 50;
-const COUNT_EVERY_MS = 50;
+const MIN_SETTLE_MS = 50;
+const POLL_MS = 50;
 const LATE_COMMIT_MS = 1_000;
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 /** How an attempt ends if the page no longer offers its tool, its button or the fields that `prepare` fills. */
 const NOT_OFFERED = /^(webmcp_tool_not_found|step_timed_out)$/;
 
-export interface AttemptOptions {
+interface AttemptOptions {
   changed?: JsonObject;
   /** How long a button may stay disabled. */
-  patienceMs?: number;
+  clickTimeoutMs?: number;
 }
 
 /** One account's page for the length of one scenario, with a key of its own. */
@@ -55,10 +55,10 @@ export class ScenarioContext {
   /** The identities that the page showed before the first press. */
   shownBefore: string[] | undefined;
   /** Where set-up left the page. */
-  #home: string;
+  #startUrl: string;
   #sockets: SocketRoute | undefined;
   #attempts = 0;
-  #writesAtHome = 0;
+  #writesAtLoad = 0;
 
   constructor(drill: DrillContext, page: Page, timeline: Timeline, key: string = randomUUID()) {
     this.drill = drill;
@@ -67,7 +67,7 @@ export class ScenarioContext {
     this.key = key;
     this.recorder = new RequestRecorder(timeline, key, (reply) => this.identitiesIn(reply)[0]);
     this.scope = { ...drill.options.scope, key };
-    this.#home = drill.options.url;
+    this.#startUrl = drill.options.url;
   }
 
   async open(): Promise<void> {
@@ -88,10 +88,10 @@ export class ScenarioContext {
       await this.#sockets.install(page, write.url);
     }
     page.onDialog(({ type }) => (type === 'confirm' ? { accept: true } : undefined));
-    await loadPage(page, this.#home);
+    await loadPage(page, this.#startUrl);
     await this.#run('setup', drill.around?.setup);
     await this.#run('setup', stepsOf(this.drill, 'setup'));
-    this.#home = page.url();
+    this.#startUrl = page.url();
     if (!drill.settings.tool) this.shownBefore = await shownIdentities(this);
     if (drill.baseline?.isWrite) this.recorder.watches = drill.baseline.isWrite;
   }
@@ -102,7 +102,7 @@ export class ScenarioContext {
   }
 
   /** Makes an attempt without waiting for its answer. */
-  async begin({ changed, patienceMs }: AttemptOptions = {}): Promise<Pending> {
+  async begin({ changed, clickTimeoutMs }: AttemptOptions = {}): Promise<Pending> {
     const { tool, button, params } = this.drill.settings;
     // What the page still shows of the first record would be read as the answer to other input.
     await (changed && this.drill.confirms && this.#attempts ? this.reopen() : this.returnToPage(tool));
@@ -113,8 +113,8 @@ export class ScenarioContext {
     this.timeline.add('action', `${tool ? `call ${tool}` : `press ${button}`}${how}`);
     const input = resolveReferences({ ...params, ...changed }, this.scope) as JsonObject;
     this.drill.options.redactor?.learn(input);
-    const pending = await (tool ? callTool(this, input, patienceMs) : pressButton(this, patienceMs));
-    const answer = pending.answer.then((heard) => this.addAnswer(heard));
+    const pending = await (tool ? callTool(this, input, clickTimeoutMs) : pressButton(this, clickTimeoutMs));
+    const answer = pending.answer.then((given) => this.addAnswer(given));
     answer.catch(ignore);
     return { ...pending, answer };
   }
@@ -141,23 +141,23 @@ export class ScenarioContext {
 
   addAnswer(answer: Answer): Answer {
     this.answers.push(answer);
-    const { kind, identity, words } = answer;
-    const made = identity === undefined ? `made: ${words}` : `made ${identity}`;
-    this.timeline.add('answer', kind === 'definite' ? made : `${kind}: ${words}`);
+    const { kind, identity, quote } = answer;
+    const made = identity === undefined ? `made: ${quote}` : `made ${identity}`;
+    this.timeline.add('answer', kind === 'definite' ? made : `${kind}: ${quote}`);
     return answer;
   }
 
   /** Opens the page again if an attempt has taken us away from it, or from `tool`. */
   async returnToPage(tool?: string): Promise<void> {
-    const posted = this.recorder.writes.slice(this.#writesAtHome).some(({ request }) => request.navigation);
-    const moved = this.page.url() !== this.#home;
+    const posted = this.recorder.writes.slice(this.#writesAtLoad).some(({ request }) => request.navigation);
+    const moved = this.page.url() !== this.#startUrl;
     const offered = tool !== undefined && this.page.tools().some(({ name }) => name === tool);
     if (this.#attempts && (posted || (moved && !offered))) await this.reopen();
   }
 
-  async reopen(url = this.#home): Promise<void> {
+  async reopen(url = this.#startUrl): Promise<void> {
     this.timeline.add('action', 'open the page again');
-    this.#writesAtHome = this.recorder.writes.length;
+    this.#writesAtLoad = this.recorder.writes.length;
     await loadPage(this.page, url);
   }
 
@@ -175,16 +175,21 @@ export class ScenarioContext {
     return readCount(this.page, { url, tool, input, path: parsePath(countPath), nameOf }, this.stepOptions());
   }
 
+  /** The identities in the definite answers. */
+  namedRecords(): string[] {
+    return [...new Set(this.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []))];
+  }
+
   /** Gives queued commits their time: as declared, and at least twice what the baseline's needed. */
   settle(): Promise<void> {
     const { settings, baseline, options } = this.drill;
-    const ms = Math.max(settings.settle ?? LEAST_SETTLE_MS, 2 * (baseline?.lagMs ?? 0));
+    const ms = Math.max(settings.settle ?? MIN_SETTLE_MS, 2 * (baseline?.lagMs ?? 0));
     return sleep(ms, undefined, { signal: options.signal });
   }
 
   /** Counts until the count has moved, for at most `ms`. */
   async awaitRise(ms: number): Promise<number> {
-    for (const deadline = performance.now() + ms; ; await sleep(COUNT_EVERY_MS)) {
+    for (const deadline = performance.now() + ms; ; await sleep(POLL_MS)) {
       const made = (await this.count()).value - this.before.value;
       if (made !== 0 || performance.now() >= deadline) return made;
     }
@@ -203,7 +208,7 @@ export class ScenarioContext {
       this.made = await this.awaitRise(0);
     }
     const change = this.made < 0 ? `${-this.made} fewer than before` : plural(this.made, 'new record');
-    this.timeline.add('count', `the server holds ${change}${this.#accountFor(this.made)}`);
+    this.timeline.add('count', `the server holds ${change}${this.#describeRecords(this.made)}`);
     return this.made;
   }
 
@@ -235,24 +240,22 @@ export class ScenarioContext {
   }
 
   /** Names each new record, or says that nothing did. */
-  #accountFor(made: number): string {
+  #describeRecords(made: number): string {
     const named = [...this.#identities()];
     const unnamed = made - named.length;
     if (made < 2 || unnamed < 0) return '';
     if (!named.length) return ', which no response identified';
-    return `: ${listOf(named, MOST_NAMED)}${unnamed ? `, and ${unnamed} that no response identified` : ''}`;
+    return `: ${listOf(named, MAX_NAMED)}${unnamed ? `, and ${unnamed} that no response identified` : ''}`;
   }
 
   /** Everything that was named as made, also in responses that the page never got. */
   #identities(): Set<string> {
-    const said = this.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []);
     const replies = [...this.recorder.writes.map(({ reply }) => reply), ...this.replies];
-    return new Set([...replies.flatMap((reply) => this.identitiesIn(reply).slice(0, 1)), ...said]);
+    return new Set([...replies.flatMap((reply) => this.identitiesIn(reply).slice(0, 1)), ...this.namedRecords()]);
   }
 
-  async #run(key: StepsKey, list: StepList | undefined): Promise<void> {
+  async #run(purpose: StepsKey, list: StepList | undefined): Promise<void> {
     if (!list?.steps.length) return;
-    const purpose = { setup: 'set-up', prepare: 'prepare', teardown: 'tear-down' }[key];
     this.scope = await runSetup(this.page, list, { ...this.stepOptions(), purpose });
   }
 }

@@ -5,7 +5,7 @@ import { classifyRequest } from '../../semantics/request-class.ts';
 import { ignore, Signal } from '../../util/async.ts';
 
 type Frame = string | Buffer;
-type Responder = Exclude<RequestAction, string>;
+export type Responder = Exclude<RequestAction, string>;
 
 const SEND = 'SEND';
 /** A script cannot close with 1006, which a browser reports for a lost connection. */
@@ -66,17 +66,17 @@ export class SocketRoute {
     };
     socket.onMessage(
       inOrder(async (frame) => {
-        const fate = await this.#decide(socketMessage(socket.url(), frame));
-        if (fate === 'drop' || fate === 'block') return close(CLOSE);
-        if (fate !== 'send') waiting.push(fate);
+        const action = await this.#decide(socketMessage(socket.url(), frame));
+        if (action === 'drop' || action === 'block') return close(CLOSE);
+        if (action !== 'send') waiting.push(action);
         server.send(frame);
       }),
     );
     server.onMessage(
       inOrder(async (frame) => {
         const respond = socketMessage(socket.url(), frame).class === 'heartbeat' ? undefined : waiting.shift();
-        const fate = await respond?.({ status: 200, headers: {}, text: async () => frame.toString() });
-        if (fate && fate !== 'deliver') close(CLOSE);
+        const action = await respond?.({ status: 200, headers: {}, text: async () => frame.toString() });
+        if (action && action !== 'deliver') close(CLOSE);
         else socket.send(frame);
       }),
     );

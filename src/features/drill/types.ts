@@ -16,6 +16,8 @@ export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {
    */
   newPage(otherAccount?: string): Promise<Page>;
   writes: WritePolicy;
+  /** How the user allows writes to other hosts, for messages. */
+  allowWritesHint: string;
   /** Receives each scenario as it ends. */
   onResult?(result: DrillResult): void;
   signal?: AbortSignal;
@@ -25,13 +27,11 @@ export interface DrillOptions extends Omit<StepOptions, 'baseUrl'> {
 export interface Baseline {
   /** Whether a request is the write that makes the record. Absent if no request could be seen to make it. */
   isWrite?(request: OutgoingRequest): boolean;
-  /** That write, and the server's response to it. */
+  /** That write, and the server's response to it. A form post has `navigation`, and takes the page with it. */
   request?: OutgoingRequest;
   reply?: Reply;
   /** How many like it went first and committed nothing, such as one with an expired token. */
   writesBefore: number;
-  /** That write is a form post, which takes the page with it. */
-  navigates: boolean;
   /** The key that it carried, the caller's or the page's own. */
   key?: string;
   /** Where the server's JSON response names the record. */
@@ -47,6 +47,8 @@ export interface Baseline {
 /** One drill as it runs. */
 export interface DrillContext extends Drill {
   options: DrillOptions;
+  /** The deadline of one wait. */
+  timeoutMs: number;
   /** The caller passes the key. Otherwise the page keeps it, or there is none. */
   keyed: boolean;
   /** The tool only prepares, so the button writes and the page gives the answer. */
@@ -56,12 +58,12 @@ export interface DrillContext extends Drill {
 
 /** What one attempt told its caller. */
 export interface Answer {
-  /** `definite`: it is made. `failed`: it is not. `unknown`: anything else. */
+  /** `definite`: the record exists. `failed`: it does not. `unknown`: anything else. */
   kind: 'definite' | 'failed' | 'unknown';
   value: Json;
   identity?: string;
   /** As a message quotes it. */
-  words: string;
+  quote: string;
 }
 
 export interface Verdict extends Pick<DrillResult, 'verdict' | 'reason' | 'cause'> {

@@ -1,9 +1,10 @@
 // The judgements that several scenarios share, each with its likely cause.
+import { type ProofError, usageError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
 import { findKey, textOf } from './keys.ts';
 import type { ScenarioContext } from './scenario-context.ts';
 import { isSocketMessage } from './socket-route.ts';
-import type { DrillContext, Verdict } from './types.ts';
+import type { DrillContext, DrillOptions, Verdict } from './types.ts';
 
 export const passed = (reason: string): Verdict => ({ verdict: 'passed', reason });
 export const skipped = (reason: string): Verdict => ({ verdict: 'skipped', reason });
@@ -14,6 +15,13 @@ export const subjectOf = ({ settings }: DrillContext): string => settings.tool ?
 const USED_UP =
   'An undisturbed attempt no longer creates a record either: an earlier scenario may have used up the test data. ' +
   'Add setup or teardown steps.';
+
+export function writesNotAllowed(fact: string, { allowWritesHint }: DrillOptions): ProofError {
+  return usageError(
+    'writes_not_allowed',
+    `A drill makes real writes, and ${fact}. ${allowWritesHint} if it may do so there.`,
+  );
+}
 
 /** The skip reason of every scenario that breaks or copies the write. */
 export function needsWrite({ baseline, nameOf }: DrillContext): string | undefined {
@@ -35,6 +43,9 @@ export function neverFired({ recorder: { writes }, drill }: ScenarioContext): Ve
   return skipped(`The fault never fired: ${what}. ${advice}`);
 }
 
+export const EARLY_ANSWER = skipped(
+  'The answer did not wait for the response, so another attempt would be a new operation.',
+);
 export const NO_RETRY = skipped('The page no longer offered the tool or the button, so no retry could be made.');
 
 function duplicateCause({ recorder, key, drill }: ScenarioContext, afterReload: boolean): string {
@@ -83,7 +94,7 @@ export async function writeFirst(context: ScenarioContext): Promise<Verdict | un
 
 /** A failure unless all definite answers name one record, which is the one that the server first answered with. */
 export function disagreement(context: ScenarioContext): Verdict | undefined {
-  const named = [...new Set(context.answers.flatMap(({ kind, identity }) => (kind === 'definite' && identity) || []))];
+  const named = context.namedRecords();
   const stored =
     context.recorder.writes.map(({ reply }) => context.identitiesIn(reply)).find(({ length }) => length) ?? [];
   const cause =

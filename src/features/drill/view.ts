@@ -1,8 +1,9 @@
 import { type DrillPlan, type DrillResult, scenarioCalls, timelineText } from '../../model/drill-result.ts';
 import type { Run } from '../../model/run.ts';
+import { countStatuses } from '../../model/run-verdict.ts';
 import type { Item } from '../../model/section.ts';
 import { plainItem, shownScenario } from '../../model/shown.ts';
-import type { ReportCase, RunView } from '../../model/view.ts';
+import type { RunView } from '../../model/view.ts';
 import { checkError } from '../../util/errors.ts';
 import type { Style } from '../../util/style.ts';
 import { commandLine, indent, oneLine } from '../../util/text.ts';
@@ -26,29 +27,25 @@ function renderScenarios(results: DrillResult[], style: Style): string {
   return lines.join('\n').trimEnd();
 }
 
-const missing = ({ plan, results }: DrillRun): DrillPlan['scenarios'] =>
-  plan.scenarios.filter((name) => !results.some((result) => result.name === name));
-
-function scenariosOf(run: DrillRun): DrillResult[] {
-  const unrun = { verdict: 'skipped' as const, reason: NOT_RUN, durationMs: 0, timeline: [], calls: [] };
-  return [...run.results, ...missing(run).map((name) => ({ name, ...unrun }))];
+/** The planned scenarios without a result. */
+function notRun({ plan, results }: DrillRun): DrillResult[] {
+  const names = plan.scenarios.filter((name) => !results.some((result) => result.name === name));
+  return names.map((name) => ({ name, verdict: 'skipped', reason: NOT_RUN, durationMs: 0, timeline: [], calls: [] }));
 }
 
 function summaryOf(results: DrillResult[]): Record<DrillResult['verdict'], number> {
-  const count = (wanted: string): number => results.filter(({ verdict }) => verdict === wanted).length;
-  return { passed: count('passed'), failed: count('failed'), skipped: count('skipped') };
+  const { passed, failed, skipped } = countStatuses(results.map(({ verdict }) => ({ status: verdict })));
+  return { passed, failed, skipped };
 }
 
 export const view: RunView<DrillRun> = {
   noun: 'scenario',
   title: ({ plan }) => `Drill of ${plan.subject}`,
 
-  data: (run) => ({
-    url: run.plan.url,
-    subject: run.plan.subject,
-    scenarios: scenariosOf(run),
-    summary: summaryOf(scenariosOf(run)),
-  }),
+  data(run) {
+    const scenarios = [...run.results, ...notRun(run)];
+    return { url: run.plan.url, subject: run.plan.subject, scenarios, summary: summaryOf(scenarios) };
+  },
 
   terminal(run, style) {
     if (!run.results.length) return '';
@@ -57,7 +54,7 @@ export const view: RunView<DrillRun> = {
       failed && style.red(`${failed} failed`),
       passed && style.green(`${passed} passed`),
       skipped && style.yellow(`${skipped} skipped`),
-      missing(run).length && style.yellow(`${missing(run).length} not run`),
+      notRun(run).length && style.yellow(`${notRun(run).length} not run`),
     ];
     const closing = [
       counts.filter(Boolean).join(', '),
@@ -68,23 +65,15 @@ export const view: RunView<DrillRun> = {
     return [title, renderScenarios(run.results, style), closing.filter(Boolean).join('\n')].join('\n\n');
   },
 
-  cases(run) {
-    const group = `drill ${run.plan.subject}`;
-    const ran = run.results.map(
-      (result): ReportCase => ({
-        group,
-        name: result.name,
-        status: result.verdict,
-        durationMs: result.durationMs,
-        ...(result.verdict !== 'passed' && { message: result.reason }),
-        ...(result.verdict === 'failed' && { details: `${oneLine(result.reason)}\n\n${timelineText(result)}` }),
-      }),
-    );
-    const unrun = missing(run).map(
-      (name): ReportCase => ({ group, name, status: 'error', durationMs: 0, message: NOT_RUN }),
-    );
-    return [...ran, ...unrun];
-  },
+  cases: (run) =>
+    [...run.results, ...notRun(run)].map((result, at) => ({
+      group: `drill ${run.plan.subject}`,
+      name: result.name,
+      status: at < run.results.length ? result.verdict : 'error',
+      durationMs: result.durationMs,
+      ...(result.verdict !== 'passed' && { message: result.reason }),
+      ...(result.verdict === 'failed' && { details: `${oneLine(result.reason)}\n\n${timelineText(result)}` }),
+    })),
 
   problem({ results }) {
     const [first, ...others] = results.filter(({ verdict }) => verdict === 'failed');
@@ -97,11 +86,8 @@ export const view: RunView<DrillRun> = {
     const items = cases.map((each): Item => {
       const scenario = results.find(({ name }) => name === each.name);
       if (!scenario?.timeline.length) return plainItem(each);
-      return {
-        ...plainItem(each),
-        message: scenario.reason,
-        body: { kind: 'scenario', scenario: shownScenario(scenario) },
-      };
+      const body = { kind: 'scenario' as const, scenario: shownScenario(scenario) };
+      return { ...plainItem(each), message: scenario.reason, body };
     });
     return { items, facts: [plan.url], notes: [] };
   },

@@ -39,7 +39,7 @@ const DEFAULT_DELAY_MS = 2_000;
 /** After these the same request is sent again, with a fresh token or to another URL. They commit nothing. */
 export const isRetryable = (status: number): boolean => [307, 308, 401, 407, 419].includes(status);
 
-function chooser(route: FaultOptions['route']): (request: OutgoingRequest) => boolean {
+export function requestMatcher(route: FaultOptions['route']): (request: OutgoingRequest) => boolean {
   if (typeof route === 'function') return route;
   if (route === undefined) return ({ write }) => write;
   const namesMethod = /^[A-Za-z]+\s/.test(route);
@@ -59,7 +59,7 @@ export async function armFault(
   options: FaultOptions = {},
 ): Promise<ArmedFault> {
   const { times = 1, delayMs = DEFAULT_DELAY_MS, commits = ({ status }) => !isRetryable(status) } = options;
-  const fits = chooser(options.route);
+  const fits = requestMatcher(options.route);
   const hits: FaultHit[] = [];
   const events = new Signal<FaultHit>();
   const released = deferred();

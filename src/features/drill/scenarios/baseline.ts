@@ -1,26 +1,23 @@
 // One undisturbed attempt. It shows that the count can move, and which write moves it.
 import type { OutgoingRequest } from '../../../browser/types.ts';
-import { valueAt } from '../../../model/path.ts';
-import { matchesRoute, originOf } from '../../../model/routes.ts';
+import { fieldOf, partsOf } from '../../../draft/values.ts';
+import { type Path, valueAt } from '../../../model/path.ts';
+import { originOf } from '../../../model/routes.ts';
+import { requestMatcher } from '../../../runtime/steps/faults.ts';
 import { ignore } from '../../../util/async.ts';
 import { usageError } from '../../../util/errors.ts';
 import { tryParseJson } from '../../../util/json.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import { duration, plural } from '../../../util/text.ts';
-import { doubts, mentions, pathsTo } from '../answer.ts';
+import { mentions, suggestsDoubt } from '../answer.ts';
 import { chooseWrite, recognizer } from '../choose-write.ts';
 import { findKey, textOf } from '../keys.ts';
 import type { Scenario, ScenarioContext } from '../scenario-context.ts';
 import type { Answer, Verdict } from '../types.ts';
-import { failed, passed, subjectOf } from '../verdicts.ts';
+import { failed, passed, subjectOf, writesNotAllowed } from '../verdicts.ts';
 
 /** How long a count that has not moved is watched, in case the commit is queued. */
 const QUEUE_MS = 3_000;
-
-function declaredWrite(route: string): (request: OutgoingRequest) => boolean {
-  const namesMethod = /^[A-Za-z]+\s/.test(route);
-  return ({ method, url, write, operation }) => (write || namesMethod) && matchesRoute(route, method, url, operation);
-}
 
 /**
  * Lets the writes leave one by one, and counts before each but the first. The function that it returns tells how
@@ -35,7 +32,7 @@ async function watchWrites(context: ScenarioContext): Promise<() => number> {
   let probing = false;
   let enough: number | undefined;
   let turn: Promise<unknown> = Promise.resolve();
-  recorder.watches = write ? declaredWrite(write) : (request) => request.write && !counting(request);
+  recorder.watches = write ? requestMatcher(write) : (request) => request.write && !counting(request);
   await recorder.intercept(async ({ navigation }): Promise<'send'> => {
     const earlier = recorder.writes.slice(0, -1);
     // A page that is being left runs no tool.
@@ -54,21 +51,26 @@ async function watchWrites(context: ScenarioContext): Promise<() => number> {
   return () => enough ?? recorder.writes.length;
 }
 
+/** Where a response names the record. The number 1 may also be a quantity, so fields that are named like an id win. */
+function pathsTo(identity: string | undefined, response = ''): Path[] {
+  const parts = partsOf(tryParseJson(response) ?? null);
+  const paths = parts.flatMap(({ path, value }) =>
+    typeof value !== 'object' && `${value}` === identity ? [path] : [],
+  );
+  const named = paths.filter((path) => /(id|number|reference|code)$/i.test(fieldOf(path)));
+  return named.length ? named : paths;
+}
+
 function problemOf(context: ScenarioContext, answer: Answer, made: number): Verdict | undefined {
   const { drill, recorder } = context;
   const { nameOf, settings } = drill;
-  const who = subjectOf(drill);
   const [forbidden] = recorder.forbidden;
   if (made === 0 && forbidden) {
-    const fact = `The page writes to ${originOf(forbidden.url)}, which was blocked.`;
-    throw usageError(
-      'writes_not_allowed',
-      `${fact} A drill makes real writes; pass --allow-writes if it may do so there.`,
-    );
+    throw writesNotAllowed(`the page's write to ${originOf(forbidden.url)} was blocked`, drill.options);
   }
   if (made === 0 && answer.kind !== 'definite') {
     return failed(
-      `No record was created. ${who} answered: ${answer.words}.`,
+      `No record was created. ${subjectOf(drill)} answered: ${answer.quote}.`,
       !settings.button && context.timeline.calls.at(-1)?.outcome === 'needs_confirmation'
         ? `The tool waits for a confirmation. Name the button that gives it with ${nameOf('button')}.`
         : 'The attempt does not work even undisturbed.',
@@ -76,7 +78,7 @@ function problemOf(context: ScenarioContext, answer: Answer, made: number): Verd
   }
   if (made === 0) {
     const cause = `It counts something else, or is cached or cut off, or nothing was stored. For commits that queue longer, set ${nameOf('settle')}.`;
-    return failed(`The count stayed at ${context.before.value}, although the answer was: ${answer.words}.`, cause);
+    return failed(`The count stayed at ${context.before.value}, although the answer was: ${answer.quote}.`, cause);
   }
   if (made !== 1) {
     const cause = 'The page sends its write twice, or the count is of something else, or somebody else is writing too.';
@@ -84,21 +86,17 @@ function problemOf(context: ScenarioContext, answer: Answer, made: number): Verd
   }
   // A site that queues its commits may rightly name the record only later.
   const queued =
-    doubts(valueAt(answer.value, ['status']) ?? answer.value) ||
+    suggestsDoubt(valueAt(answer.value, ['status']) ?? answer.value) ||
     recorder.writes.some(({ reply }) => reply?.status === 202);
   if (answer.kind === 'definite' || (answer.kind === 'unknown' && queued)) return undefined;
-  const fact =
-    answer.kind === 'failed'
-      ? 'said that it failed'
-      : `did not name it${settings.identity ? ` in ${settings.identity}` : ''}`;
-  const selector = drill.confirms
+  const where = settings.identity ? ` in ${settings.identity}` : '';
+  const fact = answer.kind === 'failed' ? 'said that it failed' : `did not name it${where}`;
+  const hint = drill.confirms
     ? ` The button writes, so ${nameOf('identity')} is the selector that shows the record.`
     : '';
-  const cause = `Check ${nameOf('identity')}, ${nameOf('failed')} and ${nameOf('unknown')} against this answer.${selector}`;
-  return failed(
-    `The record was made, but ${drill.confirms ? 'the page' : (settings.tool ?? 'the page')} ${fact}: ${answer.words}.`,
-    cause,
-  );
+  const cause = `Check ${nameOf('identity')}, ${nameOf('failed')} and ${nameOf('unknown')} against this answer.${hint}`;
+  const speaker = (!drill.confirms && settings.tool) || 'the page';
+  return failed(`The record was made, but ${speaker} ${fact}: ${answer.quote}.`, cause);
 }
 
 export const scenario: Scenario = {
@@ -141,10 +139,6 @@ export const scenario: Scenario = {
     const requests = [...context.socketMessages, ...writes.map(({ request }) => request)];
     const isWrite = chosen && (route ? isWatched : recognizer(chosen.request, requests));
     const lagMs = rose ? performance.now() - answeredAt : 0;
-    const reply = tryParseJson(chosen?.reply?.text ?? '');
-    const paths = answer.identity === undefined ? [] : pathsTo(answer.identity, reply);
-    // The number 1 may also be the quantity, so a field that is named like an id goes first.
-    const idLike = paths.filter((path) => /(id|number|reference|code)$/i.test(String(path.at(-1))));
     drill.baseline = {
       isWrite,
       request: chosen?.request,
@@ -152,9 +146,8 @@ export const scenario: Scenario = {
       writesBefore: writes
         .slice(0, Math.max(0, chosen ? writes.indexOf(chosen) : 0))
         .filter(({ request }) => isWrite?.(request)).length,
-      navigates: chosen?.request.navigation ?? false,
       key: chosen && findKey(chosen.request, context.key)?.value,
-      identityPaths: idLike.length ? idLike : paths,
+      identityPaths: pathsTo(answer.identity, chosen?.reply?.text),
       answer: answer.value,
       attemptMs: answeredAt - startedAt,
       lagMs,

@@ -39,7 +39,7 @@ export const scenario: Scenario = {
       const old = answer.identity === context.answers[0]?.identity;
       const what = old ? 'the old record was returned as the answer' : 'it was answered as done';
       return failed(
-        `The same key came with other input, and ${what}: ${answer.words}.`,
+        `The same key came with other input, and ${what}: ${answer.quote}.`,
         `The server looks at the key alone. ${FIX}`,
       );
     }

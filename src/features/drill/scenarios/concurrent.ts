@@ -13,7 +13,7 @@ import { failed, needsHttpWrite, neverFired, notOne, passed, skipped } from '../
 
 const COPIES = 10;
 /** Each costs a page load. */
-const MOST_PAGES = 5;
+const MAX_PAGES = 5;
 /** Authentication, a CSRF check and a rate limit answer before the code that could race has run. */
 const STOPPED_EARLY = new Set([401, 403, 407, 419, 429]);
 const CONFLICT = 409;
@@ -145,6 +145,6 @@ export const scenario: Scenario = {
     const unproved = skipped(`${answered}, so they did not race.`);
     // Without a key, requests from two pages are two operations.
     if (reusable || !keyed) return unproved;
-    return { ...unproved, fallback: (fresh) => racePages(fresh, Math.min(copies, MOST_PAGES)) };
+    return { ...unproved, fallback: (fresh) => racePages(fresh, Math.min(copies, MAX_PAGES)) };
   },
 };

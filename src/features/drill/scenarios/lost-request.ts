@@ -18,7 +18,7 @@ async function loseRequest(context: ScenarioContext, route: () => boolean): Prom
     if ((await context.tally()) < 1) {
       const cause =
         "It answers without waiting for the server, or swallows the error. Claim only what the server's reply says.";
-      return failed(`${subjectOf(drill)} claimed a record that does not exist: ${first.words}.`, cause);
+      return failed(`${subjectOf(drill)} claimed a record that does not exist: ${first.quote}.`, cause);
     }
     if (!recorder.writes.some(({ reply }) => reply && isAccepted(reply))) {
       return skipped(

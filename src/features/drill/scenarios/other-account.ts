@@ -4,8 +4,7 @@ import { isRetryable } from '../../../runtime/steps/faults.ts';
 import { ignore } from '../../../util/async.ts';
 import { mentions } from '../answer.ts';
 import { attemptWithKey, keyOf, NO_KEY } from '../borrow-key.ts';
-import type { Scenario } from '../scenario-context.ts';
-import { type ScenarioContext, withScenario } from '../scenario-context.ts';
+import { type Scenario, type ScenarioContext, withScenario } from '../scenario-context.ts';
 import { askStatus } from '../status.ts';
 import type { Answer, Verdict } from '../types.ts';
 import { failed, passed, skipped, writeFirst } from '../verdicts.ts';
@@ -27,13 +26,13 @@ async function tryOtherAccount(owner: ScenarioContext, other: ScenarioContext, k
   if (settings.statusTool) {
     // Before its own attempt, whose record would hide the first account's.
     const theirs = await askStatus(other, key);
-    other.timeline.add('answer', `${settings.statusTool} tells the other account: ${theirs.words}`);
+    other.timeline.add('answer', `${settings.statusTool} tells the other account: ${theirs.quote}`);
     const [own, unused] = [await askStatus(owner, key), await askStatus(other, randomUUID())];
-    if (names(theirs) || (theirs.gist === own.gist && own.gist !== unused.gist)) {
-      return failed(`${settings.statusTool} told the other account of the record: ${theirs.words}.`, CAUSE);
+    if (names(theirs) || (theirs.masked === own.masked && own.masked !== unused.masked)) {
+      return failed(`${settings.statusTool} told the other account of the record: ${theirs.quote}.`, CAUSE);
     }
-    if (own.gist === unused.gist) {
-      untested = `${settings.statusTool} does not tell even the first account of its record (${own.words}). Check ${nameOf('statusParams')}.`;
+    if (own.masked === unused.masked && !names(own)) {
+      untested = `${settings.statusTool} does not tell even the first account of its record (${own.quote}). Check ${nameOf('statusParams')}.`;
     }
   }
 
@@ -47,10 +46,10 @@ async function tryOtherAccount(owner: ScenarioContext, other: ScenarioContext, k
   const replies = [...other.recorder.writes.flatMap(({ reply }) => reply ?? []), ...other.replies];
   const ownRecord = made !== undefined && made > 0;
   // Where each account numbers its own records, a new one may well have the same identity.
-  const namesake = ownRecord && (answer.identity ?? secret) === secret && (secret?.length ?? 0) < RANDOM_LENGTH;
+  const sameByChance = ownRecord && (answer.identity ?? secret) === secret && (secret?.length ?? 0) < RANDOM_LENGTH;
   const told = names(answer) || replies.some(({ text }) => mentions(text, secret));
-  if ((told && !namesake) || (answer.kind === 'definite' && made === 0)) {
-    return failed(`The other account sent the same key and was told of the record: ${answer.words}.`, CAUSE);
+  if ((told && !sameByChance) || (answer.kind === 'definite' && made === 0)) {
+    return failed(`The other account sent the same key and was told of the record: ${answer.quote}.`, CAUSE);
   }
   const last = replies.at(-1);
   if (last && isRetryable(last.status)) {
@@ -60,12 +59,16 @@ async function tryOtherAccount(owner: ScenarioContext, other: ScenarioContext, k
   }
   if (settings.refuseOtherAccount && (ownRecord || answer.kind !== 'failed')) {
     const cause = `${nameOf('refuseOtherAccount')} requires a refusal, and the site keeps each account's keys apart instead.`;
-    return failed(`The other account was not refused: ${answer.words}.`, cause);
+    return failed(`The other account was not refused: ${answer.quote}.`, cause);
   }
   if (untested) return skipped(untested);
-  const fate = ownRecord ? 'made a record of its own' : 'made no record';
+  if (answer.kind === 'definite' && made === undefined && secret === undefined) {
+    const fact = `The other account was told ${answer.quote}, and its records could not be counted, so that may be the first account's`;
+    return skipped(`${fact}. Let it read the count, or set ${nameOf('identity')} to an id that the server makes.`);
+  }
+  const result = ownRecord || answer.kind === 'definite' ? 'made a record of its own' : 'made no record';
   const status = settings.statusTool ? '' : ` Without ${nameOf('statusTool')}, no status was asked.`;
-  return passed(`The other account ${fate}, and learned nothing of the first.${status}`);
+  return passed(`The other account ${result}, and learned nothing of the first.${status}`);
 }
 
 export const scenario: Scenario = {

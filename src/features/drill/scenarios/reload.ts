@@ -2,14 +2,13 @@
 
 import { requireLoaded } from '../../../runtime/load.ts';
 import { TIMED_OUT, within } from '../../../util/async.ts';
-import { DEFAULTS } from '../../../util/limits.ts';
-import { armOnCommit } from '../commit.ts';
+import { armOnCommit, firesDuring } from '../commit.ts';
 import { retry } from '../retry.ts';
 import type { Scenario } from '../scenario-context.ts';
-import { NO_RETRY, needsWrite, neverFired, notOne, passed, skipped } from '../verdicts.ts';
+import { EARLY_ANSWER, NO_RETRY, needsWrite, neverFired, notOne, passed } from '../verdicts.ts';
 
 /** How long a page may go on retrying by itself before its user reloads. */
-const PATIENCE_MS = 2_000;
+const RELOAD_AFTER_MS = 2_000;
 
 export const scenario: Scenario = {
   skipReason: needsWrite,
@@ -21,20 +20,16 @@ export const scenario: Scenario = {
       recorder.offline = true;
     });
     const { answer } = await context.begin();
-    const afterAnswer = answer.then(() => armed.fired(DEFAULTS.lateWriteMs));
-    const fired = await Promise.race([armed.fired(drill.options.timeoutMs ?? DEFAULTS.timeoutMs), afterAnswer]);
-    if (!fired) return neverFired(context);
-    const first = await within(PATIENCE_MS, answer);
-    if (first !== TIMED_OUT && first.kind === 'definite' && !drill.keyed) {
-      return skipped('The answer did not wait for the response, so another attempt would be a new operation.');
-    }
+    if (!(await firesDuring(armed, answer, drill.timeoutMs))) return neverFired(context);
+    const first = await within(RELOAD_AFTER_MS, answer);
+    if (first !== TIMED_OUT && first.kind === 'definite' && !drill.keyed) return EARLY_ANSWER;
 
     const url = page.url();
     // A page that is still retrying must be gone before the network is back.
     if (first === TIMED_OUT) await page.goto('about:blank');
     armed.disarm();
     recorder.offline = false;
-    if (drill.baseline?.navigates) await context.reopen();
+    if (drill.baseline?.request?.navigation) await context.reopen();
     else if (first === TIMED_OUT) await context.reopen(url);
     else {
       timeline.add('action', 'reload');

@@ -3,10 +3,9 @@
 import { parsePath } from '../../../model/path.ts';
 import type { Tool } from '../../../model/records.ts';
 import { referencesIn } from '../../../model/references.ts';
-import { flatten } from '../../../schema/flatten.ts';
-import { isIdempotencyKey } from '../../../semantics/idempotency-keys.ts';
+import { parametersOf } from '../../../schema/flatten.ts';
+import { keyParameterOf } from '../../../semantics/idempotency-keys.ts';
 import { usageError } from '../../../util/errors.ts';
-import { isObject } from '../../../util/json.ts';
 import { termsOf } from '../../../util/words.ts';
 import { type CallStep, contractOf, isCheckpoint, nameOf, type Routine, readsBefore } from '../format.ts';
 import type { RecordedCall } from './recording.ts';
@@ -69,14 +68,8 @@ export function draftShow(routine: Routine, index: number, narrowed: ToolPath[])
 export function draftStatus(step: CallStep, tool: Tool): CallStep['status'] {
   const key = referencesIn(step.input).find(({ name }) => name === 'keys');
   if (!key) return undefined;
-  const { properties, required } = flatten(tool.inputSchema, tool.inputSchema);
-  const names = Object.keys(isObject(properties) ? properties : {});
-  const [only, second] = Array.isArray(required) && required.length ? required.map(String) : names;
-  const field =
-    names.find((name) => name === key.at.at(-1)) ??
-    names.find((name) => isIdempotencyKey(name)) ??
-    (second === undefined ? only : undefined) ??
-    (properties === undefined ? String(key.at.at(-1)) : undefined);
+  const [names, own] = [parametersOf(tool.inputSchema), String(key.at.at(-1))];
+  const field = names.includes(own) ? own : (keyParameterOf(tool.inputSchema) ?? (names.length ? undefined : own));
   if (field === undefined) {
     throw usageError(
       'usage',
