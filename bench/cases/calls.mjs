@@ -46,7 +46,7 @@ async function inSession({ compare, cli, tempDir }, peer, url) {
 }
 
 async function batch({ compare, cli, tempDir }, url) {
-  const bare = fileURLToPath(new URL('../support/bare-cdp.mjs', import.meta.url));
+  const bare = fileURLToPath(new URL('../support/bare-calls.mjs', import.meta.url));
   const run = () => runProgram(process.execPath, [bare, url, '1000', tempDir()]);
   const ours = () => cli(['batch', url], { input: callLines(1_000) });
   const rows = [{ name: '1,000 calls through `batch`', ours, peer: { name: 'a bare CDP connection', run }, atMost: 3 }];

@@ -5,6 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 const require = createRequire(import.meta.url);
@@ -68,6 +69,9 @@ export default async function suite({ compare, cli, tempDir }) {
     name: 'Playwright Test',
     run: async () => allPassed(await promisify(execFile)(process.execPath, playwright, { cwd })),
   };
+  const bareTests = fileURLToPath(new URL('../support/bare-tests.mjs', import.meta.url));
+  const floor = (isolation) => () =>
+    promisify(execFile)(process.execPath, [bareTests, url, TESTS, isolation, tempDir()]);
   const strict = await tempDir();
   writeFileSync(join(strict, 'shop.webmcp.yaml'), suiteOf(TESTS, ', writes: 0'));
   const withoutWrites = (page) => async () =>
@@ -77,6 +81,8 @@ export default async function suite({ compare, cli, tempDir }) {
     const rows = [
       { name: '50 tests on 2 workers, a fresh context each', ours: ours('context'), peer, atMost: 0.5 },
       { name: 'The same with `isolation: storage`', ours: ours('storage'), peer, atMost: 0.25 },
+      { name: 'Floor: 50 fresh contexts by a bare CDP client', ours: floor('context'), peer },
+      { name: 'Floor: the same with storage cleared', ours: floor('storage'), peer },
     ];
     await compare({ table: 'peers', rounds: 3, rows });
     const polling = {
