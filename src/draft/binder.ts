@@ -8,7 +8,7 @@ import { looksLikeId } from '../semantics/request-fingerprint.ts';
 import { usageError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject, sameJson, stableJson } from '../util/json.ts';
 import { decodeComponent } from '../util/text.ts';
-import { literal } from './pattern.ts';
+import { literal, referenceAt } from './syntax.ts';
 import { areRelated, fieldOf, isCommon, looksPersonal, type Part, partsOf, textOf } from './values.ts';
 
 /** A recorded value and where it was used. */
@@ -66,8 +66,7 @@ export class Binder {
     for (const part of partsOf(result, [name])) {
       const { path, value } = part;
       if (value === null || typeof value === 'boolean' || this.isLiteral(value)) continue;
-      // A reference cannot spell a brace or a default.
-      if (/[{}]|:-/.test(path.join()) || path.some((key) => this.#holdsSecret(String(key)))) continue;
+      if (!referenceAt(path) || path.some((key) => this.#hasSecret(String(key)))) continue;
       const sources = this.#sources.get(identityOf(value)) ?? [];
       this.#sources.set(identityOf(value), sources);
       sources.push(part);
@@ -122,7 +121,7 @@ export class Binder {
   #members(tool: Tool, value: JsonObject | Json[], path: Path, keyPaths: Path[]): Json {
     const bind = (item: Json, key: string | number): Json => this.#bind(tool, item, [...path, key], keyPaths);
     if (Array.isArray(value)) return value.map(bind);
-    const entries = Object.entries(value).filter(([key]) => !this.#holdsSecret(key));
+    const entries = Object.entries(value).filter(([key]) => !this.#hasSecret(key));
     if (entries.length < Object.keys(value).length) {
       this.#notes.push(`A field of ${tool.name}'s input is left out, because its name holds a secret.`);
     }
@@ -146,7 +145,7 @@ export class Binder {
       return key ?? this.#literal(value);
     }
     const text = textOf(value);
-    if (text.includes(REDACTED) || this.#holdsSecret(text) || this.#redactor.isSecretPath(path)) {
+    if (text.includes(REDACTED) || this.#hasSecret(text) || this.#redactor.isSecretPath(path)) {
       const secret = this.#secrets.get(text) ?? this.#syntax.secret(argument);
       if (text !== REDACTED) this.#secrets.set(text, secret);
       return secret;
@@ -188,7 +187,7 @@ export class Binder {
     return typeof value === 'string' && this.#syntax.text ? this.#syntax.text(value) : literal(value);
   }
 
-  #holdsSecret(text: string): boolean {
+  #hasSecret(text: string): boolean {
     return this.#redactor.text(text) !== text;
   }
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { validateSuite } from '../api/suite-extensions.ts';
 import { parseYamlDocument } from '../config/parse-yaml.ts';
-import { literal } from '../draft/pattern.ts';
+import { literal } from '../draft/syntax.ts';
 import { draftTest, type RecordedStep } from '../draft/test/draft.ts';
 import { yamlFile } from '../features/init/index.ts';
 import { type Advice, draftRoutine, routineText } from '../features/routine/index.ts';

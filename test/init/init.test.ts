@@ -4,9 +4,7 @@ import { dirname, join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { patternFor } from '../../src/draft/pattern.ts';
 import { readEvals } from '../../src/features/eval/format/read.ts';
-import { Redactor } from '../../src/semantics/redact.ts';
 import { HELPERS } from '../check/support.ts';
 import { project, ROOT } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
@@ -160,18 +158,6 @@ test('for a page without tools it writes nothing', async () => {
   const { json, dir } = project({ 'page.html': html('') });
   expect(await json(['init', './page.html', ...QUICK])).toMatchObject({ code: 1, errorCode: 'no_tools' });
   expect(readdirSync(dir)).toEqual(['page.html']);
-});
-
-test('a pattern keeps what stays, and only the type of what moves', () => {
-  const answer = (id) => ({ id, price: 3, seatsLeft: 9, due: '2030-01-01', items: [{ name: 'a' }], none: [] });
-  expect(patternFor([answer(1), answer(2)], new Redactor())).toEqual({
-    id: { $type: 'number' },
-    price: 3,
-    seatsLeft: { $type: 'number' },
-    due: { $type: 'string' },
-    items: { $some: { name: 'a' } },
-    none: { $type: 'array' },
-  });
 });
 
 test("the editor schemas accept the example's files, and refuse a misspelt step", () => {

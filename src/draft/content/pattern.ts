@@ -1,8 +1,8 @@
 // Turns what several runs of one step gave into a pattern that pins all of its content that will still hold next month.
 import type { Redactor } from '../../semantics/redact.ts';
-import { isObject, type Json, type JsonObject, own, stableJson } from '../../util/json.ts';
-import { literal } from '../pattern.ts';
-import { isCommon, looksPersonal, textOf } from '../values.ts';
+import { isObject, type Json, type JsonObject, jsonType, own, stableJson } from '../../util/json.ts';
+import { literal } from '../syntax.ts';
+import { fieldOf, isCommon, looksPersonal, type Part, textOf } from '../values.ts';
 import { anyText, maskedText, textPattern } from './text.ts';
 import { hasUpcomingDate, isIdName, isVolatileNumber, isVolatileText } from './volatile.ts';
 
@@ -15,7 +15,7 @@ export interface ContentContext {
   /** The references that the test has used, with the value of each in every run. */
   references: ReadonlyMap<string, Json[]>;
   /** What the test itself sends as literals. */
-  sent: ReadonlySet<Json>;
+  sent: Part[];
   /** The runs asked for different dates, so whatever depends on the date has shown itself. */
   datesVaried: boolean;
   /** The site has real users, whose details must not reach a committed file. */
@@ -31,9 +31,8 @@ interface Place {
   merged: boolean;
 }
 
-const typeOf = (value: Json): string => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
 const allEqual = (values: unknown[]): boolean => new Set(values).size <= 1;
-const fieldOf = (item: Json | undefined, key: string): Json | undefined =>
+const memberOf = (item: Json | undefined, key: string): Json | undefined =>
   isObject(item) ? own(item, key) : undefined;
 
 /** The reference that had these values, one for each run. */
@@ -65,8 +64,8 @@ class PatternMaker {
 
   of(samples: Json[], place: Place): Json {
     const [first = null] = samples;
-    if (!allEqual(samples.map(typeOf))) return { $any: true };
-    if (this.#context.redactor.isSecretName(place.name) || place.depth > MOST.depth) return { $type: typeOf(first) };
+    if (!allEqual(samples.map(jsonType))) return { $any: true };
+    if (this.#context.redactor.isSecretName(place.name) || place.depth > MOST.depth) return { $type: jsonType(first) };
     if (Array.isArray(first)) return this.#list(samples as Json[][], place);
     if (isObject(first)) return this.#object(samples as JsonObject[], place);
     const pattern = this.#scalar(samples, place);
@@ -77,11 +76,14 @@ class PatternMaker {
   #scalar(samples: Json[], { name, merged }: Place): Json {
     const { redactor, ids, sent, isLive } = this.#context;
     const [first = null] = samples;
-    const anyOfType = typeof first === 'string' ? anyText(samples as string[]) : { $type: typeOf(first) };
+    const anyOfType = typeof first === 'string' ? anyText(samples as string[]) : { $type: jsonType(first) };
     const reference = !merged && (isIdName(name) || !isCommon(first)) && referenceTo(samples, this.#context);
     if (reference) return reference;
     if (samples.some((sample) => redactor.value(textOf(sample), [name]) !== textOf(sample))) return anyOfType;
-    if (allEqual(samples) && sent.has(first) && (!isCommon(first) || !isIdName(name))) return literal(first);
+    // An id such as 1 may be the input's by chance, unless it has the input's name too.
+    const mayBeChance = isCommon(first) && isIdName(name);
+    const isSent = sent.some(({ path, value }) => value === first && (!mayBeChance || fieldOf(path) === name));
+    if (allEqual(samples) && isSent) return literal(first);
     if (isIdName(name) || (isLive && name !== 'name' && looksPersonal(name, first))) return anyOfType;
     if (typeof first === 'string') return textPattern(samples as string[], ids);
     return allEqual(samples) && !(typeof first === 'number' && isVolatileNumber(first, name)) ? first : anyOfType;
@@ -133,7 +135,7 @@ class PatternMaker {
     if (isAligned && length <= MOST.listed && (label || isSteady((item) => item, place.name))) {
       // A field that changes in one element may have stayed in another by chance.
       const keys = [...new Set(first.flatMap((item) => (isObject(item) ? Object.keys(item) : [])))];
-      const moving = keys.filter((key) => !isSteady((item) => fieldOf(item, key), key));
+      const moving = keys.filter((key) => !isSteady((item) => memberOf(item, key), key));
       return first.map((_, at) => this.#element(column(at), inner, label, moving, samples.flat()));
     }
     const every = this.of(samples.flat().slice(0, MOST.merged), { ...inner, merged: true });
@@ -147,10 +149,10 @@ class PatternMaker {
   }
 
   #element(samples: Json[], place: Place, label: string | undefined, moving: string[], all: Json[]): Json {
-    if (label && this.#left <= 0) return { [label]: literal(fieldOf(samples[0], label) ?? null) };
+    if (label && this.#left <= 0) return { [label]: literal(memberOf(samples[0], label) ?? null) };
     const pattern = this.of(samples, place);
-    for (const key of moving.filter((each) => fieldOf(pattern, each) !== undefined)) {
-      const values = all.map((item) => fieldOf(item, key)).filter((value) => value !== undefined);
+    for (const key of moving.filter((each) => memberOf(pattern, each) !== undefined)) {
+      const values = all.map((item) => memberOf(item, key)).filter((value) => value !== undefined);
       (pattern as JsonObject)[key] = this.of(values, { name: key, depth: place.depth + 1, merged: true });
     }
     return pattern;
@@ -160,11 +162,11 @@ class PatternMaker {
   #labelOf([first = [], ...others]: Json[][], name: string): string | undefined {
     const probe = new PatternMaker(this.#context);
     const isLabel = (key: string): boolean => {
-      const texts = first.slice(0, MOST.listed).map((item) => fieldOf(item, key));
+      const texts = first.slice(0, MOST.listed).map((item) => memberOf(item, key));
       const isPinned = (text: Json | undefined, at: number): boolean =>
         typeof text === 'string' &&
         /\p{L}/u.test(text) &&
-        others.every((list) => fieldOf(list[at], key) === text) &&
+        others.every((list) => memberOf(list[at], key) === text) &&
         probe.of([text], { name: key || name, depth: 0, merged: true }) === text;
       return !key.includes('$') && new Set(texts).size === texts.length && texts.every(isPinned);
     };

@@ -1,7 +1,7 @@
 // A pattern for a text of which some parts change from run to run.
 import type { Json } from '../../util/json.ts';
 import { escapeRegex } from '../../util/regex.ts';
-import { literal } from '../pattern.ts';
+import { literal } from '../syntax.ts';
 import { ANY_TEXT, volatileSpans } from './volatile.ts';
 
 /** Of a longer text, the start and the end are compared. */

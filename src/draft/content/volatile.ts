@@ -16,7 +16,7 @@ function calendarNames(part: 'weekday' | 'month'): string {
   return [...new Set(formats.flatMap(({ format }) => days.map((day) => escapeRegex(format(day)))))].join('|');
 }
 
-export interface Span {
+interface Span {
   start: number;
   end: number;
   /** A regular expression for whatever may take its place. */

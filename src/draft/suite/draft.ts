@@ -8,13 +8,14 @@ import { isLoopback } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { inParallel } from '../../util/async.ts';
 import { asProofError } from '../../util/errors.ts';
+import { groupBy } from '../../util/group.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { isIdName, isVolatileText } from '../content/volatile.ts';
-import { literal } from '../pattern.ts';
+import { literal } from '../syntax.ts';
 import { fieldOf, partsOf } from '../values.ts';
 import { isRead, ScenarioPlanner } from './plan.ts';
 import { type Recorded, recordTest, type SiteContext } from './record.ts';
-import type { Start } from './scenario.ts';
+import { placeOf, type Start } from './scenario.ts';
 import { fixedIdsIn, startOf, startWithIds } from './start.ts';
 
 export interface SuiteDraft {
@@ -26,9 +27,11 @@ export interface SuiteDraft {
   /** The tools whose tests send an id as it was recorded, since no step could be found that gives it. */
   withFixedIds: string[];
   starts: Map<MappedPage, Start>;
+  /** One for each tool, on the page where it was explored. */
+  planners: ScenarioPlanner[];
 }
 
-export interface DraftOptions {
+interface DraftOptions {
   /** A page's URL as the suite names it. */
   storedUrl(page: MappedPage): string | undefined;
   /** The tools that have tests already. With it, pages get no test of their catalog. */
@@ -43,7 +46,7 @@ function idsIn(subjects: Subject[]): Set<string> {
   return new Set(ids.map(({ value }) => String(value)).filter((id) => /\d/.test(id)));
 }
 
-function catalogTest({ catalog }: MappedPage, start: Start, subjects: Subject[], alone: boolean): JsonObject[] {
+function catalogTest({ catalog, subjects }: MappedPage, start: Start, alone: boolean): JsonObject[] {
   const present = [...new Set(catalog.map(({ name }) => name))].filter((name) => !isVolatileText(name));
   // Tools that a call on this page brings up must not be there before it.
   const later = subjects.filter(
@@ -52,11 +55,9 @@ function catalogTest({ catalog }: MappedPage, start: Start, subjects: Subject[],
   const absent = [...new Set(later.map(({ tool }) => tool.name))];
   if (!present.length) return [];
   const steps = [{ expect: { tools: literal({ present, ...(absent.length > 0 && { absent }) }) } }];
-  const place = { url: start.stored, ...(start.state && { state: start.state }) };
   const title = (alone ? 'the page' : start.title) + (start.state ? ` in the state ${start.state}` : '');
-  return [
-    { name: `${title} offers its tools`, ...place, ...(start.steps.length > 0 && { setup: start.steps }), steps },
-  ];
+  const setup = start.steps.length > 0 && { setup: start.steps };
+  return [{ name: `${title} offers its tools`, ...placeOf(start), ...setup, steps }];
 }
 
 /** A tool or a page that was met twice is tested once, unless it behaves differently. Names stay unique. */
@@ -73,7 +74,7 @@ function withoutRepeats(tests: JsonObject[]): JsonObject[] {
 }
 
 /** Why a test would pin a fault, or could not name the tool. */
-function obstacleFor({ tool, beside, recipe }: Subject): string | undefined {
+function untestableReason({ tool, beside, recipe }: Subject): string | undefined {
   if (beside.filter(({ name }) => name === tool.name).length > 1) return 'Several frames offer a tool of this name.';
   const writes = writesOf(recipe?.step.call.effects ?? []);
   return tool.annotations.readOnly && writes.some(({ certain }) => certain)
@@ -98,24 +99,28 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
     .filter(({ bindings, call }) => !bindings.length && !writesOf(call.effects).length)
     .sort((a, b) => Object.keys(a.input).length - Object.keys(b.input).length);
 
-  const work = pages.flatMap((page) =>
-    page.subjects
-      .filter(({ tool, coveredOn }) => !coveredOn && !options.tested?.has(tool.name))
-      .map((subject) => ({ page, subject })),
-  );
   const producers = [...starts].flatMap(([{ subjects }, start]) =>
     subjects.flatMap(({ recipe }) => (recipe && reads.includes(recipe.step) ? { step: recipe.step, start } : [])),
   );
   const withFixedIds = new Set<string>();
+  const needsTests = ({ tool }: Subject): boolean => !options.tested?.has(tool.name);
+  const planners = [...starts].flatMap(([page, pageStart]) =>
+    page.subjects
+      .filter(({ coveredOn }) => !coveredOn)
+      .map((subject) => {
+        const fixedIds = subject.recipe ? fixedIdsIn(subject.recipe, site.ids) : [];
+        const start = startWithIds(pageStart, fixedIds, producers);
+        if (fixedIds.length && !start.references && needsTests(subject)) withFixedIds.add(subject.tool.name);
+        return new ScenarioPlanner(subject, page, start, site);
+      }),
+  );
+  const work = planners.filter(({ subject }) => needsTests(subject));
   const results = new Map<Subject, Recorded[]>();
-  const draftTool = async ({ page, subject }: (typeof work)[number]): Promise<void> => {
-    const obstacle = obstacleFor(subject);
-    const recorded: Recorded[] = obstacle ? [{ problem: obstacle }] : [];
-    const fixedIds = subject.recipe ? fixedIdsIn(subject.recipe, site.ids) : [];
-    const start = startWithIds(starts.get(page) as Start, fixedIds, producers);
-    if (fixedIds.length && !start.references) withFixedIds.add(subject.tool.name);
-    const planner = new ScenarioPlanner(subject, page, start, site);
-    for (const scenario of obstacle ? [] : await planner.scenarios(reads)) {
+  const draftTool = async (planner: ScenarioPlanner): Promise<void> => {
+    const { subject } = planner;
+    const problem = untestableReason(subject);
+    const recorded: Recorded[] = problem ? [{ problem }] : [];
+    for (const scenario of problem ? [] : await planner.scenarios(reads)) {
       recorded.push(
         await recordTest(harness, scenario, site, isRead(subject)).catch((error) => {
           if (harness.signal?.aborted || asProofError(error).cause) throw error;
@@ -132,7 +137,7 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
   const testsOf = (subject: Subject): JsonObject[] =>
     (results.get(subject) ?? []).flatMap(({ test }) => (test ? [test] : []));
   const tests = pages.flatMap((page) => [
-    ...(options.tested ? [] : catalogTest(page, starts.get(page) as Start, page.subjects, pages.length === 1)),
+    ...(options.tested ? [] : catalogTest(page, starts.get(page) as Start, pages.length === 1)),
     ...page.subjects.flatMap(testsOf),
   ]);
   const tested = new Set(all.filter((subject) => testsOf(subject).length).map(({ tool }) => tool.name));
@@ -148,11 +153,12 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
     });
   return {
     tests: withoutRepeats(tests),
-    untested: [...new Map(untested.toReversed().map((each) => [each.tool, each])).values()].reverse(),
+    untested: groupBy(untested, ({ tool }) => tool).map(([, [first]]) => first),
     dependOnDate: [...results.values()]
       .flat()
       .flatMap(({ test, dependsOnDate }) => (test && dependsOnDate ? String(test.name) : [])),
     withFixedIds: [...withFixedIds],
     starts,
+    planners,
   };
 }

@@ -9,7 +9,7 @@ import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { type ContentContext, contentPattern } from '../content/pattern.ts';
 import { textPattern } from '../content/text.ts';
 import { isVolatileText } from '../content/volatile.ts';
-import { literal } from '../pattern.ts';
+import { literal } from '../syntax.ts';
 import { partsOf } from '../values.ts';
 import { expectedRequests } from './requests.ts';
 import type { PlannedStep } from './scenario.ts';

@@ -6,6 +6,7 @@ import { escapeRegex } from '../../util/regex.ts';
 import { isVolatileText } from '../content/volatile.ts';
 
 export interface Located {
+  value: string;
   selector: string;
   /** Absent where the value is in the element's text. */
   attribute?: string;
@@ -18,19 +19,19 @@ const locating = (value: string, tag: string): string => `(() => {
   const value = ${JSON.stringify(value)};
   const elements = [...document.body.querySelectorAll(${JSON.stringify(tag)})].filter((each) => !each.matches('script, style'));
   const nth = (selector, element) => selector + ' >> nth=' + [...document.querySelectorAll(selector)].indexOf(element);
-  const holds = (text) => text.split(/[^\\w-]+/).some((word) => word === value || word.endsWith('-' + value)) || text.endsWith(value);
+  const hasValue = (text) => text.split(/[^\\w-]+/).some((word) => word === value || word.endsWith('-' + value)) || text.endsWith(value);
   const found = elements.flatMap((element) => [...element.attributes]
-    .filter(({ name, value: text }) => /^(href|value|id|data-[\\w-]+)$/.test(name) && holds(text))
+    .filter(({ name, value: text }) => /^(href|value|id|data-[\\w-]+)$/.test(name) && hasValue(text))
     .map(({ name, value: text }) => ({ element, name, text })));
   const best = found.find(({ text }) => text === value) ?? found[0];
   if (best) {
     const { element, name, text } = best;
     const start = text.slice(0, text.lastIndexOf(value)).replace(location.origin, '');
     const selector = element.localName + '[' + name + (start ? '*=' + JSON.stringify(start) : '') + ']';
-    return { selector: nth(selector, element), attribute: name, text };
+    return { value, selector: nth(selector, element), attribute: name, text };
   }
-  const element = elements.findLast((each) => holds(each.textContent.trim()));
-  return element ? { selector: nth(element.localName, element), text: element.textContent.trim() } : null;
+  const element = elements.findLast((each) => hasValue(each.textContent.trim()));
+  return element ? { value, selector: nth(element.localName, element), text: element.textContent.trim() } : null;
 })()`;
 
 export async function locateValue(page: Page, value: string, tag = '*'): Promise<Located | undefined> {

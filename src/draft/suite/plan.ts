@@ -39,45 +39,51 @@ const waitingCall = ({ observations }: Subject): Observation | undefined =>
   );
 
 export class ScenarioPlanner {
-  readonly #subject: Subject;
-  readonly #page: MappedPage;
+  readonly subject: Subject;
+  readonly page: MappedPage;
   readonly #start: Start;
   readonly #search: Omit<FilterSearch, 'ask'>;
-  readonly #located = new Map<string, Located & { value: string }>();
+  readonly #located = new Map<string, Located>();
 
   constructor(subject: Subject, page: MappedPage, start: Start, search: Omit<FilterSearch, 'ask'>) {
-    this.#subject = subject;
-    this.#page = page;
+    this.subject = subject;
+    this.page = page;
     this.#start = start;
     this.#search = search;
   }
 
   /** `reads` are the recipes of the site's reads, of which those on this page may show what an action did. */
   async scenarios(reads: RecipeStep[]): Promise<Scenario[]> {
-    const { recipe } = this.#subject;
+    const { recipe } = this.subject;
     if (!recipe) return this.#waiting();
     await this.#locateValues(recipe);
-    const own = isRead(this.#subject) ? await this.#reading(recipe) : await this.#acting(recipe, reads);
+    const own = isRead(this.subject) ? await this.#reading(recipe) : await this.#acting(recipe, reads);
     return [...own, ...this.#declining(recipe), ...this.#refusing(recipe)];
+  }
+
+  /** The recipe's setup and then its call, for a drill to repeat. */
+  async plainCall(recipe: Recipe): Promise<Scenario> {
+    await this.#locateValues(recipe);
+    return this.#scenario('is called', recipe.setup, (writer) => writer.call(recipe.step, 'answer'));
   }
 
   #scenario(does: string, setup: RecipeStep[], write: (writer: StepWriter) => void): Scenario {
     const writer = new StepWriter(this.#start, setup, this.#located);
     write(writer);
-    return { name: `${this.#subject.tool.name} ${does}`, start: this.#start, steps: writer.steps() };
+    return { name: `${this.subject.tool.name} ${does}`, start: this.#start, steps: writer.steps() };
   }
 
   async #locateValues({ setup, step }: Recipe): Promise<void> {
     const keys = [...setup, step].flatMap(({ bindings }) =>
       bindings.flatMap(({ source }) => (source.kind === 'page' ? source.key : [])),
     );
-    if (!keys.length) return;
-    await this.#page.lab
-      .withTool(this.#subject, async ({ page }) => {
+    if (!keys.length || this.#located.size) return;
+    await this.page.lab
+      .withTool(this.subject, async ({ page }) => {
         for (const { key, value } of (await readPageValues(page)).filter((each) => keys.includes(each.key))) {
           // Words such as a city or a product's name read better as they are.
           const place = /\d/.test(value) && !value.includes(' ') ? await locateValue(page, value) : undefined;
-          if (place) this.#located.set(key, { ...place, value });
+          if (place) this.#located.set(key, place);
         }
       })
       .catch(ignore);
@@ -102,9 +108,9 @@ export class ScenarioPlanner {
   }
 
   async #filters(step: RecipeStep): Promise<JsonObject[]> {
-    const subject = this.#subject;
+    const subject = this.subject;
     if (!subject.observations.some(({ probe }) => Object.keys(probe.input).length)) return [];
-    return this.#page.lab.withTool(subject, ({ input, call }) =>
+    return this.page.lab.withTool(subject, ({ input, call }) =>
       findFilters(subject, step, {
         ...this.#search,
         async ask(changes) {
@@ -118,7 +124,7 @@ export class ScenarioPlanner {
   async #acting({ setup, step }: Recipe, reads: RecipeStep[]): Promise<Scenario[]> {
     const { effects, status } = step.call;
     const wrote = writesOf(effects).length > 0;
-    const offered = reads.filter(({ tool }) => this.#subject.beside.some(({ name }) => name === tool.name));
+    const offered = reads.filter(({ tool }) => this.subject.beside.some(({ name }) => name === tool.name));
     const readbacks = wrote || status === 'awaiting_user' ? [] : offered.slice(0, MOST.readbacks);
     const does = wrote ? 'sends its request' : storageChangesOf(effects).length ? 'stores its change' : 'answers';
     const name =
@@ -139,10 +145,10 @@ export class ScenarioPlanner {
 
   /** As many of the distinct values as the tool takes together. */
   async #acceptedChanges(step: RecipeStep): Promise<JsonObject> {
-    const all = distinctValues(this.#subject, step);
+    const all = distinctValues(this.subject, step);
     const accepts = (changes: JsonObject): Promise<boolean | undefined> =>
-      this.#page.lab
-        .withTool(this.#subject, async ({ input, call }) => {
+      this.page.lab
+        .withTool(this.subject, async ({ input, call }) => {
           const seen = await call({ ...input, ...changes });
           return !seen.crash && (seen.writes.length > 0 || succeeded(seen.call));
         })
@@ -171,7 +177,7 @@ export class ScenarioPlanner {
   }
 
   #refusing(recipe: Recipe): Scenario[] {
-    const refused = refusedInputs(this.#subject, recipe);
+    const refused = refusedInputs(this.subject, recipe);
     if (!refused.length) return [];
     return [
       this.#scenario('refuses invalid input', recipe.setup, (writer) => {
@@ -186,8 +192,8 @@ export class ScenarioPlanner {
 
   /** A tool without a recipe is tested only if it stops to ask the user. */
   #waiting(): Scenario[] {
-    const { tool } = this.#subject;
-    const seen = waitingCall(this.#subject);
+    const { tool } = this.subject;
+    const seen = waitingCall(this.subject);
     if (!seen) return [];
     const extra: JsonObject = seen.call.status === 'timed_out' ? { timeout: WAITS_MS } : {};
     return [

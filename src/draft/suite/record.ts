@@ -9,10 +9,11 @@ import type { Json, JsonObject } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
 import { type ContentContext, maskedContent } from '../content/pattern.ts';
 import { isVolatileText } from '../content/volatile.ts';
+import { withoutUnusedNames } from '../syntax.ts';
 import { partsOf } from '../values.ts';
 import { expectationOf, shownText } from './expectations.ts';
-import type { PlannedStep, Scenario } from './scenario.ts';
-import { type Occasion, otherOccasions, runTrial, type StepSample, type Trial } from './trial.ts';
+import { type PlannedStep, placeOf, type Scenario } from './scenario.ts';
+import { laterClocks, runTrial, type StepSample, type Trial, type TrialClock } from './trial.ts';
 
 export type SiteContext = Pick<ContentContext, 'redactor' | 'ids' | 'isLive'> & { allowLoadWrites?: boolean };
 
@@ -41,7 +42,7 @@ const showsFault = ({ value, returned }: CallRecord): boolean =>
   JSON.stringify(value).length < 2_000;
 
 /** Whether a step did in a run what its role asks. */
-function served(planned: PlannedStep, { steps }: Trial, ids: ReadonlySet<string>): boolean {
+function fulfilsRole(planned: PlannedStep, { steps }: Trial, ids: ReadonlySet<string>): boolean {
   const sample = steps.get(planned);
   const { call } = sample ?? {};
   if (!call || planned.role === 'setup') return sample !== undefined;
@@ -57,13 +58,10 @@ function served(planned: PlannedStep, { steps }: Trial, ids: ReadonlySet<string>
   );
 }
 
-function contextOf(steps: PlannedStep[], trials: Trial[], site: SiteContext, moved: boolean): ContentContext {
+function contextOf(steps: PlannedStep[], trials: Trial[], site: SiteContext, clockMoved: boolean): ContentContext {
   const inputs = steps.map(({ step }) => step.input ?? {});
   const references = referencesIn(inputs);
   const valuesOf = (text: string): Json[] => trials.map(({ scope }) => resolveReferences(text, scope));
-  const sent = partsOf(inputs)
-    .map(({ value }) => value)
-    .filter((value) => typeof value !== 'object');
   return {
     ...site,
     references: new Map(references.map(({ text }) => [text, valuesOf(text)])),
@@ -74,28 +72,17 @@ function contextOf(steps: PlannedStep[], trials: Trial[], site: SiteContext, mov
         .flatMap(({ text }) => valuesOf(text).map(String))
         .filter((id) => /^\S*\d\S*$/.test(id) && isVolatileText(id)),
     ]),
-    sent: new Set(sent),
-    datesVaried: moved && references.some(({ name }) => isRelativeDate(name)),
+    sent: partsOf(inputs),
+    datesVaried: clockMoved && references.some(({ name }) => isRelativeDate(name)),
     budget: BODY_BUDGET,
   };
-}
-
-function withoutUnusedNames(steps: JsonObject[]): JsonObject[] {
-  const text = JSON.stringify(steps);
-  const isUsed = (name: string): boolean =>
-    steps.some((step) => step.await === name) || ['}', '.', '['].some((next) => text.includes(`\${${name}${next}`));
-  return steps.map(({ as, expect, ...step }) => ({
-    ...step,
-    ...(typeof as === 'string' && isUsed(as) && { as }),
-    ...(expect !== undefined && { expect }),
-  }));
 }
 
 function testOf(
   { name, start, steps }: Scenario,
   trials: Trial[],
   site: SiteContext,
-  moved: boolean,
+  clockMoved: boolean,
   isRead: boolean,
 ): Recorded {
   const isReadBack = steps.some(({ role }) => role === 'readback');
@@ -107,7 +94,7 @@ function testOf(
       continue;
     }
     const samples = trials.map((trial) => trial.steps.get(planned) as StepSample);
-    const context = contextOf(steps.slice(0, at + 1), trials, site, moved);
+    const context = contextOf(steps.slice(0, at + 1), trials, site, clockMoved);
     // Without something on the page, a tool that waits for the user cannot be told from one that hangs.
     if (samples[0]?.call?.status === 'timed_out' && role === 'waits' && !shownText(samples, context)) return {};
     written.push({
@@ -117,8 +104,10 @@ function testOf(
   }
   const all = withoutUnusedNames(written);
   const setup = all.splice(0, steps.filter(({ role }) => role === 'setup').length);
-  const place = { url: start.stored, ...(start.state && { state: start.state }) };
-  return { test: { name, ...place, ...(setup.length > 0 && { setup }), steps: all }, dependsOnDate: !moved };
+  return {
+    test: { name, ...placeOf(start), ...(setup.length > 0 && { setup }), steps: all },
+    dependsOnDate: !clockMoved,
+  };
 }
 
 export async function recordTest(
@@ -127,10 +116,10 @@ export async function recordTest(
   site: SiteContext,
   isRead: boolean,
 ): Promise<Recorded> {
-  const run = (scenario: Scenario, occasion?: Occasion): Promise<Trial> =>
-    runTrial(harness, scenario, { occasion, allowLoadWrites: site.allowLoadWrites });
+  const run = (scenario: Scenario, clock?: TrialClock): Promise<Trial> =>
+    runTrial(harness, scenario, { clock, allowLoadWrites: site.allowLoadWrites });
   const first = await run(planned);
-  const kept = planned.steps.filter((step) => served(step, first, site.ids));
+  const kept = planned.steps.filter((step) => fulfilsRole(step, first, site.ids));
   if (first.problem || planned.steps.some((step) => REQUIRED.includes(step.role) && !kept.includes(step))) {
     const call = [...first.steps].find(([step]) => REQUIRED.includes(step.role) && !kept.includes(step))?.[1].call;
     const answer = call && show(site.redactor.value(call.error ?? call.value), 100);
@@ -143,12 +132,12 @@ export async function recordTest(
   const trials = [isClean ? first : await run(scenario)];
   const differing = (trial: Trial): PlannedStep[] =>
     kept.filter((step) => endingOf(trial.steps.get(step)) !== endingOf(first.steps.get(step)));
-  let moved = true;
-  for (const occasion of otherOccasions()) {
-    let trial = await run(scenario, occasion);
+  let clockMoved = true;
+  for (const clock of laterClocks()) {
+    let trial = await run(scenario, clock);
     // A log-in may expire by the browser's clock, and the server's own clock has not moved.
     if (differing(trial).length) {
-      [moved, trial] = [false, await run(scenario, { ...occasion, offsetMs: 0, today: new Date() })];
+      [clockMoved, trial] = [false, await run(scenario, { ...clock, offsetMs: 0, today: new Date() })];
     }
     trials.push(trial);
   }
@@ -157,5 +146,5 @@ export async function recordTest(
   if (unsteady.some(({ role }) => REQUIRED.includes(role)) || steps.every(({ role }) => role === 'setup')) {
     return { problem: 'It ends differently from one run to the next.' };
   }
-  return testOf({ ...scenario, steps }, trials, site, moved, isRead);
+  return testOf({ ...scenario, steps }, trials, site, clockMoved, isRead);
 }

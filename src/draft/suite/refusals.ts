@@ -8,7 +8,7 @@ import type { JsonObject } from '../../util/json.ts';
 
 const MOST = { refusals: 8, inputChars: 1_000 };
 
-export interface Refused {
+interface Refused {
   seen: Observation;
   input: JsonObject;
 }

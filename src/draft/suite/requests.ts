@@ -8,7 +8,7 @@ import { decodeComponent } from '../../util/text.ts';
 import { type ContentContext, contentPattern, referenceTo } from '../content/pattern.ts';
 import { textPattern } from '../content/text.ts';
 import { isVolatileText } from '../content/volatile.ts';
-import { literal } from '../pattern.ts';
+import { literal } from '../syntax.ts';
 
 const MOST_ROUTES = 5;
 
@@ -23,7 +23,7 @@ function routePart(parts: string[], context: ContentContext, wildcard: string): 
 }
 
 /** The route of one request, of which `samples` has one from each run. It has no origin, so it fits any deployment. */
-export function routeOf(samples: RequestEffect[], context: ContentContext): string {
+function routeOf(samples: RequestEffect[], context: ContentContext): string {
   const urls = samples.map(({ url }) => new URL(url));
   const columns = (rows: string[][]): string[][] => (rows[0] ?? []).map((_, at) => rows.map((row) => row[at] ?? ''));
   const path = columns(urls.map(({ pathname }) => pathname.split('/'))).map((parts) => routePart(parts, context, '*'));

@@ -40,7 +40,7 @@ export interface Start {
   /** What leads on from there, where the page's own URL will not last or another page has to give an id. */
   steps: JsonObject[];
   /** The references that those steps provide, by the recorded value. */
-  references?: ReadonlyMap<Json, string>;
+  references?: ReadonlyMap<Json, string | undefined>;
 }
 
 export interface Scenario {
@@ -48,3 +48,6 @@ export interface Scenario {
   start: Start;
   steps: PlannedStep[];
 }
+
+/** The keys that say where a test, a drill or an eval case starts. */
+export const placeOf = ({ stored, state }: Start): JsonObject => ({ url: stored, ...(state && { state }) });

@@ -1,14 +1,13 @@
 // How a test gets to a page. A URL with a generated id in it lasts only as long as the server's data.
 import type { Recipe, RecipeStep } from '../../explore/recipe.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
-import { formatPath } from '../../model/path.ts';
 import { originOf } from '../../model/routes.ts';
 import { storedUrl as storedPath } from '../../runtime/origins.ts';
 import { ignore } from '../../util/async.ts';
 import { type Json, type JsonObject, sameJson } from '../../util/json.ts';
 import { decodeComponent } from '../../util/text.ts';
 import { isVolatileText } from '../content/volatile.ts';
-import { literal } from '../pattern.ts';
+import { callStep, literal, referenceAt } from '../syntax.ts';
 import { partsOf } from '../values.ts';
 import { locateValue } from './locate.ts';
 import type { Start } from './scenario.ts';
@@ -63,18 +62,13 @@ export function fixedIdsIn({ setup, step }: Recipe, ids: ReadonlySet<string>): J
 export function startWithIds(start: Start, wanted: Json[], reads: { step: RecipeStep; start: Start }[]): Start {
   for (const read of wanted.length && !start.state ? reads : []) {
     const parts = partsOf(read.step.call.value, ['found']).filter(
-      ({ path }) => !path.some((key) => /[{}]|:-/.test(`${key}`) || isVolatileText(`${key}`)),
+      ({ path }) => referenceAt(path) && !path.some((key) => isVolatileText(`${key}`)),
     );
     const sources = wanted.flatMap((id) => parts.find(({ value }) => value === id) ?? []);
     if (sources.length < wanted.length || originOf(read.start.url) !== originOf(start.url)) continue;
-    const { tool, input } = read.step;
-    const call = {
-      call: literal(tool.name),
-      ...(Object.keys(input).length > 0 && { input: literal(input) }),
-      as: 'found',
-    };
+    const call = { ...callStep(read.step.tool, literal(read.step.input)), as: 'found' };
     const back = { goto: literal(storedPath(start.url, originOf(start.url))) };
-    const references = new Map(sources.map(({ path, value }) => [value, `\${${formatPath(path)}}`]));
+    const references = new Map(sources.map(({ path, value }) => [value, referenceAt(path)]));
     return { ...read.start, title: start.title, steps: [...read.start.steps, call, back, ...start.steps], references };
   }
   return start;

@@ -1,14 +1,14 @@
 // Writes a recipe as the steps of a test. Ids become references, and dates are counted from the day of the run.
 import type { Binding, RecipeStep } from '../../explore/recipe.ts';
 import { writesOf } from '../../model/calls.ts';
-import { formatPath, valueAt } from '../../model/path.ts';
+import { valueAt } from '../../model/path.ts';
 import type { Tool } from '../../model/records.ts';
 import { daysToMonday, relativeDate } from '../../model/relative-dates.ts';
 import { withValue } from '../../schema/sample/slots.ts';
 import { isRefusal } from '../../semantics/outcome.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { ISO_DATE, isNearDate } from '../content/volatile.ts';
-import { literal } from '../pattern.ts';
+import { callStep, literal, referenceAt } from '../syntax.ts';
 import { fieldOf, partsOf, takeName } from '../values.ts';
 import { extractionOf, type Located } from './locate.ts';
 import type { PlannedStep, Role, Start } from './scenario.ts';
@@ -37,7 +37,7 @@ export function withRelativeDates<T extends Json>(value: T, now: Date = new Date
   return JSON.parse(text.replace(ISO_DATE, (date) => (isMovable(date) ? reference(date) : date))) as T;
 }
 
-export interface CallOptions {
+interface CallOptions {
   /** Instead of the recorded input. Its bound values are still replaced. */
   input?: JsonObject;
   /** More keys of the step. */
@@ -52,13 +52,9 @@ export class StepWriter {
   readonly #given: Start['references'];
   readonly #references = new Map<string, string | undefined>();
   /** Where the page shows each value that a binding reads from it, by the binding's key. */
-  readonly #located: ReadonlyMap<string, Located & { value: string }>;
+  readonly #located: ReadonlyMap<string, Located>;
 
-  constructor(
-    start: Start,
-    setup: RecipeStep[],
-    located: ReadonlyMap<string, Located & { value: string }> = new Map(),
-  ) {
+  constructor(start: Start, setup: RecipeStep[], located: ReadonlyMap<string, Located> = new Map()) {
     this.#located = located;
     this.#given = start.references;
     for (const step of start.steps) this.add(step, 'setup');
@@ -88,11 +84,7 @@ export class StepWriter {
       if (reference && valueAt(input, binding.at) !== undefined) input = withValue(input, binding.at, reference);
     }
     const as = takeName(tool.name, this.#names);
-    this.add(
-      { call: literal(tool.name), ...(Object.keys(input).length > 0 && { input }), ...options.extra, as },
-      role,
-      tool,
-    );
+    this.add({ ...callStep(tool, input), ...options.extra, as }, role, tool);
     return as;
   }
 
@@ -132,9 +124,7 @@ export class StepWriter {
     let reference: string | undefined;
     if (source.kind === 'answer') {
       const { name, recorded } = this.#setup[source.step] ?? {};
-      const path = formatPath([name ?? '', ...source.path]);
-      // A reference cannot spell a brace or a default.
-      const whole = name && !/[{}]|:-/.test(path) ? `\${${path}}` : undefined;
+      const whole = name && referenceAt([name, ...source.path]);
       reference = whole && this.#part(whole, valueAt(recorded?.call.value, source.path), value, fieldOf(at));
     } else if (source.kind === 'page') {
       const place = this.#located.get(source.key);
@@ -144,22 +134,18 @@ export class StepWriter {
           { read: literal(place.selector), ...(place.attribute && { attribute: place.attribute }), as },
           'setup',
         );
-        reference = this.#part(
-          `\${${as}}`,
-          place.text,
-          typeof value === 'number' ? Number(place.value) : place.value,
-          fieldOf(at),
-        );
+        const shown = typeof value === 'number' ? Number(place.value) : place.value;
+        reference = this.#part(`\${${as}}`, place.text, shown, fieldOf(at));
       }
     }
     this.#references.set(id, reference);
     return reference;
   }
 
-  /** A reference to `value`, which is `held` itself, the same in another type, or a word of it. */
-  #part(whole: string, held: Json | undefined, value: Json | undefined, field: string): string | undefined {
-    if (held === value) return whole;
-    const extract = String(held) === String(value) ? '.+' : extractionOf(String(held), String(value));
+  /** A reference to `value`, which is `found` itself, the same in another type, or a word of it. */
+  #part(whole: string, found: Json | undefined, value: Json | undefined, field: string): string | undefined {
+    if (found === value) return whole;
+    const extract = String(found) === String(value) ? '.+' : extractionOf(String(found), String(value));
     if (!extract) return undefined;
     const as = takeName(field, this.#names);
     this.add({ extract, from: whole, ...(typeof value === 'number' && { number: true }), as }, 'setup');

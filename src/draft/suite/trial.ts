@@ -13,17 +13,17 @@ import { ignore, within } from '../../util/async.ts';
 import type { JsonObject } from '../../util/json.ts';
 import type { PlannedStep, Scenario } from './scenario.ts';
 
-const [DAY_MS, HOUR_MS, LOOK_MS] = [86_400_000, 3_600_000, 3_000];
+const [DAY_MS, HOUR_MS, READ_TEXT_MS] = [86_400_000, 3_600_000, 3_000];
 const NOWHERE = { locate: () => ({ file: '', line: 1, column: 1, length: 0, excerpt: [] }) };
 
 /** When and where a run pretends to be. `today` is its local day, in this machine's own zone. */
-export interface Occasion extends Clock {
+export interface TrialClock extends Clock {
   today: Date;
 }
 
 /** A Sunday night in the east and a working day in the west, in other months and on other weekdays than today. */
-export function otherOccasions(now: Date = new Date()): Occasion[] {
-  const at = (timeZone: string, utcOffset: number, leastDays: number, weekday: number, hour: number): Occasion => {
+export function laterClocks(now: Date = new Date()): TrialClock[] {
+  const at = (timeZone: string, utcOffset: number, leastDays: number, weekday: number, hour: number): TrialClock => {
     const days = leastDays + ((weekday - now.getDay() - leastDays + 70) % 7);
     const midnight = Date.parse(relativeDate('today', now) ?? '') + days * DAY_MS;
     const today = new Date(now.getFullYear(), now.getMonth(), now.getDate() + days);
@@ -49,7 +49,7 @@ export interface Trial {
 }
 
 async function visibleLines(page: Page): Promise<string[]> {
-  const text = await within(LOOK_MS, page.evaluate(VISIBLE_TEXT).catch(ignore));
+  const text = await within(READ_TEXT_MS, page.evaluate(VISIBLE_TEXT).catch(ignore));
   return typeof text === 'string' ? text.split(/[\n\t]/).map((line) => line.replace(/\s+/g, ' ').trim()) : [];
 }
 
@@ -59,16 +59,16 @@ async function sampleStep(
   { step, role }: PlannedStep,
 ): Promise<StepSample & { problem?: string }> {
   const names = (): string[] => page.tools().map(({ name }) => name);
-  const looks = role === 'answer' || role === 'waits';
-  if (looks && typeof step.call === 'string') await page.findTool(step.call).then(() => page.settled(), ignore);
-  const [before, lines] = [names(), new Set(looks ? await visibleLines(page) : [])];
+  const readsPage = role === 'answer' || role === 'waits';
+  if (readsPage && typeof step.call === 'string') await page.findTool(step.call).then(() => page.settled(), ignore);
+  const [before, lines] = [names(), new Set(readsPage ? await visibleLines(page) : [])];
   const failure = await runner.run(stepsAt(NOWHERE, [], [step]));
   if (failure?.kind === 'environment') throw errorOf(failure, '');
   const call = runner.trace.at(-1)?.seen.call;
-  if (looks && call?.effects.some(({ kind }) => kind === 'catalog' || kind === 'navigation')) {
+  if (readsPage && call?.effects.some(({ kind }) => kind === 'catalog' || kind === 'navigation')) {
     await page.listTools({ waitMs: 300 }).catch(ignore);
   }
-  const shown = looks ? (await visibleLines(page)).filter((line) => line && !lines.has(line)) : [];
+  const shown = readsPage ? (await visibleLines(page)).filter((line) => line && !lines.has(line)) : [];
   // A judged call that ends badly is a result; what it means is decided from its record.
   const problem = role === 'setup' || !call ? failure?.message : undefined;
   return { call, tools: { before, after: names() }, shown, url: page.url(), problem };
@@ -77,18 +77,15 @@ async function sampleStep(
 export async function runTrial(
   harness: Harness,
   { start, steps }: Scenario,
-  { occasion, allowLoadWrites }: { occasion?: Occasion; allowLoadWrites?: boolean },
+  { clock, allowLoadWrites }: { clock?: TrialClock; allowLoadWrites?: boolean },
 ): Promise<Trial> {
-  const dates = referencesIn(steps.map(({ step }) => step)).map(({ name }) => [
-    name,
-    relativeDate(name, occasion?.today),
-  ]);
+  const dates = referencesIn(steps.map(({ step }) => step)).map(({ name }) => [name, relativeDate(name, clock?.today)]);
   const scope: JsonObject = Object.fromEntries(dates.filter(([, date]) => date));
   const page = await harness.openPageWith(
     start.url,
     { writes: 'block', settle: 'all', allowLoadWrites },
     async (blank) => {
-      if (occasion) await blank.emulateClock(occasion);
+      if (clock) await blank.emulateClock(clock);
       return blank;
     },
   );

@@ -11,9 +11,9 @@ import type { Redactor } from '../../semantics/redact.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { listOf } from '../../util/text.ts';
 import { Binder } from '../binder.ts';
-import { literal } from '../pattern.ts';
+import { callStep, literal, withoutUnusedNames } from '../syntax.ts';
 import { takeName } from '../values.ts';
-import { expectedPage, expectedValue } from './expectation.ts';
+import { type ExpectationContext, expectedPage, expectedValue } from './expectation.ts';
 import { TestSyntax } from './syntax.ts';
 
 interface Placed {
@@ -44,7 +44,7 @@ export interface RecordedAction extends Placed {
 
 export type RecordedStep = RecordedCall | RecordedAction;
 
-export interface TestDraft {
+interface TestDraft {
   steps: JsonObject[];
   /** What the reader should know before trusting the test. */
   notes: string[];
@@ -53,66 +53,53 @@ export interface TestDraft {
 }
 
 class Drafter {
+  readonly steps: JsonObject[] = [];
   readonly notes: string[] = [];
   readonly syntax: TestSyntax = new TestSyntax(this.notes);
   readonly #binder: Binder;
-  readonly #steps: JsonObject[] = [];
   readonly #names = new Set(['key', 'env', '__proto__']);
-  readonly #awaited = new Set<string>();
   readonly #redactor: Redactor;
   readonly #origin: string;
-  readonly #pins: boolean;
-  #made = false;
-  #wrote = false;
+  readonly #context: ExpectationContext;
 
   constructor(redactor: Redactor, origin: string, pins: boolean) {
     this.#redactor = redactor;
     this.#origin = origin;
-    this.#pins = pins;
     this.#binder = new Binder(this.syntax, redactor, this.notes);
-  }
-
-  /** Names that nothing uses are left out. */
-  steps(): JsonObject[] {
-    const isUsed = (name: Json): boolean => this.syntax.used.has(String(name)) || this.#awaited.has(String(name));
-    return this.#steps.map((step) =>
-      Object.fromEntries(Object.entries(step).filter(([key, value]) => key !== 'as' || isUsed(value))),
-    );
+    this.#context = { redactor, binder: this.#binder, pins, created: false, wrote: false };
   }
 
   prepare({ url, needsGoto, accepted }: RecordedStep): void {
     if (needsGoto) this.action({ goto: url });
-    for (let count = 0; count < accepted; count++) this.#steps.push({ dialog: 'accept' });
+    for (let count = 0; count < accepted; count++) this.steps.push({ dialog: 'accept' });
   }
 
   action(action: RecordedAction['action']): void {
     if ('goto' in action) {
       const stored = storedUrl(this.#redactor.text(action.goto), this.#origin);
-      this.#steps.push({ goto: this.#binder.url(withoutSecrets(stored, this.#redactor)) });
+      this.steps.push({ goto: this.#binder.url(withoutSecrets(stored, this.#redactor)) });
     } else if ('fill' in action) {
       const field = action.fill.match(/[a-z][\w-]*/gi)?.at(-1) ?? '';
       const value =
         action.value === undefined
           ? this.syntax.secret({ value: null, field, label: field })
           : this.#binder.typed(action.value, field);
-      this.#steps.push({ fill: literal(action.fill), value });
-    } else this.#steps.push(literal(action as JsonObject));
-    this.#wrote ||= 'click' in action || 'press' in action;
+      this.steps.push({ fill: literal(action.fill), value });
+    } else this.steps.push(literal(action as JsonObject));
+    this.#context.wrote ||= 'click' in action || 'press' in action;
   }
 
   /** Returns what adds the call's end, if that is a step of its own. */
   call(recorded: RecordedCall): (() => void) | undefined {
     const { call, tool, waited, spans, ambiguous } = recorded;
     const name = takeName(tool.name, this.#names);
-    const input = this.#binder.input(tool, call.input);
     const step: JsonObject = {
-      call: literal(tool.name),
-      ...(Object.keys(input).length > 0 && { input }),
+      ...callStep(tool, this.#binder.input(tool, call.input)),
       ...(ambiguous && { frame: tool.origin === this.#origin ? '/' : tool.origin }),
       ...(checkAgainstSchema(call.input, tool.inputSchema).kind === 'invalid' && { validate: false }),
       as: name,
     };
-    this.#steps.push(step);
+    this.steps.push(step);
     const isCanceled = call.status === 'canceled';
     if (waited) step.expect = { status: 'awaiting_user', writes: waited.writes };
     if (call.status === 'awaiting_user') return undefined;
@@ -125,28 +112,19 @@ class Drafter {
       return undefined;
     }
     if (!waited) step.wait = false;
-    this.#awaited.add(name);
-    return () =>
-      this.#steps.push(isCanceled ? { cancel: name } : { await: name, expect: this.#expect(recorded, name) });
+    return () => this.steps.push(isCanceled ? { cancel: name } : { await: name, expect: this.#expect(recorded, name) });
   }
 
   #expect({ call, tool, others }: RecordedCall, name: string): JsonObject {
     const writes = writesOf(call.effects).length;
-    this.#wrote ||= writes > 0;
-    this.#made ||= this.#wrote || !tool.annotations.readOnly;
+    this.#context.wrote ||= writes > 0;
+    this.#context.created ||= this.#context.wrote || !tool.annotations.readOnly;
     const expect: JsonObject = call.status === 'completed' ? {} : { status: call.status };
     if (call.status === 'completed' && isRefusal(call)) expect.outcome = outcomeOf(call);
     if (call.status === 'completed' || call.status === 'refused') {
-      const [redactor, pins, made, wrote] = [this.#redactor, this.#pins, this.#made, this.#wrote];
-      const { pattern, says } = expectedValue([call.value, ...others], {
-        redactor,
-        binder: this.#binder,
-        pins,
-        made,
-        wrote,
-      });
+      const { pattern, says } = expectedValue([call.value, ...others], this.#context);
       expect.value = pattern;
-      if (pins && says) this.notes.push(`${name}: checks ${says}.`);
+      if (this.#context.pins && says) this.notes.push(`${name}: checks ${says}.`);
       this.#binder.addResult(name, call.value);
     } else
       this.notes.push(`${name} ended as ${call.status}, and the test expects just that. Change it if that is a bug.`);
@@ -178,5 +156,5 @@ export function draftTest(
       ? 'Loosen any value that changes from run to run. Of a list one element is checked, of an object ten fields.'
       : 'Of the answers, only the types are checked.',
   ];
-  return { steps: drafter.steps(), notes: [...new Set(notes)], variables };
+  return { steps: withoutUnusedNames(drafter.steps), notes: [...new Set(notes)], variables };
 }

@@ -1,12 +1,10 @@
 // How a suite writes references, idempotency keys and secrets.
-import { formatPath } from '../../model/path.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import type { Argument, Syntax } from '../binder.ts';
+import { referenceAt } from '../syntax.ts';
 import { areRelated, fieldOf, isCommon, type Part, takeName } from '../values.ts';
 
 export class TestSyntax implements Syntax {
-  /** The results that a reference names, which therefore need an `as`. */
-  readonly used: Set<string> = new Set();
   /** The environment variables that hold the secrets. */
   readonly variables: Set<string> = new Set();
   readonly #notes: string[];
@@ -25,9 +23,7 @@ export class TestSyntax implements Syntax {
     const source =
       usable.find(({ path }) => areRelated(field, fieldOf(path))) ??
       usable.find((each) => typeof each.value === 'string');
-    if (!source) return undefined;
-    this.used.add(String(source.path[0]));
-    return `\${${formatPath(source.path)}}`;
+    return source && referenceAt(source.path);
   }
 
   /** `${key}` is a UUID. Further keys of a test get a suffix. */

@@ -34,7 +34,7 @@ export function proposedReads(pages: MappedPage[]): string[] {
   return [...new Set(routes)];
 }
 
-export interface ConfigDraft {
+interface ConfigDraft {
   values: JsonObject;
   /** Keys that the user may want, as comments. */
   advice: string;
@@ -48,7 +48,7 @@ export async function draftConfig({ settings }: Harness, pages: MappedPage[], pl
   const isLocal = /^https?:/.test(places.baseUrl) && isLoopback(first.url);
   const isDevServer = isLocal && (await first.lab.withPage((page) => page.evaluate(IS_DEV_SERVER)).catch(ignore));
   const server = isLocal ? serverOf(project.dir, first.url, isDevServer === true) : undefined;
-  const lasting = pages.filter(
+  const stable = pages.filter(
     (page) => !page.state && generatedIdIn(page) === undefined && (page === first || page.catalog.length),
   );
   const reads = proposedReads(pages).map(
@@ -61,7 +61,7 @@ export async function draftConfig({ settings }: Harness, pages: MappedPage[], pl
       ...(server && { servers: [server] }),
       ...(storageStates[0] && { storageState: pathFrom(project.dir, storageStates[0]) }),
       ...(browser.legacyApi && { legacyApi: true }),
-      check: { ...(lasting.length > 1 && { urls: lasting.map(places.inProject) }), crawl: true },
+      check: { ...(stable.length > 1 && { urls: stable.map(places.inProject) }), crawl: true },
     },
     advice: [
       needsServer ? SERVER_ADVICE : '',

@@ -1,12 +1,12 @@
 // Drafts a drill for each tool that was seen to create something on the server, if a way to count it was seen too.
 
 import { isVolatileText } from '../../draft/content/volatile.ts';
-import { literal } from '../../draft/pattern.ts';
-import { isRead } from '../../draft/suite/plan.ts';
-import type { Start } from '../../draft/suite/scenario.ts';
-import { StepWriter, submitButtonOf } from '../../draft/suite/steps.ts';
+import { isRead, type ScenarioPlanner } from '../../draft/suite/plan.ts';
+import { placeOf, type Scenario } from '../../draft/suite/scenario.ts';
+import { submitButtonOf } from '../../draft/suite/steps.ts';
+import { literal } from '../../draft/syntax.ts';
 import type { Subject } from '../../explore/audit.ts';
-import type { Recipe } from '../../explore/recipe.ts';
+import type { RecipeStep } from '../../explore/recipe.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
 import { writesOf } from '../../model/calls.ts';
 import { formatPath } from '../../model/path.ts';
@@ -19,7 +19,7 @@ import { ignore } from '../../util/async.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { termsOf } from '../../util/words.ts';
 
-export interface DrillsDraft {
+interface DrillsDraft {
   drills: JsonObject[];
   /** The tools that create something, for which no count was found. */
   uncounted: string[];
@@ -86,19 +86,15 @@ async function countByUrl(
   );
 }
 
-function drillOf({ setup, step }: Recipe, start: Start, count: JsonObject): JsonObject {
-  const { tool, bindings, submitted } = step;
-  const writer = new StepWriter(start, setup);
-  writer.call(step, 'answer');
-  const prepare = writer.steps().map((planned) => planned.step);
+function drillOf({ tool, bindings, submitted }: RecipeStep, { start, steps }: Scenario, count: JsonObject): JsonObject {
+  const prepare = steps.map(({ step }) => step);
   const input = (prepare.pop()?.input ?? {}) as JsonObject;
   const fresh = bindings.filter(({ source }) => source.kind === 'fresh');
   const params = fresh.reduce((rest, { at }) => withValue(rest, at, '${key}'), input);
   const key = parametersOf(tool.inputSchema).find(isIdempotencyKey);
   return {
     name: `${tool.name} writes once, whatever the network does`,
-    url: start.stored,
-    ...(start.state && { state: start.state }),
+    ...placeOf(start),
     skip: 'it makes real writes. Check its params and its count, then remove this line',
     drill: {
       tool: tool.name,
@@ -110,25 +106,23 @@ function drillOf({ setup, step }: Recipe, start: Start, count: JsonObject): Json
   };
 }
 
-export async function draftDrills(starts: ReadonlyMap<MappedPage, Start>): Promise<DrillsDraft> {
+export async function draftDrills(planners: ScenarioPlanner[]): Promise<DrillsDraft> {
   const draft: DrillsDraft = { drills: [], uncounted: [] };
-  const readers = [...starts.keys()].flatMap(({ subjects }) => subjects.filter(isRead));
-  for (const [page, start] of starts) {
-    for (const subject of page.subjects.filter((each) => !isRead(each))) {
-      const { recipe, tool } = subject;
-      // An update or a deletion makes no second record when it is repeated.
-      const write = writesOf(recipe?.step.call.effects ?? []).find(
-        (each) => each.kind === 'socket' || each.method === 'POST',
-      );
-      if (!recipe || !write || recipe.step.confirmed) continue;
-      const { pathname } = new URL(write.url);
-      const isTarget = (read: RequestEffect): boolean =>
-        !write.operation && [pathname, `${pathname}/count`].includes(new URL(read.url).pathname);
-      const count =
-        countByTool(subject, isTarget, readers) ?? (await countByUrl(page, isTarget, readers).catch(ignore));
-      if (count) draft.drills.push(drillOf(recipe, start, count));
-      else if (!draft.uncounted.includes(tool.name)) draft.uncounted.push(tool.name);
-    }
+  const readers = planners.map(({ subject }) => subject).filter(isRead);
+  for (const planner of planners) {
+    const { subject, page } = planner;
+    const { recipe, tool } = subject;
+    // An update or a deletion makes no second record when it is repeated.
+    const write = writesOf(recipe?.step.call.effects ?? []).find(
+      (each) => each.kind === 'socket' || each.method === 'POST',
+    );
+    if (!recipe || !write || recipe.step.confirmed || isRead(subject)) continue;
+    const { pathname } = new URL(write.url);
+    const isTarget = (read: RequestEffect): boolean =>
+      !write.operation && [pathname, `${pathname}/count`].includes(new URL(read.url).pathname);
+    const count = countByTool(subject, isTarget, readers) ?? (await countByUrl(page, isTarget, readers).catch(ignore));
+    if (count) draft.drills.push(drillOf(recipe.step, await planner.plainCall(recipe), count));
+    else if (!draft.uncounted.includes(tool.name)) draft.uncounted.push(tool.name);
   }
   return draft;
 }

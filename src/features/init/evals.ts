@@ -1,7 +1,7 @@
 import { isVolatileText } from '../../draft/content/volatile.ts';
-import { literal } from '../../draft/pattern.ts';
-import type { Start } from '../../draft/suite/scenario.ts';
+import { placeOf, type Start } from '../../draft/suite/scenario.ts';
 import { withRelativeDates } from '../../draft/suite/steps.ts';
+import { literal } from '../../draft/syntax.ts';
 import type { Subject } from '../../explore/audit.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
 import type { JsonObject } from '../../util/json.ts';
@@ -21,7 +21,7 @@ function skipReason({ tool, recipe, observations }: Subject): string | undefined
 }
 
 /** Made from the name alone: a page's description must not become what the user says. */
-function caseOf(subject: Subject, { stored, state }: Start): JsonObject {
+function caseOf(subject: Subject, start: Start): JsonObject {
   const { tool, recipe, observations } = subject;
   const usual = recipe?.step.input ?? observations.find(({ probe }) => probe.validity === 'valid')?.probe.input ?? {};
   // The model has to look up a generated id, as it will for a user.
@@ -34,8 +34,7 @@ function caseOf(subject: Subject, { stored, state }: Start): JsonObject {
   const skip = skipReason(subject);
   return withRelativeDates({
     name: `picks ${tool.name}`,
-    url: stored,
-    ...(state && { state }),
+    ...placeOf(start),
     ...(skip && { skip }),
     prompt: literal(`On this site, please: ${phraseOf(tool.name)}${details && `, with ${details}`}.`),
     expectedCall: [

@@ -15,8 +15,6 @@ export interface WrittenFile {
 
 type FormatName = 'config' | 'contract' | 'suite' | 'evals';
 
-export const INSTALLED = 'node_modules/webmcp-proof';
-
 /** A `url` that all items share is written once, and an empty one not at all. */
 export function withSharedUrl(key: string, items: JsonObject[]): JsonObject {
   const shared =
@@ -43,10 +41,10 @@ export class ProjectFiles {
   }
 
   /** A file that this run has written may be written again. */
-  put(file: string, holds: string, content: () => string): void {
+  put(file: string, holds: string, content: string): void {
     const path = join(this.#dir, file);
     const status = this.exists(file) && !this.isNew(file) ? 'kept' : 'written';
-    if (status === 'written') writeFileAtomic(path, content());
+    if (status === 'written') writeFileAtomic(path, content);
     this.#files.set(file, { file: displayPath(path), status, holds });
   }
 
@@ -56,15 +54,15 @@ export class ProjectFiles {
   }
 
   yaml(file: string, format: FormatName, holds: string, about: string[], content: JsonObject, end = ''): void {
-    this.put(file, holds, () => yamlFile(this.schemaFor(file, format), about, content) + end);
+    this.put(file, holds, yamlFile(this.schemaFor(file, format), about, content) + end);
   }
 
   /** Files point at the installed package's schemas, which updates keep fresh, or else at copies beside them. */
   schemaFor(file: string, format: FormatName): string {
-    let place = `${INSTALLED}/dist/schemas/${format}.json`;
+    let place = `node_modules/webmcp-proof/dist/schemas/${format}.json`;
     if (!existsSync(join(this.#dir, place))) {
       place = `webmcp/schemas/${format}.json`;
-      this.#copies.add(format);
+      if (!this.exists(file)) this.#copies.add(format);
     }
     return pathFrom(dirname(join(this.#dir, file)), join(this.#dir, place));
   }
@@ -72,9 +70,8 @@ export class ProjectFiles {
   /** Adds the copies of the schemas, and lists every file. */
   finish(): WrittenFile[] {
     for (const format of this.#copies) {
-      this.put(`webmcp/schemas/${format}.json`, 'for editors', () =>
-        readFileSync(packageFile(`dist/schemas/${format}.json`), 'utf8'),
-      );
+      const schema = readFileSync(packageFile(`dist/schemas/${format}.json`), 'utf8');
+      this.put(`webmcp/schemas/${format}.json`, 'for editors', schema);
     }
     return [...this.#files.values()];
   }

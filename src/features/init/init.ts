@@ -16,10 +16,10 @@ import { listOf, plural } from '../../util/text.ts';
 import { draftConfig, proposedReads } from './config.ts';
 import { draftDrills } from './drills.ts';
 import { draftEvals } from './evals.ts';
-import { INSTALLED, ProjectFiles, withSharedUrl } from './files.ts';
+import { ProjectFiles, withSharedUrl } from './files.ts';
 import { type Places, placesOf } from './places.ts';
 import { FILES } from './templates.ts';
-import { workflow } from './workflow.ts';
+import { draftWorkflow } from './workflow.ts';
 
 export interface InitOptions extends Omit<ExploreOptions, 'seed' | 'crawl' | 'onPage'> {
   /** The tools that the project's suites call. With it, only tests for the others are written. */
@@ -98,26 +98,23 @@ function writeContract(
     groupBy(seen, ({ page }) => page.name).map(([, [first]]) => first),
     origin,
   );
-  files.put(
-    FILES.contract,
-    `${plural(contract.tools.length, 'tool')} on ${plural(contract.pages.length, 'page')}`,
-    () => {
-      const header = { $schema: files.schemaFor(FILES.contract, 'contract'), formatVersion: CONTRACT_VERSION };
-      return `${JSON.stringify({ ...header, ...contract }, null, 2)}\n`;
-    },
-  );
+  const header = { $schema: files.schemaFor(FILES.contract, 'contract'), formatVersion: CONTRACT_VERSION };
+  const about = `${plural(contract.tools.length, 'tool')} on ${plural(contract.pages.length, 'page')}`;
+  files.put(FILES.contract, about, `${JSON.stringify({ ...header, ...contract }, null, 2)}\n`);
 }
 
 async function writeConfig(harness: Harness, files: ProjectFiles, pages: MappedPage[], places: Places): Promise<Todo> {
   const { project, headers, storageStates } = harness.settings;
   if (project.source) {
-    files.put(relative(project.dir, project.source.file), 'the config', () => '');
+    files.put(relative(project.dir, project.source.file), 'the config', '');
     return [];
   }
   const { values, advice, needsServer } = await draftConfig(harness, pages, places);
   files.yaml(FILES.config, 'config', 'the config', [], values, advice);
   return [
     needsServer && `${FILES.config}: add the command that starts the site under servers, so that CI can run.`,
+    values.servers !== undefined &&
+      `${FILES.config}: try its command for the server. Stop yours, and run "webmcp-proof test".`,
     /^https?:/.test(places.baseUrl) &&
       places.baseUrl !== pages[0]?.url &&
       `${FILES.config}: a secret was left out of baseUrl. Add it as \${env.NAME}.`,
@@ -126,8 +123,8 @@ async function writeConfig(harness: Harness, files: ProjectFiles, pages: MappedP
   ];
 }
 
-async function writeDrillsAndEvals(files: ProjectFiles, starts: ReadonlyMap<MappedPage, Start>): Promise<Todo> {
-  const [{ drills, uncounted }, cases] = [await draftDrills(starts), draftEvals(starts)];
+async function writeDrillsAndEvals(files: ProjectFiles, { starts, planners }: SuiteDraft): Promise<Todo> {
+  const [{ drills, uncounted }, cases] = [await draftDrills(planners), draftEvals(starts)];
   if (drills.length) {
     const about = ['A drill breaks the network around a write, and counts what the server then holds.'];
     files.yaml(
@@ -142,7 +139,7 @@ async function writeDrillsAndEvals(files: ProjectFiles, starts: ReadonlyMap<Mapp
   files.yaml(FILES.evals, 'evals', plural(cases.length, 'eval case'), about, withSharedUrl('cases', cases));
   return [
     files.isNew(FILES.drills) &&
-      `${FILES.drills}: check each drill's params and count, then remove its skip. Drills make real writes.`,
+      `${FILES.drills}: check each drill's params and count, then remove its skip. Drills add real records, which the suite's reads will see, so reset the data between runs.`,
     uncounted.length > 0 &&
       `No drill for ${listOf(uncounted)}: no tool or URL was seen that lists what ${uncounted.length > 1 ? 'they create' : 'it creates'}. Write one with countUrl or countTool.`,
     files.isNew(FILES.evals) &&
@@ -174,16 +171,12 @@ async function writeWorkflow(
     ...(options.allowLoadWrites ? ['--allow-load-writes'] : []),
     ...(hasBaseline || files.exists(FILES.baseline) ? ['--baseline', FILES.baseline] : []),
   ];
-  const configFile = source && relative(dir, source.file);
-  files.put(FILES.workflow, 'test, contract diff and check on each push', () =>
-    workflow(dir, { configFile, checkArguments }),
-  );
+  const workflow = draftWorkflow(settings.project, checkArguments);
+  files.put(FILES.workflow, 'test, contract diff and check on each push', workflow.text);
   const afterwards = hasBaseline ? ` Until then, ${FILES.baseline} lets CI pass.` : '';
   const todo = [
     errors > 0 && `Fix the ${plural(errors, 'error')} that "webmcp-proof check" finds.${afterwards}`,
-    files.isNew(FILES.workflow) &&
-      !files.exists(INSTALLED) &&
-      `${FILES.workflow}: add webmcp-proof to the project's devDependencies.`,
+    ...(files.isNew(FILES.workflow) ? workflow.todo : []),
   ];
   const baseline = {
     path: join(dir, FILES.baseline),
@@ -212,9 +205,9 @@ export async function draftProject(harness: Harness, names: string[], options: I
   });
   if (!pages.some(({ catalog }) => catalog.length)) throw noTools(pages);
   // A problem on one page leaves the others worth testing, unless the user named it or no tool could be called.
-  const troubled = pages.filter(({ problem }) => problem);
+  const withProblem = pages.filter(({ problem }) => problem);
   const anyAnswered = pages.some(({ subjects }) => subjects.some(({ recipe }) => recipe));
-  const fatal = troubled.find(({ foundOn, state, subjects }) =>
+  const fatal = withProblem.find(({ foundOn, state, subjects }) =>
     subjects.length ? !anyAnswered : foundOn === undefined && !state,
   );
   if (fatal) throw fatal.problem;
@@ -234,7 +227,7 @@ export async function draftProject(harness: Harness, names: string[], options: I
   const configTodo = await writeConfig(harness, files, pages, places);
   if (!tested) writeContract(harness, files, draft.starts, places);
   const suite = suiteFile(files, dir, file, draft, allowLoadWrites ? 'after-load' : true);
-  const others = tested ? [] : await writeDrillsAndEvals(files, draft.starts);
+  const others = tested ? [] : await writeDrillsAndEvals(files, draft);
   const ci = tested ? undefined : await writeWorkflow(harness, files, pages, places, options);
   const reads = proposedReads(pages);
   const left = skipped.filter(({ reason }) => reason === 'max-pages').length;
@@ -249,11 +242,11 @@ export async function draftProject(harness: Harness, names: string[], options: I
       `${FILES.contract}: add the new tools with "webmcp-proof contract save".`,
     login.length > 0 &&
       `Behind a log-in and not tested: ${listOf(login, 5)}. Add "login" steps to the config, and run "webmcp-proof init --add".`,
-    ...troubled.slice(0, 5).map(({ name, problem }) => `${name} was not explored to the end: ${problem?.message}`),
+    ...withProblem.slice(0, 5).map(({ name, problem }) => `${name} was not explored to the end: ${problem?.message}`),
     suite && config.test?.files && `Check that "test.files" in the config covers ${file}.`,
     left > 0 && `${plural(left, 'linked page')} went unvisited. Raise --max-pages, and pass --add.`,
     reads.length > 0 &&
-      `${listOf(reads)} was blocked, so the answers that need it are not tested. If it only reads, list it under "reads" in the config, delete the tests that expect it, and run "webmcp-proof init --add".`,
+      `${listOf(reads)} was blocked, so the answers that need it are not tested. If it only reads, list it under "reads" in the config and run "webmcp-proof init --add".`,
     draft.dependOnDate.length > 0 &&
       `${file}: these tests ended differently with the browser's clock set ahead, and may fail on another day: ${listOf(draft.dependOnDate, 5)}.`,
     draft.withFixedIds.length > 0 &&

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../util/json.ts';
 import type { WrittenFile } from './files.ts';
 import type { ProjectDraft } from './init.ts';
 
@@ -40,6 +41,18 @@ export function finishProject(
   const repair = failed.map(
     ({ name }) => `"${name}" failed on its first run, and is skipped. Loosen what changes, and remove its skip.`,
   );
-  const firstRun = { passed: suite.tests.length - failed.length, skipped: failed.length, ...run.mutations };
-  return { files: files.finish(), todo: [...repair, ...todo], tools, untested, firstRun };
+  const hasTest = (tests: JsonObject[], tool: string): boolean =>
+    tests.some(({ name }) => String(name).startsWith(`${tool} `));
+  const passed = suite.tests.filter((test) => !failed.includes(test));
+  const skippedTools = tools
+    .filter((tool) => hasTest(failed, tool) && !hasTest(passed, tool))
+    .map((tool) => ({ tool, reason: 'Its tests failed on their first run.' }));
+  const firstRun = { passed: passed.length, skipped: failed.length, ...run.mutations };
+  return {
+    files: files.finish(),
+    todo: [...repair, ...todo],
+    tools,
+    untested: [...untested, ...skippedTools],
+    firstRun,
+  };
 }

@@ -6,7 +6,7 @@ import { listOf, plural } from '../../util/text.ts';
 import type { TestRun } from './result.ts';
 import { percent } from './view/mutations.ts';
 
-export interface ToolCoverage {
+interface ToolCoverage {
   /** Offered on a page of the run, or listed in the project's contract. */
   known: number;
   uncalled: string[];

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Project } from '../../config/project/load.ts';
 import { usageError } from '../../util/errors.ts';
-import { displayPath } from '../../util/files.ts';
+import { displayPath, pathExists } from '../../util/files.ts';
 import { compareText } from '../../util/json.ts';
 
 const DEFAULT_FILES = '**/*.webmcp.{yaml,yml,json}';
@@ -16,16 +16,11 @@ async function filesLike(pattern: string, cwd: string): Promise<string[]> {
 /** A word that finds nothing is an error even beside others: a misspelt name must not drop a suite unseen. */
 async function filesOf(word: string, dir: string): Promise<string[]> {
   const path = resolve(dir, word);
-  let kind: 'folder' | 'file' | undefined;
-  try {
-    kind = statSync(path).isDirectory() ? 'folder' : 'file';
-  } catch {
-    // Then it may be a glob.
-  }
-  if (kind === 'file' || (!kind && !/[*?{[]/.test(word))) return [path];
-  const found = await (kind ? filesLike(DEFAULT_FILES, path) : filesLike(word.replaceAll('\\', '/'), dir));
+  const isFolder = pathExists(path) && statSync(path).isDirectory();
+  if (!isFolder && (pathExists(path) || !/[*?{[]/.test(word))) return [path];
+  const found = await (isFolder ? filesLike(DEFAULT_FILES, path) : filesLike(word.replaceAll('\\', '/'), dir));
   if (found.length) return found;
-  const where = kind ? `${DEFAULT_FILES} in ${displayPath(path)}` : word;
+  const where = isFolder ? `${DEFAULT_FILES} in ${displayPath(path)}` : word;
   throw usageError(
     'no_tests',
     `No suite found: nothing fits ${where}. Name a file, or let "webmcp-proof init URL" write a first one.`,

@@ -21,7 +21,7 @@ import { listOf, plural, show } from '../../util/text.ts';
 import { readSuite, suiteSchema } from './format.ts';
 import type { NumberedTest, RunOptions, SuiteExtensions } from './types.ts';
 
-export interface Selection {
+interface Selection {
   /** Those of this shard. */
   tests: NumberedTest[];
   /** How many all shards have. */

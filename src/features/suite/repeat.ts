@@ -9,7 +9,7 @@ import type { TestContext } from './types.ts';
 const LONGEST_PARAMS = 400;
 
 /** The page as a later command can reach it: a port that we chose will be gone by then. */
-function lastingUrl(
+function reusableUrl(
   { dir }: SuiteTest,
   written: string | undefined,
   { harness, url }: TestContext,
@@ -34,9 +34,10 @@ export function invokeFor(
   const [step] = test.steps.steps;
   if (!first?.call || first.phase || first.status !== 'failed' || test.storageState) return undefined;
   // `invoke` would send the writes that the test blocked.
-  if (context.writes === 'block' || writesOf(first.call.effects).some(({ held }) => held)) return undefined;
+  if (test.blockWrites || context.writes === 'block' || writesOf(first.call.effects).some(({ held }) => held))
+    return undefined;
   if (!step || !('call' in step) || step.frame !== undefined || step.wait === false) return undefined;
-  const url = lastingUrl(test, written, context);
+  const url = reusableUrl(test, written, context);
   const params = JSON.stringify(context.harness.settings.redactor.value(first.call.input));
   if (url === undefined || params.length > LONGEST_PARAMS) return undefined;
   const input = params === '{}' ? [] : ['--params', params];

@@ -16,7 +16,7 @@ import type { TestContext, TestOutcome } from './types.ts';
 /** A page that is stuck in a script gives no screenshot. */
 const SCREENSHOT_MS = 3_000;
 
-export interface StepsOptions {
+interface StepsOptions {
   mutate?: boolean;
   screenshot: boolean;
   /** Waits for tools that are still registering, so that the summary knows them. */

@@ -14,7 +14,7 @@ const WRITTEN_BY_HAND = /\.webmcp\.(ya?ml|json)$|webmcp-proof\.config\.\w+$/;
 
 export class Watcher {
   readonly #watcher: FSWatcher;
-  readonly #news = new Signal();
+  readonly #activity = new Signal();
   readonly #changed = new Set<string>();
   /** Files that runs write themselves, such as a server's database. Following them would never end. */
   readonly #outputs = new Set<string>();
@@ -29,12 +29,12 @@ export class Watcher {
       .on('all', (event, path) => {
         if (event.endsWith('Dir') || this.#outputs.has(resolve(path))) return;
         this.#changed.add(resolve(path));
-        this.#news.emit();
+        this.#activity.emit();
       })
       .on('error', (error) => {
         const message = `Cannot watch the files: ${messageOf(error)}. Run it from a smaller folder, or without --watch.`;
         this.#problem = environmentError('cannot_watch', message);
-        this.#news.emit();
+        this.#activity.emit();
       });
   }
 
@@ -55,13 +55,16 @@ export class Watcher {
 
   /** Call it as a run ends. Gives the files whose change calls for the next run, or undefined once `signal` aborts. */
   async next(signal: AbortSignal): Promise<string[] | undefined> {
-    const wake = (): void => this.#news.emit();
+    const wake = (): void => this.#activity.emit();
     signal.addEventListener('abort', wake);
     try {
-      this.#sortOutOutputs();
-      await this.#news.until(() => this.#changed.size > 0 || signal.aborted || this.#problem !== undefined, FOREVER);
+      this.#detectOutputs();
+      await this.#activity.until(
+        () => this.#changed.size > 0 || signal.aborted || this.#problem !== undefined,
+        FOREVER,
+      );
       // A file that never stops changing must not put the run off for good.
-      for (let round = 0; round < 20 && !signal.aborted && (await this.#news.next(QUIET_MS)); round++);
+      for (let round = 0; round < 20 && !signal.aborted && (await this.#activity.next(QUIET_MS)); round++);
     } finally {
       signal.removeEventListener('abort', wake);
     }
@@ -79,7 +82,7 @@ export class Watcher {
    * A file that changed during a run was saved by a person or written by that run. It gets one more run; if it
    * changes during that one too, it is an output.
    */
-  #sortOutOutputs(): void {
+  #detectOutputs(): void {
     const unclear = [...this.#changed].filter((file) => !WRITTEN_BY_HAND.test(file));
     if (this.#followedUp) {
       this.ignore(unclear.filter((file) => this.#duringLastRun.has(file)));

@@ -8,7 +8,7 @@ import { relativeDate } from '../../../src/model/relative-dates.ts';
 import { Redactor } from '../../../src/semantics/redact.ts';
 
 const context = (more = {}) => ({
-  ...{ redactor: new Redactor(), ids: new Set(), references: new Map(), sent: new Set() },
+  ...{ redactor: new Redactor(), ids: new Set(), references: new Map(), sent: [] },
   ...{ datesVaried: false, isLive: false, budget: 4000, ...more },
 });
 const day = (offset) => relativeDate(`today+${offset}`);

@@ -27,6 +27,15 @@ test('steady values are pinned, moving ones only typed, and the notes say which'
   expect(draft([called('get', {}, { days: 3 })], false).steps[0].expect.value).toEqual({ days: NUMBER });
 });
 
+test('a pattern keeps what stays, and only the type of what moves', () => {
+  const moving = { seatsLeft: 9, due: '2030-01-01', opens: 'Monday', changed: '3 days ago', none: [] };
+  const answer = (id) => ({ id, price: 3, items: [{ name: 'a' }], ...moving });
+  expect(draft([called('get', {}, answer(1), { others: [answer(2)] })]).steps[0].expect.value).toEqual({
+    ...{ id: NUMBER, price: 3, items: { $some: { name: 'a' } } },
+    ...{ seatsLeft: NUMBER, due: TEXT, opens: TEXT, changed: TEXT, none: { $type: 'array' } },
+  });
+});
+
 test('after a write, numbers and new ids are not pinned, but what was sent is', () => {
   const { steps } = draft([
     called(

@@ -8,7 +8,7 @@ import { isObject, type Json, sameJson } from '../../../util/json.ts';
 import { show, truncate } from '../../../util/text.ts';
 
 /** Lazy, since most changes of a very large value are only counted. */
-export interface Change<T> {
+interface Change<T> {
   describe(): string;
   apply(): T;
 }

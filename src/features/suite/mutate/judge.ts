@@ -15,7 +15,7 @@ import { LIMITS } from '../../../util/limits.ts';
 import type { Mutations } from '../result.ts';
 import { changesOf } from './changes.ts';
 
-export interface MutateOptions extends JudgeContext {
+interface MutateOptions extends JudgeContext {
   tools: ReadonlyMap<string, Tool>;
   refusals?: Json[];
 }

@@ -1,5 +1,6 @@
 // How one failed test reads, in the terminal and in every report that quotes it.
 import type { Failure } from '../../../model/step-result.ts';
+import { escapeRegex } from '../../../util/regex.ts';
 import { codeFrame, formatLocation } from '../../../util/source.ts';
 import type { Style } from '../../../util/style.ts';
 import { commandLine, indent, oneLine, printable } from '../../../util/text.ts';
@@ -27,12 +28,7 @@ export function failureHeading(name: string, failure: Failure, style: Style): st
 /** The command that runs this test alone. */
 export function repeatCommand(test: PlannedTest, plan: TestPlan): string {
   if (test.playwright) return commandLine(['npx', 'playwright', 'test', `${test.file}:${test.line}`]);
-  const literal = oneLine(
-    test.name
-      .replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
-      .replaceAll('\n', '\\n')
-      .replaceAll('\t', '\\t'),
-  );
+  const literal = oneLine(escapeRegex(test.name).replaceAll('\n', '\\n').replaceAll('\t', '\\t'));
   const file = test.file.startsWith('-') ? `./${test.file}` : test.file;
   return commandLine(['webmcp-proof', 'test', file, '--grep', `^${literal}$`, ...plan.siteFlags]);
 }
@@ -51,7 +47,7 @@ export function failureDetails(test: ReportedTest, plan: TestPlan, style: Style)
   const place = oneLine(location ? formatLocation(location) : `${file}:${line}`);
   // The lines of a suite say nothing of a browser that crashed or a site that is down.
   const frame = location?.excerpt.length && failure.kind !== 'environment' ? [codeFrame(location)] : [];
-  const ways = [
+  const hints = [
     ['Screenshot:', screenshot?.file],
     ['Run it again:', repeatCommand(test, plan)],
     ['Only the call:', invoke && invokeCommand(invoke, plan)],
@@ -59,6 +55,6 @@ export function failureDetails(test: ReportedTest, plan: TestPlan, style: Style)
   return [
     `${failureHeading(name, failure, style)}    ${style.cyan(place)}`,
     indent([...frame, printable([message, ...others].join('\n'))].join('\n')),
-    indent(ways.join('\n')),
+    indent(hints.join('\n')),
   ].join('\n\n');
 }

@@ -5,7 +5,7 @@ import type { Mutation, Mutations, ReportedTest } from '../result.ts';
 
 const MOST_LISTED = 12;
 
-export interface RunMutations extends Omit<Mutations, 'unnoticed'> {
+interface RunMutations extends Omit<Mutations, 'unnoticed'> {
   unnoticed: (Mutation & { test: string; file: string })[];
   /** Of the changes that could be judged, how many were noticed; null if none could. */
   share: number | null;

@@ -4,8 +4,7 @@ import { timeAndShard } from '../../../model/run-verdict.ts';
 import { groupBy } from '../../../util/group.ts';
 import type { Style } from '../../../util/style.ts';
 import { duration, oneLine, plural } from '../../../util/text.ts';
-import type { TestRun } from '../result.ts';
-import { type ReportedTest, runNotes, skippedScenarios, testsOf } from '../result.ts';
+import { type ReportedTest, runNotes, skippedScenarios, type TestRun, testsOf } from '../result.ts';
 import { failureDetails, failureHeading } from './failure.ts';
 import { mutationParagraphs } from './mutations.ts';
 
