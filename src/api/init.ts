@@ -15,7 +15,7 @@ import { asProofError, EXIT, interruptedError } from '../util/errors.ts';
 import { check } from './check.ts';
 import type { CommonOptions, Outcome } from './operation.ts';
 import { suiteExtensions } from './suite-extensions.ts';
-import { runSuites } from './test.ts';
+import { runSuites, type TestOptions } from './test.ts';
 
 export interface InitProjectOptions
   extends CommonOptions,
@@ -25,7 +25,7 @@ export interface InitProjectOptions
 }
 
 /** Runs the new suite as the user will, from the files that were written. A text says why it could not run. */
-async function runNewSuite(file: string, options: CommonOptions): Promise<SuiteRun | string> {
+async function runNewSuite(file: string, options: TestOptions): Promise<SuiteRun | string> {
   try {
     const { runFile, problem } = await runSuites([file], {
       ...options,
@@ -51,7 +51,7 @@ export async function initProject(urls: string[], options: InitProjectOptions = 
   const { signal } = shared;
   const settings = await loadSettings(options, options.redactor);
   const probing = { allTools: allTools || settings.allowWrites, allowLoadWrites, waitMs, maxPages };
-  const [{ draftProject }, { checkPage }] = await Promise.all([loadInit(), loadPageChecker()]);
+  const [{ draftProject, longerWait }, { checkPage }] = await Promise.all([loadInit(), loadPageChecker()]);
   const tested = add ? await (await loadCalledTools()).toolsInSuites(settings, await suiteExtensions()) : undefined;
   const draft = await withHarness(settings, signal, (harness) =>
     draftProject(harness, urls, {
@@ -78,7 +78,7 @@ export async function initProject(urls: string[], options: InitProjectOptions = 
     });
   }
   if (draft.suite) log?.('Running the new tests…');
-  const run = draft.suite && (await runNewSuite(draft.suite.path, quiet));
+  const run = draft.suite && (await runNewSuite(draft.suite.path, { ...quiet, waitMs: longerWait(waitMs) }));
   if (signal?.aborted) throw interruptedError();
   const data = settings.redactor.value(finishProject(draft, run));
   return { data, text: style && initText(data, style) };

@@ -1,12 +1,15 @@
+import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { readEvals } from '../../src/features/eval/format/read.ts';
 import { HELPERS } from '../check/support.ts';
-import { project, ROOT } from '../support/project.ts';
+import { CLI, project, ROOT } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
 
 const QUICK = ['--wait', '300'];
@@ -125,17 +128,57 @@ test('it pins no refusal as an answer, drills no calculator, and --add tests onl
   ]);
 }, 120_000);
 
-test('with --allow-load-writes its tests let the page start, and block the rest', async () => {
-  const server = await site({
-    '/': html(
-      `${HELPERS} send('POST', '/api/visit', {}).then(() => act('clear_cart', () => send('DELETE', '/api/cart')));`,
-    ),
-    '/api/visit': {},
+test('the workflow passes as written, with a server that it starts; the drill and --add work as the to-do list says', async () => {
+  const page = html(
+    `${HELPERS} send('POST', '/visit', {}).then(async () => {
+       const { id } = await send('GET', '/board');
+       document.body.innerHTML = '<p data-board-id="' + id + '">Notes</p>';
+       read('list_notes', () => send('GET', '/notes'));
+       read('find_help', () => send('POST', '/help', {}));
+       act('add_note', ({ boardId, requestId }) => boardId === id
+         ? send('POST', '/notes', { boardId, requestId }) : { isError: true }, takes({ boardId: TEXT, requestId: TEXT }));
+     });`,
+    '<body>',
+  );
+  const { dir, json, read, write, path } = project({
+    'package.json': { scripts: { start: 'node server.js' }, devDependencies: { 'webmcp-proof': '*' } },
+    'server.js': `const [notes, id] = [[], require('node:crypto').randomUUID()];
+      require('node:http').createServer(({ method, url }, response) => {
+        if (url === '/') return response.setHeader('content-type', 'text/html').end(${JSON.stringify(page)});
+        if (method === 'POST' && url === '/notes') notes.push({});
+        const answer = { '/notes': method === 'POST' ? { id: notes.length } : notes, '/board': { id }, '/help': ['Ask us'] }[url];
+        response.setHeader('content-type', 'application/json').end(JSON.stringify(answer ?? {}));
+      }).listen(process.env.PORT ?? 0, '127.0.0.1', function () { console.log(this.address().port); });`,
+    'node_modules/.bin/webmcp-proof': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"`,
   });
-  const { data } = await project().json(['init', server.url, '--allow-load-writes']);
-  expect(data.firstRun).toMatchObject({ passed: 2, skipped: 0 });
-  expect([...new Set(server.writes().map(({ path }) => path))]).toEqual(['/api/visit']);
-});
+  chmodSync(path('node_modules/.bin/webmcp-proof'), 0o755);
+  const server = spawn(process.execPath, ['server.js'], { cwd: dir, env: {} });
+  onTestFinished(() => void server.kill());
+  const url = `http://127.0.0.1:${Number(String((await once(server.stdout, 'data'))[0]))}/`;
+  const made = await json(['init', url, '--allow-load-writes']);
+  expect(made.data).toMatchObject({ untested: [], firstRun: { skipped: 0 } });
+  expect(await (await fetch(`${url}notes`)).json()).toEqual([]);
+  server.kill();
+  await once(server, 'close');
+
+  const { steps } = parse(read('.github/workflows/webmcp-proof.yml')).jobs.tools;
+  const commands = steps.map(({ run }) => run).filter((run) => run?.includes('webmcp-proof'));
+  expect(commands).toHaveLength(4);
+  await promisify(execFile)('sh', ['-c', commands.join(' && ')], { cwd: dir });
+  expect(readdirSync(path('reports')).sort()).toEqual(['check.sarif', 'test.junit.xml']);
+
+  // The restarted server has another board id, and it ignores idempotency keys.
+  const drills = read('webmcp/drills.webmcp.yaml').replace(/.*skip:.*\n/, '');
+  write('webmcp/drills.webmcp.yaml', `${drills}      scenarios: [lost-response]\n`);
+  const drilled = await json(['test', 'webmcp/drills.webmcp.yaml']);
+  expect(drilled.data.tests[0].failure.message).toContain('lost-response: Duplicate write');
+
+  write('webmcp-proof.config.yaml', read('webmcp-proof.config.yaml').replace(/# (reads:\n)# /, '$1'));
+  await json(['init', '--add', '--allow-load-writes']);
+  expect(parse(read('webmcp/tools-2.webmcp.yaml')).tests).toMatchObject([
+    { steps: [{ expect: { value: ['Ask us'] } }] },
+  ]);
+}, 240_000);
 
 test('it overwrites nothing, and points at the schemas of an installed package', async () => {
   const mine = { 'webmcp-proof.config.json': '{}', 'webmcp/evals.yaml': '# mine' };
@@ -151,7 +194,7 @@ test('it overwrites nothing, and points at the schemas of an installed package',
   for (const [file, content] of Object.entries(mine)) expect(read(file)).toBe(content);
   expect(read('webmcp/tools.webmcp.yaml')).toContain('$schema=../node_modules/webmcp-proof/dist/schemas/suite.json');
   expect([existsSync(path('webmcp/schemas')), existsSync(path('webmcp-proof.config.yaml'))]).toEqual([false, false]);
-  expect((await json(['test'])).code).toBe(0);
+  expect(data.firstRun).toMatchObject({ passed: 2, skipped: 0 });
 });
 
 test('for a page without tools it writes nothing', async () => {

@@ -17,6 +17,7 @@ import { isRead, ScenarioPlanner } from './plan.ts';
 import { type Recorded, recordTest, type SiteContext } from './record.ts';
 import { placeOf, type Start } from './scenario.ts';
 import { fixedIdsIn, startOf, startWithIds } from './start.ts';
+import type { TrialOptions } from './trial.ts';
 
 export interface SuiteDraft {
   tests: JsonObject[];
@@ -31,12 +32,11 @@ export interface SuiteDraft {
   planners: ScenarioPlanner[];
 }
 
-interface DraftOptions {
+interface DraftOptions extends TrialOptions {
   /** A page's URL as the suite names it. */
   storedUrl(page: MappedPage): string | undefined;
   /** The tools that have tests already. With it, pages get no test of their catalog. */
   tested?: ReadonlySet<string>;
-  allowLoadWrites?: boolean;
 }
 
 /** The values of the fields that the site's answers call ids. A word such as "open" is no id wherever it occurs. */
@@ -90,6 +90,7 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
     ids: idsIn(all),
     isLive,
     allowLoadWrites: options.allowLoadWrites,
+    waitMs: options.waitMs,
   };
   const starts = new Map<MappedPage, Start>();
   for (const page of pages) starts.set(page, await startOf(page, pages, options.storedUrl));

@@ -13,9 +13,9 @@ import { withoutUnusedNames } from '../syntax.ts';
 import { partsOf } from '../values.ts';
 import { expectationOf, shownText } from './expectations.ts';
 import { type PlannedStep, placeOf, type Scenario } from './scenario.ts';
-import { laterClocks, runTrial, type StepSample, type Trial, type TrialClock } from './trial.ts';
+import { laterClocks, runTrial, type StepSample, type Trial, type TrialClock, type TrialOptions } from './trial.ts';
 
-export type SiteContext = Pick<ContentContext, 'redactor' | 'ids' | 'isLive'> & { allowLoadWrites?: boolean };
+export type SiteContext = Pick<ContentContext, 'redactor' | 'ids' | 'isLive'> & TrialOptions;
 
 export interface Recorded {
   /** Absent if nothing could be pinned; `problem` then says why. */
@@ -116,8 +116,7 @@ export async function recordTest(
   site: SiteContext,
   isRead: boolean,
 ): Promise<Recorded> {
-  const run = (scenario: Scenario, clock?: TrialClock): Promise<Trial> =>
-    runTrial(harness, scenario, { clock, allowLoadWrites: site.allowLoadWrites });
+  const run = (scenario: Scenario, clock?: TrialClock): Promise<Trial> => runTrial(harness, scenario, site, clock);
   const first = await run(planned);
   const kept = planned.steps.filter((step) => fulfilsRole(step, first, site.ids));
   if (first.problem || planned.steps.some((step) => REQUIRED.includes(step.role) && !kept.includes(step))) {

@@ -32,6 +32,11 @@ export function laterClocks(now: Date = new Date()): TrialClock[] {
   return [at('Asia/Kathmandu', 5.75, 32, 0, 2.37), at('Pacific/Honolulu', -10, 8, now.getDay() === 3 ? 2 : 3, 13.71)];
 }
 
+export interface TrialOptions {
+  allowLoadWrites?: boolean;
+  waitMs?: number;
+}
+
 export interface StepSample {
   call?: CallRecord;
   /** The names of the page's tools before and after the step. */
@@ -57,10 +62,12 @@ async function sampleStep(
   page: Page,
   runner: StepRunner,
   { step, role }: PlannedStep,
+  waitMs: number | undefined,
 ): Promise<StepSample & { problem?: string }> {
   const names = (): string[] => page.tools().map(({ name }) => name);
   const readsPage = role === 'answer' || role === 'waits';
-  if (readsPage && typeof step.call === 'string') await page.findTool(step.call).then(() => page.settled(), ignore);
+  if (readsPage && typeof step.call === 'string')
+    await page.findTool(step.call, { waitMs }).then(() => page.settled(), ignore);
   const [before, lines] = [names(), new Set(readsPage ? await visibleLines(page) : [])];
   const failure = await runner.run(stepsAt(NOWHERE, [], [step]));
   if (failure?.kind === 'environment') throw errorOf(failure, '');
@@ -77,7 +84,8 @@ async function sampleStep(
 export async function runTrial(
   harness: Harness,
   { start, steps }: Scenario,
-  { clock, allowLoadWrites }: { clock?: TrialClock; allowLoadWrites?: boolean },
+  { allowLoadWrites, waitMs }: TrialOptions,
+  clock?: TrialClock,
 ): Promise<Trial> {
   const dates = referencesIn(steps.map(({ step }) => step)).map(({ name }) => [name, relativeDate(name, clock?.today)]);
   const scope: JsonObject = Object.fromEntries(dates.filter(([, date]) => date));
@@ -89,7 +97,12 @@ export async function runTrial(
       return blank;
     },
   );
-  const runner = new StepRunner(page, { ...stepOptions(harness.settings, start.url), scope, blockedWrite: 'accept' });
+  const runner = new StepRunner(page, {
+    ...stepOptions(harness.settings, start.url),
+    ...(waitMs && { waitMs }),
+    scope,
+    blockedWrite: 'accept',
+  });
   const samples = new Map<PlannedStep, StepSample>();
   const ended = (problem?: string): Trial => ({ steps: samples, scope: runner.scope, problem });
   try {
@@ -100,7 +113,7 @@ export async function runTrial(
       const isOptional = ['baseline', 'readback', 'filter', 'refusal', 'worded-refusal'].includes(role);
       // An earlier step may have left the page, and waiting for each tool in turn would take long.
       if (role === 'readback' && !page.tools().some(({ name }) => name === tool?.name)) continue;
-      const { problem, ...sample } = await sampleStep(page, runner, planned);
+      const { problem, ...sample } = await sampleStep(page, runner, planned, waitMs);
       if (problem) return ended(isOptional && samples.size > 0 && role !== 'baseline' ? undefined : problem);
       samples.set(planned, sample);
     }

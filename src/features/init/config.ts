@@ -10,6 +10,7 @@ import { looksLikeId } from '../../semantics/request-fingerprint.ts';
 import { ignore } from '../../util/async.ts';
 import { pathFrom } from '../../util/files.ts';
 import type { JsonObject } from '../../util/json.ts';
+import { DEFAULTS } from '../../util/limits.ts';
 import type { Places } from './places.ts';
 import { IS_DEV_SERVER, serverOf } from './server.ts';
 
@@ -34,6 +35,9 @@ export function proposedReads(pages: MappedPage[]): string[] {
   return [...new Set(routes)];
 }
 
+/** A long `--wait` is for tools that come late, and every command needs it. A short one only speeds up the crawl. */
+export const longerWait = (ms = 0): number | undefined => (ms > DEFAULTS.waitMs ? ms : undefined);
+
 interface ConfigDraft {
   values: JsonObject;
   /** Keys that the user may want, as comments. */
@@ -42,7 +46,12 @@ interface ConfigDraft {
   needsServer: boolean;
 }
 
-export async function draftConfig({ settings }: Harness, pages: MappedPage[], places: Places): Promise<ConfigDraft> {
+export async function draftConfig(
+  { settings }: Harness,
+  pages: MappedPage[],
+  places: Places,
+  waitMs?: number,
+): Promise<ConfigDraft> {
   const { project, storageStates, browser } = settings;
   const [first] = pages as [MappedPage];
   const isLocal = /^https?:/.test(places.baseUrl) && isLoopback(first.url);
@@ -54,6 +63,7 @@ export async function draftConfig({ settings }: Harness, pages: MappedPage[], pl
   const reads = proposedReads(pages).map(
     (route) => `#   - ${stringify(route, { lineWidth: 0 }).trim().replaceAll('\n', ' ')}\n`,
   );
+  const wait = longerWait(waitMs);
   const needsServer = isLocal && !server;
   return {
     values: {
@@ -61,6 +71,7 @@ export async function draftConfig({ settings }: Harness, pages: MappedPage[], pl
       ...(server && { servers: [server] }),
       ...(storageStates[0] && { storageState: pathFrom(project.dir, storageStates[0]) }),
       ...(browser.legacyApi && { legacyApi: true }),
+      ...(wait && { test: { wait } }),
       check: { ...(stable.length > 1 && { urls: stable.map(places.inProject) }), crawl: true },
     },
     advice: [

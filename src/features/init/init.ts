@@ -8,18 +8,21 @@ import { type ExploreOptions, exploreSite } from '../../explore/explore.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { storedUrl, withoutSecrets } from '../../runtime/origins.ts';
+import { flagWords } from '../../runtime/site-flags.ts';
 import { buildContract } from '../../schema/contract.ts';
 import { checkError, type ProofError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { listOf, plural } from '../../util/text.ts';
-import { draftConfig, proposedReads } from './config.ts';
+import { draftConfig, longerWait, proposedReads } from './config.ts';
 import { draftDrills } from './drills.ts';
 import { draftEvals } from './evals.ts';
 import { ProjectFiles, withSharedUrl } from './files.ts';
 import { type Places, placesOf } from './places.ts';
 import { FILES } from './templates.ts';
 import { draftWorkflow } from './workflow.ts';
+
+export { longerWait };
 
 export interface InitOptions extends Omit<ExploreOptions, 'seed' | 'crawl' | 'onPage'> {
   /** The tools that the project's suites call. With it, only tests for the others are written. */
@@ -103,13 +106,19 @@ function writeContract(
   files.put(FILES.contract, about, `${JSON.stringify({ ...header, ...contract }, null, 2)}\n`);
 }
 
-async function writeConfig(harness: Harness, files: ProjectFiles, pages: MappedPage[], places: Places): Promise<Todo> {
+async function writeConfig(
+  harness: Harness,
+  files: ProjectFiles,
+  pages: MappedPage[],
+  places: Places,
+  waitMs?: number,
+): Promise<Todo> {
   const { project, headers, storageStates } = harness.settings;
   if (project.source) {
     files.put(relative(project.dir, project.source.file), 'the config', '');
     return [];
   }
-  const { values, advice, needsServer } = await draftConfig(harness, pages, places);
+  const { values, advice, needsServer } = await draftConfig(harness, pages, places, waitMs);
   files.yaml(FILES.config, 'config', 'the config', [], values, advice);
   return [
     needsServer && `${FILES.config}: add the command that starts the site under servers, so that CI can run.`,
@@ -162,16 +171,18 @@ async function writeWorkflow(
   const named = source
     ? [...new Set(pages.filter(({ foundOn, state }) => foundOn === undefined && !state).map(places.inProject))]
     : [];
-  const checkArguments = [
-    ...named,
-    ...(source && !config.check?.crawl ? ['--crawl'] : []),
-    ...(options.allTools ? ['--all-tools'] : []),
-    ...(options.maxPages ? ['--max-pages', String(options.maxPages)] : []),
-    ...(options.waitMs === undefined ? [] : ['--wait', String(options.waitMs)]),
-    ...(options.allowLoadWrites ? ['--allow-load-writes'] : []),
-    ...(hasBaseline || files.exists(FILES.baseline) ? ['--baseline', FILES.baseline] : []),
-  ];
-  const workflow = draftWorkflow(settings.project, checkArguments);
+  const { allTools, maxPages, waitMs, allowLoadWrites } = options;
+  const wait = longerWait(waitMs);
+  const legacyApi = source && settings.browser.legacyApi && !config.legacyApi;
+  const checkFlags = flagWords({
+    crawl: source && !config.check?.crawl,
+    allTools,
+    maxPages,
+    wait: wait ? undefined : waitMs,
+    allowLoadWrites,
+    baseline: (hasBaseline || files.exists(FILES.baseline)) && FILES.baseline,
+  });
+  const workflow = draftWorkflow(settings.project, flagWords({ wait, legacyApi }), [...named, ...checkFlags]);
   files.put(FILES.workflow, 'test, contract diff and check on each push', workflow.text);
   const afterwards = hasBaseline ? ` Until then, ${FILES.baseline} lets CI pass.` : '';
   const todo = [
@@ -189,7 +200,7 @@ async function writeWorkflow(
 /** `names` are the pages to start from; without any, those of the config. */
 export async function draftProject(harness: Harness, names: string[], options: InitOptions): Promise<ProjectDraft> {
   const { dir, config } = harness.settings.project;
-  const { tested, log, allowLoadWrites } = options;
+  const { tested, log, allowLoadWrites, waitMs } = options;
   // Throws if the config has no base URL either.
   if (!names.length && !config.check?.urls) await harness.resolveUrl(undefined);
   const from = names.length ? names : (config.check?.urls ?? ['']);
@@ -222,9 +233,10 @@ export async function draftProject(harness: Harness, names: string[], options: I
     storedUrl: places.inSuite,
     tested: isKept ? new Set(tools) : tested,
     allowLoadWrites,
+    waitMs: longerWait(waitMs),
   });
 
-  const configTodo = await writeConfig(harness, files, pages, places);
+  const configTodo = await writeConfig(harness, files, pages, places, waitMs);
   if (!tested) writeContract(harness, files, draft.starts, places);
   const suite = suiteFile(files, dir, file, draft, allowLoadWrites ? 'after-load' : true);
   const others = tested ? [] : await writeDrillsAndEvals(files, draft);

@@ -28,7 +28,12 @@ function variablesOf({ source }: Project): string[] {
   return [...new Set(names)].filter((name) => !SET_BY_RUNNER.test(name));
 }
 
-export function draftWorkflow(project: Project, checkArguments: string[]): { text: string; todo: string[] } {
+/** `siteFlags` go to each command that opens the site. */
+export function draftWorkflow(
+  project: Project,
+  siteFlags: string[],
+  checkArguments: string[],
+): { text: string; todo: string[] } {
   const { scripts, manager, folder, lockFolder, hasDependency } = packageOf(project.dir);
   const { install, exec } = MANAGERS[manager];
   const configFile = basename(project.source?.file ?? FILES.config);
@@ -53,9 +58,9 @@ export function draftWorkflow(project: Project, checkArguments: string[]): { tex
         : { run: install, ...(lockFolder !== folder && { 'working-directory': lockFolder || '.' }) },
       ...(scripts.build ? [{ run: `${manager} run build` }] : []),
       { ...run('doctor'), id: 'doctor' },
-      run('test --reporter junit --output-dir reports'),
-      { ...run(`contract diff ${FILES.contract}`), ...ifReady },
-      { ...run('check --reporter sarif --output-dir reports', checkArguments), ...ifReady },
+      run('test --reporter junit --output-dir reports', siteFlags),
+      { ...run(`contract diff ${FILES.contract}`, siteFlags), ...ifReady },
+      { ...run('check --reporter sarif --output-dir reports', [...checkArguments, ...siteFlags]), ...ifReady },
       {
         uses: 'actions/upload-artifact@v7',
         ...ifReady,

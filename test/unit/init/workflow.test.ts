@@ -12,6 +12,7 @@ function jobOf(files, { folder = '', config = '' } = {}) {
   const { text, todo } = draftWorkflow(
     { dir: path(folder), source: (config && { file: path(config) }) || undefined },
     [],
+    [],
   );
   const job = parse(text).jobs.tools;
   return { ...job, todo, commands: job.steps.flatMap(({ run }) => run ?? []) };
