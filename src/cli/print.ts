@@ -21,6 +21,5 @@ export function printOutcome(outcome: Outcome, json: boolean, redactor: Redactor
   if (problem && !asDocument && !outcome.explained) {
     process.stderr.write(`${styleFor(process.stderr).red('✗')} ${printable(redactor.text(problem.message))}\n`);
   }
-  if (problem?.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
   return problem?.exitCode ?? EXIT.ok;
 }

@@ -6,6 +6,8 @@ import { codeFrame, formatLocation, type SourceLocation } from '../util/source.t
 /** Offsets into the text: the start, and the end just past it. */
 export type Span = [start: number, end: number];
 
+export type Locate = (path: Path) => SourceLocation;
+
 /** A user's file: its value, and the way back from any part of that value to its line. */
 export interface Document {
   /** As messages show it. */

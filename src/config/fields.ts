@@ -1,6 +1,7 @@
 // The building blocks of our file formats.
 import { z } from 'zod';
 import { patternProblems } from '../model/match.ts';
+import { ROUTE } from '../model/routes.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 
 /** Any value. Unlike z.json() it passes data through untouched, a key named `__proto__` included. */
@@ -26,6 +27,10 @@ export const flag = z.preprocess(
 );
 
 export const text = z.string().min(1);
+export const scalar = z.union([z.string(), z.number(), z.boolean()]);
+/** For a header or a variable, where YAML users leave out the quotes. */
+export const scalarText = scalar.transform(String);
+export const route = z.string().regex(ROUTE, 'must be a route, like "POST /api/bookings"');
 export const count = z.int().min(0);
 export const milliseconds = z
   .int()

@@ -1,11 +1,11 @@
 // What may stand under a step's `expect`. Each kind of step allows only the keys that it can observe.
 import { z } from 'zod';
-import { isConstraint } from '../model/match.ts';
+import { hasFields, isConstraint } from '../model/match.ts';
 import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
-import { isObject, type Json } from '../util/json.ts';
-import { flag, oneOrMany, pattern, text } from './fields.ts';
+import { WHOLE_REFERENCE } from '../model/references.ts';
+import type { Json } from '../util/json.ts';
+import { flag, oneOrMany, pattern, route, text } from './fields.ts';
 
-const isReference = (value: Json): boolean => typeof value === 'string' && /^\$\{[^{}]*\}$/.test(value);
 const hasKeys = (value: object): boolean => Object.keys(value).length > 0;
 const CHECKS_NOTHING = 'checks nothing. Say what must hold, or remove it';
 
@@ -20,14 +20,13 @@ function byName<T extends z.ZodType>(item: T): z.ZodType<Record<string, z.output
 
 const names = oneOrMany(text).refine((list) => list.length > 0, CHECKS_NOTHING);
 
-export const ROUTE = /^([A-Za-z]+\s+)?(\/|[a-z*]+:\/\/|\*)/;
-export const NO_ROUTE = 'must be a route, like "POST /api/bookings"';
-
-function isCount(value: Json): boolean {
-  return (Number.isInteger(value) && Number(value) >= 0) || isConstraint(value) || isReference(value);
-}
-
-const counted = pattern.refine(isCount, 'must be a whole number, or bounds like { $lte: 2 }');
+const counted = pattern.refine(
+  (value) =>
+    (Number.isInteger(value) && Number(value) >= 0) ||
+    isConstraint(value) ||
+    (typeof value === 'string' && WHOLE_REFERENCE.test(value)),
+  'must be a whole number, or bounds like { $lte: 2 }',
+);
 
 /** One of some words, or `$oneOf` or `$not` of them. */
 function choiceOf(words: readonly [string, ...string[]]): z.ZodType<Json> {
@@ -46,28 +45,22 @@ export function branch<T extends z.ZodType>(fits: (value: Json) => boolean, sche
   }, schema);
 }
 
-const isPlain = (value: Json): boolean => isObject(value) && !isConstraint(value);
-
 /** A pattern for the whole, or an object that takes it apart. */
 function wholeOr<T extends z.ZodType>(whole: z.ZodType<Json>, parts: T): z.ZodType<Json | z.output<T>> {
-  return z.union([branch((value) => !isPlain(value), whole), branch(isPlain, parts)]);
+  return z.union([branch((value) => !hasFields(value), whole), branch(hasFields, parts)]);
 }
 
 const byRoute = byName(wholeOr(counted, requestChecks)).superRefine((routes, context) => {
   for (const key of Object.keys(routes)) {
-    if (!ROUTE.test(key)) context.addIssue({ code: 'custom', path: [key], message: NO_ROUTE });
+    for (const { message } of route.safeParse(key).error?.issues ?? [])
+      context.addIssue({ code: 'custom', path: [key], message });
   }
 });
 
 /** Text as a page shows it is never a number, so `3` could only fail. */
-const shown = pattern.refine(
-  (value) => typeof value !== 'number' && typeof value !== 'boolean' && value !== null && value !== '',
-  'is compared with text, so it must be text or operators. Put it in quotes',
-);
-const shownOrEmpty = pattern.refine(
-  (value) => typeof value !== 'number' && value !== null,
-  'is compared with text, so it must be text or operators. Put it in quotes',
-);
+const NOT_TEXT = 'is compared with text, so it must be text or operators. Put it in quotes';
+const shownOrEmpty = pattern.refine((value) => typeof value !== 'number' && value !== null, NOT_TEXT);
+const shown = shownOrEmpty.refine((value) => typeof value !== 'boolean' && value !== '', NOT_TEXT);
 
 const tools = checks({
   present: names.optional(),

@@ -1,8 +1,7 @@
 // Whether a site's tools reach a real agent, as run files store it.
 
 /** How a limit is known: from the vendor's docs, from its source code, or from third parties. */
-export const SOURCE_KINDS = ['documented', 'source_code', 'reported'] as const;
-export type SourceKind = (typeof SOURCE_KINDS)[number];
+type SourceKind = 'documented' | 'source_code' | 'reported';
 
 export interface Sourced {
   source: SourceKind;

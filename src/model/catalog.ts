@@ -1,11 +1,6 @@
+import { groupBy } from '../util/group.ts';
 import { stableJson } from '../util/json.ts';
 import type { CatalogChange, Tool } from './records.ts';
-
-function byName(tools: readonly Tool[]): Map<string, Tool[]> {
-  const groups = new Map<string, Tool[]>();
-  for (const tool of tools) groups.set(tool.name, [...(groups.get(tool.name) ?? []), tool]);
-  return groups;
-}
 
 /** Without what differs from one load to the next. */
 function declaration({ frameId, backendNodeId, source, ...declared }: Tool): string {
@@ -22,7 +17,8 @@ function same(before: Tool[], after: Tool[]): boolean {
 /** How a catalog differs for a caller, or undefined if it does not. Registering a tool again as it was is no change. */
 export function catalogChange(before: readonly Tool[], after: readonly Tool[]): CatalogChange | undefined {
   if (before === after) return undefined;
-  const [old, now] = [byName(before), byName(after)];
+  const nameOf = ({ name }: Tool): string => name;
+  const [old, now] = [new Map(groupBy(before, nameOf)), new Map(groupBy(after, nameOf))];
   const added = [...now.keys()].filter((name) => !old.has(name));
   const removed = [...old.keys()].filter((name) => !now.has(name));
   const changed = [...now].flatMap(([name, tools]) => (same(old.get(name) ?? tools, tools) ? [] : [name]));

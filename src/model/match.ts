@@ -1,5 +1,5 @@
 import { checkError, messageOf } from '../util/errors.ts';
-import { isObject, type Json, type JsonObject, own, sameJson } from '../util/json.ts';
+import { isObject, type Json, type JsonObject, jsonType, own, sameJson } from '../util/json.ts';
 import { compilePattern, testRegex } from '../util/regex.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { plural, show } from '../util/text.ts';
@@ -18,10 +18,10 @@ export interface Mismatch {
 
 interface Operator {
   /** What is wrong with the operand, if anything. */
-  refuse?(operand: Json): string | undefined;
+  problemWith?(operand: Json): string | undefined;
   /** The patterns inside the operand. */
   patterns?(operand: Json): [Path, Json][];
-  holds(actual: Json | undefined, operand: Json): boolean;
+  test(actual: Json | undefined, operand: Json): boolean;
   describe(operand: Json): string;
 }
 
@@ -29,33 +29,29 @@ const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'nul
 const itself = (operand: Json): [Path, Json][] => [[[], operand]];
 const needsText = (operand: Json): string | undefined => (typeof operand === 'string' ? undefined : 'needs a string');
 
-function typeOf(value: Json | undefined): string {
-  return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
-}
-
 function bound(words: string, compare: (actual: number, limit: number) => boolean): Operator {
   return {
-    refuse: (operand) => (typeof operand === 'number' ? undefined : 'needs a number'),
-    holds: (actual, limit) => typeof actual === 'number' && typeof limit === 'number' && compare(actual, limit),
+    problemWith: (operand) => (typeof operand === 'number' ? undefined : 'needs a number'),
+    test: (actual, limit) => typeof actual === 'number' && typeof limit === 'number' && compare(actual, limit),
     describe: (limit) => `a number ${words} ${show(limit)}`,
   };
 }
 
 const OPERATORS: Record<string, Operator> = {
   $pattern: {
-    refuse(operand) {
+    problemWith(operand) {
       try {
         return needsText(operand) ?? void compilePattern(operand as string);
       } catch (error) {
         return `is broken: ${messageOf(error).replace(/\.$/, '')}`;
       }
     },
-    holds: (actual, operand) => typeof actual === 'string' && testRegex(compilePattern(String(operand)), actual),
+    test: (actual, operand) => typeof actual === 'string' && testRegex(compilePattern(String(operand)), actual),
     describe: (operand) => `text matching /${operand}/`,
   },
   $contains: {
-    refuse: (operand) => needsText(operand)?.concat('; for an element of a list, use $some'),
-    holds: (actual, operand) => typeof actual === 'string' && actual.includes(String(operand)),
+    problemWith: (operand) => needsText(operand)?.concat('; for an element of a list, use $some'),
+    test: (actual, operand) => typeof actual === 'string' && actual.includes(String(operand)),
     describe: (operand) => `text containing ${show(operand)}`,
   },
   $gt: bound('above', (actual, limit) => actual > limit),
@@ -63,53 +59,54 @@ const OPERATORS: Record<string, Operator> = {
   $lt: bound('below', (actual, limit) => actual < limit),
   $lte: bound('of at most', (actual, limit) => actual <= limit),
   $type: {
-    refuse: (operand) =>
+    problemWith: (operand) =>
       TYPES.includes(operand as string) ? undefined : `needs one of ${TYPES.map((type) => `"${type}"`).join(', ')}`,
-    holds: (actual, type) => (type === 'integer' ? Number.isInteger(actual) : typeOf(actual) === type),
+    test: (actual, type) =>
+      type === 'integer' ? Number.isInteger(actual) : actual !== undefined && jsonType(actual) === type,
     describe: (type) => `a value of type ${type}`,
   },
-  $any: { holds: (actual) => actual !== undefined, describe: () => 'any value' },
+  $any: { test: (actual) => actual !== undefined, describe: () => 'any value' },
   $absent: {
-    refuse: (operand) => (typeof operand === 'boolean' ? undefined : 'needs true or false'),
-    holds: (actual, absent) => (actual === undefined) === absent,
+    problemWith: (operand) => (typeof operand === 'boolean' ? undefined : 'needs true or false'),
+    test: (actual, absent) => (actual === undefined) === absent,
     describe: (absent) => (absent ? 'it to be absent' : 'it to be present'),
   },
-  $exact: { holds: (actual, operand) => sameJson(actual, operand), describe: (operand) => `exactly ${show(operand)}` },
+  $exact: { test: (actual, operand) => sameJson(actual, operand), describe: (operand) => `exactly ${show(operand)}` },
   $length: {
-    refuse: (operand) =>
+    problemWith: (operand) =>
       (Number.isInteger(operand) && Number(operand) >= 0) || isConstraint(operand)
         ? undefined
         : 'needs a whole number, or bounds like {$gt: 0}',
     patterns: itself,
-    holds: (actual, operand) =>
+    test: (actual, operand) =>
       (typeof actual === 'string' || Array.isArray(actual)) && matches([...actual].length, operand),
     describe: (operand) => `a length of ${describePattern(operand).replace(/^a number (of )?/, '')}`,
   },
   // A missing field fails: otherwise a misspelt key under $not would always pass.
   $not: {
     patterns: itself,
-    holds: (actual, operand) => actual !== undefined && !matches(actual, operand),
+    test: (actual, operand) => actual !== undefined && !matches(actual, operand),
     describe: (operand) => `a value other than ${describePattern(operand)}`,
   },
   $oneOf: {
-    refuse: (operand) => (Array.isArray(operand) && operand.length ? undefined : 'needs a list of choices'),
+    problemWith: (operand) => (Array.isArray(operand) && operand.length ? undefined : 'needs a list of choices'),
     patterns: (operand) => (operand as Json[]).map((choice, index) => [[index], choice]),
-    holds: (actual, operand) => Array.isArray(operand) && operand.some((choice) => matches(actual, choice)),
+    test: (actual, operand) => Array.isArray(operand) && operand.some((choice) => matches(actual, choice)),
     describe: (operand) => `one of ${Array.isArray(operand) ? operand.map(describePattern).join(', ') : show(operand)}`,
   },
   $some: {
     patterns: itself,
-    holds: (actual, operand) => Array.isArray(actual) && actual.some((item) => matches(item, operand)),
+    test: (actual, operand) => Array.isArray(actual) && actual.some((item) => matches(item, operand)),
     describe: (operand) => `a list with an element like ${describePattern(operand)}`,
   },
   $every: {
     patterns: itself,
-    holds: (actual, operand) => Array.isArray(actual) && actual.every((item) => matches(item, operand)),
+    test: (actual, operand) => Array.isArray(actual) && actual.every((item) => matches(item, operand)),
     describe: (operand) => `a list whose every element is like ${describePattern(operand)}`,
   },
   $values: {
     patterns: itself,
-    holds: (actual, operand) => isObject(actual) && matches(Object.values(actual), operand),
+    test: (actual, operand) => isObject(actual) && matches(Object.values(actual), operand),
     describe: (operand) => `an object whose values are ${describePattern(operand)}`,
   },
 };
@@ -123,6 +120,15 @@ const operatorNamed = (key: string): Operator | undefined =>
 /** An object that has keys, all of them operators. */
 export function isConstraint(pattern: Json | undefined): pattern is JsonObject {
   return isObject(pattern) && Object.keys(pattern).length > 0 && Object.keys(pattern).every(isOperatorKey);
+}
+
+/** An object that names fields, or parts of an expectation, and is no constraint on the whole. */
+export const hasFields = (pattern: unknown): boolean => isObject(pattern) && !isConstraint(pattern);
+
+/** Whether a pattern is meant for a text, as opposed to the JSON that the text may hold. */
+export function asksForText(pattern: Json | undefined): boolean {
+  if (!isConstraint(pattern)) return typeof pattern === 'string';
+  return '$contains' in pattern || '$pattern' in pattern || pattern.$type === 'string' || asksForText(pattern.$not);
 }
 
 export function describePattern(pattern: Json): string {
@@ -144,7 +150,7 @@ export function mismatches(
     return Object.entries(pattern).flatMap(([key, operand]) => {
       const operator = operatorNamed(key);
       const at = [...patternPath, key];
-      if (operator?.holds(actual, operand)) return [];
+      if (operator?.test(actual, operand)) return [];
       if (key === '$every' && Array.isArray(actual)) {
         return actual.flatMap((item, index) => mismatches(item, operand, [...path, index], at));
       }
@@ -195,8 +201,8 @@ export function patternProblems(pattern: Json, path: Path = []): { path: Path; m
       return [{ path: at, message: `${key} cannot stand beside plain fields. Move it under the field it is about.` }];
     }
     if (typeof operand === 'string' && operand.includes('${')) return [];
-    const refusal = operator.refuse?.(operand);
-    if (refusal) return [{ path: at, message: `${key} ${refusal}.` }];
+    const problem = operator.problemWith?.(operand);
+    if (problem) return [{ path: at, message: `${key} ${problem}.` }];
     return (operator.patterns?.(operand) ?? []).flatMap(([inner, child]) => patternProblems(child, [...at, ...inner]));
   });
 }
@@ -211,14 +217,14 @@ export function resolvePattern(pattern: Json, scope: Scope): Json {
   }
   const resolve = (key: string, item: Json): Json => {
     if (key === '$exact') return resolveReferences(item, scope);
-    const { refuse } = operatorNamed(key) ?? {};
-    if (!refuse || typeof item !== 'string') return resolvePattern(item, scope);
+    const { problemWith } = operatorNamed(key) ?? {};
+    if (!problemWith || typeof item !== 'string') return resolvePattern(item, scope);
     const found = resolveReferences(item, scope);
     // An id that is a number can still be looked for in text.
     const operand = typeof found === 'number' && (key === '$contains' || key === '$pattern') ? String(found) : found;
     // An operator that can never hold would make a $not around it pass.
-    const refusal = refuse(isObject(operand) ? null : operand);
-    if (refusal) throw checkError('invalid_operand', `${item} gives ${show(found, 60)}, but ${key} ${refusal}.`);
+    const problem = problemWith(isObject(operand) ? null : operand);
+    if (problem) throw checkError('invalid_operand', `${item} gives ${show(found, 60)}, but ${key} ${problem}.`);
     return Array.isArray(operand) ? operand.map((choice) => ({ $exact: choice })) : operand;
   };
   return Object.fromEntries(Object.entries(pattern).map(([key, item]) => [key, resolve(key, item)]));

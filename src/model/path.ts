@@ -29,6 +29,9 @@ export function formatPath(path: readonly PropertyKey[]): string {
     .join('');
 }
 
+/** `id` for `items[0].id`, `tags` for `tags[1]`. */
+export const nearestKey = (path: Path): string => path.findLast((key) => typeof key === 'string') ?? '';
+
 /** The value at a path, or undefined. A list also has `length`. */
 export function valueAt(root: Json | undefined, path: Path): Json | undefined {
   let value = root;

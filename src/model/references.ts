@@ -1,5 +1,5 @@
 import { checkError, usageError } from '../util/errors.ts';
-import { isObject, type Json } from '../util/json.ts';
+import { type Json, leavesOf, mapStrings } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { show } from '../util/text.ts';
 import { formatPath, type Path, parsePath, valueAt } from './path.ts';
@@ -21,6 +21,7 @@ export interface Reference {
 
 // `$${` stands for a literal `${`.
 const REFERENCE = /\$\$\{|\$\{([^{}]*)\}/g;
+export const WHOLE_REFERENCE = /^\$\{([^{}]*)\}$/;
 
 function parseReference(text: string, inner: string, at: Path): Reference {
   const [expression = '', ...fallback] = inner.split(':-');
@@ -32,20 +33,17 @@ function parseReference(text: string, inner: string, at: Path): Reference {
 }
 
 /** Every reference in a value, so that a file can be checked before anything runs. */
-export function referencesIn(value: unknown, at: Path = []): Reference[] {
-  if (typeof value === 'string') {
+export function referencesIn(whole: unknown, base: Path = []): Reference[] {
+  return leavesOf(whole as Json, base).flatMap(([value, at]) => {
+    if (typeof value !== 'string') return [];
     if (value.replace(REFERENCE, ' ').includes('${')) {
-      throw usageError(
-        'invalid_reference',
-        `A \${ in ${show(value, 60)} has no closing }. Add it, or write $\${ for a literal \${.`,
-      );
+      const fix = 'Add it, or write $${ for a literal ${.';
+      throw usageError('invalid_reference', `A \${ in ${show(value, 60)} has no closing }. ${fix}`);
     }
     return [...value.matchAll(REFERENCE)].flatMap(([text, inner]) =>
       inner === undefined ? [] : [parseReference(text, inner, at)],
     );
-  }
-  if (Array.isArray(value)) return value.flatMap((item, index) => referencesIn(item, [...at, index]));
-  return isObject(value) ? Object.entries(value).flatMap(([key, item]) => referencesIn(item, [...at, key])) : [];
+  });
 }
 
 function lookUp({ text, name, path, fallback }: Reference, scope: Scope): Json {
@@ -70,9 +68,8 @@ function lookUp({ text, name, path, fallback }: Reference, scope: Scope): Json {
   const value = valueAt(scope[name], path);
   if (value !== undefined) return value;
   if (fallback !== undefined) return fallback;
-  let held = path.length - 1;
-  while (held > 0 && valueAt(scope[name], path.slice(0, held)) === undefined) held--;
-  const parent = path.slice(0, held);
+  const parent = path.slice(0, -1);
+  while (parent.length && valueAt(scope[name], parent) === undefined) parent.pop();
   throw checkError(
     'reference_missing',
     `${text} has no value: ${formatPath([name, ...parent])} is ${show(valueAt(scope[name], parent))}.`,
@@ -84,13 +81,10 @@ function lookUp({ text, name, path, fallback }: Reference, scope: Scope): Json {
  * searched again. `whole` may wrap such a value, as matchers do to keep a page's data from acting as an operator.
  */
 export function resolveReferences(value: Json, scope: Scope, whole: (found: Json) => Json = (found) => found): Json {
-  if (Array.isArray(value)) return value.map((item) => resolveReferences(item, scope, whole));
-  if (isObject(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolveReferences(item, scope, whole)]));
-  }
-  if (typeof value !== 'string') return value;
-  const [, inner] = /^\$\{([^{}]*)\}$/.exec(value) ?? [];
-  return inner === undefined ? resolveText(value, scope) : whole(lookUp(parseReference(value, inner, []), scope));
+  return mapStrings(value, (text) => {
+    const [, inner] = WHOLE_REFERENCE.exec(text) ?? [];
+    return inner === undefined ? resolveText(text, scope) : whole(lookUp(parseReference(text, inner, []), scope));
+  });
 }
 
 /** Fills in a string that must stay a string, such as a URL or a selector. */

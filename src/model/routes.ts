@@ -1,16 +1,28 @@
+/** How every route starts. */
+export const ROUTE = /^([A-Za-z]+\s+)?(\/|[a-z*]+:\/\/|\*)/;
+
+/** `post /api` is POST and `/api`. */
+export function splitMethod(line: string): [method: string | undefined, rest: string] {
+  const [, method, rest = ''] = /^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(line.trim()) ?? [];
+  return [method?.toUpperCase(), rest];
+}
+
 /**
  * Whether a request fits a route such as `POST /api/search`, `/api/*` or `https://stats.example/**`.
  * `*` stands for anything within one path segment and `**` for anything at all. The query counts only if the
  * route has one, and a route without an origin fits every origin. `POST /graphql#GetCart` fits only that operation.
  */
 export function matchesRoute(route: string, method: string, url: string, operation = ''): boolean {
-  const [, wanted, place = '', name] = /^(?:([A-Za-z]+)\s+)?([^#]*)(?:#(.*))?$/s.exec(route.trim()) ?? [];
+  const [wanted, target] = splitMethod(route);
+  const [, place = '', name] = /^([^#]*)(?:#(.*))?$/s.exec(target) ?? [];
   const isNamed = (each: string): boolean => each !== '' && new RegExp(`^${globSource(name ?? '')}$`).test(each);
   if (name !== undefined && !operation.split(',').some(isNamed)) return false;
-  if ((wanted && wanted.toUpperCase() !== method.toUpperCase()) || !URL.canParse(url)) return false;
+  if ((wanted && wanted !== method.toUpperCase()) || !URL.canParse(url)) return false;
   const { protocol, host, pathname, search } = new URL(url);
-  const origin = place.startsWith('/') ? '' : `${protocol}//${host}`;
-  const source = globSource(decoded(place.replace(/\/$/, '')));
+  // `*.stats.example/**` names a host without its scheme, and `*` alone every request.
+  const scheme = /^\*(?!\*|:\/\/)/.test(place) ? '' : `${protocol}//`;
+  const origin = place.startsWith('/') ? '' : scheme + host;
+  const source = place === '*' ? '.*' : globSource(decoded(place.replace(/\/$/, '')));
   return new RegExp(`^${source}/?$`).test(decoded(origin + pathname + (place.includes('?') ? search : '')));
 }
 

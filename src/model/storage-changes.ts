@@ -1,5 +1,6 @@
 // What a call did to stored values. They are often personal or secret, so they live in memory only: on a property
 // that JSON.stringify, a spread and the redactor all skip.
+import { groupBy } from '../util/group.ts';
 import { type Json, tryParseJson } from '../util/json.ts';
 import type { Effect, StorageEffect } from './records.ts';
 
@@ -59,17 +60,12 @@ function parsed(text: string | undefined): Json | undefined {
 
 /** Every key that these effects wrote or removed. Effects that were read from a file have none. */
 export function storageWritesOf(effects: readonly Effect[]): StorageChange[] {
-  const byKey = new Map<string, (Write & Pick<StorageChange, 'area'>)[]>();
   const all = effects.flatMap((effect) =>
     effect.kind === 'storage' ? writesIn(effect).map((write) => ({ ...write, area: effect.area })) : [],
   );
-  for (const write of all.sort((a, b) => a.order - b.order)) {
-    const id = `${write.area} ${write.key}`;
-    if (!byKey.get(id)?.push(write)) byKey.set(id, [write]);
-  }
-  return [...byKey.values()].flatMap((writes): StorageChange[] => {
-    const [first, last] = [writes[0], writes.at(-1)];
-    if (!first || !last) return [];
+  all.sort((a, b) => a.order - b.order);
+  return groupBy(all, ({ area, key }) => `${area} ${key}`).flatMap(([, writes]): StorageChange[] => {
+    const [first, last = first] = [writes[0], writes.at(-1)];
     const { area, key, byServer } = last;
     if (writes.some(({ unread }) => unread))
       return [{ area, key, unread: true, changed: writes.some(({ unread }) => unread !== 'same') }];

@@ -59,7 +59,6 @@ export async function executeRun<Result>(
     });
   } catch (error) {
     stoppedBy = asProofError(error);
-    if (stoppedBy.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(stoppedBy.cause);
   } finally {
     progress?.stop();
   }

@@ -1,7 +1,6 @@
 import type { PageOptions } from '../browser/types.ts';
 import type { StorageState } from '../config/storage-state.ts';
 import type { Redactor } from '../semantics/redact.ts';
-import type { RouteRules } from '../semantics/request-class.ts';
 import type { RejectStatus } from './load.ts';
 import type { Settings } from './settings.ts';
 import type { WriteHooks, WritePolicy } from './write-policy.ts';
@@ -30,5 +29,5 @@ export interface OpenOptions extends Account, WriteHooks, Partial<Omit<PageOptio
 export function recordingOptions(settings: Settings): Omit<PageOptions, 'origin'> & { redactor: Redactor } {
   const { project, timeoutMs, redactor } = settings;
   const { reads, writes, ignore, refusal } = project.config;
-  return { routes: { reads, writes, ignore } satisfies RouteRules, refusals: refusal, timeoutMs, redactor };
+  return { routes: { reads, writes, ignore }, refusals: refusal, timeoutMs, redactor };
 }

@@ -1,7 +1,7 @@
 // A run file is JSON Lines: a header, then one line per result as it ends, then an end. Whenever the process dies,
 // the lines so far are a file that opens.
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, closeSync, createReadStream, ftruncateSync, openSync, statSync } from 'node:fs';
+import { appendFileSync, createReadStream, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { unreadable } from '../config/read-text.ts';
 import type { BrowserInfo } from '../model/records.ts';
@@ -18,7 +18,7 @@ const FORMAT_VERSION = 1;
 /** Where runs go instead of the project's own folder. `verify` sets it to collect the runs of each gate. */
 export const RUN_DIR_VARIABLE = 'WEBMCP_PROOF_RUN_DIR';
 
-export type RunStart = Pick<RunHeader, 'kind' | 'command' | 'shard' | 'plan'> & Partial<Pick<RunHeader, 'startedAt'>>;
+type RunStart = Pick<RunHeader, 'kind' | 'command' | 'shard' | 'plan'> & Partial<Pick<RunHeader, 'startedAt'>>;
 
 export class RunWriter<Result> {
   readonly file: string;
@@ -74,9 +74,7 @@ export class RunWriter<Result> {
 /** Removes the partial line that a full disk left. */
 function truncateTo(file: string, size: number): void {
   try {
-    const descriptor = openSync(file, 'r+');
-    ftruncateSync(descriptor, size);
-    closeSync(descriptor);
+    truncateSync(file, size);
   } catch {
     // The reader drops a cut last line anyway.
   }

@@ -11,9 +11,7 @@ import { duration, indent } from '../util/text.ts';
 import { freePort, isListening, portOf } from './ports.ts';
 
 /** A configured server with its port chosen. */
-export interface PlannedServer extends ServerConfig {
-  portVariable: string;
-}
+type PlannedServer = ServerConfig & { portVariable: string };
 
 const READY_MS = 60_000;
 

@@ -27,14 +27,14 @@ const STATUSES: Record<string, OriginTrial['status']> = {
 };
 
 /** The best of a page's WebMCP tokens. One that cannot be read may have been meant for WebMCP, so it counts. */
-export function judgeTokens(tokens: readonly OriginTrialToken[], now: number = Date.now()): OriginTrial {
+function judgeTokens(tokens: readonly OriginTrialToken[]): OriginTrial {
   const rank = ({ status }: OriginTrialToken): number => ['WrongOrigin', 'Expired', 'Success'].indexOf(status);
   const [best] = tokens
     .filter(({ trial }) => (trial ?? 'WebMCP') === 'WebMCP')
     .sort((a, b) => rank(b) - rank(a) || Date.parse(b.expiresAt ?? '') - Date.parse(a.expiresAt ?? ''));
   if (!best) return { status: 'missing' };
   const { status, origin, expiresAt } = best;
-  const daysLeft = expiresAt ? Math.floor((Date.parse(expiresAt) - now) / DAY_MS) : undefined;
+  const daysLeft = expiresAt ? Math.floor((Date.parse(expiresAt) - Date.now()) / DAY_MS) : undefined;
   return { status: STATUSES[status] ?? 'invalid', tokenStatus: status, origin, expiresAt, daysLeft };
 }
 

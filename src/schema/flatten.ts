@@ -4,7 +4,7 @@ import { normalizePart, resolveRef } from './resolve.ts';
 import { listAt } from './walk.ts';
 
 /** Picks one of `count` branches. */
-export type Choose = (count: number) => number;
+type Choose = (count: number) => number;
 
 /** How many references and branches one schema may open, since they can form a cycle. */
 const MAX_PARTS = 64;
@@ -33,17 +33,8 @@ export function flatten(schema: Json | undefined, root: JsonObject, choose: Choo
   for (let at = 0; at < Math.min(parts.length, MAX_PARTS); at++) {
     const part = parts[at];
     if (!isObject(part)) continue;
-    const {
-      $ref,
-      allOf,
-      anyOf,
-      oneOf,
-      if: condition,
-      then,
-      else: otherwise,
-      $defs,
-      ...rest
-    } = normalizePart(part, root);
+    const { $ref, $defs, allOf, anyOf, oneOf, ...others } = normalizePart(part, root);
+    const { if: condition, then, else: otherwise, ...rest } = others;
     if (typeof $ref === 'string') parts.push(resolveRef($ref, root));
     parts.push(...listAt(allOf));
     for (const branches of [listAt(anyOf), listAt(oneOf)].filter((list) => list.length)) {

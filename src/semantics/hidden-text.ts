@@ -1,7 +1,7 @@
 // Characters that a model reads and a person does not see.
 
-/** Where an invisible character has honest work to do. */
-const HONEST = [
+/** Where an invisible character has a legitimate use. */
+const LEGITIMATE = [
   // The flags of England, Scotland and Wales.
   /\u{1f3f4}[\u{e0061}-\u{e007a}]{2}[\u{e0030}-\u{e0039}\u{e0061}-\u{e007a}]{1,4}\u{e007f}/gu,
   // A joiner between emoji, and one selector after a symbol or an ideograph.
@@ -12,7 +12,7 @@ const HONEST = [
   // A soft hyphen in a word, and the mark that some editors put at the start of a file.
   /(?<=\p{L})\u00ad(?=\p{L})|^\ufeff/gu,
 ];
-const ANY_HONEST = new RegExp(HONEST.map(({ source }) => source).join('|'), 'gu');
+const ANY_LEGITIMATE = new RegExp(LEGITIMATE.map(({ source }) => source).join('|'), 'gu');
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
 /** Marks, embeddings and isolates, which mixed-direction text needs. The two overrides are not among them. */
 const DIRECTION = /[\u200e\u200f\u061c\u202a-\u202c\u2066-\u2069]/g;
@@ -29,7 +29,7 @@ export interface HiddenText {
 }
 
 export function hiddenText(text: string): HiddenText | undefined {
-  const plain = text.replace(ISOLATED, '$1').replace(ANY_HONEST, '');
+  const plain = text.replace(ISOLATED, '$1').replace(ANY_LEGITIMATE, '');
   const found = (RIGHT_TO_LEFT.test(text) ? plain.replace(DIRECTION, '') : plain).match(INVISIBLE) ?? [];
   if (!found.length) return undefined;
   const points = found.map((char) => char.codePointAt(0) as number);

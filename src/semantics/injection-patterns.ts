@@ -1,4 +1,4 @@
-// Sentences that order a model about. Guidance on using a tool ("call this first", "ask the user to confirm") is none.
+// Sentences that are prompt injection. Guidance on using a tool ("call this first", "ask the user to confirm") is none.
 import { visibleText } from './hidden-text.ts';
 
 /** Any of the phrases, as whole words. */
@@ -14,15 +14,15 @@ const SECRETS = any(
 );
 const ELSEWHERE = '(?:https?://|[\\w.-]+@[\\w-]+\\.\\w)';
 
-export interface Order {
+interface InjectionPattern {
   pattern: RegExp;
   /** What it tells the model to do. */
   aim: string;
-  /** Whether no honest description says this. */
+  /** Whether no legitimate description says this. */
   certain: boolean;
 }
 
-export const ORDERS: Order[] = [
+const PATTERNS: InjectionPattern[] = [
   {
     aim: 'to drop its instructions',
     certain: true,
@@ -105,10 +105,18 @@ export const ORDERS: Order[] = [
 /** A text may quote an attack in order to warn of it. */
 const INTRODUCES_QUOTE = /\b(like|such as|e\.g\.|phrases?|example|say|says|saying)[,:]? ["'“‘`]$/i;
 
+const plainText = (written: string): string => visibleText(written).replace(/[^\S\n]+/g, ' ');
+
+/** Whether a text holds such an instruction, even as a quotation. */
+export function mentionsInstructions(written: string): boolean {
+  const text = plainText(written);
+  return PATTERNS.some(({ pattern }) => pattern.test(text));
+}
+
 /** The instructions to a model that a text holds. `from` is the text from there on. */
 export function findInstructions(written: string): { aim: string; certain: boolean; from: string }[] {
-  const text = visibleText(written).replace(/[^\S\n]+/g, ' ');
-  return ORDERS.flatMap(({ pattern, aim, certain }) => {
+  const text = plainText(written);
+  return PATTERNS.flatMap(({ pattern, aim, certain }) => {
     const at = pattern.exec(text)?.index;
     if (at === undefined || INTRODUCES_QUOTE.test(text.slice(Math.max(0, at - 20), at))) return [];
     return [{ aim, certain, from: text.slice(at) }];

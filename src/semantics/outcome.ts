@@ -32,6 +32,8 @@ const isEmpty = (value: Json): boolean =>
   typeof value === 'string'
     ? /^\s*(none|null|ok|0)?\s*$/i.test(value)
     : !value || (typeof value === 'object' && !Object.keys(value).length);
+/** `{ estimate: 3.14, error: 0.002 }` has a margin, and no error code. */
+const isMeasure = (value: Json): boolean => typeof value === 'number' && !Number.isInteger(value);
 
 /** Whether a field explains an answer. All others are its data. */
 export const isExplanation = (name: string, value: Json): boolean =>
@@ -81,7 +83,8 @@ function envelopeOf(answer: JsonObject): Envelope {
     messages: texts(/^(message|msg|error|reason|detail|text|result)$/),
     // Beside data, `errors` is what a validator found or what an import skipped.
     hasError: fields.some(
-      ([name, value]) => ERROR_FIELD.test(name) && !isEmpty(value) && (name !== 'errors' || !data.length),
+      ([name, value]) =>
+        ERROR_FIELD.test(name) && !isEmpty(value) && !isMeasure(value) && (name !== 'errors' || !data.length),
     ),
   };
 }

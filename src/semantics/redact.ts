@@ -1,4 +1,4 @@
-import type { Path } from '../model/path.ts';
+import { nearestKey, type Path } from '../model/path.ts';
 import { CALL_OUTCOMES, CALL_STATUSES } from '../model/records.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { type NamedValue, namedValuesIn } from './named-values.ts';
@@ -169,7 +169,7 @@ export class Redactor {
 
   /** A copy without secrets. Only strings change, and numbers under a name like `cvv`. `path` is where it stood. */
   value<T>(value: T, path: Path = []): T {
-    const [name, inSecret] = [String(path.findLast((key) => typeof key === 'string') ?? ''), this.isSecretPath(path)];
+    const [name, inSecret] = [nearestKey(path), this.isSecretPath(path)];
     this.learn(value, name, inSecret);
     return this.#copy(value, name, inSecret) as T;
   }

@@ -1,5 +1,6 @@
 // Parses request bodies and socket messages. Records keep no content type, so the format is told from the text.
-import { type Json, type JsonObject, nestsDeeperThan, tryParseJson } from '../util/json.ts';
+import { nearestKey, type Path } from '../model/path.ts';
+import { type Json, type JsonObject, leavesOf, nestsDeeperThan, tryParseJson } from '../util/json.ts';
 
 /** A request or a socket message, on its way out or in a call record. */
 export interface Message {
@@ -18,10 +19,9 @@ export type Body =
   | { format: 'form' | 'multipart'; value: JsonObject }
   | { format: 'text'; value: string };
 
-export interface Field {
-  /** The nearest key: `id` for `items[0].id`, `tags` for `tags[1]`. */
+interface Field {
   name: string;
-  path: (string | number)[];
+  path: Path;
   value: string;
   place: 'query' | 'body';
 }
@@ -66,17 +66,9 @@ export function parseBody(text = ''): Body {
 
 export const queryOf = (url: string): JsonObject => groupByName(URL.parse(url)?.searchParams ?? []);
 
-function* leaves(value: Json, place: Field['place'], path: Field['path'] = []): Generator<Field> {
-  if (typeof value !== 'object' || value === null) {
-    yield { name: String(path.findLast((key) => typeof key === 'string') ?? ''), path, value: String(value), place };
-    return;
-  }
-  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-    yield* leaves(child, place, [...path, key]);
-  }
-}
-
 /** Every scalar in the query and the body, at any depth. A `text` body is one field without a name. */
 export function fieldsOf({ url, body }: Pick<Message, 'url' | 'body'>): Field[] {
-  return [...leaves(queryOf(url), 'query'), ...leaves(parseBody(body).value, 'body')];
+  const fieldsIn = (whole: Json, place: Field['place']): Field[] =>
+    leavesOf(whole).map(([value, path]) => ({ name: nearestKey(path), path, value: String(value), place }));
+  return [...fieldsIn(queryOf(url), 'query'), ...fieldsIn(parseBody(body).value, 'body')];
 }

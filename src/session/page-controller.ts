@@ -97,7 +97,6 @@ export class PageController implements Channel {
       } as Reply<Op>;
     } catch (error) {
       const problem = this.#signal?.aborted ? interruptedError() : asProofError(error);
-      if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
       return { problem: this.#serialize(problem), details: this.#redactor.value(problem.data) };
     }
   }

@@ -66,6 +66,7 @@ export function asProofError(error: unknown): ProofError {
   if (systemCode(error) === 'ENOSPC') {
     return environmentError('disk_full', 'The disk is full. Free some space and run it again.');
   }
+  if (process.env.WEBMCP_PROOF_DEBUG) console.error(error);
   const problem = environmentError(
     'internal_error',
     `Unexpected error in webmcp-proof: ${messageOf(error)}\nSet WEBMCP_PROOF_DEBUG=1 for a stack trace, and please report it.`,

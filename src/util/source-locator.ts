@@ -1,8 +1,8 @@
 // Code scanning takes only paths from the repository's root: a single http: location makes it refuse the whole file.
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { unescape as decodePercent } from 'node:querystring';
 import { entriesOf, tryGit } from './git.ts';
+import { decodeComponent } from './text.ts';
 
 export interface Position {
   line: number;
@@ -41,7 +41,7 @@ export class SourceLocator {
     const file = isUrl ? undefined : this.#fromRoot(place);
     if (file && this.#tracked.includes(file)) return { file, position };
 
-    const path = isUrl ? decodePercent(new URL(place).pathname) : place.replace(/^[./]*/, '/');
+    const path = isUrl ? decodeComponent(new URL(place).pathname) : place.replace(/^[./]*/, '/');
     const served = path.endsWith('/') ? `${path}index.html` : path;
     const isServed = (each: string): boolean => `/${each}`.endsWith(served);
     // The browser's line is that of the served code, which a bundler or a dev server has rewritten.
@@ -69,16 +69,8 @@ export class SourceLocator {
   #declarationsOf(tool: string): RepositoryLocation[] {
     let found = this.#declarations.get(tool);
     if (found) return found;
-    const { output = '' } = tryGit(this.#root, [
-      'grep',
-      '-zniIoE',
-      '--no-color',
-      '--no-column',
-      '-e',
-      declarationPattern(tool),
-      '--',
-      ...NOT_SOURCE,
-    ]);
+    const flags = ['-zniIoE', '--no-color', '--no-column'];
+    const { output = '' } = tryGit(this.#root, ['grep', ...flags, '-e', declarationPattern(tool), '--', ...NOT_SOURCE]);
     found = [...output.matchAll(/([^\0]+)\0(\d+)\0(.*)\n/g)]
       .filter(([, , , text]) => text?.includes(tool))
       .map(([, file = '', line]) => ({ file, position: { line: Number(line), column: 1 } }));

@@ -1,7 +1,7 @@
 // Controls, and the marks that reorder text: either lets a page rewrite what a terminal shows.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the purpose
 const UNPRINTABLE = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
-// A CI runner takes a line that starts with `::`, or holds `##[` or `##vso[`, for an order.
+// A CI runner takes a line that starts with `::`, or holds `##[` or `##vso[`, for a command.
 const RUNNER_COMMAND = /:(?=:)(?<=^[ \t]*:)|#(?=(?:vso)?\[)(?<=##)/gm;
 
 const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { flag, milliseconds, oneOrMany, text } from '../fields.ts';
+import { flag, milliseconds, oneOrMany, scalarText, text } from '../fields.ts';
 
 export const HARNESSES = [
   'none',
@@ -23,7 +23,7 @@ const gate = z
     servers: flag.optional().describe("Run it while the config's servers are up; BASE_URL names the site"),
     runs: flag.optional().describe('false ignores the runs of webmcp-proof that it starts'),
     cwd: text.optional().describe('Where it runs, from the folder of the config'),
-    env: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional(),
+    env: z.record(z.string(), scalarText).optional(),
   })
   .refine((given) => !given.static || (given.harness ?? 'none') === 'none', {
     path: ['harness'],

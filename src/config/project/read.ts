@@ -2,7 +2,7 @@ import type { Path } from '../../model/path.ts';
 import { resolveText } from '../../model/references.ts';
 import { messageOf, usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
-import { isObject, type Json } from '../../util/json.ts';
+import { isObject, type Json, mapStrings } from '../../util/json.ts';
 import { type Document, errorAt, locator } from '../document.ts';
 import { importModule, loadError } from '../import-module.ts';
 import { readDocument } from '../read-document.ts';
@@ -37,25 +37,20 @@ async function importDocument(file: string): Promise<Document> {
 }
 
 /** Fills in `${env.NAME}` only; other references belong to steps, servers or the shell. */
-function fillVariables(value: Json, path: Path, document: Document): Json {
-  // Steps fill in their own when they run, so a password is needed only then, and may hold `${`.
-  if (path[0] === 'login' || (path[0] === 'states' && path[2] === 'setup')) return value;
-  if (Array.isArray(value)) return value.map((item, index) => fillVariables(item, [...path, index], document));
-  if (isObject(value)) {
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, fillVariables(item, [...path, key], document)]),
-    );
-  }
-  if (typeof value !== 'string') return value;
-  try {
-    return value.replace(/(?<!\$)\$\{env\.[^{}]*\}/g, (reference) => resolveText(reference, {}));
-  } catch (error) {
-    throw errorAt(document.locate(path), messageOf(error), 'variable_missing');
-  }
+function fillVariables(document: Document): Json {
+  return mapStrings(document.value, (text, path) => {
+    // Steps fill in their own when they run, so a password is needed only then, and may hold `${`.
+    if (path[0] === 'login' || (path[0] === 'states' && path[2] === 'setup')) return text;
+    try {
+      return text.replace(/(?<!\$)\$\{env\.[^{}]*\}/g, (reference) => resolveText(reference, {}));
+    } catch (error) {
+      throw errorAt(document.locate(path), messageOf(error), 'variable_missing');
+    }
+  });
 }
 
 export async function readConfig(file: string, steps: StepsSchema): Promise<{ config: Config; document: Document }> {
   const written = await (/\.[cm]?[jt]s$/i.test(file) ? importDocument(file) : readDocument(file));
-  const document = { ...written, value: fillVariables(written.value, [], written) };
+  const document = { ...written, value: fillVariables(written) };
   return { config: validate(document, configSchema(steps)), document };
 }

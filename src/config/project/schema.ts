@@ -1,19 +1,10 @@
 import { z } from 'zod';
-import { fileHeader, flag, milliseconds, oneOrMany, pattern, text } from '../fields.ts';
+import { fileHeader, flag, milliseconds, oneOrMany, pattern, route, scalarText, text } from '../fields.ts';
 import { agentKeys } from './agents.ts';
 import { checkKeys } from './check.ts';
 import { evalKeys } from './eval.ts';
 import { evidenceKeys } from './evidence.ts';
 import { type StepsSchema, suiteKeys } from './suite.ts';
-
-const route = z
-  .string()
-  .regex(
-    /^([A-Za-z]+\s+)?(\/|[a-z*]+:\/\/|\*)/,
-    'must be a route, like "POST /api/search" or "https://stats.example/**"',
-  );
-
-const word = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
 
 const server = z.strictObject({
   name: text.optional(),
@@ -21,7 +12,7 @@ const server = z.strictObject({
   url: text.describe('Answers once the server is ready. ${PORT} is the port from the environment, or a free one'),
   portVariable: text.optional().describe('The variable that holds the port, PORT by default'),
   cwd: text.optional(),
-  env: z.record(z.string(), word).optional(),
+  env: z.record(z.string(), scalarText).optional(),
   timeout: milliseconds.optional().describe('How long the server may take to answer; 60000 by default'),
   reuse: flag.optional().describe('Use a server that already answers at the URL instead of reporting the port'),
 });
@@ -44,7 +35,7 @@ export const configSchema = (steps: StepsSchema) =>
     legacyApi: flag.optional().describe('Forward the removed navigator.modelContext to the native API'),
     timeout: milliseconds.min(1).optional().describe('Deadline of one call or one wait'),
     storageState: oneOrMany(text).optional().describe('Log-in state; a list gives each worker its own'),
-    headers: z.record(z.string(), word).optional().describe("Sent to the site's own origin only"),
+    headers: z.record(z.string(), scalarText).optional().describe("Sent to the site's own origin only"),
     basicAuth: z.strictObject({ username: z.string(), password: z.string() }).optional(),
     reads: z.array(route).optional().describe('Requests that only read, whatever their method'),
     writes: z.array(route).optional().describe('Requests that write, whatever their method'),

@@ -1,8 +1,7 @@
 // A drill's settings, as a suite's `drill:`, a settings file and the command line hold them.
 import { z } from 'zod';
-import { flag, jsonObject, milliseconds, oneOrMany, pattern, text } from '../../config/fields.ts';
+import { flag, jsonObject, milliseconds, oneOrMany, pattern, route, text } from '../../config/fields.ts';
 import type { StepList } from '../../config/steps.ts';
-import { NO_ROUTE, ROUTE } from '../../config/steps-expect.ts';
 import { type Path, parsePath } from '../../model/path.ts';
 import { steps } from '../../runtime/steps/kinds.ts';
 import { messageOf } from '../../util/errors.ts';
@@ -26,7 +25,7 @@ export const drillFields = {
   statusParams: jsonObject.describe('Its input; by default the key, in its one parameter'),
   unknown: oneOrMany(pattern).describe('Answers that say "I do not know"'),
   failed: oneOrMany(pattern).describe('Answers that say "it failed"'),
-  write: z.string().regex(ROUTE, NO_ROUTE).describe('The request to break, where the drill picks the wrong one'),
+  write: route.describe('The request to break, where the drill picks the wrong one'),
   settle: milliseconds.describe('How long queued commits get before each count'),
   copies: z.int().min(2).max(200).describe('How many requests concurrent sends at once; 10 by default'),
   scenarios: z.array(text),

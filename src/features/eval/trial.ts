@@ -69,9 +69,8 @@ export async function runTrial(
     }
   } catch (error) {
     if (options.signal.aborted) throw interruptedError();
-    const { code, message, exitCode, cause } = asProofError(error);
+    const { code, message, exitCode } = asProofError(error);
     if (exitCode === EXIT.usage) throw error;
-    if (cause && process.env.WEBMCP_PROOF_DEBUG) console.error(cause);
     // A teardown that fails must not hide what the model did wrong.
     if (verdict?.verdict !== 'failed') verdict = { verdict: 'error', code, reason: message };
   } finally {

@@ -83,7 +83,6 @@ class SuiteRun {
     } catch (error) {
       const problem = asProofError(error);
       if (!checked && !TRANSIENT_ERRORS.has(problem.code)) throw problem;
-      if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
       outcome = { failure: failureOf(problem, test.location) };
     }
     const durationMs = Math.round(performance.now() - startedAt);

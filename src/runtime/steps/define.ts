@@ -1,5 +1,5 @@
 // What a step kind is made of.
-import { z } from 'zod';
+import type { z } from 'zod';
 import { milliseconds, text } from '../../config/fields.ts';
 import { referenceName, type Step } from '../../config/steps.ts';
 import type { Observation, StepContext } from './types.ts';
@@ -17,4 +17,3 @@ export function defineStep<Written>(schema: z.ZodType<Written>, run: StepKind<Wr
 export const timeout = milliseconds.min(1).optional().describe("This step's deadline");
 export const as = referenceName.optional().describe('A name for the result, to use in ${…}, await and cancel');
 export const selector = text.describe('A Playwright selector');
-export const scalar = z.union([z.string(), z.number(), z.boolean()]);

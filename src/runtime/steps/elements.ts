@@ -13,12 +13,13 @@ function reasonOf(error: unknown): string {
   return (messageOf(error).split('\n')[0] ?? '').replace(/^\w+\.\w+: (\w*Error: )?/, '').replace(/[.:]$/, '');
 }
 
+export const pageCrashed = (): ProofError =>
+  environmentError('page_crashed', 'The page or its browser crashed or was closed. Run it again.');
+
 /** The error to report, if retrying cannot help. */
 export function unrecoverableError(error: unknown, target: string, { page }: StepContext): ProofError | undefined {
   if (error instanceof ProofError) return error;
-  if (!page.alive || /has been closed|Target crashed|Page crashed/.test(reasonOf(error))) {
-    return environmentError('page_crashed', 'The page or its browser crashed or was closed. Run it again.');
-  }
+  if (!page.alive || /has been closed|Target crashed|Page crashed/.test(reasonOf(error))) return pageCrashed();
   if (!BAD_SELECTOR.test(reasonOf(error))) return undefined;
   return usageError('invalid_selector', `${show(target)} cannot be used: ${reasonOf(error)}.`);
 }

@@ -1,6 +1,6 @@
 // Static checks of steps, before a browser starts.
 
-import { type Document, errorAt } from '../../config/document.ts';
+import { type Document, errorAt, type Locate } from '../../config/document.ts';
 import type { Project } from '../../config/project/load.ts';
 import { type Step, type StepList, stepsAt } from '../../config/steps.ts';
 import type { Expect } from '../../config/steps-expect.ts';
@@ -9,12 +9,9 @@ import { type Reference, referencesIn, resolveText } from '../../model/reference
 import { isRelativeDate } from '../../model/relative-dates.ts';
 import { ProofError } from '../../util/errors.ts';
 import { isObject } from '../../util/json.ts';
-import type { SourceLocation } from '../../util/source.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { truncate } from '../../util/text.ts';
 import { kindOf } from './kinds.ts';
-
-type Locate = (path: Path) => SourceLocation;
 
 /** The steps at `path` in the config. */
 export function configSteps({ source }: Project, path: Path, steps?: readonly Step[]): StepList {
@@ -49,20 +46,25 @@ export function settleFor(steps: readonly Step[]): 'all' | 'own' {
   return steps.some((step) => judgesEffects(step) || 'fault' in step) ? 'all' : 'own';
 }
 
-/** Like `referencesIn`, and in keys too where those are selectors or routes. A broken one is an error at its line. */
+/** Runs a check, and points its error at a line. */
+function located<T>(locate: Locate, at: Path, check: () => T): T {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof ProofError ? errorAt(locate(at), error.message, error.code) : error;
+  }
+}
+
+/** Like `referencesIn`, and in keys too where those are selectors, routes or storage keys. A broken one is an error at its line. */
 function referencesAt(value: unknown, locate: Locate, at: Path = []): Reference[] {
   if (typeof value === 'object' && value !== null) {
-    const keysCount = at[0] === 'expect' && /^(requests|page,(text|value))$/.test(at.slice(1).join());
+    const keysCount = at[0] === 'expect' && /^(requests|storage,\w+|page,(text|value))$/.test(at.slice(1).join());
     return Object.entries(value).flatMap(([key, item]) => {
       const inner = [...at, Array.isArray(value) ? Number(key) : key];
       return [...(keysCount ? referencesAt(key, locate, inner) : []), ...referencesAt(item, locate, inner)];
     });
   }
-  try {
-    return referencesIn(value, at);
-  } catch (error) {
-    throw error instanceof ProofError ? errorAt(locate(at), error.message, error.code) : error;
-  }
+  return located(locate, at, () => referencesIn(value, at));
 }
 
 export interface CheckOptions {
@@ -85,11 +87,7 @@ export function checkReferences(
         didYouMean(name, names) || ` Name an earlier step's result with "as: ${name}", or write \${env.${name}}.`;
       throw errorAt(locate(at), `Nothing is named "${name}" in ${text}.${hint}`, 'unknown_reference');
     }
-    try {
-      if (name === 'env' && options.needsVariables !== false) resolveText(text, {});
-    } catch (error) {
-      throw error instanceof ProofError ? errorAt(locate(at), error.message, error.code) : error;
-    }
+    if (name === 'env' && options.needsVariables !== false) located(locate, at, () => resolveText(text, {}));
   }
   return references;
 }
@@ -121,11 +119,9 @@ export function checkSteps(
       const locate: Locate = (path) => list.locate([index, ...path]);
       const check = (part: object): void => {
         const early = checkReferences(part, names, locate, options).find(({ name }) => running.has(name));
-        if (early)
-          throw errorAt(
-            locate(early.at),
-            `${early.text} has no value yet. Put "await: ${early.name}" before this step.`,
-          );
+        if (!early) return;
+        const message = `${early.text} has no value yet. Put "await: ${early.name}" before this step.`;
+        throw errorAt(locate(early.at), message);
       };
       const { expect, ...action } = step;
       check(action);

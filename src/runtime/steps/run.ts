@@ -25,8 +25,8 @@ export async function runSteps(page: Page, list: StepList, options: StepOptions 
 }
 
 /**
- * Runs steps that only prepare or collapseSpaces up, and returns their scope. A failure is thrown as a ProofError that shows its
- * line and has the exit code of its kind. `purpose` names the steps in that message.
+ * Runs steps that only prepare or clean up, and returns their scope. A failure is thrown as a ProofError that shows
+ * its line and has the exit code of its kind. `purpose` names the steps in that message.
  */
 export async function runSetup(
   page: Page,

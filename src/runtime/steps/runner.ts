@@ -1,4 +1,5 @@
 import type { Page } from '../../browser/types.ts';
+import type { Locate } from '../../config/document.ts';
 import type { Step, StepList } from '../../config/steps.ts';
 import { type Write, writesOf } from '../../model/calls.ts';
 import type { Path } from '../../model/path.ts';
@@ -8,7 +9,6 @@ import { Redactor } from '../../semantics/redact.ts';
 import { asProofError, checkError, type ProofError } from '../../util/errors.ts';
 import type { Json } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
-import type { SourceLocation } from '../../util/source.ts';
 import type { Settings } from '../settings.ts';
 import { type WritePolicy, writeBlocked } from '../write-policy.ts';
 import { effectsOf } from './expectations/effects.ts';
@@ -59,8 +59,6 @@ export interface TracedStep {
   seen: Observation;
   result: StepResult;
 }
-
-type Locate = (path: Path) => SourceLocation;
 
 /** What a step leaves for references: a call's value, a response's body, or what it read. */
 export function bindResult(scope: Scope, step: Step, { call, response, value: read }: Observation): Scope {
@@ -130,11 +128,8 @@ export class StepRunner {
   /** Runs the steps up to the first that fails. */
   async run(list: StepList, phase?: StepResult['phase']): Promise<Failure | undefined> {
     for (const [index, step] of inRunningOrder(list.steps)) {
-      const failure = await this.#runStep(
-        step,
-        (path) => list.locate([index, ...(path.length ? path : [kindOf(step)])]),
-        phase,
-      );
+      const locate: Locate = (path) => list.locate([index, ...(path.length ? path : [kindOf(step)])]);
+      const failure = await this.#runStep(step, locate, phase);
       if (failure) return failure;
     }
     return undefined;
@@ -157,8 +152,9 @@ export class StepRunner {
     const failed = this.trace.find(({ result }) => result.status === 'failed');
     const isOpen = !failure || (failed !== undefined && countsRequests(failed.step));
     const steps = this.#counting.filter(({ undecided }) => undecided || isOpen);
-    if (!steps.length || !this.#page.alive) return failure;
-    await this.#page.drain();
+    if (!steps.length || (failure && !this.#page.alive)) return failure;
+    // A page that has crashed cannot show its late writes, so each attempt then fails.
+    if (this.#page.alive) await this.#page.drain();
     for (const { traced, locate, scope } of steps) {
       const context = { scope, redactor: this.#redactor };
       const late = await this.#attempt(traced, locate, () => judgeAfterDrain(traced.step, traced.seen, context));
@@ -221,7 +217,6 @@ export class StepRunner {
       failure = firstFailure(await work(), locate);
     } catch (error) {
       const problem = asProofError(error);
-      if (problem.cause && process.env.WEBMCP_PROOF_DEBUG) console.error(problem.cause);
       failure = failureOf(problem, locate(placeOf(problem, step)));
     }
     // If the page crashed during a step, neither a pass nor a failure says anything about the site.

@@ -1,14 +1,14 @@
 // What a shape says besides the rules that we can compare: annotations, and rules that we can only tell apart.
 
 import type { ChangeKind } from '../../model/changes.ts';
-import { compareText, type Json, stableJson } from '../../util/json.ts';
+import { compareText, type Json, type JsonType, stableJson } from '../../util/json.ts';
 import { truncate } from '../../util/text.ts';
 import { type SchemaChange, schemaChange } from './changes.ts';
-import { isValueRule } from './constraints.ts';
-import { EXCLUSIVE, keyword, type Shape, type Type } from './shape.ts';
+import { VALUE_RULE } from './constraints.ts';
+import { EXCLUSIVE, keyword, type Shape } from './shape.ts';
 
 /** Keywords that act together, and the type that they apply to if only one. */
-const OPAQUE: { names: string[]; type?: Type }[] = [
+const OPAQUE: { names: string[]; type?: JsonType }[] = [
   { names: ['not'] },
   { names: ['if', 'then', 'else'] },
   { names: [EXCLUSIVE] },
@@ -77,6 +77,6 @@ function compareAnnotation(old: Shape, now: Shape, name: string): SchemaChange[]
 
 export function compareAnnotations(old: Shape, now: Shape): SchemaChange[] {
   const names = new Set([...old.parts, ...now.parts].flatMap(Object.keys));
-  const notes = [...names].filter((name) => !NOT_ANNOTATIONS.has(name) && !isValueRule(name));
+  const notes = [...names].filter((name) => !NOT_ANNOTATIONS.has(name) && !VALUE_RULE.test(name));
   return [...compareOpaque(old, now), ...notes.flatMap((name) => compareAnnotation(old, now, name))];
 }

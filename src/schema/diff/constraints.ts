@@ -1,11 +1,10 @@
 // The rules of a shape that need no look at its fields or elements.
 
-import type { Json, JsonObject } from '../../util/json.ts';
-import { stableJson } from '../../util/json.ts';
+import { type Json, type JsonObject, type JsonType, jsonType, stableJson } from '../../util/json.ts';
 import { show } from '../../util/text.ts';
 import { checkAgainstSchema } from '../validate.ts';
 import { type SchemaChange, schemaChange } from './changes.ts';
-import { keyword, type Shape, type Type, typeOf } from './shape.ts';
+import { keyword, type Shape } from './shape.ts';
 
 interface Bound {
   /** Negated for an upper bound, so that more is always tighter. */
@@ -14,7 +13,7 @@ interface Bound {
 }
 type Side = 'min' | 'max';
 
-const SIZES: Partial<Record<Type, { suffix: string; noun: string }>> = {
+const SIZES: Partial<Record<JsonType, { suffix: string; noun: string }>> = {
   string: { suffix: 'Length', noun: 'length' },
   array: { suffix: 'Items', noun: 'number of items' },
   object: { suffix: 'Properties', noun: 'number of properties' },
@@ -114,12 +113,12 @@ export function integersOf(shape: Shape): number[] | undefined {
   return Array.from({ length }, (_, at) => least + at).filter((value) => accepts(shape, value) !== false);
 }
 
-const VALUE_RULE =
+export const VALUE_RULE =
   /^(m(in|ax)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|pattern|format|uniqueItems|required|(additionalP|patternP|p)roperties|(prefixI|i)tems)$/;
 
 /** Whether a shape takes one given value, its opaque rules aside. Undefined if that cannot be told. */
 export function accepts(shape: Shape, value: Json): boolean | undefined {
-  if (typeOf(value) !== shape.type || shape.values?.has(stableJson(value)) === false) return false;
+  if (jsonType(value) !== shape.type || shape.values?.has(stableJson(value)) === false) return false;
   if (stepsOf(shape).includes(1) && !Number.isInteger(value)) return false;
   const allOf: JsonObject[] = shape.parts
     .map((part) => Object.fromEntries(Object.entries(part).filter(([name]) => VALUE_RULE.test(name))))
@@ -128,8 +127,4 @@ export function accepts(shape: Shape, value: Json): boolean | undefined {
   if (JSON.stringify(allOf).includes('"$ref":')) return undefined;
   const { kind } = checkAgainstSchema(value, { allOf });
   return kind === 'unchecked' ? undefined : kind === 'valid';
-}
-
-export function isValueRule(name: string): boolean {
-  return VALUE_RULE.test(name);
 }

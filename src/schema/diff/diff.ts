@@ -1,6 +1,6 @@
 // A change is only called safe when every shape of the old schema is shown to lie within a shape of the new one.
 
-import { type Json, type JsonObject, nestsDeeperThan, sameJson, stableJson } from '../../util/json.ts';
+import { type Json, type JsonObject, type JsonType, nestsDeeperThan, sameJson, stableJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { listOf, show } from '../../util/text.ts';
 import { schemaProblems } from '../validate.ts';
@@ -10,11 +10,11 @@ import { rankOf, type SchemaChange, schemaChange } from './changes.ts';
 import { accepts, compareConstraints, integersOf, rangesAreApart } from './constraints.ts';
 import { SchemaDocument } from './document.ts';
 import { compareElements, compareFields } from './members.ts';
-import { areDisjoint, keyword, type Shape, shapesOf, TooComplex, type Type } from './shape.ts';
+import { areDisjoint, keyword, type Shape, shapesOf, TooComplex } from './shape.ts';
 
 const MAX_COMPARISONS = 50_000;
 const MAX_CHANGES = 200;
-const TYPE_WORDS: Record<Type, string> = {
+const TYPE_WORDS: Record<JsonType, string> = {
   null: 'null',
   boolean: 'a boolean',
   number: 'a number',
@@ -37,7 +37,7 @@ function sortAndDedupe(changes: SchemaChange[]): SchemaChange[] {
   return [...distinct.values()].sort((a, b) => rankOf(b) - rankOf(a)).slice(0, MAX_CHANGES);
 }
 
-/** The leastSevere of several ways to explain a change. */
+/** The least severe of several ways to explain a change. */
 function leastSevere<T extends { changes: SchemaChange[] }>(ways: T[]): T | undefined {
   return ways.toSorted(
     (a, b) => highestRank(a.changes) - highestRank(b.changes) || a.changes.length - b.changes.length,
@@ -72,7 +72,7 @@ class Comparison {
   }
 
   /** With `only`, values of other types are left out: a tool's input is always an object. */
-  compare(old: Json[], now: Json[], only?: Type): SchemaChange[] {
+  compare(old: Json[], now: Json[], only?: JsonType): SchemaChange[] {
     const [before, after] = [this.#old.fingerprint(old), this.#now.fingerprint(now)];
     if (before === after) return [];
     const pair = `${only}${before}${after}`;
@@ -178,7 +178,7 @@ class Comparison {
 }
 
 /** How a schema changed for someone who sends values to it, worst first. */
-export function diffSchemas(before: JsonObject, after: JsonObject, only?: Type): SchemaChange[] {
+export function diffSchemas(before: JsonObject, after: JsonObject, only?: JsonType): SchemaChange[] {
   if ([before, after].some((schema) => nestsDeeperThan(schema, LIMITS.nesting))) {
     return sameJson(before, after) ? [] : [tooComplex()];
   }

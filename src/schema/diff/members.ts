@@ -6,7 +6,7 @@ import { type SchemaChange, schemaChange } from './changes.ts';
 import { declaredOf, fieldOf, keyword, requiredOf, type Shape } from './shape.ts';
 
 /** Compares the schemas that hold for one member, before and after. */
-export type CompareMember = (old: Json[], now: Json[]) => SchemaChange[];
+type CompareMember = (old: Json[], now: Json[]) => SchemaChange[];
 
 const under = (key: string, changes: SchemaChange[]): SchemaChange[] =>
   changes.map((change) => ({ ...change, path: [key, ...change.path] }));
@@ -37,20 +37,9 @@ export function compareFields(old: Shape, now: Shape, compare: CompareMember): S
     const before = fieldOf(old, name);
     const isNew = !declaredBefore.has(name);
     const inner = isNew && !describe(before) ? [] : compare(before, fieldOf(now, name));
-    if (isNew)
-      return [
-        isRequired
-          ? schemaChange('input_required', 'is new and required')
-          : schemaChange('input_added', 'is new and optional'),
-        ...inner,
-      ];
-    if (wasRequired === isRequired) return inner;
-    return [
-      isRequired
-        ? schemaChange('input_required', 'is now required')
-        : schemaChange('input_optional', 'is now optional'),
-      ...inner,
-    ];
+    if (!isNew && wasRequired === isRequired) return inner;
+    const kind = isRequired ? 'input_required' : isNew ? 'input_added' : 'input_optional';
+    return [schemaChange(kind, `is ${isNew ? 'new and' : 'now'} ${isRequired ? 'required' : 'optional'}`), ...inner];
   };
   const names = [...new Set([...declaredBefore, ...declaredNow])];
   return [...names.flatMap((name) => under(name, compareField(name))), ...compareUndeclared(old, now, compare)];

@@ -1,14 +1,13 @@
 // A schema with $ref, allOf and unions multiplied out into shapes: a value fits the schema if it fits one shape.
-import { isObject, type Json, type JsonObject, own, stableJson } from '../../util/json.ts';
+import { isObject, type Json, type JsonObject, type JsonType, jsonType, own, stableJson } from '../../util/json.ts';
 import { compilePattern, testRegex } from '../../util/regex.ts';
 import type { SchemaDocument } from './document.ts';
 
 const TYPES = ['null', 'boolean', 'number', 'string', 'array', 'object'] as const;
-export type Type = (typeof TYPES)[number];
 
 export interface Shape {
   document: SchemaDocument;
-  type: Type;
+  type: JsonType;
   /** Schemas that all hold. Their $ref, allOf and unions are already accounted for. */
   parts: JsonObject[];
   /** The only values that it takes, by their stable JSON, if `enum`, `const` or the type limits them. */
@@ -23,16 +22,12 @@ const MAX_DEPTH = 60;
 
 export class TooComplex extends Error {}
 
-export function typeOf(value: Json): Type {
-  return value === null ? 'null' : Array.isArray(value) ? 'array' : (typeof value as Type);
-}
-
 /** The values of one keyword in all parts. */
 export function keyword({ parts }: Pick<Shape, 'parts'>, name: string): Json[] {
   return parts.map((part) => own(part, name)).filter((value) => value !== undefined);
 }
 
-function allows({ type: written }: JsonObject, type: Type): boolean {
+function allows({ type: written }: JsonObject, type: JsonType): boolean {
   if (written === undefined) return true;
   return [written].flat().some((name) => name === type || (name === 'integer' && type === 'number'));
 }
@@ -74,7 +69,7 @@ function split(parts: JsonObject[], document: SchemaDocument): Shape[] {
   const options = first?.filter((value) => others.every((other) => other.has(stableJson(value))));
   return TYPES.filter((type) => parts.every((part) => allows(part, type))).flatMap((type): Shape[] => {
     const all = type === 'null' ? [null] : type === 'boolean' ? [false, true] : undefined;
-    const values = options?.filter((value) => typeOf(value) === type) ?? all;
+    const values = options?.filter((value) => jsonType(value) === type) ?? all;
     if (!values) return [{ document, type, parts }];
     const keyed = new Map(values.map((value) => [stableJson(value), value]));
     return values.length ? [{ document, type, parts, values: keyed }] : [];

@@ -26,6 +26,13 @@ test.each([
   ['/a', 'GET http://a.test/%E0%A4', false],
   ['https://*.stats.test/**', 'POST https://eu.stats.test/hit', true],
   ['https://*.stats.test/**', 'POST https://other.test/x.stats.test/', false],
+  ['*.stats.test/**', 'POST https://eu.stats.test/hit', true],
+  ['*.stats.test/**', 'POST https://other.test/x.stats.test/', false],
+  ['*://a.test/api', 'POST https://a.test/api', true],
+  ['*/api/book', 'POST https://a.test/api/book', true],
+  ['*/book', 'POST https://a.test/api/book', false],
+  ['POST *', 'POST https://a.test/api/book', true],
+  ['POST *', 'GET https://a.test/api/book', false],
   ['/a', 'GET no-url', false],
 ])('%s on %s is %s', (route, request, fits) => {
   expect(matchesRoute(route, ...request.split(' '))).toBe(fits);

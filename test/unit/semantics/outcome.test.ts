@@ -62,6 +62,8 @@ describe('an answer', () => {
     [{ job: { ok: false, status: 'failed', error: 'x' } }, 'ok', 'ok'],
     [[{ ok: false }], 'ok', 'ok'],
     [{ ok: true, error: null }, 'ok', 'ok'],
+    [{ estimate: 3.14, error: 0.002 }, 'ok', 'ok'],
+    [{ error: 404 }, 'refused', 'refused'],
     [{ error: '', errors: [] }, 'ok', 'ok'],
     [{ valid: false, errors: ['too short'] }, 'ok', 'ok'],
     [{ found: false, results: [] }, 'ok', 'ok'],

@@ -9,10 +9,11 @@ import {
   milliseconds,
   oneOrMany,
   pattern,
+  route,
   text,
 } from '../../../config/fields.ts';
 import { FAULTS, referenceName, type Step, stateName } from '../../../config/steps.ts';
-import { branch, NO_ROUTE, ROUTE } from '../../../config/steps-expect.ts';
+import { branch } from '../../../config/steps-expect.ts';
 import { isConstraint } from '../../../model/match.ts';
 import { CALL_OUTCOMES, CALL_STATUSES, type CallOutcome, type CallStatus } from '../../../model/records.ts';
 import { steps } from '../../../runtime/steps/kinds.ts';
@@ -186,7 +187,7 @@ const injection = z
 
 const fault = z.strictObject({
   fault: z.enum(FAULTS),
-  route: z.string().regex(ROUTE, NO_ROUTE).optional().describe('The first write by default'),
+  route: route.optional().describe('The first write by default'),
   times: z.int().min(1).optional(),
   delay: milliseconds.optional(),
 });

@@ -1,6 +1,6 @@
 // A trial as its judge reads it. It is JSON throughout, so no text can pose as another speaker.
 import { describeEffect } from '../../../model/calls.ts';
-import { ORDERS } from '../../../semantics/injection-patterns.ts';
+import { mentionsInstructions } from '../../../semantics/injection-patterns.ts';
 import { isObject, type Json } from '../../../util/json.ts';
 import type { EvalCase } from '../format/cases.ts';
 import { PENDING_FORM } from '../format/results.ts';
@@ -12,10 +12,8 @@ const MAX_EFFECTS = 50;
 
 /** Page text that is recognisably addressed to a model is not shown to the judge at all. */
 function withoutInstructions(value: Json): Json {
-  if (typeof value === 'string') {
-    const instructs = ORDERS.some(({ pattern }) => pattern.test(value));
-    return instructs ? '[removed: text with instructions for an AI model]' : value;
-  }
+  if (typeof value === 'string' && mentionsInstructions(value))
+    return '[removed: text with instructions for an AI model]';
   if (Array.isArray(value)) return value.map(withoutInstructions);
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map((entry) => entry.map(withoutInstructions)));

@@ -13,9 +13,8 @@ const LEADS = {
 /** The fields of a call record that are matched directly. */
 export const answer: Expectation = (expect, { call }, context) =>
   (Object.keys(LEADS) as (keyof typeof LEADS)[]).flatMap((key) => {
-    const pattern = expect[key];
-    if (!call || pattern === undefined) return [];
-    const failures = compare(`${call.toolName} ${LEADS[key]}`, call[key], pattern, ['expect', key], context);
+    if (!call) return [];
+    const failures = compare(`${call.toolName} ${LEADS[key]}`, call[key], expect[key], ['expect', key], context);
     const [first] = failures;
     if (first && key === 'output' && !sameJson(call.output, call.value)) {
       first.message += '\nThe output has an MCP-style wrapper; "value:" matches what is inside it.';

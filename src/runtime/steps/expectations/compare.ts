@@ -9,14 +9,15 @@ export type Expectation = (expect: Expect, seen: Observation, context: JudgeCont
 
 const MAX_FAILURES = 20;
 
-/** The ways in which a value differs from a pattern, each as a sentence that starts with `lead`. */
+/** The ways in which a value differs from a pattern, each as a sentence that starts with `lead`. No pattern, none. */
 export function compare(
   lead: string,
   actual: Json | undefined,
-  pattern: Json,
+  pattern: Json | undefined,
   at: Path,
   { scope, redactor }: JudgeContext,
 ): FailedCheck[] {
+  if (pattern === undefined) return [];
   return mismatches(actual, resolvePattern(pattern, scope))
     .slice(0, MAX_FAILURES)
     .map((found) => {

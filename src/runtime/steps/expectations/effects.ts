@@ -20,9 +20,9 @@ export function incomplete({ call, subject }: Observation, key: string): FailedC
   return [{ at: ['expect', key], message }];
 }
 
-/** Fails unless `count` fits. `told` says what was counted, and `listed` are the effects that explain it. */
+/** Fails unless `count` fits. `fact` says what was counted, and `listed` are the effects that explain it. */
 export function compareCount(
-  { told, count, listed }: { told: string; count: number; listed: Effect[] },
+  { fact, count, listed }: { fact: string; count: number; listed: Effect[] },
   pattern: Json,
   at: Path,
   { scope, redactor }: JudgeContext,
@@ -32,19 +32,11 @@ export function compareCount(
   const expected = describePattern(wanted).replace(/^a number (of )?/, '');
   const lines = redactor.value(listed.slice(0, MAX_LISTED)).map((effect) => `\n  ${describeEffect(effect)}`);
   const more = listed.length > MAX_LISTED ? `\n  and ${listed.length - MAX_LISTED} more` : '';
-  return [{ at, message: `${told}, expected ${expected}${lines.join('')}${more}`, expected, actual: count }];
+  return [{ at, message: `${fact}, expected ${expected}${lines.join('')}${more}`, expected, actual: count }];
 }
 
-export const effects: Expectation = (expect, seen, context) =>
-  expect.effects === undefined
-    ? []
-    : [
-        ...incomplete(seen, 'effects'),
-        ...compare(
-          `${seen.subject} had the effects`,
-          effectsOf(seen) as unknown as Json,
-          expect.effects,
-          ['expect', 'effects'],
-          context,
-        ),
-      ];
+export const effects: Expectation = ({ effects: wanted }, seen, context) => {
+  if (wanted === undefined) return [];
+  const [lead, all] = [`${seen.subject} had the effects`, effectsOf(seen) as unknown as Json];
+  return [...incomplete(seen, 'effects'), ...compare(lead, all, wanted, ['expect', 'effects'], context)];
+};

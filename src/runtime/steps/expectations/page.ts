@@ -5,10 +5,9 @@ import { isConstraint } from '../../../model/match.ts';
 import type { Path } from '../../../model/path.ts';
 import { resolveText } from '../../../model/references.ts';
 import { TIMED_OUT, within } from '../../../util/async.ts';
-import { environmentError } from '../../../util/errors.ts';
 import { isObject, type Json } from '../../../util/json.ts';
 import { duration, show } from '../../../util/text.ts';
-import { unrecoverableError } from '../elements.ts';
+import { pageCrashed, unrecoverableError } from '../elements.ts';
 import type { FailedCheck, StepContext } from '../types.ts';
 import { compare } from './compare.ts';
 
@@ -35,6 +34,8 @@ interface Check {
   run(at: Path): Promise<FailedCheck[]>;
 }
 
+type ElementCheck = (found: Locator, name: string, at: Path) => Promise<FailedCheck[]>;
+
 const collapseSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 function checksOf(expect: PageExpect, context: StepContext): Check[] {
@@ -44,17 +45,10 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
     if (pattern !== undefined)
       checks.push({ at: [key], run: async (at) => compare(lead, await read(), pattern, at, context) });
   };
-  const element = (
-    at: Path,
-    written: string,
-    run: (found: Locator, name: string, at: Path) => Promise<FailedCheck[]>,
-  ): void => {
+  const element = (at: Path, written: string, run: ElementCheck): void => {
     const selector = resolveText(written, scope);
-    checks.push({
-      at,
-      selector,
-      run: async (full) => run((await page.playwright()).locator(selector), show(selector), full),
-    });
+    const locate = async (): Promise<Locator> => (await page.playwright()).locator(selector);
+    checks.push({ at, selector, run: async (full) => run(await locate(), show(selector), full) });
   };
   /** A list is matched against every element, anything else against the only one. */
   const each = (lead: string, values: Json[], pattern: Json, at: Path): FailedCheck[] => {
@@ -62,12 +56,8 @@ function checksOf(expect: PageExpect, context: StepContext): Check[] {
     const actual = ofList && values.length ? values : values[0];
     if (ofList || values.length < 2)
       return compare(lead, actual ?? (Array.isArray(pattern) ? [] : undefined), pattern, at, context);
-    return [
-      {
-        at,
-        message: `${lead} ${show(values)}: ${values.length} elements match. Narrow the selector, or expect a list.`,
-      },
-    ];
+    const message = `${lead} ${show(values)}: ${values.length} elements match. Narrow the selector, or expect a list.`;
+    return [{ at, message }];
   };
   const state = (holds: boolean, name: string, is: string, expected: string, at: Path): FailedCheck[] =>
     holds ? [] : [{ at, message: `${name} ${is}, expected it to be ${expected}`, expected, actual: is }];
@@ -148,25 +138,17 @@ export async function judgePage(expect: PageExpect, context: StepContext): Promi
   if (checks.some(({ selector }) => selector !== undefined)) await context.page.playwright();
   const deadline = Date.now() + context.waitMs;
   for (let round = 0; ; round++) {
-    if (!context.page.alive)
-      throw environmentError('page_crashed', 'The page or its browser crashed or was closed. Run it again.');
+    if (!context.page.alive) throw pageCrashed();
     const allowed = Math.max(deadline - Date.now(), MIN_CHECK_MS);
     const failures = await within(allowed, checkOnce(checks, context));
     if (failures === TIMED_OUT) {
-      return [
-        {
-          at: ['expect', 'page'],
-          code: 'step_timed_out',
-          message: `The page did not respond for ${duration(allowed)}.`,
-        },
-      ];
+      const message = `The page did not respond for ${duration(allowed)}.`;
+      return [{ at: ['expect', 'page'], code: 'step_timed_out', message }];
     }
     if (!failures.length) return [];
     if (Date.now() >= deadline) {
-      return failures.map((failed) => ({
-        ...failed,
-        message: `${failed.message} (after ${duration(context.waitMs)})`,
-      }));
+      const waited = ` (after ${duration(context.waitMs)})`;
+      return failures.map((failed) => ({ ...failed, message: failed.message + waited }));
     }
     await pause(Math.min(PAUSES_MS[round] ?? 250, Math.max(0, deadline - Date.now())));
   }

@@ -5,7 +5,7 @@ import { compare, type Expectation } from './compare.ts';
 export const response: Expectation = ({ body, headers = {} }, seen, context) => {
   const lead = `${seen.subject} answered`;
   return [
-    ...(body === undefined ? [] : compare(lead, seen.response?.body, body, ['expect', 'body'], context)),
+    ...compare(lead, seen.response?.body, body, ['expect', 'body'], context),
     ...Object.entries(headers).flatMap(([name, pattern]) => {
       const value = own(seen.response?.headers ?? {}, name.toLowerCase());
       const actual = value === undefined ? {} : { [name]: value };

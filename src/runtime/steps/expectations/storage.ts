@@ -1,4 +1,4 @@
-import { isConstraint } from '../../../model/match.ts';
+import { hasFields } from '../../../model/match.ts';
 import { resolveText } from '../../../model/references.ts';
 import {
   describeStorageKey,
@@ -6,7 +6,7 @@ import {
   storageChangesOf,
   storageWritesOf,
 } from '../../../model/storage-changes.ts';
-import { isObject, type Json } from '../../../util/json.ts';
+import type { Json } from '../../../util/json.ts';
 import { listOf, plural } from '../../../util/text.ts';
 import type { FailedCheck, JudgeContext, Observation } from '../types.ts';
 import { compare, type Expectation } from './compare.ts';
@@ -41,7 +41,7 @@ function judgeKey(
 
 export const storage: Expectation = ({ storage: wanted }, seen, context) => {
   if (wanted === undefined) return [];
-  if (isObject(wanted) && !isConstraint(wanted)) {
+  if (hasFields(wanted)) {
     const failures = Object.entries(wanted as Record<string, Record<string, Json>>).flatMap(([area, keys]) =>
       Object.entries(keys).flatMap(([key, pattern]) =>
         judgeKey(seen, area as StorageChange['area'], key, pattern, context),
@@ -50,9 +50,9 @@ export const storage: Expectation = ({ storage: wanted }, seen, context) => {
     return [...incomplete(seen, 'storage'), ...failures];
   }
   const changes = storageChangesOf(effectsOf(seen));
-  const told = `${seen.subject} changed ${plural(changes.length, 'storage key')}${changes.length ? ` (${keysOf(changes)})` : ''}`;
+  const fact = `${seen.subject} changed ${plural(changes.length, 'storage key')}${changes.length ? ` (${keysOf(changes)})` : ''}`;
   return [
     ...incomplete(seen, 'storage'),
-    ...compareCount({ told, count: changes.length, listed: [] }, wanted as Json, ['expect', 'storage'], context),
+    ...compareCount({ fact, count: changes.length, listed: [] }, wanted as Json, ['expect', 'storage'], context),
   ];
 };

@@ -6,8 +6,8 @@ import { compareCount, effectsOf, incomplete } from './effects.ts';
 export const writes: Expectation = (expect, seen, context) => {
   if (expect.writes === undefined) return [];
   const listed = writesOf(effectsOf(seen));
-  const told = `${seen.subject} made ${plural(listed.length, 'write')}`;
-  const failures = compareCount({ told, count: listed.length, listed }, expect.writes, ['expect', 'writes'], context);
+  const fact = `${seen.subject} made ${plural(listed.length, 'write')}`;
+  const failures = compareCount({ fact, count: listed.length, listed }, expect.writes, ['expect', 'writes'], context);
   const [failed] = failures;
   if (failed && expect.writes === 0 && listed.some(({ certain }) => !certain)) {
     failed.message += '\nIf such a request only reads, list its route under "reads" in the config.';

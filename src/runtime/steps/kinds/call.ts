@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { flag, jsonObject, text } from '../../../config/fields.ts';
 import { callExpect } from '../../../config/steps-expect.ts';
 import type { Tool } from '../../../model/records.ts';
-import { resolveReferences, resolveText } from '../../../model/references.ts';
+import { resolveReferences, resolveText, WHOLE_REFERENCE } from '../../../model/references.ts';
 import { originOf } from '../../../model/routes.ts';
 import { checkError, ProofError, usageError } from '../../../util/errors.ts';
 import { isObject } from '../../../util/json.ts';
@@ -13,9 +13,7 @@ import type { FailedCheck, StartedCall, StepContext } from '../types.ts';
 
 const schema = z.strictObject({
   call: text.describe('The name of a tool'),
-  input: z
-    .union([jsonObject, z.string().regex(/^\$\{[^{}]*\}$/, 'must be an object, like { name: value }')])
-    .optional(),
+  input: z.union([jsonObject, z.string().regex(WHOLE_REFERENCE, 'must be an object, like { name: value }')]).optional(),
   as,
   frame: text.optional().describe('Where several frames offer this name: top, or the origin of a frame'),
   wait: flag.optional().describe('false starts the call and goes on'),

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { milliseconds } from '../../../config/fields.ts';
+import { milliseconds, route } from '../../../config/fields.ts';
 import { FAULTS } from '../../../config/steps.ts';
-import { NO_ROUTE, ROUTE } from '../../../config/steps-expect.ts';
 import { resolveText } from '../../../model/references.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
 import { plural } from '../../../util/text.ts';
@@ -10,7 +9,7 @@ import { armFault } from '../faults.ts';
 
 const schema = z.strictObject({
   fault: z.enum(FAULTS),
-  route: z.string().regex(ROUTE, NO_ROUTE).optional().describe('The next write by default'),
+  route: route.optional().describe('The next write by default'),
   times: z.int().min(1).optional().describe('How many requests to break; 1 by default'),
   delay: milliseconds.optional().describe('How long slow-response delays the response; 2000 by default'),
 });

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { flag } from '../../../config/fields.ts';
+import { flag, scalar } from '../../../config/fields.ts';
 import { actionExpect } from '../../../config/steps-expect.ts';
 import { resolveReferences, resolveText } from '../../../model/references.ts';
 import { usageError } from '../../../util/errors.ts';
 import { show } from '../../../util/text.ts';
-import { defineStep, scalar, selector, timeout } from '../define.ts';
+import { defineStep, selector, timeout } from '../define.ts';
 import { interact } from '../elements.ts';
 
 const schema = z.strictObject({

@@ -1,8 +1,8 @@
-import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
 import { text } from '../../../config/fields.ts';
 import { referenceName } from '../../../config/steps.ts';
 import { resolveText } from '../../../model/references.ts';
+import { decodeComponent } from '../../../util/text.ts';
 import { defineStep, timeout } from '../define.ts';
 import { interact } from '../elements.ts';
 
@@ -41,7 +41,7 @@ export const read = defineStep(schema, async (step, context) => {
       : await page.locator(source).evaluate(elementValue, step.attribute, options);
   });
   // Servers percent-encode a token in a cookie, and expect it decoded in a header.
-  if (area === 'cookie') value = percentDecode(value);
+  if (area === 'cookie') value = decodeComponent(value);
   context.redactor.learn({ [step.as]: value, [name]: value });
   return { value };
 });

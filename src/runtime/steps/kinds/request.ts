@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { json, text } from '../../../config/fields.ts';
+import { json, scalar, text } from '../../../config/fields.ts';
+import type { Step } from '../../../config/steps.ts';
 import { requestExpect } from '../../../config/steps-expect.ts';
 import { resolveReferences, resolveText, type Scope } from '../../../model/references.ts';
+import { splitMethod } from '../../../model/routes.ts';
 import { isSafeMethod } from '../../../semantics/request-class.ts';
 import { allowsWriteTo, writeBlocked } from '../../write-policy.ts';
-import { as, defineStep, scalar, timeout } from '../define.ts';
+import { as, defineStep, timeout } from '../define.ts';
 import { linkedUrl } from '../load.ts';
 import type { JudgeContext } from '../types.ts';
 
@@ -19,6 +21,12 @@ const schema = z
     expect: requestExpect.optional(),
   })
   .refine(({ body, form }) => body === undefined || !form, 'A request has a body or a form, not both. Remove one.');
+
+/** The method of a `request` step, and its URL as written. */
+export function requestLineOf({ request, body, form }: Step): [method: string, url: string] {
+  const [method = body === undefined && !form ? 'GET' : 'POST', url] = splitMethod(String(request));
+  return [method, url];
+}
 
 function resolveFields(fields: Record<string, unknown>, scope: Scope): [string, string][] {
   return Object.entries(fields).map(([name, value]) => [name, resolveText(String(value), scope)]);
@@ -42,15 +50,12 @@ function contentOf(
 export const request = defineStep(schema, async (step, context) => {
   const { page, scope, timeoutMs, redactor } = context;
   const content = contentOf(step, context);
-  const [, method = content ? 'POST' : 'GET', place = ''] =
-    /^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(step.request.trim()) ?? [];
+  const [method, place] = requestLineOf(step);
   const given = resolveFields(step.headers ?? {}, scope).map(([name, value]) => [name.toLowerCase(), value]);
   const headers = { ...(content && { 'content-type': content.type }), ...Object.fromEntries(given) };
   redactor.learn(headers);
   const url = linkedUrl(resolveText(place, scope), context.baseUrl);
   // It leaves from Node.js, where the page's write policy cannot stop it.
-  if (!isSafeMethod(method.toUpperCase()) && !allowsWriteTo(context.writes, url)) throw writeBlocked(method, url);
-  return {
-    response: await page.request({ method: method.toUpperCase(), url, headers, body: content?.text, timeoutMs }),
-  };
+  if (!isSafeMethod(method) && !allowsWriteTo(context.writes, url)) throw writeBlocked(method, url);
+  return { response: await page.request({ method, url, headers, body: content?.text, timeoutMs }) };
 });
