@@ -20,3 +20,10 @@ test('a reviewed write that the page debounces is awaited', async () => {
   expect(await run({ confirm: yes })).toMatchObject({ status: 'completed', sent: ['POST /book'] });
   expect(written()).toEqual(['/book']);
 });
+
+test('a run that stops after its last write does not promise that the next one skips it', async () => {
+  const { run, world } = await booking(await harness(), { calls: BOOKING.slice(3), draft });
+  world.tools.book = "(input) => { setTimeout(post, 50_000, '/enrol', {}); return post('/book', input); }";
+  const { status, message } = await run({ confirm: yes });
+  expect([status, message]).toEqual(['blocked', expect.stringContaining('another run would repeat them: book.')]);
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { acceptDrifts, savedDrifts } from '../../src/features/routine/accept.ts';
+import { acceptDrifts } from '../../src/features/routine/accept.ts';
+import { savedDrifts } from '../../src/features/routine/drift.ts';
 import { readRoutine } from '../../src/features/routine/file.ts';
 import { runRoutineWith } from '../../src/features/routine/run.ts';
 import { Harness } from '../../src/runtime/harness.ts';

@@ -1,60 +1,53 @@
-// Takes changed contracts into a routine, once a person has read them.
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import { serialize } from '../../config/contract.ts';
 import { readDocument } from '../../config/read-document.ts';
 import { readText } from '../../config/read-text.ts';
+import type { Change } from '../../model/changes.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import type { OriginMap } from '../../runtime/origins.ts';
+import type { Redactor } from '../../semantics/redact.ts';
 import { checkError } from '../../util/errors.ts';
 import { displayPath, writeFileAtomic } from '../../util/files.ts';
-import { isObject, type JsonObject, sameJson, tryParseJson } from '../../util/json.ts';
-import { digestOf } from './crypto.ts';
-import { changesOf, type Drift } from './drift.ts';
-import { parseRoutineText } from './file.ts';
-import { contractOf, nameOf, type Routine } from './format.ts';
+import { type JsonObject, sameJson } from '../../util/json.ts';
+import { changesOf, type Drift, forgetDrifts, saveDrifts, savedDrifts } from './drift.ts';
+import { parseRoutineText, readRoutine } from './file.ts';
+import { nameOf, type Routine, toolOf } from './format.ts';
 import { resolveLink } from './inputs.ts';
+import { journalFolder } from './progress.ts';
+import { type Review, reviewRoutine } from './review.ts';
 import { findSite } from './site.ts';
 import { Stop } from './stop.ts';
 import { Tab } from './tab.ts';
 
-const driftsFile = (folder: string, { tools }: Routine): string =>
-  join(folder, `changes-${digestOf(tools).slice(0, 32)}.json`);
-
-/** Keeps what stopped a run, so that exactly what was shown can be accepted, also for a tool deep in a flow. */
-export function saveDrifts(folder: string, routine: Routine, drifts: Drift[]): void {
-  writeFileAtomic(driftsFile(folder, routine), JSON.stringify({ formatVersion: 1, drifts }), 0o600);
+export interface ReviewOptions {
+  origins?: OriginMap;
+  inputs: JsonObject;
+  redactor: Redactor;
+  /** Called only if the site has to be opened. */
+  withHarness<T>(work: (harness: Harness) => Promise<T>): Promise<T>;
 }
 
-/** The changes that last stopped a run of this routine. */
-export function savedDrifts(folder: string, routine: Routine): Drift[] {
-  const file = driftsFile(folder, routine);
-  const found = existsSync(file) ? tryParseJson(readFileSync(file, 'utf8')) : undefined;
-  return isObject(found) && Array.isArray(found.drifts) ? (found.drifts as unknown as Drift[]) : [];
-}
-
-export function forgetDrifts(folder: string, routine: Routine): void {
-  rmSync(driftsFile(folder, routine), { force: true });
-}
+export type FileReview = Review & { file: string; changes: Change[] };
 
 /** Looks at the start page, and calls nothing. A missing tool or another origin cannot be accepted, so it throws. */
-export async function liveDrifts(
-  harness: Harness,
-  routine: Routine,
-  { origins, inputs }: { origins?: OriginMap; inputs: JsonObject },
-): Promise<Drift[]> {
+async function liveDrifts(harness: Harness, routine: Routine, { origins, inputs }: ReviewOptions): Promise<Drift[]> {
   const drifts: Drift[] = [];
   let tab: Tab | undefined;
   try {
     const site = await findSite(resolveLink(routine.url, { inputs }), harness, origins);
-    tab = await Tab.open({ routine, harness, site, held: [], onDrift: (found) => drifts.push(...found) });
+    tab = await Tab.open({
+      routine,
+      harness,
+      site,
+      log: { steps: [], sent: [], held: [] },
+      onDrift: (found) => drifts.push(...found),
+    });
     await tab.require(routine.tools.filter(({ atStart }) => atStart));
   } catch (error) {
     if (!(error instanceof Stop)) throw error;
     if (!drifts.length) throw checkError('reason' in error.ending ? error.ending.reason : 'blocked', error.message);
   } finally {
-    await tab?.close();
+    await tab?.page.close();
   }
   return drifts;
 }
@@ -62,7 +55,7 @@ export async function liveDrifts(
 /** Why a step would no longer say what it said. A tool may drop a field in silence, such as the agreed price. */
 function incompatibility(routine: Routine, drift: Drift): string | undefined {
   for (const step of routine.steps) {
-    if (!('call' in step) || !sameJson(contractOf(routine, step.call, nameOf(step)), drift.reviewed)) continue;
+    if (!('call' in step) || !sameJson(toolOf(routine, step), drift.reviewed)) continue;
     const given = Object.keys(step.input ?? {});
     for (const { kind, path = '' } of changesOf(drift)) {
       const isGiven = given.includes(path.split(/[.[]/)[0] ?? '');
@@ -80,12 +73,8 @@ function incompatibility(routine: Routine, drift: Drift): string | undefined {
 /** Replaces the changed contracts in the file. The rest of it stays as it was written, comments included. */
 export async function acceptDrifts(file: string, routine: Routine, drifts: Drift[]): Promise<void> {
   const problem = drifts.map((drift) => incompatibility(routine, drift)).find(Boolean);
-  if (problem) {
-    throw checkError(
-      'cannot_accept',
-      `This cannot be accepted: ${problem}. Edit that step, or save the routine again.`,
-    );
-  }
+  const advice = 'Edit that step, or save the routine again.';
+  if (problem) throw checkError('cannot_accept', `This cannot be accepted: ${problem}. ${advice}`);
   const replacements = routine.tools.map((tool) => {
     const drift = drifts.find(({ reviewed }) => sameJson(reviewed, tool));
     return drift && { ...drift.now, atStart: tool.atStart, steps: tool.steps };
@@ -101,4 +90,33 @@ export async function acceptDrifts(file: string, routine: Routine, drifts: Drift
   }
   await parseRoutineText(text, displayPath(file));
   writeFileAtomic(file, text);
+}
+
+/** The changes are those that stopped the last run, or with `live` those of the start page now. */
+export async function reviewFile(file: string, options: ReviewOptions & { live: boolean }): Promise<FileReview> {
+  const [routine, folder] = [await readRoutine(file), journalFolder()];
+  const drifts = options.live
+    ? await options.withHarness((harness) => liveDrifts(harness, routine, options))
+    : savedDrifts(folder, routine);
+  if (options.live) saveDrifts(folder, routine, drifts);
+  const changes = drifts.flatMap(changesOf);
+  return options.redactor.value({ file: displayPath(file), ...reviewRoutine(routine), changes });
+}
+
+/** Writes the changed contracts into the file, if there are any and `confirm` agrees. */
+export async function acceptChanges(
+  file: string,
+  options: ReviewOptions & { confirm(changes: Change[]): Promise<boolean> },
+): Promise<{ file: string; changes: Change[]; accepted: boolean }> {
+  const [routine, folder] = [await readRoutine(file), journalFolder()];
+  // What a run has shown is what the person has read, even if the site has changed again since.
+  const noted = savedDrifts(folder, routine);
+  const drifts = noted.length ? noted : await options.withHarness((harness) => liveDrifts(harness, routine, options));
+  const changes = options.redactor.value(drifts.flatMap(changesOf));
+  const accepted = drifts.length > 0 && (await options.confirm(changes));
+  if (accepted) {
+    await acceptDrifts(file, routine, drifts);
+    forgetDrifts(folder, routine);
+  }
+  return { file: displayPath(file), changes, accepted };
 }

@@ -17,11 +17,6 @@ export function loginOf({ storageStates: [file], headers }: Settings): string {
   return digestOf(file === undefined ? null : readStorageState(file), headers);
 }
 
-export function otherLoginStop(): Stop {
-  const fact = 'An unfinished run with these inputs has written under another log-in.';
-  return new Stop({ status: 'wrong_account' }, `${fact} Pass the same --storage-state, or give it up with --restart.`);
-}
-
 /** The account in a tool's answer, if it names one. */
 export function accountIn(value: Json, path: string): Json | undefined {
   const found = valueAt(value, parsePath(path));

@@ -13,24 +13,21 @@ import { show } from '../../util/text.ts';
 import { Account } from './account.ts';
 import type { Consent, Proposal } from './consent.ts';
 import { factsAt } from './facts.ts';
-import { type CallStep, contractOf, isCheckpoint, nameOf, type RoutineTool } from './format.ts';
-import type { Traffic } from './guard.ts';
+import { type CallStep, contractOf, isCheckpoint, nameOf, type RoutineTool, toolOf } from './format.ts';
+import { Allowance } from './guard.ts';
 import { resolveInput, resolveLink } from './inputs.ts';
 import { type WriteResult, writeResultOf } from './outcome.ts';
 import { pick } from './pick.ts';
 import type { Progress } from './progress.ts';
 import { SOCKET } from './shapes.ts';
-import { blocked, Stop } from './stop.ts';
+import { blocked, failed, Stop } from './stop.ts';
 import { PERSON_MS, Tab, type TabOptions } from './tab.ts';
 
-export interface AttemptOptions extends TabOptions {
+interface AttemptOptions extends TabOptions {
   request: RunRequest;
   inputs: JsonObject;
   progress: Progress;
   consent: Consent;
-  /** Both are filled as it goes. */
-  steps: StepReport[];
-  sent: string[];
 }
 
 /** Stops the run before a call that the tool's schema would refuse. */
@@ -54,10 +51,10 @@ export class Attempt {
   }
 
   async run(): Promise<void> {
-    const { routine, progress, steps } = this.#run;
+    const { routine, progress, log } = this.#run;
     let { next, sending } = progress.journal.state;
     for (const step of routine.steps.slice(0, next)) {
-      if (isCheckpoint(routine, step)) steps.push({ name: nameOf(step), tool: step.call, status: 'earlier' });
+      if (isCheckpoint(routine, step)) log.steps.push({ name: nameOf(step), tool: step.call, status: 'earlier' });
     }
     try {
       await this.#open();
@@ -68,10 +65,10 @@ export class Attempt {
         await (found < 0 ? this.#read(next, end) : this.#readAndWrite(next, end));
         next = end + 1;
       }
-      await this.#tab.requireNoLateWrite();
+      await this.#tab.guard.requireNoLateWrite();
       progress.completed();
     } finally {
-      await this.#tab?.close();
+      await this.#tab?.page.close();
     }
   }
 
@@ -84,17 +81,13 @@ export class Attempt {
   async #open(): Promise<void> {
     const { routine, progress } = this.#run;
     const { place, hasWritten } = progress;
-    await this.#tab?.close();
+    await this.#tab?.page.close();
     const tab = await Tab.open(this.#run, place?.state);
     this.#tab = tab;
     // A write may have changed what the start page offers, so later each tool is compared just before its call.
     if (!hasWritten) await tab.require(routine.tools.filter(({ atStart }) => atStart));
     await this.#account.check(tab, 'start');
     if (place && place.url !== tab.page.url()) await tab.goto(place.url);
-  }
-
-  #contract(step: CallStep): RoutineTool {
-    return contractOf(this.#run.routine, step.call, nameOf(step)) as RoutineTool;
   }
 
   async #resolved<T>(resolve: (scope: Scope) => T | Promise<T>): Promise<T> {
@@ -114,7 +107,8 @@ export class Attempt {
   }
 
   #report(report: StepReport): void {
-    const { progress, steps, request } = this.#run;
+    const { progress, request } = this.#run;
+    const { steps } = this.#run.log;
     if (report.value !== undefined) progress.results.set(report.name, report.value);
     const again = steps.findIndex(({ name }) => name === report.name);
     steps[again < 0 ? steps.length : again] = report;
@@ -131,8 +125,8 @@ export class Attempt {
         const value = await this.#resolved((scope) => pick(step, { routine, scope, choices }, request.choose));
         this.#report({ name: step.as, status: 'read', value });
       } else {
-        const input = await this.#input(this.#contract(step), step.input);
-        const value = await this.#tab.read(this.#contract(step), input, step.reads);
+        const input = await this.#input(toolOf(routine, step), step.input);
+        const value = await this.#tab.read(toolOf(routine, step), input, step.reads);
         this.#report({ name: nameOf(step), tool: step.call, status: 'read', input, value });
       }
     }
@@ -141,28 +135,28 @@ export class Attempt {
   /** Reads, asks, and reads again until the person has agreed to what is true now. Then it writes. */
   async #readAndWrite(from: number, index: number): Promise<void> {
     const { routine, consent } = this.#run;
-    const isHarmless = routine.steps
+    const onlyReads = routine.steps
       .slice(from, index)
-      .every((step) => 'pick' in step || ('call' in step && this.#contract(step).annotations.readOnly));
+      .every((step) => 'pick' in step || ('call' in step && toolOf(routine, step).annotations.readOnly));
     for (;;) {
       const url = this.#tab.page.url();
       await this.#read(from, index);
       const { proposal, tool } = await this.#propose(index);
       if (await consent.covers(proposal)) return this.#write(proposal, tool);
       // A step that changes the page, such as filling a cart, must not do so twice.
-      if (!isHarmless || url !== this.#tab.page.url()) await this.#open();
+      if (!onlyReads || url !== this.#tab.page.url()) await this.#open();
     }
   }
 
   async #propose(index: number): Promise<{ proposal: Proposal; tool: Tool }> {
     const { routine, progress, site } = this.#run;
     const step = routine.steps[index] as CallStep;
-    const contract = this.#contract(step);
+    const contract = toolOf(routine, step);
     await this.#account.check(this.#tab, 'write');
     const [tool] = await this.#tab.require([contract]);
     const input = await this.#input(contract, step.input);
     requireValid(contract, input);
-    this.#tab.requireNoStray();
+    this.#tab.guard.requireNoStrayWrite();
     const confirmation = {
       step: nameOf(step),
       origin: mapOrigin(contract.origin, site.origins),
@@ -174,26 +168,26 @@ export class Attempt {
   }
 
   async #write({ index, step, confirmation }: Proposal, tool: Tool): Promise<void> {
-    const { progress, consent, harness, sent } = this.#run;
+    const { progress, consent, harness, log } = this.#run;
     const { timeoutMs = DEFAULTS.timeoutMs, browser } = harness.settings;
     const { input } = confirmation.shows;
-    const traffic: Traffic = { sent: [], violations: [] };
+    const allowance = new Allowance(step, input);
     this.#urlBeforeWrite = this.#tab.page.url();
     progress.sending(index, 2 * timeoutMs + 60_000 + (browser.headed || browser.cdp ? PERSON_MS : 0), consent.use());
 
     let [result, value]: [WriteResult | undefined, Json] = [undefined, null];
     try {
-      const record = await this.#tab.call(tool, input, step, traffic);
-      [result, value] = [writeResultOf(step, record, traffic), record.value];
+      const record = await this.#tab.call(tool, allowance);
+      [result, value] = [writeResultOf(step, record, allowance), record.value];
     } catch (error) {
       const wouldBeSeen = step.writes?.length && step.writes.every(({ route }) => !route.startsWith(SOCKET));
-      if (wouldBeSeen && !traffic.sent.length) {
+      if (wouldBeSeen && !allowance.sent.length) {
         progress.notWritten();
         throw error;
       }
       result = { kind: 'unknown', why: messageOf(error) };
     }
-    sent.push(...traffic.sent);
+    log.sent.push(...allowance.sent);
     if (result.kind === 'done') return this.#done(index, { status: 'written', input, value });
     if (result.kind === 'unsent') {
       progress.notWritten();
@@ -226,7 +220,7 @@ export class Attempt {
     try {
       await this.#learnOutcome(index, why);
     } catch (error) {
-      // The site's own word goes before a person's.
+      // The status tool's answer outranks --outcome.
       if (!request.outcome || !(error instanceof Stop) || error.ending.status !== 'outcome_unknown') throw error;
       if (request.outcome === 'written') await this.#done(index, { status: 'recovered' });
       else progress.notWritten();
@@ -245,9 +239,8 @@ export class Attempt {
       if (record.status !== 'completed' && record.status !== 'refused') return { error: record.error ?? record.status };
       const answer = record.value;
       if (record.status === 'completed' && matches(answer, status.done)) return { outcome: 'done', answer };
-      return status.refused !== undefined && matches(answer, status.refused)
-        ? { outcome: 'refused', answer }
-        : { answer };
+      const isRefused = status.refused !== undefined && matches(answer, status.refused);
+      return { outcome: isRefused ? 'refused' : undefined, answer };
     } catch (error) {
       return { error: messageOf(error) };
     }
@@ -262,7 +255,7 @@ export class Attempt {
     const asked = step.status?.call;
     if (outcome === 'refused') {
       progress.refused(index);
-      throw new Stop({ status: 'failed' }, `${step.call} was refused, as ${asked} tells: ${show(answer, 400)}.`);
+      throw failed(`${step.call} was refused, as ${asked} tells: ${show(answer, 400)}.`);
     }
     const lines = [
       `It is not known whether ${step.call} has written. ${why}`,
@@ -270,11 +263,7 @@ export class Attempt {
       `Nothing is sent again. ${asked ? 'Run it again to ask once more, or look' : 'Look'} on the site, ` +
         'and then say what you found with --outcome written or --outcome not-written.',
     ];
-    const ending = {
-      status: 'outcome_unknown',
-      keys: progress.keys,
-      ...(answer === undefined ? {} : { answer }),
-    } as const;
+    const ending = { status: 'outcome_unknown' as const, keys: progress.keys, ...(answer !== undefined && { answer }) };
     throw new Stop(ending, lines.filter(Boolean).join('\n'));
   }
 }

@@ -6,7 +6,7 @@ import { digestOf } from './crypto.ts';
 import { boundPart, changesBetween } from './facts.ts';
 import type { CallStep } from './format.ts';
 import type { IssuedToken, Journal, RunState } from './journal.ts';
-import { Stop } from './stop.ts';
+import { failed, Stop } from './stop.ts';
 
 export const TOKEN_SECONDS = 900;
 const MAX_TOKENS = 20;
@@ -20,7 +20,7 @@ const REASONS: Record<NonNullable<Confirmation['reason']>, string> = {
   token_unknown: 'That token was not given for this routine with these inputs, this site and this account.',
 };
 
-export interface ConsentOptions extends Pick<RunRequest, 'token' | 'confirm'> {
+interface ConsentOptions extends Pick<RunRequest, 'token' | 'confirm'> {
   journal: Journal;
   /** A hash of the routine and the log-in. The journal is already that of the inputs and the site. */
   binding: string;
@@ -92,10 +92,7 @@ export class Consent {
     if (asks > MAX_PROMPTS) {
       const changing = why.changes?.map(({ path }) => path).join(', ');
       const advice = 'Leave it out with "confirm.show" or "confirm.varies" in the routine.';
-      throw new Stop(
-        { status: 'failed' },
-        `${changing} is different on every read, so it cannot be confirmed. ${advice}`,
-      );
+      throw failed(`${changing} is different on every read, so it cannot be confirmed. ${advice}`);
     }
     if (token && offer) journal.save({ offers: this.#liveOffers(), spent: this.#spent });
     if ((await confirm(structuredClone(confirmation))) !== true) {
@@ -118,24 +115,11 @@ export class Consent {
     const { journal, binding, redactor, seconds = TOKEN_SECONDS } = this.#options;
     const token = randomBytes(12).toString('hex');
     const expiresAt = Date.now() + seconds * 1000;
-    const [tokenHash, digest] = [digestOf(token), digestOf(shows)];
-    const offer: IssuedToken = {
-      tokenHash,
-      step: index,
-      binding,
-      digest,
-      shows: redactor.value(shows),
-      choices,
-      expiresAt,
-    };
+    const hashes = { tokenHash: digestOf(token), digest: digestOf(shows), binding };
+    const offer: IssuedToken = { ...hashes, step: index, shows: redactor.value(shows), choices, expiresAt };
     journal.save({ keys, spent: this.#spent, offers: [...this.#liveOffers(), offer].slice(-MAX_TOKENS) });
-    const { reason } = confirmation;
-    return new Stop(
-      {
-        status: 'needs_confirmation',
-        confirmation: { ...confirmation, token, expiresAt: new Date(expiresAt).toISOString() },
-      },
-      `${reason ? `${REASONS[reason]} ` : ''}${shows.tool} needs confirmation.`,
-    );
+    const issued = { ...confirmation, token, expiresAt: new Date(expiresAt).toISOString() };
+    const why = confirmation.reason ? `${REASONS[confirmation.reason]} ` : '';
+    return new Stop({ status: 'needs_confirmation', confirmation: issued }, `${why}${shows.tool} needs confirmation.`);
   }
 }

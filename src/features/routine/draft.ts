@@ -32,7 +32,7 @@ import { RoutineSyntax } from './draft/syntax.ts';
 import { type CallStep, isCheckpoint, nameOf, RESERVED_NAMES, type Routine, type RoutineTool } from './format.ts';
 import { asReads, type Known, shapesOf } from './shapes.ts';
 
-export type { Advice, RecordedCall, Recording, ToolPath };
+export type { Advice, Recording, ToolPath };
 
 export interface DraftOptions {
   /** The recorded values that become inputs, by their new name. */
@@ -48,19 +48,19 @@ export interface DraftOptions {
   advice?: Advice;
 }
 
+const invalid = (message: string): Error => usageError('usage', message);
+const namesOf = (tools: Tool[]): string[] => tools.map(({ name }) => name);
+
 const ID_WORD = /^(id|uuid|slug|sku|code|handle|key|ref|reference)$/;
 
 function requireCalled(calls: RecordedCall[], tool: string, flag: string): RecordedCall {
   const found = calls.findLast(({ call }) => call.toolName === tool && call.status === 'completed');
   if (found) return found;
-  const hint = didYouMean(
-    tool,
-    calls.map(({ call }) => call.toolName),
-  );
-  throw usageError('usage', `${flag} names ${tool}, but no recorded call of it has completed.${hint}`);
+  const hint = didYouMean(tool, namesOf(calls.map((each) => each.tool)));
+  throw invalid(`${flag} names ${tool}, but no recorded call of it has completed.${hint}`);
 }
 
-/** A read-only tool's plain POST is taken at its word. Anything else that it sends is a write. */
+/** A read-only tool's plain POST is trusted to be a read. Anything else that it sends is a write. */
 const onlyReads = ({ tool, writes }: Pick<KeptCall, 'tool' | 'writes'>): boolean =>
   tool.annotations.readOnly === true && !tool.annotations.consequential && writes.every(({ certain }) => !certain);
 
@@ -73,7 +73,7 @@ function learn(known: Known, value: Json, into: 'ids' | 'data'): void {
 
 /** One entry for each version of each tool. `uses` without a step are the account's and the status tool's. */
 function draftTools(uses: { tool: Tool; step?: string }[], { startTools, base }: Recording): RoutineTool[] {
-  return [...new Set(uses.map(({ tool }) => tool.name))].flatMap((name) => {
+  return [...new Set(namesOf(uses.map(({ tool }) => tool)))].flatMap((name) => {
     const own = uses.filter(({ tool }) => tool.name === name);
     const first = startTools.find((tool) => tool.name === name && tool.origin === own[0]?.tool.origin);
     const all = [...own.map(({ tool }) => tool), ...(first ? [first] : [])].map((tool) => toolContract(tool, base));
@@ -94,17 +94,13 @@ function readAccount(calls: RecordedCall[], { tool, path }: ToolPath): RecordedC
   const id = accountIn(recorded.call.value, path);
   if (id === undefined) {
     const fields = isObject(recorded.call.value) ? ` It has: ${Object.keys(recorded.call.value).join(', ')}.` : '';
-    throw usageError(
-      'usage',
+    throw invalid(
       `The answer of ${tool} names no account at "${path}".${fields} Check --account, and that you are signed in.`,
     );
   }
   const writes = sentBy(recorded.call.effects);
   if (Object.keys(recorded.call.input).length || (writes.length && !onlyReads({ ...recorded, writes }))) {
-    throw usageError(
-      'usage',
-      `${tool} takes input or writes, so it cannot tell the account. Name another with --account.`,
-    );
+    throw invalid(`${tool} takes input or writes, so it cannot tell the account. Name another with --account.`);
   }
   return { ...recorded, id };
 }
@@ -117,17 +113,13 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
   for (const { tool } of keys) requireCalled(calls, tool, '--key');
   for (const { tool, path } of show) {
     if (valueAt(requireCalled(calls, tool, '--show').call.value, parsePath(path)) !== undefined) continue;
-    throw usageError('usage', `The answer of ${tool} has no ${path}. Check --show.`);
+    throw invalid(`The answer of ${tool} has no ${path}. Check --show.`);
   }
   const status =
     statusTool && [...calls.map(({ tool }) => tool), ...startTools].find(({ name }) => name === statusTool);
   if (statusTool && !status) {
-    const hint =
-      didYouMean(
-        statusTool,
-        startTools.map(({ name }) => name),
-      ) || ' Call it once in the session.';
-    throw usageError('usage', `--status-tool names ${statusTool}, which the start page does not offer.${hint}`);
+    const hint = didYouMean(statusTool, namesOf(startTools)) || ' Call it once in the session.';
+    throw invalid(`--status-tool names ${statusTool}, which the start page does not offer.${hint}`);
   }
   const account = options.account && { ...options.account, found: readAccount(calls, options.account) };
 
@@ -135,25 +127,12 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
     keys.filter(({ tool }) => tool === name).map(({ path }) => parsePath(path));
   const isStep = ({ call }: RecordedCall): boolean => call.toolName !== account?.tool && call.toolName !== statusTool;
   const kept = keptCalls(calls.filter(isStep), keyPaths, notes, advice);
-  if (!kept.length) {
-    throw usageError(
-      'nothing_to_run',
-      ['No call has completed, so there is nothing to save. Call some tools first.', ...notes].join('\n'),
-    );
-  }
+  const empty = 'No call has completed, so there is nothing to save. Call some tools first.';
+  if (!kept.length) throw usageError('nothing_to_run', [empty, ...notes].join('\n'));
 
-  const given = new Inputs(
-    inputs,
-    kept.map(({ call }) => call.input),
-  );
-  const draft = {
-    steps: [] as Routine['steps'],
-    notes,
-    advice,
-    inputs: given,
-    results: {},
-    names: new Set([...RESERVED_NAMES, '__proto__']),
-  };
+  const given = new Inputs(inputs, kept);
+  const names = new Set([...RESERVED_NAMES, '__proto__']);
+  const draft = { steps: [] as Routine['steps'], notes, advice, inputs: given, results: {}, names };
   const id = account && textOf(account.found.id);
   const accountPath = formatPath(['account', ...parsePath(account?.path ?? '')]);
   const syntax = new RoutineSyntax(draft, id === undefined ? undefined : { id, reference: `\${${accountPath}}` });
@@ -236,10 +215,7 @@ export async function draftRoutine(recording: Recording, options: DraftOptions =
       notes.push(`${query.call} gets the key as ${field}. Check that it looks up a write by it.`);
   }
   if (status && !checkpoints.some((step) => step.status)) {
-    throw usageError(
-      'usage',
-      `No write has an idempotency key to ask ${status.name} about. ${advice.statusWithoutKey}`,
-    );
+    throw invalid(`No write has an idempotency key to ask ${status.name} about. ${advice.statusWithoutKey}`);
   }
   notes.push(...notesOnWrites(routine));
   for (const { tool } of kept.filter(({ tool }) => tool.kind === 'form' && !tool.annotations.autosubmit)) {

@@ -1,14 +1,18 @@
-// Compares a routine's tools with those that the page offers today.
+// Compares a routine's tools with those that the page offers today, and keeps the differences for `routine review`.
 
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Change } from '../../model/changes.ts';
 import type { ToolContract } from '../../model/contract.ts';
 import type { Tool } from '../../model/records.ts';
 import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
 import { toolContract } from '../../schema/contract.ts';
 import { diffTool, toolChange } from '../../schema/diff/tool.ts';
-import { sameJson } from '../../util/json.ts';
+import { writeFileAtomic } from '../../util/files.ts';
+import { isObject, sameJson, tryParseJson } from '../../util/json.ts';
 import { listOf, oneLine } from '../../util/text.ts';
-import type { RoutineTool } from './format.ts';
+import { digestOf } from './crypto.ts';
+import type { Routine, RoutineTool } from './format.ts';
 import { blocked, type Stop } from './stop.ts';
 
 /** A tool that is still there, but not as it was reviewed. */
@@ -51,10 +55,8 @@ export function findAgain(reviewed: RoutineTool, offered: readonly Tool[], origi
   }
   const others = offered.length ? `It offers ${listOf(offered.map((each) => each.name))}` : 'It offers no tools';
   const advice = 'Check that you are signed in, or save the routine again.';
-  throw blocked(
-    'tool_missing',
-    `The page no longer offers ${name}, and no other tool is used in its place. ${others}. ${advice}`,
-  );
+  const fact = `The page no longer offers ${name}, and no other tool is used in its place.`;
+  throw blocked('tool_missing', `${fact} ${others}. ${advice}`);
 }
 
 export function driftOf(reviewed: RoutineTool, tool: Tool): Drift | undefined {
@@ -62,4 +64,23 @@ export function driftOf(reviewed: RoutineTool, tool: Tool): Drift | undefined {
   const { kind, title, description, annotations, inputSchema, outputSchema } = reviewed;
   const then = toolContract({ ...tool, kind, title, description, annotations, inputSchema, outputSchema });
   return sameJson({ ...then, origin: reviewed.origin }, now) ? undefined : { reviewed, now };
+}
+
+const driftsFile = (folder: string, { tools }: Routine): string =>
+  join(folder, `changes-${digestOf(tools).slice(0, 32)}.json`);
+
+/** Keeps what stopped a run, so that exactly what was shown can be accepted, also for a tool deep in a flow. */
+export function saveDrifts(folder: string, routine: Routine, drifts: Drift[]): void {
+  writeFileAtomic(driftsFile(folder, routine), JSON.stringify({ formatVersion: 1, drifts }), 0o600);
+}
+
+/** The changes that last stopped a run of this routine. */
+export function savedDrifts(folder: string, routine: Routine): Drift[] {
+  const file = driftsFile(folder, routine);
+  const found = existsSync(file) ? tryParseJson(readFileSync(file, 'utf8')) : undefined;
+  return isObject(found) && Array.isArray(found.drifts) ? (found.drifts as unknown as Drift[]) : [];
+}
+
+export function forgetDrifts(folder: string, routine: Routine): void {
+  rmSync(driftsFile(folder, routine), { force: true });
 }

@@ -2,12 +2,11 @@
 
 import { serialize } from '../../config/contract.ts';
 import { type Document, errorAt } from '../../config/document.ts';
-import { readDocument } from '../../config/read-document.ts';
+import { parseText, readDocument } from '../../config/read-document.ts';
 import { validate } from '../../config/validate.ts';
 import { type Path, parsePath } from '../../model/path.ts';
 import { referencesIn } from '../../model/references.ts';
 import { ProofError } from '../../util/errors.ts';
-import { writeFileAtomic } from '../../util/files.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import {
   type CallStep,
@@ -35,7 +34,7 @@ class Checker {
   check(): void {
     const { account, steps, url } = this.#routine;
     const [early] = this.#at(['url'], () => referencesIn(url)).filter(({ name }) => name !== 'inputs');
-    if (early) this.#refuse(['url'], `${early.text} has no value before the page is open. Use an input.`);
+    if (early) this.#fail(['url'], `${early.text} has no value before the page is open. Use an input.`);
     this.#references(url, ['url']);
     if (account) {
       this.#contract(account.tool, '', ['account', 'tool']);
@@ -53,7 +52,7 @@ class Checker {
       } else this.#call(step, index);
       const name = nameOf(step);
       if (this.#names.has(name) || RESERVED_NAMES.includes(name)) {
-        this.#refuse([...at, 'as'], `The name "${name}" is taken. Give this step another with "as".`);
+        this.#fail([...at, 'as'], `The name "${name}" is taken. Give this step another with "as".`);
       }
       this.#names.add(name);
     }
@@ -64,10 +63,10 @@ class Checker {
     const { readOnly } = this.#contract(step.call, nameOf(step), [...at, 'call']);
     this.#references(step.input, [...at, 'input']);
     if (step.reads?.length && !readOnly) {
-      this.#refuse([...at, 'reads'], `${step.call} is not read-only, so these count as writes. List them there.`);
+      this.#fail([...at, 'reads'], `${step.call} is not read-only, so these count as writes. List them there.`);
     }
     if (step.status) {
-      if (!isCheckpoint(this.#routine, step)) this.#refuse([...at, 'status'], 'Only a write has a status. Remove it.');
+      if (!isCheckpoint(this.#routine, step)) this.#fail([...at, 'status'], 'Only a write has a status. Remove it.');
       this.#contract(step.status.call, '', [...at, 'status', 'call']);
       this.#references(step.status.input, [...at, 'status', 'input']);
     }
@@ -77,23 +76,23 @@ class Checker {
       const where = [...at, 'confirm', 'show', place];
       const name = String(this.#parsed(written, where)[0]);
       const hint = didYouMean(name, fresh) || ` There are: ${fresh.join(', ') || 'none'}.`;
-      if (!fresh.includes(name)) this.#refuse(where, `"${name}" is not a read since the last write.${hint}`);
+      if (!fresh.includes(name)) this.#fail(where, `"${name}" is not a read since the last write.${hint}`);
     }
     const stray = varies.find((name) => !Object.hasOwn(step.input ?? {}, name));
-    if (stray) this.#refuse([...at, 'confirm', 'varies'], `This step has no input "${stray}". Correct the name.`);
+    if (stray) this.#fail([...at, 'confirm', 'varies'], `This step has no input "${stray}". Correct the name.`);
   }
 
   #contract(tool: string, stepName: string, at: Path): Record<string, boolean> {
     const known = this.#routine.tools.map(({ name }) => name);
     const hint = didYouMean(tool, known) || ' Save the routine again from a session that calls it.';
     const found = contractOf(this.#routine, tool, stepName);
-    return found?.annotations ?? this.#refuse(at, `"tools" holds no contract for ${tool}.${hint}`);
+    return found?.annotations ?? this.#fail(at, `"tools" holds no contract for ${tool}.${hint}`);
   }
 
   #references(value: unknown, at: Path): void {
     for (const { name, path, at: inner, text, fallback } of this.#at(at, () => referencesIn(value))) {
       const where = [...at, ...inner];
-      if (fallback !== undefined) this.#refuse(where, `${text} would continue with a guess. Remove its default.`);
+      if (fallback !== undefined) this.#fail(where, `${text} would continue with a guess. Remove its default.`);
       this.#path([name, ...path], where);
     }
   }
@@ -106,17 +105,17 @@ class Checker {
     if (declared) {
       const wanted = String(path[0] ?? '');
       if (declared.includes(wanted)) return;
-      this.#refuse(at, `"${name}" lists no "${wanted}".${didYouMean(wanted, declared) || ' Add it there.'}`);
+      this.#fail(at, `"${name}" lists no "${wanted}".${didYouMean(wanted, declared) || ' Add it there.'}`);
     }
-    if (name === 'env') this.#refuse(at, 'A routine does not read the environment. Make it an input.');
-    if (!known.includes(name)) this.#refuse(at, `No earlier step is named "${name}".${didYouMean(name, known)}`);
+    if (name === 'env') this.#fail(at, 'A routine does not read the environment. Make it an input.');
+    if (!known.includes(name)) this.#fail(at, `No earlier step is named "${name}".${didYouMean(name, known)}`);
     if (path.some((key) => typeof key === 'number')) {
-      this.#refuse(at, 'A list index may hold something else next time. Choose the element with a "pick" step.');
+      this.#fail(at, 'A list index may hold something else next time. Choose the element with a "pick" step.');
     }
   }
 
   #parsed(written: string, at: Path): Path {
-    if (written.includes('${')) this.#refuse(at, 'Write this path without ${ }.');
+    if (written.includes('${')) this.#fail(at, 'Write this path without ${ }.');
     return this.#at(at, () => parsePath(written));
   }
 
@@ -124,17 +123,17 @@ class Checker {
     try {
       return read();
     } catch (error) {
-      if (error instanceof ProofError) this.#refuse(at, error.message);
+      if (error instanceof ProofError) this.#fail(at, error.message);
       throw error;
     }
   }
 
-  #refuse(at: Path, message: string): never {
+  #fail(at: Path, message: string): never {
     throw errorAt(this.#document.locate(at), message);
   }
 }
 
-export function parseRoutine(document: Document): Routine {
+function parseRoutine(document: Document): Routine {
   const { $schema, formatVersion, ...routine } = validate(document, routineSchema);
   new Checker(document, routine).check();
   return routine;
@@ -146,9 +145,7 @@ export async function readRoutine(file: string): Promise<Routine> {
 
 /** Reads the text of a routine that is not on disk. `name` appears in messages, and a .json ending says JSON. */
 export async function parseRoutineText(text: string, name: string): Promise<Routine> {
-  if (/\.jsonc?$/i.test(name))
-    return parseRoutine((await import('../../config/parse-json.ts')).parseJsonDocument(text, name));
-  return parseRoutine((await import('../../config/parse-yaml.ts')).parseYamlDocument(text, name));
+  return parseRoutine(await parseText(text, name));
 }
 
 /** The text of a routine: JSON for a name that ends in .json, otherwise YAML. It has been read back once. */
@@ -158,8 +155,4 @@ export async function routineText(routine: Routine, name = 'routine.yaml'): Prom
   const text = await serialize(name, { formatVersion: ROUTINE_VERSION, ...Object.fromEntries(entries) });
   await parseRoutineText(text, name);
   return text;
-}
-
-export async function writeRoutine(file: string, routine: Routine): Promise<void> {
-  writeFileAtomic(file, await routineText(routine, file));
 }

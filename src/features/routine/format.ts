@@ -8,7 +8,7 @@ import type { ToolContract } from '../../model/contract.ts';
 import { isObject } from '../../util/json.ts';
 
 export const ROUTINE_VERSION = 1;
-export const INPUT_TYPES = ['string', 'number', 'boolean', 'json'] as const;
+const INPUT_TYPES = ['string', 'number', 'boolean', 'json'] as const;
 export const KEY_FORMS = ['uuid', 'hex32', 'hex16', 'number'] as const;
 /** What `${…}` can start with besides the names of steps. */
 export const RESERVED_NAMES = ['inputs', 'keys', 'account', 'env'];
@@ -94,8 +94,7 @@ export const routineSchema = z.strictObject({
 export type WriteShape = z.output<typeof shape>;
 export type CallStep = z.output<typeof callStep>;
 export type PickStep = z.output<typeof pickStep>;
-export type GotoStep = z.output<typeof gotoStep>;
-export type RoutineStep = CallStep | PickStep | GotoStep;
+export type RoutineStep = CallStep | PickStep | z.output<typeof gotoStep>;
 export type RoutineTool = ToolContract & Pick<z.output<typeof routineTool>, 'atStart' | 'steps'>;
 export type Routine = Omit<z.output<typeof routineSchema>, '$schema' | 'formatVersion' | 'tools'> & {
   tools: RoutineTool[];
@@ -113,6 +112,10 @@ export function contractOf({ tools }: Routine, tool: string, stepName = ''): Rou
   const versions = tools.filter(({ name }) => name === tool);
   return versions.find(({ steps }) => steps?.includes(stepName)) ?? versions.find(({ steps }) => !steps);
 }
+
+/** The contract of a step's tool, in a routine that has been checked. */
+export const toolOf = (routine: Routine, step: CallStep): RoutineTool =>
+  contractOf(routine, step.call, nameOf(step)) as RoutineTool;
 
 /** Whether a person is asked before the step. No edit of the file lets a write leave without that. */
 export function isCheckpoint(routine: Routine, step: RoutineStep): step is CallStep & { readonly asks?: true } {

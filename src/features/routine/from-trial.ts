@@ -37,11 +37,8 @@ async function withTools(page: Page, calls: CallRecord[], url: string): Promise<
     const named = (await catalogWith(page, [call.toolName])).filter(({ name }) => name === call.toolName);
     const tool = named.find(({ origin }) => origin === call.origin) ?? named[0];
     if (!tool) {
-      const advice = 'Make the calls in a session, and save the routine from there.';
-      throw usageError(
-        'tool_missing',
-        `${call.toolName} cannot be reached from ${url} without writing, so its contract is unknown. ${advice}`,
-      );
+      const fact = `${call.toolName} cannot be reached from ${url} without writing, so its contract is unknown.`;
+      throw usageError('tool_missing', `${fact} Make the calls in a session, and save the routine from there.`);
     }
     recorded.push({ call, tool, url });
     if (call.status === 'completed') unrepeated.push(call);
@@ -61,10 +58,7 @@ export async function recordingOfTrial(
   const page = await harness.newPage(startUrl, { writes: 'block' });
   try {
     const startEffects = await page.observe(() => loadPage(page, startUrl));
-    const startTools = await catalogWith(
-      page,
-      calls.slice(0, 1).map(({ toolName }) => toolName),
-    );
+    const startTools = await catalogWith(page, calls[0] ? [calls[0].toolName] : []);
     const asked = accountTool
       ? [{ tool: await page.findTool(accountTool), call: await page.call(accountTool, {}), url: startUrl }]
       : [];

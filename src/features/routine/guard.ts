@@ -1,265 +1,221 @@
 // A routine's exceptions to the write policy: no write leaves unless the running step was reviewed with it.
-
-import type { Call, OutgoingRequest, Page, SocketPass } from '../../browser/types.ts';
+import type { Call, OutgoingRequest, Page } from '../../browser/types.ts';
 import { type Write, writesOf } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
-import { applyWritePolicy } from '../../runtime/write-policy.ts';
+import type { RoutineResult } from '../../model/routine-run.ts';
 import type { Message } from '../../semantics/request-body.ts';
 import { ignore, within } from '../../util/async.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { plural } from '../../util/text.ts';
-import type { WriteShape } from './format.ts';
+import type { Routine, WriteShape } from './format.ts';
 import {
   differenceFrom,
   fitsRoute,
-  MUTATION,
+  isSameOperation,
+  matching,
   messageOfWrite,
-  otherOperation,
-  partsOf,
   type Site,
-  SOCKET,
+  socketRule,
 } from './shapes.ts';
-
-/** What one call, or one page load, may send. */
-export interface Allowance {
-  input: JsonObject;
-  /** Each as often as it says. */
-  writes: readonly WriteShape[];
-  /** Requests as often as the page likes. */
-  reads: readonly WriteShape[];
-  /** The writes of a form have no stack trace that leads to the call. */
-  isForm?: boolean;
-}
-
-/** What happened to the writes of one call. */
-export interface Traffic {
-  /** The writes that left, of those that need consent. */
-  sent: string[];
-  /** A sentence for each write that the review did not cover. */
-  violations: string[];
-}
-
-interface ActiveAllowance extends Allowance, Traffic {
-  used: Map<WriteShape, number>;
-  /** Why each write was blocked, whoever made it. */
-  blockReasons: Map<string, string>;
-  /** Absent while a page loads: no step is to blame for what is blocked then. */
-  call?: Promise<Call>;
-}
-
-const messageOf = ({ method, url, body }: OutgoingRequest): Message => ({ method, url, body: body?.toString() });
-
-function fits(shape: WriteShape, message: Message, site: Site, input: JsonObject): boolean {
-  return fitsRoute(shape, message, site, input) && !differenceFrom(shape, message, input);
-}
+import { violationStop } from './stop.ts';
 
 const MAX_VIOLATIONS = 10;
+const MAX_BLOCKED = 100;
 const BARRIER_MS = 1_000;
-const NOTHING: Allowance = { input: {}, writes: [], reads: [] };
 
-/** Picks the writes that the page made while loading when the routine was saved. */
-export function isLoadWrite(onLoad: readonly WriteShape[], site: Site): (request: OutgoingRequest) => boolean {
-  return (request) => onLoad.some((shape) => fits(shape, messageOf(request), site, {}));
+export interface GuardOptions {
+  routine: Routine;
+  site: Site;
+  /** Filled as the run goes. `held` gets every write that is blocked. */
+  log: Pick<RoutineResult, 'steps' | 'sent' | 'held'>;
 }
 
+/** What one call, or one page load, may send, and what it has sent so far. */
+export class Allowance {
+  readonly input: JsonObject;
+  /** Each as often as it says. */
+  readonly writes: WriteShape[];
+  /** Requests as often as the page likes. */
+  readonly reads: WriteShape[];
+  /** The writes that left, of those that need consent. */
+  readonly sent: string[] = [];
+  /** A sentence for each write that the review did not cover. */
+  readonly violations: string[] = [];
+  readonly used = new Map<WriteShape, number>();
+  /** Why each write was blocked, whoever made it. */
+  readonly blockReasons = new Map<string, string>();
+  /** Absent while a page loads: no step is to blame for what is blocked then. */
+  call?: Promise<Call>;
+  /** The writes of a form have no stack trace that leads to the call. */
+  isForm = false;
+
+  constructor({ reads = [], writes = [] }: { reads?: WriteShape[]; writes?: WriteShape[] }, input: JsonObject = {}) {
+    this.reads = reads;
+    this.writes = writes;
+    this.input = input;
+  }
+
+  addViolation(label: string): void {
+    const violation = `${label} was blocked: it ${this.blockReasons.get(label) ?? 'is a new write'}`;
+    if (this.violations.length < MAX_VIOLATIONS && !this.violations.includes(violation))
+      this.violations.push(violation);
+  }
+}
+
+export const messageOfRequest = ({ method, url, body }: OutgoingRequest): Message => ({
+  method,
+  url,
+  body: body?.toString(),
+});
+
 export class Guard {
-  /** Every write that was blocked. */
-  readonly held: string[];
   readonly #page: Page;
-  readonly #site: Site;
-  readonly #onLoad: readonly WriteShape[];
-  readonly #incidental: readonly WriteShape[];
-  readonly #guarded: readonly WriteShape[];
+  readonly #options: GuardOptions;
   /** The fingerprints of what the page also writes while no call runs, such as a heartbeat's. */
   readonly #background = new Set<string | undefined>();
-  #window: ActiveAllowance | undefined;
+  #active: Allowance | undefined;
+  /** A step's write that the page has tried while that step was not running. It could take the real one's place. */
   #stray: string | undefined;
 
-  /** `guarded` are the writes of all steps. `held` is filled from here on. */
-  constructor(
-    page: Page,
-    site: Site,
-    shapes: Record<'onLoad' | 'incidental' | 'guarded', WriteShape[]>,
-    held: string[],
-  ) {
+  constructor(page: Page, options: GuardOptions) {
     this.#page = page;
-    this.#site = site;
-    this.#onLoad = shapes.onLoad;
-    this.#incidental = shapes.incidental;
-    this.#guarded = shapes.guarded;
-    this.held = held;
+    this.#options = options;
   }
 
-  /** Call it before the first page load. It stays on until the page is closed. */
-  install(): Promise<void> {
-    return applyWritePolicy(this.#page, 'block', { except: (request) => this.#mayLeave(request) });
-  }
-
-  /** Set once the page has tried a step's write while that step was not running. It could take the real one's place. */
-  get stray(): string | undefined {
-    return this.#stray;
-  }
-
-  /** Lets the page make the writes that it made while loading when the routine was saved. */
-  async whileLoading<T>(load: () => Promise<T>): Promise<T> {
-    const counts = { sent: [], violations: [], used: new Map(), blockReasons: new Map() };
-    return this.#within({ ...NOTHING, reads: this.#onLoad, ...counts }, load);
-  }
-
-  /** Runs one call. `traffic` is filled as it goes, so that it is accurate even if the call throws. */
-  async during(
-    pass: Allowance,
-    traffic: Traffic,
-    start: () => Promise<Call>,
-    finish: (call: Call) => Promise<CallRecord>,
-  ): Promise<CallRecord> {
-    const window: ActiveAllowance = { ...pass, ...traffic, used: new Map(), blockReasons: new Map() };
-    const record = await this.#within(window, async () => {
-      window.call = start();
-      return finish(await window.call);
-    });
-    this.#blame(
-      window,
-      writesOf(record.effects).filter((write) => write.traced || !this.#isBackground(write)),
-    );
-    for (const write of writesOf(record.effects).filter(({ kind }) => kind === 'socket')) {
-      const message = messageOfWrite(write);
-      const label = this.#label(message);
-      const blockReason = this.#blockReason(window, message);
-      if (write.held) this.#noteBlocked(label);
-      else if (blockReason || window.writes.some((shape) => this.#fits(shape, message, window)))
-        window.sent.push(label);
-      if (!write.held && !blockReason) continue;
-      window.violations.push(`${label} ${write.held ? 'was blocked' : 'has left'}: it ${blockReason ?? 'has changed'}`);
-    }
-    return record;
-  }
-
-  /** For a page that is done with: a sentence for each write that a step left for later, other than its `reads`. */
-  async lateViolations(reads: readonly WriteShape[]): Promise<string[]> {
-    const isRead = (message: Message): boolean =>
-      reads.some((shape) => fitsRoute(shape, message, this.#site) && !otherOperation(shape, message));
-    const late = (await this.#page.drain()).filter((write) => write.held && (write.traced || !this.#isOnLoad(write)));
-    const labels = late.map(messageOfWrite).flatMap((message) => (isRead(message) ? [] : [this.#label(message)]));
-    for (const label of labels) this.#noteBlocked(label);
-    return [...new Set(labels)].slice(0, MAX_VIOLATIONS).map((label) => `${label} was blocked: it came after its step`);
-  }
-
-  async #within<T>(window: ActiveAllowance, work: () => Promise<T>): Promise<T> {
-    const sockets = [...window.writes, ...window.reads].flatMap((shape) => this.#socketRule(shape, window) ?? []);
+  /** Lets the page send what `allowance` names while `work` runs. */
+  async allowing<T>(allowance: Allowance, work: () => Promise<T>): Promise<T> {
+    const { writes, reads, input } = allowance;
+    const sockets = [...writes, ...reads].flatMap((shape) => socketRule(shape, this.#options.site, input) ?? []);
     if (sockets.length) await this.#page.blockSockets({ except: sockets });
-    this.#window = window;
+    this.#active = allowance;
     try {
       return await work();
     } finally {
-      this.#window = undefined;
+      this.#active = undefined;
       if (sockets.length && this.#page.alive) await this.#page.blockSockets({});
     }
   }
 
-  #socketRule(shape: WriteShape, { input }: ActiveAllowance): SocketPass | undefined {
-    const { method, origin, segments } = partsOf(shape, this.#site);
-    if (method !== SOCKET) return undefined;
-    const filled = (_: string, name: string): string => encodeURIComponent(String(input[name]));
-    const path = segments.map((segment) => segment.replace(/^\{(.+)\}$/, filled)).join('/');
-    const { [MUTATION]: mutation, ...named } = shape.fixed ?? {};
-    // In quotes, so that "book" does not let "book_team" pass. The longest name says the most.
-    const [longest] = Object.values(named).sort((a, b) => b.length - a.length);
-    const contains = mutation?.split(',')[0] ?? (longest && JSON.stringify(longest.split(',')[0]));
-    const url = origin.replace(/^http/, 'ws') + path;
-    return { url: url.replace(/\/\/[^/]*:\*/, '//*'), times: shape.times ?? 1, ...(contains ? { contains } : {}) };
+  /** Completes an allowance from the record of its call, which alone shows socket messages and who sent what. */
+  settle(allowance: Allowance, { effects }: CallRecord): void {
+    this.#blame(
+      allowance,
+      writesOf(effects).filter((write) => write.traced || !this.#isBackground(write)),
+    );
+    for (const write of writesOf(effects).filter(({ kind }) => kind === 'socket')) {
+      const message = messageOfWrite(write);
+      const label = this.#label(message);
+      const reason = this.#blockReason(allowance, message);
+      if (write.held) this.#noteBlocked(label);
+      else if (reason || this.#allows(allowance.writes, message, allowance.input)) allowance.sent.push(label);
+      if (!write.held && !reason) continue;
+      allowance.violations.push(`${label} ${write.held ? 'was blocked' : 'has left'}: it ${reason ?? 'has changed'}`);
+    }
   }
 
-  #label({ method, url }: Message): string {
-    const { origin, pathname } = new URL(url.replace(/^ws/, 'http'));
-    return `${method} ${origin === this.#site.origin ? '' : origin}${pathname}`;
+  requireNoStrayWrite(): void {
+    if (this.#stray) throw violationStop('The page', [`${this.#stray} was blocked: its step was not running`]);
   }
 
-  #fits(shape: WriteShape, message: Message, { input }: Allowance): boolean {
-    return fits(shape, message, this.#site, input);
+  /** Stops the run if a step has left a write for later, which would be lost with the page. It ends the page's use. */
+  async requireNoLateWrite(): Promise<void> {
+    const late = (await this.#page.drain()).filter((write) => write.held && (write.traced || !this.#isOnLoad(write)));
+    const writes = late.map(messageOfWrite).filter((message) => !this.#isOfStep('reads', message));
+    const labels = [...new Set(writes.map((message) => this.#label(message)))];
+    for (const label of labels) this.#noteBlocked(label);
+    const violations = labels.slice(0, MAX_VIOLATIONS).map((label) => `${label} was blocked: it came after its step`);
+    if (violations.length) throw violationStop('The page', violations);
+  }
+
+  /** The `except` of the page's write policy. */
+  async mayLeave(request: OutgoingRequest): Promise<boolean> {
+    // A routine really runs, and a route that the config ignores was never recorded for review.
+    if (request.class === 'ignored') return true;
+    const message = messageOfRequest(request);
+    const active = this.#active;
+    const isStepWrite = this.#allows(active?.writes, message, active?.input);
+    // What looks like telemetry is no violation, but it leaves only if it was reviewed.
+    if (!request.write && this.#allows(this.#options.routine.incidental, message)) return true;
+    if (!request.write && !isStepWrite && !this.#allows(active?.reads, message, active?.input)) {
+      this.#noteBlocked(this.#label(message));
+      return false;
+    }
+    if (active?.blockReasons.size && isStepWrite) await this.#blameSoFar(active);
+    return this.#admit(request, active === this.#active ? active : undefined);
+  }
+
+  #admit(request: OutgoingRequest, active: Allowance | undefined): boolean {
+    const message = messageOfRequest(request);
+    const label = this.#label(message);
+    // After one violation, the rest of the call is not what was reviewed either.
+    const isClosed = !active || active.violations.length > 0;
+    const reason = isClosed ? 'came after another that was blocked' : this.#blockReason(active, message);
+    if (!reason) {
+      if (!this.#allows(active?.reads, message, active?.input)) active?.sent.push(label);
+      return true;
+    }
+    this.#noteBlocked(label);
+    if (active?.call) {
+      if (!active.blockReasons.has(label)) active.blockReasons.set(label, reason);
+      if (this.#isOfStep('writes', message)) active.addViolation(label);
+    } else {
+      this.#background.add(request.fingerprint);
+      if (this.#isOfStep('writes', message)) this.#stray ??= label;
+    }
+    return false;
   }
 
   /** Why a write may not leave, as a phrase that follows "it". If it may, it is counted. */
-  #blockReason(window: ActiveAllowance, message: Message): string | undefined {
-    if (window.reads.some((shape) => this.#fits(shape, message, window))) return undefined;
-    const fitting = window.writes.filter((shape) => this.#fits(shape, message, window));
-    const open = fitting.find((shape) => (window.used.get(shape) ?? 0) < (shape.times ?? 1));
-    if (open) return void window.used.set(open, (window.used.get(open) ?? 0) + 1);
+  #blockReason({ reads, writes, input, used }: Allowance, message: Message): string | undefined {
+    const { site } = this.#options;
+    if (this.#allows(reads, message, input)) return undefined;
+    const fitting = matching(writes, message, site, input);
+    const open = fitting.find((shape) => (used.get(shape) ?? 0) < (shape.times ?? 1));
+    if (open) return void used.set(open, (used.get(open) ?? 0) + 1);
     if (fitting[0]) return `was reviewed to leave ${plural(fitting[0].times ?? 1, 'time')} only`;
-    const near = [...window.writes, ...window.reads].find((shape) => fitsRoute(shape, message, this.#site));
+    const near = [...writes, ...reads].find((shape) => fitsRoute(shape, message, site));
     if (!near) return 'is a new write';
-    return differenceFrom(near, message, window.input) ?? 'is about something other than the input';
+    return differenceFrom(near, message, input) ?? 'is about something other than the input';
   }
 
-  #noteBlocked(label: string): void {
-    if (this.held.length < 100 && !this.held.includes(label)) this.held.push(label);
+  #blame(allowance: Allowance, writes: Write[]): void {
+    for (const write of writes) if (write.kind === 'request' && write.held) allowance.addViolation(this.#label(write));
+  }
+
+  /** Finds out whether the call or a heartbeat made the requests blocked so far. The call's record knows the stack. */
+  async #blameSoFar(allowance: Allowance): Promise<void> {
+    // The page's reply arrives after the events of every request that it has started.
+    await within(BARRIER_MS, this.#page.evaluate('0').catch(ignore));
+    const effects = (await allowance.call?.catch(ignore))?.record().effects ?? [];
+    const isOwn = (write: Write): boolean => write.traced || (allowance.isForm && !this.#isBackground(write));
+    this.#blame(allowance, writesOf(effects).filter(isOwn));
+  }
+
+  #allows(shapes: WriteShape[] | undefined, message: Message, input?: JsonObject): boolean {
+    return matching(shapes, message, this.#options.site, input).length > 0;
+  }
+
+  /** Whether it is like one of the reads, or of the writes, of any step. */
+  #isOfStep(kind: 'reads' | 'writes', message: Message): boolean {
+    const { routine, site } = this.#options;
+    return routine.steps.some((step) => 'call' in step && isSameOperation(step[kind] ?? [], message, site));
   }
 
   #isOnLoad(write: Write): boolean {
-    return this.#onLoad.some((shape) => this.#fits(shape, messageOfWrite(write), NOTHING));
+    return this.#allows(this.#options.routine.onLoad, messageOfWrite(write));
   }
 
   #isBackground(write: Write): boolean {
     return !write.changed && (this.#isOnLoad(write) || this.#background.has(write.fingerprint));
   }
 
-  #violation({ violations, blockReasons }: ActiveAllowance, label: string): void {
-    const violation = `${label} was blocked: it ${blockReasons.get(label) ?? 'is a new write'}`;
-    if (violations.length < MAX_VIOLATIONS && !violations.includes(violation)) violations.push(violation);
+  #label({ method, url }: Message): string {
+    const { origin, pathname } = new URL(url.replace(/^ws/, 'http'));
+    return `${method} ${origin === this.#options.site.origin ? '' : origin}${pathname}`;
   }
 
-  #blame(window: ActiveAllowance, writes: Write[]): void {
-    for (const write of writes) if (write.kind === 'request' && write.held) this.#violation(window, this.#label(write));
-  }
-
-  /** Finds out whether the call or a heartbeat made the requests blocked so far. The call's record knows the stack. */
-  async #blameSoFar(window: ActiveAllowance): Promise<void> {
-    // The page's reply arrives after the events of every request that it has started.
-    await within(BARRIER_MS, this.#page.evaluate('0').catch(ignore));
-    const effects = (await window.call?.catch(ignore))?.record().effects ?? [];
-    const isOwn = (write: Write): boolean => write.traced || (window.isForm === true && !this.#isBackground(write));
-    this.#blame(window, writesOf(effects).filter(isOwn));
-  }
-
-  async #mayLeave(request: OutgoingRequest): Promise<boolean> {
-    // A routine really runs, and a route that the config ignores was never recorded for review.
-    if (request.class === 'ignored') return true;
-    const message = messageOf(request);
-    const window = this.#window;
-    const reviewed = window ? [...window.writes, ...window.reads] : [];
-    // What looks like telemetry is no violation, but it leaves only if it was reviewed.
-    if (!request.write && this.#incidental.some((shape) => this.#fits(shape, message, NOTHING))) return true;
-    if (!request.write && !reviewed.some((shape) => this.#fits(shape, message, window ?? NOTHING))) {
-      this.#noteBlocked(this.#label(message));
-      return false;
-    }
-    if (window?.blockReasons.size && window.writes.some((shape) => this.#fits(shape, message, window))) {
-      await this.#blameSoFar(window);
-    }
-    return this.#admit(request, window === this.#window ? window : undefined);
-  }
-
-  #admit(request: OutgoingRequest, window: ActiveAllowance | undefined): boolean {
-    const message = messageOf(request);
-    const label = this.#label(message);
-    // After one violation, the rest of the call is not what was reviewed either.
-    const isClosed = !window || window.violations.length > 0;
-    const blockReason = isClosed ? 'came after another that was blocked' : this.#blockReason(window, message);
-    if (window && !blockReason) {
-      if (!window.reads.some((shape) => this.#fits(shape, message, window))) window.sent.push(label);
-      return true;
-    }
-    this.#noteBlocked(label);
-    const isGuarded = this.#guarded.some(
-      (shape) => fitsRoute(shape, message, this.#site) && !otherOperation(shape, message),
-    );
-    if (window?.call) {
-      if (blockReason && !window.blockReasons.has(label)) window.blockReasons.set(label, blockReason);
-      if (isGuarded) this.#violation(window, label);
-    } else {
-      this.#background.add(request.fingerprint);
-      if (isGuarded) this.#stray ??= label;
-    }
-    return false;
+  #noteBlocked(label: string): void {
+    const { held } = this.#options.log;
+    if (held.length < MAX_BLOCKED && !held.includes(label)) held.push(label);
   }
 }

@@ -1,9 +1,9 @@
+export { acceptChanges, type ReviewOptions, reviewFile } from './accept.ts';
 export { type Advice, draftRoutine, type Recording, type ToolPath } from './draft.ts';
 export { parseRoutineText, readRoutine, routineText } from './file.ts';
 export { routineSchema } from './format.ts';
 export { recordingOfTrial, type Trial } from './from-trial.ts';
 export { reportRun } from './report.ts';
-export { acceptChanges, type ReviewOptions, reviewFile } from './review-file.ts';
 export { runRoutineWith } from './run.ts';
 export { saveRoutine } from './save.ts';
 export {

@@ -14,7 +14,7 @@ export const TYPE_WORDS: Record<InputType, string> = {
 };
 
 /** Undefined if the value is not of that type, nor text that spells one. */
-export function asType(value: Json, type: InputType): Json | undefined {
+function asType(value: Json, type: InputType): Json | undefined {
   if (type === 'string') return typeof value === 'string' ? value : undefined;
   const read = typeof value === 'string' ? tryParseJson(value) : value;
   if (typeof read === 'number' && !(Math.abs(read) <= Number.MAX_SAFE_INTEGER)) return undefined;

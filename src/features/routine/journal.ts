@@ -58,7 +58,7 @@ export interface RunState {
 }
 
 /** A run at its start. What is kept of an earlier one only serves to explain. */
-export function newRun(earlier?: RunState): RunState {
+function newRun(earlier?: RunState): RunState {
   return { next: 0, keys: {}, offers: [], spent: earlier?.spent ?? [], completedAt: earlier?.completedAt };
 }
 
@@ -99,13 +99,7 @@ export class Journal {
     const version = this.#version + 1;
     const draft = join(this.folder, `${randomUUID()}.tmp`);
     try {
-      const descriptor = openSync(draft, 'wx', 0o600);
-      try {
-        writeFileSync(descriptor, JSON.stringify({ formatVersion: FORMAT_VERSION, ...state }));
-        fsyncSync(descriptor);
-      } finally {
-        closeSync(descriptor);
-      }
+      writeFileSync(draft, JSON.stringify({ formatVersion: FORMAT_VERSION, ...state }), { mode: 0o600, flush: true });
       linkSync(draft, this.#file(version));
     } catch (error) {
       throw systemCode(error) === 'EEXIST' ? busy() : writeError(this.#file(version), error);
@@ -114,7 +108,7 @@ export class Journal {
     }
     flush(this.folder);
     const versions = versionsIn(this.folder);
-    // The number was only free because those who went past it have tidied up.
+    // The number was free only because a process that is further on has deleted its older files.
     if (versions.some((other) => other > version)) throw busy();
     [this.state, this.#version] = [state, version];
     for (const older of versions) if (older < version) rmSync(this.#file(older), { force: true });
@@ -144,11 +138,9 @@ export class Journal {
     const found = tryParseJson(text);
     const isWhole = isObject(found) && Number.isInteger(found.next) && isObject(found.keys);
     if (!isWhole || found.formatVersion !== FORMAT_VERSION || ![found.offers, found.spent].every(Array.isArray)) {
+      const fact = "This run's journal is damaged, or of a newer webmcp-proof.";
       const advice = `Check on the site what was written, then remove ${this.folder} to start over.`;
-      throw environmentError(
-        'journal_unreadable',
-        `This run's journal is damaged, or of a newer webmcp-proof. ${advice}`,
-      );
+      throw environmentError('journal_unreadable', `${fact} ${advice}`);
     }
     this.state = found as unknown as RunState;
     return true;

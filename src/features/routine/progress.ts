@@ -9,14 +9,14 @@ import { ignore } from '../../util/async.ts';
 import { homeFolder, makePrivate } from '../../util/home.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { isRunning } from '../../util/processes.ts';
-import { otherLoginStop } from './account.ts';
 import { digestOf, newKey, seal, unseal } from './crypto.ts';
 import type { CallStep, Routine } from './format.ts';
 import { busy, Journal, pruneJournals, type RunState } from './journal.ts';
 import type { FoundSite } from './site.ts';
+import { Stop } from './stop.ts';
 
 /** Where the last write left the browser. */
-export interface SavedPage {
+interface SavedPage {
   url: string;
   origin: string;
   state: StorageState;
@@ -54,7 +54,13 @@ export class Progress {
     if (pid && isRunning(pid) && Date.now() < until) throw busy();
     if (run.restart && this.hasWritten) this.journal.reset();
     const { keys, login, results } = this.journal.state;
-    if (this.hasWritten && !routine.account && login !== run.login) throw otherLoginStop();
+    if (this.hasWritten && !routine.account && login !== run.login) {
+      const fact = 'An unfinished run with these inputs has written under another log-in.';
+      throw new Stop(
+        { status: 'wrong_account' },
+        `${fact} Pass the same --storage-state, or give it up with --restart.`,
+      );
+    }
     this.keys = {
       ...Object.fromEntries(Object.entries(routine.keys).map(([name, form]) => [name, newKey(form)])),
       ...keys,
@@ -93,7 +99,7 @@ export class Progress {
     this.journal.save({ sending: undefined });
   }
 
-  /** The site said no for good, and would say the same to that key for ever. */
+  /** The site refused the write, and would give that key the same answer, so the next run gets a new one. */
   refused(index: number): void {
     const used = new Set(
       referencesIn(this.#routine.steps.slice(0, index)).map(({ name, path }) => name === 'keys' && path[0]),

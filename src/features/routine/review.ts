@@ -9,12 +9,12 @@ import { plural, show } from '../../util/text.ts';
 import { TOKEN_SECONDS } from './consent.ts';
 import {
   type CallStep,
-  contractOf,
   isCheckpoint,
   nameOf,
   type PickStep,
   type Routine,
   shownAt,
+  toolOf,
   type WriteShape,
 } from './format.ts';
 import { TYPE_WORDS } from './inputs.ts';
@@ -57,7 +57,7 @@ function routesOf(shapes: readonly WriteShape[]): string {
 
 function describeCall(routine: Routine, step: CallStep): string {
   const fields = Object.entries(step.input ?? {}).map(([name, value]) => `${name} is ${describeValue(value)}`);
-  const { readOnly } = contractOf(routine, step.call, nameOf(step))?.annotations ?? {};
+  const { readOnly } = toolOf(routine, step).annotations;
   const verb = isCheckpoint(routine, step) ? 'Ask you, then call' : readOnly ? 'Read from' : 'Call';
   const named = step.as ? ` (as ${step.as})` : '';
   return `${verb} ${step.call}${named}${fields.length ? `, where ${and(fields)}` : ''}.`;
@@ -73,17 +73,8 @@ function describePick({ pick, where, as }: PickStep): string {
 }
 
 export function reviewRoutine(routine: Routine): Review {
-  const {
-    url,
-    account,
-    inputs,
-    steps,
-    onLoad = [],
-    incidental = [],
-    tools,
-    notes = [],
-    tokenSeconds = TOKEN_SECONDS,
-  } = routine;
+  const { url, account, inputs, steps, tools, tokenSeconds = TOKEN_SECONDS } = routine;
+  const { onLoad = [], incidental = [], notes = [] } = routine;
   const calls = steps.filter((step) => 'call' in step);
   const checkpoints = calls.filter((step) => isCheckpoint(routine, step));
   const origins = [...new Set(tools.map(({ origin }) => (origin === BASE ? 'the base URL' : origin)))];
@@ -101,6 +92,7 @@ export function reviewRoutine(routine: Routine): Review {
     return [`Before ${nameOf(step)}, with ${shown}. If any of that then changes, you are asked again.`];
   });
   const lifetime = tokenSeconds % 60 ? plural(tokenSeconds, 'second') : plural(tokenSeconds / 60, 'minute');
+  if (checkpoints.length) asks.push(`A confirmation covers one write, and a token lasts ${lifetime}.`);
   return {
     where: [
       ...(routine.description ? [routine.description] : []),
@@ -124,14 +116,7 @@ export function reviewRoutine(routine: Routine): Review {
       ...(incidental.length ? [`The page sends ${routesOf(incidental)} as analytics or to refresh a token.`] : []),
       `${writes.length ? 'Any other' : 'Nothing. Any'} write is blocked in the browser.`,
     ],
-    asks: [
-      ...asks,
-      ...(checkpoints.length
-        ? [`A confirmation covers one write, and a token lasts ${lifetime}.`]
-        : asks.length
-          ? []
-          : ['Never.']),
-    ],
+    asks: asks.length ? asks : ['Never.'],
     notes,
   };
 }

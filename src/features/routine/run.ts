@@ -8,13 +8,13 @@ import { usageError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { plural } from '../../util/text.ts';
-import { forgetDrifts, saveDrifts } from './accept.ts';
 import { loginOf } from './account.ts';
 import { Attempt, requireValid } from './attempt.ts';
 import { Consent } from './consent.ts';
 import { digestOf } from './crypto.ts';
-import type { Drift } from './drift.ts';
-import { contractOf, nameOf, type Routine, type RoutineTool } from './format.ts';
+import { type Drift, forgetDrifts, saveDrifts } from './drift.ts';
+import { type Routine, toolOf } from './format.ts';
+import type { GuardOptions } from './guard.ts';
 import { readInputs, resolveInput, resolveLink } from './inputs.ts';
 import { journalFolder, Progress } from './progress.ts';
 import { findSite } from './site.ts';
@@ -35,15 +35,17 @@ function checkRequest(routine: Routine, inputs: JsonObject, { choices = {} }: Ru
   }
   for (const step of routine.steps) {
     if (!('call' in step) || referencesIn(step.input).some(({ name }) => name !== 'inputs')) continue;
-    const contract = contractOf(routine, step.call, nameOf(step)) as RoutineTool;
+    const contract = toolOf(routine, step);
     requireValid(contract, resolveInput(step.input ?? {}, contract.inputSchema, { inputs }));
   }
 }
 
 /** What has been written, for a run that has not come to its end. */
-function writesSoFar({ status }: Ending, steps: StepReport[], sent: string[], hasWritten: boolean): string {
+function writesSoFar({ status }: Ending, { steps, sent }: GuardOptions['log'], hasWritten: boolean): string {
   const done = steps.filter((step) => step.status !== 'read').map(({ name }) => name);
   if (status === 'busy' || status === 'outcome_unknown') return '';
+  // The journal is cleared once the last write is done.
+  if (done.length && !hasWritten) return `All writes are done, and another run would repeat them: ${done.join(', ')}.`;
   if (done.length) return `Done so far, and not repeated by the next run: ${done.join(', ')}.`;
   if (sent.length) return status === 'failed' ? '' : `Before that, ${sent.join(' and ')} had been sent.`;
   return hasWritten ? 'This attempt wrote nothing.' : 'Nothing was written.';
@@ -66,7 +68,7 @@ export async function runRoutineWith(harness: Harness, routine: Routine, options
   const inputs = readInputs(routine, options.inputs);
   settings.redactor.learn(inputs);
   checkRequest(routine, inputs, options);
-  const [steps, sent, held]: [StepReport[], string[], string[]] = [[], [], []];
+  const log: GuardOptions['log'] = { steps: [], sent: [], held: [] };
   let progress: Progress | undefined;
   try {
     const site = await findSite(resolveLink(routine.url, { inputs }), harness, options.origins);
@@ -75,36 +77,23 @@ export async function runRoutineWith(harness: Harness, routine: Routine, options
     if (options.outcome && !progress.journal.state.sending) {
       throw usageError('usage', 'No write of a run with these inputs has an unknown outcome. Leave out --outcome.');
     }
+    const place = [storedUrl(site.url, site.origin), [...(options.origins ?? [])]];
     const consent = new Consent({
       token: options.token,
       confirm: options.confirm,
       journal: progress.journal,
-      binding: digestOf(routine, routine.account ? null : login, storedUrl(site.url, site.origin), [
-        ...(options.origins ?? []),
-      ]),
+      binding: digestOf(routine, routine.account ? null : login, ...place),
       seconds: routine.tokenSeconds,
       redactor: settings.redactor,
     });
     forgetDrifts(folder, routine);
     const onDrift = (drifts: Drift[]): void => saveDrifts(folder, routine, drifts);
-    await new Attempt({
-      routine,
-      harness,
-      site,
-      held,
-      onDrift,
-      request: options,
-      inputs,
-      progress,
-      consent,
-      steps,
-      sent,
-    }).run();
-    return { status: 'completed', message: summary(steps), steps, sent, held };
+    await new Attempt({ routine, harness, site, log, onDrift, request: options, inputs, progress, consent }).run();
+    return { status: 'completed', message: summary(log.steps), ...log };
   } catch (error) {
     if (!(error instanceof Stop)) throw error;
-    const tail = writesSoFar(error.ending, steps, sent, progress?.hasWritten ?? false);
+    const tail = writesSoFar(error.ending, log, progress?.hasWritten ?? false);
     const message = [error.message, tail].filter(Boolean).join(error.message.includes('\n') ? '\n' : ' ');
-    return { ...error.ending, message, steps, sent, held };
+    return { ...error.ending, message, ...log };
   }
 }

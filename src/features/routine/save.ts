@@ -1,7 +1,7 @@
 import type { Settings } from '../../runtime/settings.ts';
-import { displayPath } from '../../util/files.ts';
+import { displayPath, writeFileAtomic } from '../../util/files.ts';
 import { type DraftOptions, draftRoutine, type Recording } from './draft.ts';
-import { writeRoutine } from './file.ts';
+import { routineText } from './file.ts';
 import { type Review, reviewRoutine } from './review.ts';
 
 export interface SavedRoutine {
@@ -21,7 +21,7 @@ export async function saveRoutine(
   if (recording.base && !project.config.baseUrl && !project.config.servers?.length) {
     routine.notes?.push('The site has no fixed URL, so name it on each run with --url.');
   }
-  await writeRoutine(file, routine);
+  writeFileAtomic(file, await routineText(routine, file));
   const review = redactor.value(reviewRoutine(routine));
   return { file: displayPath(file), inputs: Object.keys(routine.inputs), warnings: review.notes, review };
 }

@@ -1,5 +1,6 @@
 // The shape of a write: what stays the same about it from one run to the next.
 
+import type { SocketPass } from '../../browser/types.ts';
 import type { Write } from '../../model/calls.ts';
 import { isLoopback, matchesRoute } from '../../model/routes.ts';
 import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
@@ -15,7 +16,7 @@ import type { WriteShape } from './format.ts';
 export const SOCKET = 'SOCKET';
 
 /** The name under which a shape holds the root fields of a GraphQL mutation. */
-export const MUTATION = 'mutation';
+const MUTATION = 'mutation';
 const MAX_DEPTH = 4;
 
 export interface Site {
@@ -75,12 +76,12 @@ function payloadOf({ url, body }: Message): { values: Map<string, string>; names
 }
 
 /** A write's route with nothing in it that belongs to one run. */
-export function routeOf({ method, url }: Message, origin: string, input: JsonObject = {}, ids?: Set<string>): string {
+function routeOf({ method, url }: Message, origin: string, input: JsonObject, ids: Set<string>): string {
   const place = new URL(asHttp(url));
   const segments = place.pathname.split('/').map((segment) => {
     const word = decodeComponent(segment);
     const name = word && Object.keys(input).find((key) => /^[\w-]+$/.test(key) && isSameSegment(word, input[key]));
-    return name ? `{${name}}` : ids?.has(word) || looksLikeId(word) ? '*' : segment;
+    return name ? `{${name}}` : ids.has(word) || looksLikeId(word) ? '*' : segment;
   });
   // A second server on a free port has another one next time.
   const elsewhere =
@@ -134,7 +135,7 @@ export function asReads(shapes: WriteShape[]): WriteShape[] {
 }
 
 /** The method, today's origin and the path segments of a shape's route. */
-export function partsOf({ route }: WriteShape, site: Site): { method: string; origin: string; segments: string[] } {
+function partsOf({ route }: WriteShape, site: Site): { method: string; origin: string; segments: string[] } {
   const [, method = '', origin = '', path = ''] = /^(\S+) ((?:\w+:\/\/[^/]*)?)(.*)$/.exec(route) ?? [];
   return {
     method,
@@ -157,14 +158,14 @@ export function fitsRoute(shape: WriteShape, message: Message, site: Site, input
   return isThere && segments.length === actual.length && segments.every(fits);
 }
 
-/** Set if a write names another operation than the shape does, in words that go on from "it". */
-export function otherOperation({ fixed = {} }: WriteShape, message: Message): string | undefined {
+/** Set if a write names another operation than the shape does, as a phrase that follows "it". */
+function otherOperation({ fixed = {} }: WriteShape, message: Message): string | undefined {
   const { values } = payloadOf(message);
   const [name, value] = Object.entries(fixed).find(([key, wanted]) => values.get(key) !== wanted) ?? [];
   return name && `has ${name} ${show(values.get(name), 60)} instead of ${show(value)}`;
 }
 
-/** How a write on a shape's route differs from it, in words that go on from "it". */
+/** How a write on a shape's route differs from it, as a phrase that follows "it". */
 export function differenceFrom(shape: WriteShape, message: Message, input: JsonObject): string | undefined {
   const { fields, passes = [] } = shape;
   const { values, names, readable } = payloadOf(message);
@@ -181,4 +182,33 @@ export function differenceFrom(shape: WriteShape, message: Message, input: JsonO
     !fields?.includes(generalName(name)) && !Object.hasOwn(input, lastName(name));
   const added = fields ? names.filter((name) => !fields.includes(name) && isNew(name)) : [];
   return added.length ? `has the new field ${added.join(', ')}` : undefined;
+}
+
+/** The shapes that allow a message, in a call with this input. */
+export function matching(
+  shapes: WriteShape[] = [],
+  message: Message,
+  site: Site,
+  input: JsonObject = {},
+): WriteShape[] {
+  return shapes.filter((shape) => fitsRoute(shape, message, site, input) && !differenceFrom(shape, message, input));
+}
+
+/** Whether a message has the route and the operation of one of the shapes, whatever its values. */
+export function isSameOperation(shapes: WriteShape[], message: Message, site: Site): boolean {
+  return shapes.some((shape) => fitsRoute(shape, message, site) && !otherOperation(shape, message));
+}
+
+/** Lets a socket shape's messages pass in the page, where only their address and text can be compared. */
+export function socketRule(shape: WriteShape, site: Site, input: JsonObject): SocketPass | undefined {
+  const { method, origin, segments } = partsOf(shape, site);
+  if (method !== SOCKET) return undefined;
+  const filled = (_: string, name: string): string => encodeURIComponent(String(input[name]));
+  const path = segments.map((segment) => segment.replace(/^\{(.+)\}$/, filled)).join('/');
+  const { [MUTATION]: mutation, ...named } = shape.fixed ?? {};
+  // In quotes, so that "book" does not let "book_team" pass. The longest name says the most.
+  const [longest] = Object.values(named).sort((a, b) => b.length - a.length);
+  const contains = mutation?.split(',')[0] ?? (longest && JSON.stringify(longest.split(',')[0]));
+  const url = origin.replace(/^http/, 'ws') + path;
+  return { url: url.replace(/\/\/[^/]*:\*/, '//*'), times: shape.times ?? 1, ...(contains ? { contains } : {}) };
 }

@@ -5,9 +5,9 @@ import type { Choice, Confirmation, RoutineResult, StepReport } from '../../mode
 import { isObject, type Json } from '../../util/json.ts';
 import type { Style } from '../../util/style.ts';
 import { commandLine, listOf, oneLine, plural, show } from '../../util/text.ts';
+import type { FileReview } from './accept.ts';
 import { describeChanges } from './drift.ts';
 import type { Review } from './review.ts';
-import type { FileReview } from './review-file.ts';
 import type { SavedRoutine } from './save.ts';
 
 /** Text that could be taken for a number, or for nothing, keeps its quotes. A fact is never cut short. */
@@ -55,19 +55,14 @@ export function optionText(value: Json): string {
 }
 
 function choiceText({ name, options }: Choice, style: Style): string {
-  return [
-    style.bold(oneLine(`Which ${name}?`)),
-    ...table(options.map(({ id, value }) => [id, optionText(value)])),
-  ].join('\n');
+  const rows = table(options.map(({ id, value }) => [id, optionText(value)]));
+  return [style.bold(oneLine(`Which ${name}?`)), ...rows].join('\n');
 }
 
+const STEP_VERBS = { read: 'called', written: 'wrote', earlier: 'wrote earlier', recovered: 'found done' };
+
 export function stepText({ name, tool, status, value }: StepReport, style: Style): string {
-  const verb = {
-    read: tool ? 'called' : 'picked',
-    written: 'wrote',
-    earlier: 'wrote earlier',
-    recovered: 'found done',
-  }[status];
+  const verb = tool ? STEP_VERBS[status] : 'picked';
   const result = value === undefined ? '' : style.dim(oneLine(` ${show(value, status === 'read' ? 90 : 400)}`));
   return `${style.green('✓')} ${verb} ${oneLine(name)}${result}`;
 }
@@ -75,13 +70,11 @@ export function stepText({ name, tool, status, value }: StepReport, style: Style
 function reviewText(review: Review, style: Style): string {
   const section = (title: string, lines: string[]): string[] =>
     lines.length ? [[style.bold(title), ...lines.map((line) => `  ${oneLine(line)}`)].join('\n')] : [];
+  const steps = review.steps.map((line, at) => `${at + 1}. ${line}`);
   return [
     review.where.map(oneLine).join('\n'),
     ...section('You enter', review.enter),
-    ...section(
-      'On each run',
-      review.steps.map((line, at) => `${at + 1}. ${line}`),
-    ),
+    ...section('On each run', steps),
     ...section('What is written', review.writes),
     ...section('You are asked', review.asks),
     ...section('Check these', review.notes),

@@ -7,7 +7,7 @@ import { parametersOf } from '../../../schema/flatten.ts';
 import { keyParameterOf } from '../../../semantics/idempotency-keys.ts';
 import { usageError } from '../../../util/errors.ts';
 import { termsOf } from '../../../util/words.ts';
-import { type CallStep, contractOf, isCheckpoint, nameOf, type Routine, readsBefore } from '../format.ts';
+import { type CallStep, isCheckpoint, nameOf, type Routine, readsBefore, toolOf } from '../format.ts';
 import type { RecordedCall } from './recording.ts';
 
 /** `success` and `ok` are left out: they often say only that the question was understood. */
@@ -36,7 +36,7 @@ export function notesOnWrites(routine: Routine): string[] {
       ({ route }) => `${call} sends ${route} without asking. That is taken for a read, since it is marked read-only.`,
     ),
   );
-  const unmarked = unasked.filter((step) => !contractOf(routine, step.call, nameOf(step))?.annotations.readOnly);
+  const unmarked = unasked.filter((step) => !toolOf(routine, step).annotations.readOnly);
   if (!unmarked.length) return notes;
   const fact = `These are not marked read-only, but made no write, so they run without asking: ${unmarked.map(nameOf).join(', ')}.`;
   return [...notes, `${fact} To be asked before one, add "confirm: true" to its step.`];
@@ -70,11 +70,6 @@ export function draftStatus(step: CallStep, tool: Tool): CallStep['status'] {
   if (!key) return undefined;
   const [names, own] = [parametersOf(tool.inputSchema), String(key.at.at(-1))];
   const field = names.includes(own) ? own : (keyParameterOf(tool.inputSchema) ?? (names.length ? undefined : own));
-  if (field === undefined) {
-    throw usageError(
-      'usage',
-      `${tool.name} has no input for an idempotency key, so it cannot tell how one write ended.`,
-    );
-  }
+  if (!field) throw usageError('usage', `${tool.name} has no input for an idempotency key, so it is no status tool.`);
   return { call: tool.name, input: { [field]: key.text }, done: DONE, refused: REFUSED };
 }

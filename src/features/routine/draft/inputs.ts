@@ -3,9 +3,10 @@
 import { referenceName } from '../../../config/steps.ts';
 import { areRelated, fieldOf, isCommon, partsOf, takeName, textOf } from '../../../draft/values.ts';
 import { usageError } from '../../../util/errors.ts';
-import { isObject, type Json, type JsonObject, sameJson, tryParseJson } from '../../../util/json.ts';
+import { isObject, type Json, sameJson, tryParseJson } from '../../../util/json.ts';
 import { escapeRegex } from '../../../util/regex.ts';
 import type { InputType } from '../format.ts';
+import type { RecordedCall } from './recording.ts';
 
 const typeOf = (value: Json): InputType => (typeof value === 'object' ? 'json' : (typeof value as InputType));
 
@@ -23,17 +24,15 @@ export class Inputs {
   /** For each input, the fields of calls that held its value. */
   readonly #fields = new Map<string, string[]>();
 
-  constructor(values: Record<string, string>, inputs: JsonObject[]) {
+  constructor(values: Record<string, string>, calls: RecordedCall[]) {
     this.#values = new Map(Object.entries(values));
-    const parts = inputs.flatMap((input) => partsOf(input).slice(1));
+    const parts = calls.flatMap(({ call }) => partsOf(call.input).slice(1));
     for (const name of this.#values.keys()) {
       if (!referenceName.safeParse(name).success) {
         throw usageError('usage', `"${name}" cannot name an input. Use one word of letters, digits, - and _.`);
       }
-      this.#fields.set(
-        name,
-        parts.filter(({ value }) => this.#is(name, value)).map(({ path }) => fieldOf(path)),
-      );
+      const fields = parts.filter(({ value }) => this.#is(name, value)).map(({ path }) => fieldOf(path));
+      this.#fields.set(name, fields);
     }
   }
 
