@@ -24,7 +24,7 @@ export const TEXTS: Rule = {
   expected: 'an array of strings',
   accepts: (value) => Array.isArray(value) && value.every(isString),
 };
-export const NAMED_TEXTS: Rule = {
+const NAMED_TEXTS: Rule = {
   expected: 'an object of strings',
   accepts: (value) => isObject(value) && Object.values(value).every(isString),
 };

@@ -22,7 +22,7 @@ export async function runRoutine(
   options: RoutineOptions = {},
 ): Promise<RoutineResult> {
   const { signal, mapOrigin = {} } = options;
-  const [{ parseRoutineText, readRoutine, runRoutineWith }, { Harness }, { parseOriginMap }, { loadSettings }] =
+  const [{ parseRoutineText, readRoutine, runRoutineWith }, { withHarness }, { parseOriginMap }, { loadSettings }] =
     await Promise.all([
       import('../features/routine/index.ts'),
       import('../runtime/harness.ts'),
@@ -32,12 +32,10 @@ export async function runRoutine(
   const routine =
     typeof source === 'string' ? await readRoutine(source) : await parseRoutineText(source.text, 'routine');
   const origins = parseOriginMap(Object.entries(mapOrigin).map((pair) => pair.join('=')));
-  const harness = new Harness(await loadSettings(options), signal);
+  const settings = await loadSettings(options);
   try {
-    return await runRoutineWith(harness, routine, { ...options, origins });
+    return await withHarness(settings, signal, (harness) => runRoutineWith(harness, routine, { ...options, origins }));
   } catch (error) {
     throw signal?.aborted ? interruptedError() : error;
-  } finally {
-    await harness.close();
   }
 }

@@ -1,11 +1,10 @@
 // The public types of check() and runSuites(). They name the stable part of the commands' `data`, and import only
 // records, so that users' types depend on no other package.
-import type { BrowserInfo, CallRecord, SourcePosition } from '../model/records.ts';
-import type { JsonObject } from '../util/json.ts';
+import type { Finding } from '../model/finding.ts';
+import type { BrowserInfo, CallRecord } from '../model/records.ts';
 import type { SiteOptions } from './types.ts';
 
-export type Severity = 'error' | 'warning' | 'info';
-export type TestStatus = 'passed' | 'failed' | 'error' | 'skipped';
+type TestStatus = 'passed' | 'failed' | 'error' | 'skipped';
 
 export interface RunOptions extends SiteOptions {
   /** As `--reporter`: `junit=out.xml`, or a file of your own. */
@@ -58,28 +57,13 @@ export interface RunData {
   reports: { reporter: string; file: string }[];
 }
 
-export interface Finding {
-  rule: string;
-  severity: Severity;
-  /** Null if it is about the page as a whole. */
-  tool: string | null;
-  url: string;
-  message: string;
-  evidence: string[];
-  fix: string;
-  /** A command line that shows it again. */
-  reproduce: string;
-  input?: JsonObject;
-  source?: SourcePosition & { file?: string };
-}
-
 export interface CheckData extends RunData {
   findings: Finding[];
   notTested: { tool: string | null; url: string; reason: string }[];
   tools: { name: string; url: string; calls: number; coverage: 'exercised' | 'partial' | 'none' }[];
   pages: { url: string; redirectedTo?: string }[];
   /** `coverage` is the share of tools that were exercised. */
-  summary: Record<Severity | 'tools' | 'calls' | 'notTested' | 'coverage', number>;
+  summary: Record<Finding['severity'] | 'tools' | 'calls' | 'notTested' | 'coverage', number>;
 }
 
 export interface SuiteData extends RunData {

@@ -50,6 +50,39 @@ test('runSuites resolves with a verdict, writes a run file where verify collects
   expect((await runSuites(path('a.webmcp.json'), { config })).runFile).toContain('/gate/');
 });
 
+test('rules and reporters get every member that the docs promise', async () => {
+  const plugin = `
+    const judge = ({ subjects }) => subjects.flatMap((subject) => subject.observations.slice(0, 1).map((seen) => ({
+      subject, seen, severity: 'warning', fix: 'Own fix', evidence: ['Own line'],
+      message: JSON.stringify([seen.probe.input, seen.probe.validity, seen.call.value, seen.writes]),
+    })));
+    export const rules = { own: { summary: 's', severity: 'info', fix: 'f', judge } };
+    export const render = async ([run]) => JSON.stringify([run.kind, run.view.title(run), run.view.data(run).findings.length, run.view.cases(run)]);`;
+  const { config, path, read } = withConfig(
+    { baseUrl: './site/', check: { plugins: 'own.mjs' } },
+    { 'own.mjs': plugin },
+  );
+  const reporter = `${path('own.mjs')}=${path('out.json')}`;
+  const { findings } = await check(undefined, { config, tools: ['get_days'], rules: ['own'], reporter });
+  const message = '[{},"valid",{"days":3},[]]';
+  expect(findings).toMatchObject([{ severity: 'warning', fix: 'Own fix', evidence: ['Own line'], message }]);
+  const text = expect.any(String);
+  const reported = {
+    group: text,
+    name: text,
+    status: 'passed',
+    durationMs: expect.any(Number),
+    message,
+    details: text,
+  };
+  expect(JSON.parse(read('out.json'))).toEqual([
+    'check',
+    text,
+    1,
+    expect.arrayContaining([expect.objectContaining(reported)]),
+  ]);
+});
+
 test('a run that reached no verdict rejects', async () => {
   const { config, dir } = withConfig({});
   const gone = await site({});
@@ -150,11 +183,10 @@ test('a typed config and plugin compile and load', async () => {
       defineConfig({ check: { rules: { 'no-tools': 'fatal' } } });
       export default defineConfig({ login: [{ click: '#go' }], check: { plugins: ['./own.ts'], rules: { own: 'off', 'no-tool': 'off' } } });`,
     'own.ts': `
-      import { check, type Reporter, type Rule, runSuites } from 'webmcp-proof';
-      export const rules: Record<string, Rule> = {
-        own: { summary: 's', severity: 'info', fix: 'f', judge: ({ subjects }) => subjects.map((subject) => ({ subject, message: subject.tool.name })) },
+      import { check, runSuites, type Tool } from 'webmcp-proof';
+      export const rules = {
+        own: { summary: 's', severity: 'info', fix: 'f', judge: ({ subjects }: { subjects: { tool: Tool }[] }) => subjects.map((subject) => ({ subject, message: subject.tool.name })) },
       };
-      export const render: Reporter = (runs) => runs.map((run) => run.view.title(run)).join();
       export const use = async (): Promise<number> => (await check('/', { crawl: true })).summary.coverage + (await runSuites()).summary.failed;`,
   });
   expect(await made.node([`${ROOT}node_modules/typescript/bin/tsc`, '-p', '.'])).toEqual({ code: 0, output: '' });

@@ -1,31 +1,14 @@
 import type { Coverage, Observation } from '../../explore/audit.ts';
 import type { SkippedPage } from '../../explore/site-map.ts';
 import type { AgentVerdict } from '../../model/agents.ts';
-import type { CallOutcome, CallStatus, SourcePosition } from '../../model/records.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { CallOutcome, CallStatus } from '../../model/records.ts';
 import type { Run } from '../../model/run.ts';
 import type { Severity } from '../../model/view.ts';
 import type { ExitCode } from '../../util/errors.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 
-export interface Finding {
-  rule: string;
-  severity: Severity;
-  /** Null if it is about the page as a whole. */
-  tool: string | null;
-  /** The page, as the user named it. */
-  url: string;
-  message: string;
-  /** What was seen, one fact a line. */
-  evidence: string[];
-  fix: string;
-  reproduce: string;
-  /** The input of the call that showed it. */
-  input?: JsonObject;
-  /** In the original source where there is a source map. `file` is set where that was found on disk. */
-  source?: SourcePosition & { file?: string };
-  /** The baseline lists it, so it does not fail the check. */
-  known?: true;
-}
+export type { Finding };
 
 export interface BaselineEntry {
   page: string;
