@@ -16,7 +16,8 @@ export function toDraft2020({ nullable, ...schema }: JsonObject): JsonObject {
     } else if (typeof schema[exclusive] === 'boolean') delete schema[exclusive];
   }
   if (Array.isArray(schema.items)) {
-    schema.prefixItems = schema.items;
+    // An empty `prefixItems` is invalid.
+    if (schema.items.length) schema.prefixItems = schema.items;
     if (schema.additionalItems === undefined) delete schema.items;
     else schema.items = schema.additionalItems;
   }

@@ -5,6 +5,7 @@ import { mapSubschemas, nodesUnder } from './subschemas.ts';
 import { listAt, requiredOf } from './walk.ts';
 
 const NEEDS_JSON_SCHEMA = ['$ref', 'allOf', 'oneOf', 'prefixItems', 'patternProperties'];
+const PARAMETER_NAME = /^[A-Za-z_]\w{0,63}$/;
 const isNull = (schema: Json): boolean => isObject(schema) && schema.type === 'null';
 
 /** Whether `parameters` can express the schema: one type for every value, no maps, tuples, unions or references. */
@@ -19,10 +20,10 @@ export function fitsOpenApiSubset(schema: Json | undefined, isRoot = true): bool
   if (type === 'array') return fitsOpenApiSubset(schema.items, false);
   if (type !== 'object') return !schema.items && !schema.properties && !schema.required;
   const properties = propertiesOf(schema);
+  const names = Object.keys(properties);
   return (
     !isObject(schema.additionalProperties) &&
-    (isRoot || Object.keys(properties).length > 0) &&
-    requiredOf(schema).every((name) => Object.hasOwn(properties, name)) &&
+    (isRoot ? names.every((name) => PARAMETER_NAME.test(name)) : names.length > 0) &&
     Object.values(properties).every((property) => fitsOpenApiSubset(property, false))
   );
 }
@@ -30,7 +31,7 @@ export function fitsOpenApiSubset(schema: Json | undefined, isRoot = true): bool
 /** Whether a value can end at this subschema: it is an optional property, or the items of a list that may be empty. */
 function canEndAt(parent: JsonObject, [keyword, name]: Path): boolean {
   if (keyword === 'properties') return !requiredOf(parent).includes(String(name));
-  return keyword === 'items' && !parent.minItems;
+  return keyword === 'items' && parent.type === 'array' && !parent.minItems;
 }
 
 /** Gemini refuses a reference cycle that passes no such place. Each is cut where it closes. */

@@ -7,6 +7,7 @@ import { show } from '../util/text.ts';
 import { cutRequiredCycles } from './portability-google.ts';
 import { normalize, resolveRef } from './resolve.ts';
 import { mapSubschemas } from './subschemas.ts';
+import { requiredOf } from './walk.ts';
 
 export const DIALECTS = ['openai', 'anthropic', 'google'] as const;
 /** Ollama and other OpenAI-compatible servers get `openai`. */
@@ -130,6 +131,13 @@ function adaptForGoogle(schema: JsonObject, path: Path, note: Note): void {
   }
   if (choices) Object.assign(schema, { type: 'string', enum: choices.map(label) });
   delete schema.const;
+
+  // As in `anyOf: [{ required: ['mail'] }, { required: ['phone'] }]`.
+  const undeclared = requiredOf(schema).filter((name) => !Object.hasOwn(propertiesOf(schema), name));
+  if (undeclared.length) {
+    note('keywords', path, `required names without a property (${undeclared.join(', ')})`, 'declared');
+    schema.properties = { ...propertiesOf(schema), ...Object.fromEntries(undeclared.map((name) => [name, {}])) };
+  }
 
   const unsent = Object.keys(schema).filter((key) => UNSENT.test(key) && schema[key] !== 'date-time');
   if (!unsent.length) return;

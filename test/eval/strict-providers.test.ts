@@ -9,6 +9,8 @@ import { portabilityProblems } from '../../src/schema/portability.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
+// Each generator's own output for a definition with tuples, maps, unions, shared parts and recursion, with a valid input.
+import GENERATED from './fixtures/generated-schemas.json';
 import { call, modelServer, say } from './model-server.ts';
 import { evaluate, TOOLS } from './support.ts';
 
@@ -201,44 +203,26 @@ describe('schemas as generators write them', () => {
         tree: { name: 'root' },
       },
     ],
-    'zod 3': [
-      object(
-        {
-          from: place,
-          to: { $ref: '#/properties/from' },
-          pair: { type: 'array', items: [{ type: 'number' }, { type: 'number' }] },
-          id: { type: ['string', 'number'] },
-          note: { anyOf: [{ not: {} }, { type: 'string' }] },
-        },
-        { $schema: 'http://json-schema.org/draft-07/schema#' },
-      ),
-      { from: { town: 'Oslo' }, to: { town: 'Bern' }, pair: [1, 2], id: 4, note: 'x' },
+    ...Object.fromEntries(GENERATED.map(({ generator, inputSchema, input }) => [generator, [inputSchema, input]])),
+    'one of two properties': [
+      {
+        ...object({
+          contact: {
+            type: 'object',
+            properties: { mail: {}, phone: {} },
+            anyOf: [{ required: ['mail'] }, { required: ['phone'] }],
+          },
+        }),
+      },
+      { contact: { phone: '1' } },
     ],
-    TypeBox: [
-      object({
-        size: {
-          anyOf: [
-            { const: 'S', type: 'string' },
-            { const: 'M', type: 'string' },
-          ],
-        },
-        counts: { type: 'object', patternProperties: { '^(.*)$': { type: 'number' } } },
-        node: { $id: 'T0', type: 'object', properties: { next: { $ref: 'T0' } } },
-        both: { allOf: [object({ a: { type: 'string' } }), object({ b: { type: 'string' } })] },
-      }),
-      { size: 'M', counts: { a: 1 }, node: { next: {} }, both: { a: 'a', b: 'b' } },
+    'a tree with nullable lists': [
+      object({ name: { type: 'string' }, children: { type: ['array', 'null'], items: { $ref: '#' } } }),
+      { name: 'a', children: [{ name: 'b', children: null }] },
     ],
-    pydantic: [
-      object(
-        {
-          place: { allOf: [{ $ref: '#/$defs/Place' }], description: 'Where' },
-          limit: { anyOf: [{ type: 'integer', exclusiveMinimum: 0 }, { type: 'null' }], default: null, title: 'Limit' },
-          meta: { type: 'object', additionalProperties: true },
-          list: { type: 'array', items: {} },
-        },
-        { $defs: { Place: place } },
-      ),
-      { place: { town: 'Oslo' }, limit: null, meta: { a: 1 }, list: [1] },
+    'a form': [
+      object({ 'first-name': { type: 'string' }, '2nd': { type: 'string' } }),
+      { 'first-name': 'A', '2nd': 'B' },
     ],
     OpenAPI: [
       object(
@@ -257,9 +241,16 @@ describe('schemas as generators write them', () => {
     const [inputSchema, input] = SCHEMAS[generator];
     const cases = [{ prompt: 'Go', expectedCall: [{ functionName: 'send', arguments: input }] }];
     const options = { ...using(model, wire), tools: [{ name: 'send', inputSchema }] };
-    const { trial, refusals, requests } = await evaluate(cases, [call('send', input)], options);
-    expect([refusals, trial.reason, trial.verdict]).toEqual([[], undefined, 'passed']);
-    expect(Object.keys(requests[0].tools[0].schema.properties)).toEqual(Object.keys(input));
+    // The model knows the properties only by the names that it was sent.
+    const script = ({ step, tools }) => {
+      const names = Object.keys(tools[0].schema.properties);
+      return step
+        ? say('Done.')
+        : call('send', Object.fromEntries(Object.values(input).map((value, at) => [names[at], value])));
+    };
+    const { trial, first, refusals, adaptations } = await evaluate(cases, script, options);
+    expect([refusals, trial.reason, trial.verdict, first.notTested]).toEqual([[], undefined, 'passed', []]);
+    expect(adaptations.filter(({ change }) => /any (value|object)/.test(change))).toEqual([]);
   });
 
   test.each(CURRENT)('what cannot reach %s is named with its tool and place, as check does', async (model, wire) => {

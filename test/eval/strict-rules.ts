@@ -25,15 +25,15 @@ function jsonSchemaFlaw({ $schema, ...schema }) {
   return first(nodesOf(schema), ({ $ref }) => $ref && !targetOf(schema, $ref) && `unresolvable $ref ${$ref}`);
 }
 
-function topLevelFlaw(schema) {
+function topLevelFlaw(schema, alsoRefused = []) {
   if (schema.type !== 'object') return 'the top level must have the type object';
-  return ['anyOf', 'oneOf', 'allOf'].some((key) => key in schema) && 'no union may be at the top level';
+  return first(['anyOf', 'oneOf', 'allOf', ...alsoRefused], (key) => key in schema && `${key} is at the top level`);
 }
 
 function openaiToolFlaw({ name, parameters }, at) {
   if (!/^[\w-]{1,64}$/.test(name)) return `Invalid 'tools[${at}].name': string does not match pattern`;
   const flaw =
-    topLevelFlaw(parameters) ||
+    topLevelFlaw(parameters, ['enum', 'const', 'not']) ||
     jsonSchemaFlaw(parameters) ||
     first(nodesOf(parameters), ({ type, items, pattern = '' }) => {
       if ([type].flat().includes('array') && !isObject(items)) return 'array schema missing items';
@@ -87,7 +87,7 @@ export function responsesFlaw(body) {
   );
 }
 
-export const bindsThinking = (model) => /^claude-(opus|sonnet)-5-5/.test(model);
+export const bindsThinking = (model) => /^claude-((opus|sonnet)-5-5|fable-5-[12])/.test(model);
 /** A thinking block's signature covers the system prompt and the tools. */
 export const prefixSignature = ({ system, tools }) =>
   createHash('sha256')
@@ -124,10 +124,15 @@ export function anthropicFlaw(body, headers) {
   );
 }
 
-const OPENAPI_FIELDS = /^(type|format|title|description|nullable|enum|properties|required|items|anyOf|minLength)$/;
+/** The fields of `Schema` in Google's own SDK. */
+const OPENAPI_FIELDS =
+  /^(type|format|title|description|nullable|enum|properties|propertyOrdering|required|items|anyOf|default|example|pattern|m(in|ax)(imum|Length|Items|Properties))$/;
+
+const undeclaredFlaw = ({ properties = {}, required = [] }) =>
+  first(required, (name) => !(name in properties) && `requires unspecified property '${name}'`);
 
 function openApiFlaw(schema) {
-  const { type, properties = {}, required = [], anyOf } = schema;
+  const { type, properties = {}, anyOf } = schema;
   const unknown = Object.keys(schema).find((key) => !OPENAPI_FIELDS.test(key));
   if (unknown) return `Unknown name "${unknown}"`;
   if (anyOf) return Object.keys(schema).length > 1 && 'when using any_of, it must be the only field set';
@@ -135,7 +140,8 @@ function openApiFlaw(schema) {
   if (schema.enum?.some((choice) => typeof choice !== 'string' || !choice)) return 'enum: must be non-empty strings';
   if (type === 'array' && !isObject(schema.items)) return 'items: missing field';
   if (type === 'object' && !Object.keys(properties).length) return 'properties: should be non-empty for OBJECT type';
-  return required.some((name) => !(name in properties)) && 'required: property is not defined';
+  if (type === 'string' && !/^(enum|date-time)$/.test(schema.format ?? 'enum')) return 'format: unsupported for STRING';
+  return undeclaredFlaw(schema);
 }
 
 function hasRequiredLoop(schema, root, open) {
@@ -143,7 +149,8 @@ function hasRequiredLoop(schema, root, open) {
   const optional = Object.entries(schema.properties ?? {}).filter(([name]) => !schema.required?.includes(name));
   const ends = [
     ...optional.map(([, child]) => child),
-    !schema.minItems && schema.items,
+    // Not under the type ["array", "null"].
+    schema.type === 'array' && !schema.minItems && schema.items,
     ...Object.values(schema.$defs ?? {}),
   ];
   const next = [
@@ -158,11 +165,16 @@ export function googleFlaw({ tools = [], contents }, _headers, model) {
   return (
     first(declarations, ({ name, parameters, parametersJsonSchema: json }, at) => {
       const flaw =
-        (!/^[A-Za-z_][\w.:-]{0,63}$/.test(name) && 'invalid function name') ||
+        (!/^[A-Za-z_][\w.:-]{0,127}$/.test(name) && 'invalid function name') ||
+        first(
+          Object.keys(parameters?.properties ?? {}),
+          (key) => !/^[A-Za-z_]\w{0,63}$/.test(key) && `invalid parameter name ${key}`,
+        ) ||
         (parameters && json && 'parameters and parameters_json_schema are mutually exclusive') ||
         (parameters && first(nodesOf(parameters), openApiFlaw)) ||
         (json &&
           (jsonSchemaFlaw(json) ||
+            first(nodesOf(json), undeclaredFlaw) ||
             (nodesOf(json).some((node) => hasRequiredLoop(node, json, [])) &&
               'a ref loop of required fields was found')));
       return flaw && `GenerateContentRequest.tools[0].function_declarations[${at}]: ${flaw}`;

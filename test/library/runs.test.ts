@@ -63,9 +63,11 @@ test('rules and reporters get every member that the docs promise', async () => {
     { 'own.mjs': plugin },
   );
   const reporter = `${path('own.mjs')}=${path('out.json')}`;
-  const { findings } = await check(undefined, { config, tools: ['get_days'], rules: ['own'], reporter });
+  const { findings } = await check(path('site/'), { config, tools: ['get_days'], rules: ['own'], reporter });
   const message = '[{},"valid",{"days":3},[]]';
-  expect(findings).toMatchObject([{ severity: 'warning', fix: 'Own fix', evidence: ['Own line'], message }]);
+  expect(findings).toMatchObject([
+    { severity: 'warning', fix: 'Own fix', evidence: ['Input: {}', 'Own line'], message },
+  ]);
   const text = expect.any(String);
   const reported = {
     group: text,
@@ -127,8 +129,8 @@ test.each([
   [rule('async () => []'), 'must be synchronous'],
   [rule('() => ["wrong"]'), 'must return an array of { message, subject }'],
 ])('a broken plugin is exit 2: %s', async (code, message) => {
-  const { config } = withConfig({ baseUrl: './site/', check: { plugins: 'own.ts' } }, { 'own.ts': code });
-  await expect(check(undefined, { config, calls: false })).rejects.toMatchObject({
+  const { config, path } = withConfig({ check: { plugins: 'own.ts' } }, { 'own.ts': code });
+  await expect(check(path('site/'), { config, calls: false })).rejects.toMatchObject({
     exitCode: 2,
     message: expect.stringContaining(message),
   });
