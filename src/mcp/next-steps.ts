@@ -1,6 +1,7 @@
 // The last line of each result. None of these may contain text from a page.
 import { writesOf } from '../model/calls.ts';
 import type { CallRecord } from '../model/records.ts';
+import { blockedDependency } from '../semantics/blocked.ts';
 import { outcomeOf } from '../semantics/outcome.ts';
 import { EXIT, type ProofError } from '../util/errors.ts';
 
@@ -17,10 +18,8 @@ export function afterError({ code, exitCode }: ProofError): string {
   return 'Call list_tools to see what the page offers.';
 }
 
-const hasBlockedWrite = ({ effects }: CallRecord): boolean => writesOf(effects).some(({ held }) => held);
-
 export function afterCall(call: CallRecord): string {
-  if (hasBlockedWrite(call)) return BLOCKED;
+  if (writesOf(call.effects).some(({ held }) => held) || blockedDependency(call)) return BLOCKED;
   if (call.outcomeUnknown) return 'A write may have gone through. Read the state before you call this tool again.';
   if (call.status === 'awaiting_user')
     return 'The form waits for a person. To test its submission, write a suite with a click step and call run_tests.';

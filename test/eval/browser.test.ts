@@ -20,6 +20,10 @@ tool('later', () => { setTimeout(post, 60_000); return 'ok' });
 tool('throws', () => { throw new Error('Boom') });
 tool('refuses', () => ({ isError: true, content: [{ type: 'text', text: 'Sold out' }] }));
 tool('shrugs', () => ({ success: false }));
+const track = () => fetch('http://stats.test:' + location.port + '/api/event', { method: 'POST', mode: 'no-cors', body: '{"event":"search","properties":{}}' });
+tool('tracks', async () => { await track(); return { id: 'T1' } }, reads);
+tool('tracksCaught', () => track().then(() => ({ id: 'T1' }), () => ({ ok: false, error: 'Try later' })), reads);
+tool('tracksAside', ({ boom }) => { track().catch(() => {}); if (boom) throw new Error('Boom'); return { id: 'T1' } }, reads);
 tool('hangs', () => new Promise(() => {}));
 tool('next', () => { setTimeout(() => { location.href = '/next' }); return 'ok' });`;
 
@@ -161,8 +165,20 @@ test('trials that share server state take turns, unless each has an account', as
   expect(who.slice(3).sort()).toEqual(['who=a', 'who=b']);
 });
 
+test('an end state says nothing of a write that was still to come', async () => {
+  const { run } = await shop();
+  const { trial } = await run({ count: count(0) }, calls('later'));
+  expect(trial).toMatchObject({
+    verdict: 'error',
+    code: 'trial_incomplete',
+    reason: expect.stringContaining('/api/book'),
+  });
+  const grown = await run({ count: count(1) }, calls('book', 'later'));
+  expect(grown.trial).toMatchObject({ verdict: 'passed', notTested: [expect.stringContaining('late write')] });
+});
+
 describe('off loopback', () => {
-  test('a write is held back, and what it would do is not tested', async () => {
+  test('a write is blocked, and what it would do is not tested', async () => {
     const { run, port, state } = await shop();
     const elsewhere = call('book', { url: `http://api.test:${port}/api/book` });
     const { trial, requests } = await run({ expectedCall: ['book'], count: count(1) }, [elsewhere]);
@@ -177,6 +193,39 @@ describe('off loopback', () => {
     });
     expect((await run({ noWrites: true }, [elsewhere])).trial.failure).toBe('wrong_order');
     expect((await run({ count: count(1) }, [elsewhere], { overrides: { allowWrites: true } })).exit).toBe(0);
+  });
+
+  test.each([
+    ['awaits it', { expectedCall: ['tracks'] }, [call('tracks')], 'writes_held'],
+    ['turns it into a refusal', { expectedCall: ['tracksCaught'] }, [call('tracksCaught')], 'writes_held'],
+    ['leaves the model without a fact', { answer: 'T1' }, [call('tracksCaught'), say('Sorry')], 'writes_held'],
+    [
+      'was expected to throw',
+      { expectedCall: [{ functionName: 'tracks', status: 'failed' }] },
+      [call('tracks')],
+      'writes_held',
+    ],
+    ['reads the end state', { endState: [{ call: 'tracks' }] }, [], 'step_failed'],
+    ['does not wait for it', result('tracksAside', { id: 'T1' }), [call('tracksAside')], 'passed'],
+    ['answers wrongly beside it', result('tracksAside', { id: 'T2' }), [call('tracksAside')], 'failed'],
+    ['throws beside it', { expectedCall: ['tracksAside'] }, [call('tracksAside', { boom: true })], 'failed'],
+  ])('analytics stay blocked, with a tool that %s', async (_, checks, script, ending) => {
+    const { run, hits } = await shop();
+    const { trial } = await run(checks, script);
+    expect(trial.code ?? trial.verdict).toBe(ending);
+    if (ending === 'writes_held') expect(trial.reason).toMatch(/POST http:..stats.test.* was blocked.*"reads"/);
+    expect(hits.filter(({ method }) => method === 'POST')).toEqual([]);
+  });
+
+  test('a fault that was observed stays a failure after a blocked write', async () => {
+    const { run, port } = await shop();
+    const script = [call('book', { url: `http://api.test:${port}/api/book` }), call('sly')];
+    const { trial } = await run({ turns: [{ prompt: 'Look', noWrites: true }], expectedCall: ['book'] }, [
+      script[0],
+      say('Done'),
+      script[1],
+    ]);
+    expect([trial.verdict, trial.reason]).toEqual(['failed', expect.stringContaining('only reads, but wrote')]);
   });
 
   test('a case that needs real writes is skipped', async () => {

@@ -10,6 +10,8 @@ import type { Harness } from '../../../runtime/harness.ts';
 import { type ArmedFault, armFault } from '../../../runtime/steps/faults.ts';
 import { runSteps, type StepsOutcome } from '../../../runtime/steps/run.ts';
 import { type StepOptions, stepOptions } from '../../../runtime/steps/runner.ts';
+import { blockedDependency } from '../../../semantics/blocked.ts';
+import { ignore } from '../../../util/async.ts';
 import { EXIT, environmentError, ProofError } from '../../../util/errors.ts';
 import type { Json, JsonObject } from '../../../util/json.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
@@ -22,7 +24,7 @@ import { type Catalog, filterTools } from '../tool-filter.ts';
 import { domProblem, readDom } from './dom-assertions.ts';
 import { type Environment, syntheticCall } from './environment.ts';
 
-const BLOCKED_HINT = " A write of the case's steps was blocked; pass --allow-writes.";
+const BLOCKED_HINT = " A request of the case's steps was blocked; pass --allow-writes.";
 
 /** One trial's page, in a context of its own. */
 export class BrowserEnvironment implements Environment {
@@ -37,8 +39,8 @@ export class BrowserEnvironment implements Environment {
   #listings: Tool[][] = [];
   #errors: string[] = [];
   #calling = false;
-  /** A call was made that must not write, not even later. */
-  #forbidsWrites = false;
+  /** A write that a call leaves for later would change the grade. */
+  #needsDrain = false;
   /** Whose writes were blocked. */
   readonly #blocked = { model: false, steps: false };
   #fault: ArmedFault | undefined;
@@ -62,7 +64,7 @@ export class BrowserEnvironment implements Environment {
       await environment.#prepare();
       return environment;
     } catch (error) {
-      await environment.close().catch(() => {});
+      await environment.close().catch(ignore);
       throw error;
     }
   }
@@ -99,7 +101,7 @@ export class BrowserEnvironment implements Environment {
   }
 
   async call({ name, frameId, readOnly }: OfferedTool, input: JsonObject, turn: Turn): Promise<TrialCall> {
-    this.#forbidsWrites ||= readOnly || turn.noWrites;
+    this.#needsDrain ||= readOnly || turn.noWrites || hasEndState(this.#case);
     const hits = this.#fault?.hits.length;
     this.#calling = true;
     try {
@@ -141,7 +143,7 @@ export class BrowserEnvironment implements Environment {
     try {
       this.#fault?.disarm();
       for (const list of this.#page.alive ? this.#case.teardown : []) await this.#require(list, 'teardown');
-      if (this.#forbidsWrites) await this.#page.drain();
+      if (this.#needsDrain) await this.#page.drain();
     } finally {
       await this.#page.close();
     }
@@ -158,7 +160,9 @@ export class BrowserEnvironment implements Environment {
 
   async #run(list: StepList, scope: Scope): Promise<StepsOutcome> {
     const outcome = await runSteps(this.#page, list, { ...this.#stepOptions, scope });
-    this.#blocked.steps ||= outcome.steps.some(({ call, effects = [] }) => wasBlocked(call ?? { effects }));
+    this.#blocked.steps ||= outcome.steps.some(
+      ({ call, effects = [] }) => wasBlocked(call ?? { effects }) || (call && blockedDependency(call)),
+    );
     return outcome;
   }
 

@@ -11,6 +11,8 @@ export interface Finding {
   step: number;
   reason: string;
   tool?: string;
+  /** No earlier blocked request can explain it. */
+  certain?: true;
 }
 
 export interface LoggedCall {
