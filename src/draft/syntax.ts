@@ -8,6 +8,9 @@ export function literal<T extends Json>(value: T): T {
   return JSON.parse(JSON.stringify(value).replaceAll('${', () => '$${')) as T;
 }
 
+/** The same for a URL, in a form that every file reads alike. A link must not make a test send `${env.SECRET}`. */
+export const literalUrl = (url: string): string => url.replaceAll('${', () => '$%7B');
+
 /** Undefined for a path with a brace or a default in it, which a reference cannot spell. */
 export const referenceAt = (path: Path): string | undefined =>
   /[{}]|:-/.test(path.join()) ? undefined : `\${${formatPath(path)}}`;

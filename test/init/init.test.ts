@@ -38,7 +38,7 @@ async function shop() {
          if (typeof teaId !== 'string' || !(bug('unchecked') || (Number.isInteger(quantity) && quantity > 0))) return { isError: true };
          return send('POST', '/api/orders', { teaId, quantity: bug('quantity') ? 1 : quantity, requestId });
        }, takes({ teaId: TEXT, quantity: { type: 'integer', minimum: 1 }, requestId: TEXT }, ['teaId']));`,
-      '<a href="/account">Account</a>',
+      '<a href="/account?from=${env.HOME}">Account</a>',
     ),
     '/account': page(
       `act('set_nickname', ({ nickname }) => { if (!bug('unsaved')) localStorage.nickname = nickname; return 'Saved'; }, takes({ nickname: TEXT }));
@@ -69,7 +69,7 @@ test('from a home page it writes a suite that passes with fresh ids, and fails f
     'failed: set_nickname passes on nickname',
     'failed: set_nickname stores its change',
     'passed: / offers its tools',
-    'passed: /account offers its tools',
+    'passed: /account?from=${env.HOME} offers its tools',
     'passed: find_help sends its request',
     'passed: list_orders answers',
     'passed: list_teas answers',
@@ -79,11 +79,12 @@ test('from a home page it writes a suite that passes with fresh ids, and fails f
     'skipped: order writes once, whatever the network does',
   ]);
   expect(server.writes()).toEqual([]);
+  expect(new Set(server.hits.flatMap(({ query }) => query.get('from') ?? []))).toEqual(new Set(['${env.HOME}']));
   expect((await json(['contract', 'diff', 'webmcp/tools.contract.json'])).code).toBe(0);
 
   expect(parse(read('webmcp-proof.config.yaml'))).toMatchObject({
     servers: [{ command: 'npm run build && npm run start', url: server.url, reuse: true }],
-    check: { urls: ['/', '/account'], crawl: true },
+    check: { urls: ['/', '/account?from=$%7Benv.HOME}'], crawl: true },
   });
   expect(read('webmcp-proof.config.yaml')).toContain('# reads:\n#   - POST /api/help\n');
   expect((await readEvals(path('webmcp/evals.yaml'), { config: {} })).cases).toHaveLength(8);

@@ -7,7 +7,7 @@ import { ignore } from '../../util/async.ts';
 import { type Json, type JsonObject, sameJson } from '../../util/json.ts';
 import { decodeComponent } from '../../util/text.ts';
 import { isVolatileText } from '../content/volatile.ts';
-import { callStep, literal, referenceAt } from '../syntax.ts';
+import { callStep, literal, literalUrl, referenceAt } from '../syntax.ts';
 import { partsOf } from '../values.ts';
 import { locateValue } from './locate.ts';
 import type { Start } from './scenario.ts';
@@ -28,7 +28,7 @@ export async function startOf(
   const { pathname, search, hash } = new URL(page.url);
   const title = (pathname + search + hash).replace(/[^/?&=#]+/g, (part) => (isVolatileText(part) ? '*' : part));
   const stored = storedUrl(page);
-  const direct = { url: page.url, title, stored: stored ?? page.url, state: page.state, steps: [] };
+  const direct = { url: page.url, title, stored: stored ?? literalUrl(page.url), state: page.state, steps: [] };
   const id = generatedIdIn(page);
   const parent = pages.slice(0, pages.indexOf(page)).find(({ name }) => name === page.foundOn);
   if (!parent || (id === undefined && stored !== undefined)) return direct;

@@ -11,7 +11,7 @@ import { ignore } from '../../util/async.ts';
 import { pathFrom } from '../../util/files.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
-import type { Places } from './places.ts';
+import type { PageNames } from './page-names.ts';
 import { IS_DEV_SERVER, serverOf } from './server.ts';
 
 const SERVER_ADVICE = `
@@ -49,12 +49,12 @@ interface ConfigDraft {
 export async function draftConfig(
   { settings }: Harness,
   pages: MappedPage[],
-  places: Places,
+  pageNames: PageNames,
   waitMs?: number,
 ): Promise<ConfigDraft> {
   const { project, storageStates, browser } = settings;
   const [first] = pages as [MappedPage];
-  const isLocal = /^https?:/.test(places.baseUrl) && isLoopback(first.url);
+  const isLocal = /^https?:/.test(pageNames.baseUrl) && isLoopback(first.url);
   const isDevServer = isLocal && (await first.lab.withPage((page) => page.evaluate(IS_DEV_SERVER)).catch(ignore));
   const server = isLocal ? serverOf(project.dir, first.url, isDevServer === true) : undefined;
   const stable = pages.filter(
@@ -67,12 +67,12 @@ export async function draftConfig(
   const needsServer = isLocal && !server;
   return {
     values: {
-      baseUrl: places.baseUrl,
+      baseUrl: pageNames.baseUrl,
       ...(server && { servers: [server] }),
       ...(storageStates[0] && { storageState: pathFrom(project.dir, storageStates[0]) }),
       ...(browser.legacyApi && { legacyApi: true }),
       ...(wait && { test: { wait } }),
-      check: { ...(stable.length > 1 && { urls: stable.map(places.inProject) }), crawl: true },
+      check: { ...(stable.length > 1 && { urls: stable.map(pageNames.inProject) }), crawl: true },
     },
     advice: [
       needsServer ? SERVER_ADVICE : '',

@@ -43,7 +43,7 @@ function countPathIn(answer: Json): JsonObject | undefined {
       ? /^(total|count)/i.test(name) && value === length && value > 0
       : typeof value === 'number' && /count$/i.test(name);
   const [name] = fields.find(isCount) ?? only ?? [];
-  return name === undefined ? undefined : { countPath: formatPath([name]) };
+  return name === undefined ? undefined : { countPath: literal(formatPath([name])) };
 }
 
 function countByTool(

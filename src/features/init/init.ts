@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { CONTRACT_VERSION } from '../../config/contract.ts';
 import { draftSuite, type SuiteDraft } from '../../draft/suite/draft.ts';
 import type { Start } from '../../draft/suite/scenario.ts';
+import { literalUrl } from '../../draft/syntax.ts';
 import { auditProblem } from '../../explore/audit.ts';
 import { type ExploreOptions, exploreSite } from '../../explore/explore.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
@@ -18,7 +19,7 @@ import { draftConfig, longerWait, proposedReads } from './config.ts';
 import { draftDrills } from './drills.ts';
 import { draftEvals } from './evals.ts';
 import { ProjectFiles, withSharedUrl } from './files.ts';
-import { type Places, placesOf } from './places.ts';
+import { type PageNames, pageNamesOf } from './page-names.ts';
 import { FILES } from './templates.ts';
 import { draftWorkflow } from './workflow.ts';
 
@@ -85,12 +86,12 @@ function writeContract(
   { settings }: Harness,
   files: ProjectFiles,
   starts: ReadonlyMap<MappedPage, Start>,
-  { origin }: Places,
+  { origin }: PageNames,
 ): void {
   const seen = [...starts]
     .filter(([{ catalog }]) => catalog.length)
     .map(([{ catalog }, { url: opened, state, steps, title }]) => {
-      const url = withoutSecrets(storedUrl(opened, origin), settings.redactor);
+      const url = literalUrl(withoutSecrets(storedUrl(opened, origin), settings.redactor));
       const name = (steps.length ? title : url) + (state ? ` (${state})` : '');
       return {
         page: { name, url, ...(state && { state }), ...(steps.length > 0 && { setup: steps }) },
@@ -110,7 +111,7 @@ async function writeConfig(
   harness: Harness,
   files: ProjectFiles,
   pages: MappedPage[],
-  places: Places,
+  pageNames: PageNames,
   waitMs?: number,
 ): Promise<Todo> {
   const { project, headers, storageStates } = harness.settings;
@@ -118,14 +119,14 @@ async function writeConfig(
     files.put(relative(project.dir, project.source.file), 'the config', '');
     return [];
   }
-  const { values, advice, needsServer } = await draftConfig(harness, pages, places, waitMs);
+  const { values, advice, needsServer } = await draftConfig(harness, pages, pageNames, waitMs);
   files.yaml(FILES.config, 'config', 'the config', [], values, advice);
   return [
     needsServer && `${FILES.config}: add the command that starts the site under servers, so that CI can run.`,
     values.servers !== undefined &&
       `${FILES.config}: try its command for the server. Stop yours, and run "webmcp-proof test".`,
-    /^https?:/.test(places.baseUrl) &&
-      places.baseUrl !== pages[0]?.url &&
+    /^https?:/.test(pageNames.baseUrl) &&
+      pageNames.baseUrl !== pages[0]?.url &&
       `${FILES.config}: a secret was left out of baseUrl. Add it as \${env.NAME}.`,
     Object.keys(headers).length > 0 && `${FILES.config}: add your headers, with \${env.NAME} for their values.`,
     storageStates.length > 0 && `${FILES.config}: CI has no saved log-in. Replace storageState with login steps.`,
@@ -160,7 +161,7 @@ async function writeWorkflow(
   { settings }: Harness,
   files: ProjectFiles,
   pages: MappedPage[],
-  places: Places,
+  pageNames: PageNames,
   options: InitOptions,
 ): Promise<{ todo: Todo; baseline?: ProjectDraft['baseline'] }> {
   const { dir, source, config } = settings.project;
@@ -169,7 +170,7 @@ async function writeWorkflow(
   const hasBaseline = errors > 0 && !files.exists(FILES.workflow) && !files.exists(FILES.baseline);
   // A new config says all this itself.
   const named = source
-    ? [...new Set(pages.filter(({ foundOn, state }) => foundOn === undefined && !state).map(places.inProject))]
+    ? [...new Set(pages.filter(({ foundOn, state }) => foundOn === undefined && !state).map(pageNames.inProject))]
     : [];
   const { allTools, maxPages, waitMs, allowLoadWrites } = options;
   const wait = longerWait(waitMs);
@@ -223,24 +224,24 @@ export async function draftProject(harness: Harness, names: string[], options: I
   );
   if (fatal) throw fatal.problem;
 
-  const places = await placesOf(harness, pages[0] as MappedPage);
+  const pageNames = await pageNamesOf(harness, pages[0] as MappedPage);
   const files = new ProjectFiles(dir);
   const file = tested ? addedSuiteName(files) : FILES.suite;
   const tools = [...new Set(pages.flatMap(({ subjects }) => subjects).map(({ tool }) => tool.name))];
   const isKept = files.exists(file);
   if (!isKept) log?.('Recording tests…');
   const draft = await draftSuite(harness, pages, {
-    storedUrl: places.inSuite,
+    storedUrl: pageNames.inSuite,
     tested: isKept ? new Set(tools) : tested,
     allowLoadWrites,
     waitMs: longerWait(waitMs),
   });
 
-  const configTodo = await writeConfig(harness, files, pages, places, waitMs);
-  if (!tested) writeContract(harness, files, draft.starts, places);
+  const configTodo = await writeConfig(harness, files, pages, pageNames, waitMs);
+  if (!tested) writeContract(harness, files, draft.starts, pageNames);
   const suite = suiteFile(files, dir, file, draft, allowLoadWrites ? 'after-load' : true);
   const others = tested ? [] : await writeDrillsAndEvals(files, draft);
-  const ci = tested ? undefined : await writeWorkflow(harness, files, pages, places, options);
+  const ci = tested ? undefined : await writeWorkflow(harness, files, pages, pageNames, options);
   const reads = proposedReads(pages);
   const left = skipped.filter(({ reason }) => reason === 'max-pages').length;
   const login = pages.filter(({ needsLogin }) => needsLogin).map(({ name }) => name);

@@ -1,5 +1,6 @@
 // How the files that init writes name the site's pages.
 import { join } from 'node:path';
+import { literalUrl } from '../../draft/syntax.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
@@ -7,7 +8,7 @@ import { isUnderBase, storedUrl, withoutSecrets } from '../../runtime/origins.ts
 import { parseTarget } from '../../runtime/target.ts';
 import { pathFrom } from '../../util/files.ts';
 
-export interface Places {
+export interface PageNames {
   /** For a new config. */
   baseUrl: string;
   /** The origin that a contract stores as "base". */
@@ -19,7 +20,7 @@ export interface Places {
   inSuite(page: MappedPage): string | undefined;
 }
 
-export async function placesOf(harness: Harness, first: MappedPage): Promise<Places> {
+export async function pageNamesOf(harness: Harness, first: MappedPage): Promise<PageNames> {
   const { project, redactor } = harness.settings;
   const hasBase = Boolean(project.config.baseUrl ?? project.config.servers?.length);
   const targetOf = ({ name }: MappedPage): ReturnType<typeof parseTarget> => parseTarget(name, process.cwd(), hasBase);
@@ -31,11 +32,13 @@ export async function placesOf(harness: Harness, first: MappedPage): Promise<Pla
     !project.source || targetOf(first).kind === 'relative' || (await isUnderBase(first.url, harness.settings));
   const base = underBase ? (project.source ? await harness.resolveUrl(undefined) : first.url) : undefined;
   const from = (page: MappedPage, folder: string): string =>
-    base && originOf(page.url) === originOf(base)
-      ? withoutSecrets(storedUrl(page.url, originOf(base)), redactor)
-      : written(page, folder);
+    literalUrl(
+      base && originOf(page.url) === originOf(base)
+        ? withoutSecrets(storedUrl(page.url, originOf(base)), redactor)
+        : written(page, folder),
+    );
   return {
-    baseUrl: written(first, project.dir),
+    baseUrl: literalUrl(written(first, project.dir)),
     origin: underBase || targetOf(first).kind === 'path' ? originOf(first.url) : undefined,
     inProject: (page) => from(page, project.dir),
     inSuite(page) {
