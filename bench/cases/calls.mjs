@@ -7,6 +7,7 @@ import { AGENT_BROWSER, installAgentBrowser } from '../support/agent-browser.mjs
 import { callLines, servePage } from '../support/page.mjs';
 
 const INVOKE = ['invoke', 'add', '--params', '{"a":1,"b":2}', '--json'];
+const support = (file) => fileURLToPath(new URL(`../support/${file}`, import.meta.url));
 
 function assertSum({ stdout }) {
   if (JSON.parse(stdout).data.output.sum !== 3) throw new Error(`The sum is wrong: ${stdout}`);
@@ -32,10 +33,18 @@ async function inSession({ compare, cli, tempDir }, peer, url) {
   writeFileSync(empty, '');
   const ours = async () => assertSum(await cli(INVOKE));
   const node = { name: 'a bare start of Node', run: () => runProgram(process.execPath, [empty]) };
-  const rows = [{ name: '`invoke` in an open session, whole process', ours, peer: node, atMost: 1.5 }];
+  const floor = async () => assertSum(await runProgram(process.execPath, [support('bare-session.mjs')]));
+  const rows = [
+    { name: '`invoke` in an open session, whole process', ours, peer: node, atMost: 1.5 },
+    { name: 'Floor: a ten-line module that sends the same call', ours: floor, peer: node },
+  ];
   if (peer) {
     const run = async () => assertSum(await peer('webmcp', ...INVOKE));
-    rows.push({ name: 'The same, against its peer', ours, peer: { name: "agent-browser's invoke", run } });
+    rows.push({
+      name: '`invoke` in an open session, against its peer',
+      ours,
+      peer: { name: "agent-browser's invoke", run },
+    });
   }
   try {
     await Promise.all([cli(['open', url]), peer?.('open', url)]);
@@ -46,8 +55,7 @@ async function inSession({ compare, cli, tempDir }, peer, url) {
 }
 
 async function batch({ compare, cli, tempDir }, url) {
-  const bare = fileURLToPath(new URL('../support/bare-calls.mjs', import.meta.url));
-  const run = () => runProgram(process.execPath, [bare, url, '1000', tempDir()]);
+  const run = () => runProgram(process.execPath, [support('bare-calls.mjs'), url, '1000', tempDir()]);
   const ours = () => cli(['batch', url], { input: callLines(1_000) });
   const rows = [{ name: '1,000 calls through `batch`', ours, peer: { name: 'a bare CDP connection', run }, atMost: 3 }];
   await compare({ table: 'peers', rounds: 3, rows });
