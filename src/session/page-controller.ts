@@ -1,6 +1,5 @@
 import type { Page } from '../browser/types.ts';
 import { callProblem } from '../model/calls.ts';
-import { catalogChange } from '../model/catalog.ts';
 import type { CallRecord, Tool } from '../model/records.ts';
 import { originOf } from '../model/routes.ts';
 import { Harness } from '../runtime/harness.ts';
@@ -20,6 +19,7 @@ import {
 import { DEFAULTS, LIMITS } from '../util/limits.ts';
 import { show } from '../util/text.ts';
 import { CallLog } from './call-log.ts';
+import { CatalogUpdates } from './catalog-updates.ts';
 import { acceptingDialogs, performGesture } from './gestures.ts';
 import { secretsIn } from './history-secrets.ts';
 import type {
@@ -35,7 +35,7 @@ import type {
   RequestOf,
   SerializedError,
 } from './protocol.ts';
-import { catalogUpdate, redactCall } from './reply-data.ts';
+import { redactCall } from './redact-call.ts';
 import { SharedScreencast } from './screencast.ts';
 
 /** Effects within this time after `open` count as part of the page load. */
@@ -62,9 +62,7 @@ export class PageController implements Channel {
   #launchKey = '';
   #origin = '';
   #start: Omit<History, 'calls'> = { startUrl: '', startTools: [], startEffects: [] };
-  /** The catalog as of the last reply; undefined after a load, when every tool counts as new. */
-  #reportedTools: Tool[] | undefined = [];
-  #reportedCount = 0;
+  readonly #catalogUpdates = new CatalogUpdates();
   readonly #enqueue = taskQueue();
   readonly #queuedTickets = new Set<string>();
   #running: Invoke | undefined;
@@ -85,7 +83,8 @@ export class PageController implements Channel {
       const data = await this.#handle(request);
       if (this.#signal?.aborted) throw interruptedError();
       if (['history', 'describe', 'gesture', 'withdraw'].includes(request.op)) return { data } as Reply<Op>;
-      const metadata = { browser: this.#harness?.browserInfo, ...this.#catalogUpdate() };
+      const webmcp = this.#isSession && this.#page?.alive && this.#catalogUpdates.next(this.#page.tools());
+      const metadata = { browser: this.#harness?.browserInfo, ...(webmcp && { webmcp }) };
       if (!('invocationId' in data)) return { data: { ...data, ...metadata } } as Reply<Op>;
       const call = data as CallRecord;
       const problem = await this.#problemOf(call);
@@ -220,7 +219,7 @@ export class PageController implements Channel {
 
   async #opened(status: number | null, { waitMs, quick }: { waitMs?: number; quick?: boolean }): Promise<Opened> {
     const { page } = this;
-    this.#reportedTools = undefined;
+    this.#catalogUpdates.noteLoad();
     // A page opens without WebMCP too; the next command says why it has no tools.
     if (!quick) await page.listTools({ waitMs }).catch(ignore);
     return { url: this.#redactor.text(page.url()), title: quick ? '' : await page.title(), targetId: page.id, status };
@@ -289,17 +288,5 @@ export class PageController implements Channel {
 
   #serialize({ code, message, exitCode }: ProofError): SerializedError {
     return { code, message: this.#redactor.text(message), exitCode };
-  }
-
-  #catalogUpdate(): { webmcp?: ReturnType<typeof catalogUpdate> } {
-    if (!this.#isSession || !this.#page?.alive) return {};
-    const [reported, tools] = [this.#reportedTools, this.#page.tools()];
-    const moved = (before: Tool[]): boolean => before.some(({ frameId }, at) => frameId !== tools[at]?.frameId);
-    const changed = reported
-      ? catalogChange(reported, tools) !== undefined || moved(reported)
-      : tools.length + this.#reportedCount > 0;
-    this.#reportedTools = tools;
-    this.#reportedCount = tools.length;
-    return changed ? { webmcp: catalogUpdate(tools) } : {};
   }
 }

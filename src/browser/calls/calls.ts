@@ -225,7 +225,7 @@ export class Calls {
       call.span.tag = report.tag;
       call.seen.executed = true;
     } else if (report.type === 'leaving') {
-      for (const call of this.#open) call.seen.navigating ||= report.calls.includes(call.span.tag ?? '');
+      for (const call of this.#open) call.seen.navigating ||= call.span.isAmong(report.calls);
     } else if (report.type === 'left')
       [...this.#open].find(({ span }) => span.tag === report.tag)?.noteLeft(report.work);
     else if (report.type === 'activated') this.#find(isIts)?.noteForm('filled');

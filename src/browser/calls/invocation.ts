@@ -8,7 +8,7 @@ import type { JsonObject } from '../../util/json.ts';
 import { DEFAULTS } from '../../util/limits.ts';
 import { duration } from '../../util/text.ts';
 import type { Session } from '../cdp/connection.ts';
-import type { Span } from '../effects/timeline.ts';
+import type { Span } from '../effects/span.ts';
 import type { Parts } from '../page/parts.ts';
 import type { Report } from '../probe/kit.ts';
 import type { Call, CallOptions, Settle } from '../types.ts';

@@ -7,7 +7,8 @@ import type { Frames } from '../page/frames.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { ControlWrites } from '../types.ts';
 import { newValues, type WriteSample } from './own-writes.ts';
-import { isWrite, type ObservedEffect, type Span, type Timeline } from './timeline.ts';
+import { isWrite, type ObservedEffect, type Span } from './span.ts';
+import type { Timeline } from './timeline.ts';
 import { likelyTriggers, type Trigger } from './triggers.ts';
 
 /** A call may restart a timer of the page, such as an idle timeout, and is then on its stack. */
@@ -94,7 +95,7 @@ export class LateWrites {
   deliverTraced(span: Span): void {
     for (const observed of this.#writes) {
       const { calls, timer } = observed.cause;
-      const isCertain = calls.includes(span.tag ?? '') && !timer?.repeats && (timer?.delay ?? 0) < LONG_TIMER_MS;
+      const isCertain = span.isAmong(calls) && !timer?.repeats && (timer?.delay ?? 0) < LONG_TIMER_MS;
       if (isCertain && this.#isUnclaimed(observed)) this.#deliver(span, observed);
     }
   }
@@ -122,7 +123,7 @@ export class LateWrites {
     // The first gets the effect itself, since its answer may still come.
     const effect = this.#delivered.has(observed) ? { ...observed.effect } : observed.effect;
     this.#delivered.add(observed);
-    const traced = observed.cause.calls.includes(span.tag ?? '');
+    const traced = span.isAmong(observed.cause.calls);
     const stamp = { atMs: Math.round(observed.at - span.startedAt), late: true, ...(traced && { traced }) };
     span.result.effects.push(Object.assign(effect, stamp, changed.length > 0 && { changed }));
   }
@@ -159,7 +160,7 @@ export class LateWrites {
     for (const trigger of this.#triggers) {
       const { span, epoch } = trigger;
       const effect = span?.recorded.get(observed) as Write | undefined;
-      if (!effect || !span?.result || calls.includes(span.tag ?? '') || !timer || timer.bornAt >= epoch) continue;
+      if (!effect || !span?.result || span.isAmong(calls) || !timer || timer.bornAt >= epoch) continue;
       const { effects, background = [] } = span.result;
       const isUncompared = turn !== undefined && turn.values.size > 0 && !span.turnsBefore.has(turn.key);
       if (effects.includes(effect) && (span.provisional || (isUncompared && effect.held))) {

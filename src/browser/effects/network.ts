@@ -7,8 +7,9 @@ import { truncate } from '../../util/text.ts';
 import type { EventOf } from '../cdp/connection.ts';
 import type { Target } from '../page/target.ts';
 import type { Cause } from '../probe/kit.ts';
+import type { ObservedEffect } from './span.ts';
 import { causeOf } from './stack.ts';
-import type { ObservedEffect, Timeline } from './timeline.ts';
+import type { Timeline } from './timeline.ts';
 
 export interface Exchange {
   effect: RequestEffect;

@@ -9,6 +9,7 @@ import type { Frames } from '../page/frames.ts';
 import type { Target } from '../page/target.ts';
 import type { Cause } from '../probe/kit.ts';
 import type { Probes } from '../probe/probes.ts';
+import { spansFor } from './span.ts';
 import { causeOf, thrownText } from './stack.ts';
 import type { Timeline } from './timeline.ts';
 
@@ -33,9 +34,7 @@ export class PageEffects {
         const effect = withStoredValues({ kind: 'storage', atMs: 0, area, action, key }, entries);
         timeline.add(effect, cause, `${area} ${action} ${key}`);
       } else if (report.type === 'document') {
-        const open = [...timeline.spans];
-        const owners = open.filter(({ tag }) => tag && report.calls.includes(tag));
-        for (const span of owners.some(({ exclusive }) => exclusive) ? owners : open) span.document.add(report);
+        for (const span of spansFor(report.calls, [...timeline.spans])) span.document.add(report);
       } else if (report.type === 'request') {
         const { method, url, cause } = report;
         const stamp = classify({ method, url });

@@ -5,7 +5,8 @@ import type { IdleReport, TimerChoice } from '../probe/kit.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { Settle } from '../types.ts';
 import type { Exchange, Network } from './network.ts';
-import type { Span, Timeline } from './timeline.ts';
+import type { Span } from './span.ts';
+import type { Timeline } from './timeline.ts';
 
 /** How much longer than asked a page may take to tell us that it is idle. */
 const BUSY_PAGE_MS = 3_000;

@@ -1,5 +1,5 @@
 import { catalogChange } from '../../model/catalog.ts';
-import type { CallRecord, Effect, PendingWork, Tool } from '../../model/records.ts';
+import type { Effect, Tool } from '../../model/records.ts';
 import { carryStoredValues } from '../../model/storage-changes.ts';
 import type { Message } from '../../semantics/request-body.ts';
 import { valuesOf } from '../../semantics/request-fingerprint.ts';
@@ -7,27 +7,10 @@ import { Signal } from '../../util/async.ts';
 import type { Json } from '../../util/json.ts';
 import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import type { Cause } from '../probe/kit.ts';
-import { DocumentChangeLog } from './document-changes.ts';
 import { Polls, type Turn } from './polls.ts';
-
-/** An effect as it was seen. A request's goes on changing until the request ends. */
-export interface ObservedEffect {
-  effect: Effect;
-  at: number;
-  epoch: number;
-  cause: Cause;
-  message?: Omit<Message, 'method'>;
-  /** The spans that were given it. */
-  spans: Span[];
-  /** Only the browser saw it, as its document was going away. */
-  orphan?: boolean;
-  /** Set for the kinds of effect that a page can repeat by itself. */
-  turn?: Turn;
-}
+import { carriesInput, isWrite, type ObservedEffect, Span, spansFor } from './span.ts';
 
 const SLOWEST_POLL_MS = 5_000;
-
-export const isWrite = ({ effect }: ObservedEffect): boolean => 'write' in effect && effect.write;
 
 /** A heartbeat is known by its path alone, so one that a call sends, other than from a timer that keeps time, is a write. */
 function reclassifyHeartbeat({ effect, cause: { calls, timer } }: ObservedEffect): boolean {
@@ -35,70 +18,6 @@ function reclassifyHeartbeat({ effect, cause: { calls, timer } }: ObservedEffect
   if (timer && (timer.repeats || timer.delay > SLOWEST_POLL_MS)) return false;
   Object.assign(effect, { class: 'write', write: true });
   return true;
-}
-
-function stringsIn(value: Json): string[] {
-  if (typeof value === 'string') return value.length >= 3 ? [value] : [];
-  return typeof value === 'object' && value ? Object.values(value).flatMap(stringsIn) : [];
-}
-
-type Values = Turn['values'];
-
-const holds = (values: Values | undefined, text: string): boolean =>
-  [...(values?.values() ?? [])].some((value) => value.includes(text));
-
-/** Whether some text of the span's input is in `values`, and was not in those `before`. */
-export const carriesInput = ({ input }: Span, values: Values, before?: Values): boolean =>
-  stringsIn(input).some((text) => holds(values, text) && !holds(before, text));
-
-/** The time during which effects are collected for one call or one action. */
-export class Span {
-  readonly startedAt: number = performance.now();
-  readonly epoch: number = Date.now();
-  readonly observedEffects: ObservedEffect[] = [];
-  readonly ignored: ObservedEffect[] = [];
-  readonly document: DocumentChangeLog = new DocumentChangeLog();
-  readonly toolsBefore: readonly Tool[];
-  /** The last turn of each poll before the span. */
-  readonly turnsBefore: ReadonlyMap<string, Turn>;
-  readonly input: Json;
-  /** The probe's mark on this call's stacks. Forms and actions have none. */
-  tag: string | undefined;
-  /** A call that we made keeps what it caused to itself; one that the page made may be part of another. */
-  exclusive = false;
-  /** Its form waits for a person, so the page is as good as idle. */
-  waiting = false;
-  /** What its tool or its test leads us to expect. It decides only where a late write has several possible triggers. */
-  intent: 'reads' | 'unknown' | 'writes' = 'unknown';
-  /** It did not wait to see which of the page's timers repeat their writes. */
-  provisional = false;
-  pending: PendingWork[] = [];
-  /** What was last handed out for it, and gets its late writes. */
-  result: Pick<CallRecord, 'effects' | 'background' | 'pending' | 'warnings'> | undefined;
-  /** The effect in `result` that stands for each observed one. */
-  readonly recorded: WeakMap<ObservedEffect, Effect> = new WeakMap();
-  omitted = 0;
-  dialogs = 0;
-  popups = 0;
-  toolsAfter: readonly Tool[] | undefined;
-  #writes = 0;
-
-  constructor(toolsBefore: readonly Tool[], turnsBefore: ReadonlyMap<string, Turn>, input: Json) {
-    this.turnsBefore = turnsBefore;
-    this.toolsBefore = toolsBefore;
-    this.input = input;
-  }
-
-  add(observed: ObservedEffect): void {
-    observed.spans.push(this);
-    // Writes have room of their own, so that a flood of reads cannot push one out.
-    const count = isWrite(observed) ? this.#writes : this.observedEffects.length - this.#writes;
-    if (count >= LIMITS.effectsPerCall) this.omitted++;
-    else {
-      this.observedEffects.push(observed);
-      if (isWrite(observed)) this.#writes++;
-    }
-  }
 }
 
 /** Gives each effect to the calls that may have caused it, and learns what the page does by itself. */
@@ -150,9 +69,8 @@ export class Timeline {
       for (const { ignored } of open) if (ignored.length < LIMITS.effectsPerCall) ignored.push(observed);
       return observed;
     }
-    const owners = open.filter(({ tag }) => tag && cause.calls.includes(tag));
-    for (const span of owners.some(({ exclusive }) => exclusive) ? owners : open) span.add(observed);
-    if (key && !owners.length) {
+    for (const span of spansFor(cause.calls, open)) span.add(observed);
+    if (key && !open.some((span) => span.isAmong(cause.calls))) {
       const gap = this.#spansBegun;
       const { draining } = this;
       const isWaiting = open.every(({ waiting }) => waiting);
@@ -182,7 +100,7 @@ export class Timeline {
   trace(observed: ObservedEffect, cause: Cause): void {
     observed.cause = cause;
     if (reclassifyHeartbeat(observed)) this.reclassified.emit(observed);
-    if (observed.spans.some(({ tag }) => tag && cause.calls.includes(tag))) observed.turn = undefined;
+    if (observed.spans.some((span) => span.isAmong(cause.calls))) observed.turn = undefined;
     else if (cause.timer) this.#untraced.get(observed)?.();
     this.#untraced.delete(observed);
   }
@@ -190,7 +108,7 @@ export class Timeline {
   /** Everything that was seen during a span: what it caused, and what the page did by itself. */
   effectsOf(span: Span): { effects: Effect[]; background: Effect[] } {
     const stamped = ({ effect, at, cause }: ObservedEffect, changed: string[] = []): Effect => {
-      const traced = 'write' in effect && span.tag !== undefined && cause.calls.includes(span.tag);
+      const traced = 'write' in effect && span.isAmong(cause.calls);
       const atMs = Math.round(at - span.startedAt);
       return { ...effect, atMs, ...(traced && { traced }), ...(changed.length > 0 && { changed }) };
     };
@@ -223,7 +141,7 @@ export class Timeline {
   /** A write from a timeout that an earlier call set. A loop of timeouts is not one: it may serve later calls too. */
   isEarlierCalls(observed: ObservedEffect, span: Span): boolean {
     const { calls, timer } = observed.cause;
-    if (!isWrite(observed) || !calls.length || calls.includes(span.tag ?? '') || !timer || timer.repeats) return false;
+    if (!isWrite(observed) || !calls.length || span.isAmong(calls) || !timer || timer.repeats) return false;
     const isOneTimeout = timer.bornAt < span.epoch && observed.epoch < timer.bornAt + 2 * timer.delay;
     return isOneTimeout && !(observed.turn && carriesInput(span, observed.turn.values));
   }
@@ -267,7 +185,7 @@ export class Timeline {
 
   /** A form or a click leaves no mark on stacks, so there only a timer from before the span is surely not theirs. */
   #isForeign({ cause: { calls, timer } }: ObservedEffect, span: Span): boolean {
-    if (span.tag) return !calls.includes(span.tag);
+    if (span.tag) return !span.isAmong(calls);
     return timer !== undefined && (timer.repeats || timer.bornAt < span.epoch);
   }
 

@@ -1,5 +1,5 @@
 // Which call or action has caused a write that came late.
-import { carriesInput, type ObservedEffect, type Span } from './timeline.ts';
+import { carriesInput, type ObservedEffect, type Span } from './span.ts';
 
 /** Something that can make a page write. Without a span, it has no record. */
 export interface Trigger {
@@ -28,7 +28,7 @@ export function likelyTriggers(
 ): { triggers: Trigger[]; isGuess?: true } {
   const { calls, timer } = observed.cause;
   const before = history.filter(({ at, span }) => at <= observed.at && (!span || span.result));
-  const traced = before.findLast(({ span }) => calls.includes(span?.tag ?? ''));
+  const traced = before.findLast(({ span }) => span?.isAmong(calls));
   if (traced) return { triggers: [traced] };
   const setter = timer && !timer.repeats && before.findLast(({ epoch }) => epoch <= timer.bornAt);
   // The last request of a document may be seen after the next document has come.

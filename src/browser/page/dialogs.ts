@@ -1,7 +1,8 @@
 import { Signal } from '../../util/async.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { truncate } from '../../util/text.ts';
-import type { Span, Timeline } from '../effects/timeline.ts';
+import type { Span } from '../effects/span.ts';
+import type { Timeline } from '../effects/timeline.ts';
 import type { Dialog, DialogAnswer } from '../types.ts';
 import type { Target } from './target.ts';
 

@@ -1,6 +1,4 @@
-// Looks at a page that change nothing: its picture and its origin-trial tokens.
 import type { EventOf } from '../cdp/connection.ts';
-import type { OriginTrialToken } from '../types.ts';
 import type { Parts } from './parts.ts';
 
 export async function screencast({ session }: Parts, onFrame: (jpeg: Buffer) => void): Promise<() => void> {
@@ -15,16 +13,4 @@ export async function screencast({ session }: Parts, onFrame: (jpeg: Buffer) => 
     stop();
     void session.attempt('Page.stopScreencast');
   };
-}
-
-export async function readTrialTokens({ session, frames }: Parts): Promise<OriginTrialToken[]> {
-  const { originTrials } = await session.send('Page.getOriginTrials', { frameId: frames.top.id });
-  return originTrials.flatMap(({ tokensWithStatus }) =>
-    tokensWithStatus.map(({ status, parsedToken }) => ({
-      status,
-      trial: parsedToken?.trialName,
-      origin: parsedToken?.origin,
-      expiresAt: parsedToken && new Date(parsedToken.expiryTime * 1000).toISOString(),
-    })),
-  );
 }

@@ -1,6 +1,5 @@
 // Registers a page's cookies, headers, stored tokens and passwords with the redactor.
 
-import { unescape as percentDecoded } from 'node:querystring';
 import type { StorageState } from '../../config/storage-state.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import {
@@ -11,6 +10,7 @@ import {
   looksRandom,
   storedTexts,
 } from '../../semantics/sensitive.ts';
+import { decodeComponent } from '../../util/text.ts';
 import type { Probes } from '../probe/probes.ts';
 import type { Target } from './target.ts';
 
@@ -18,7 +18,7 @@ import type { Target } from './target.ts';
 function learnStored(redactor: Redactor, name: string, value: string, httpOnly = false): void {
   const isSensitive = httpOnly || redactor.isSecretName(name) || isDoubtfulName(name);
   if (!isSensitive && !(value.length >= 12 && /\d/.test(value)) && value.length < 20) return;
-  for (const form of new Set([value, percentDecoded(value)])) {
+  for (const form of new Set([value, decodeComponent(value)])) {
     redactor.addSecret(form);
     learnNested(redactor, name, form);
   }

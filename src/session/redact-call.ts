@@ -1,31 +1,6 @@
-// Shortens and redacts records for a reply.
-
-import type { CallRecord, Tool } from '../model/records.ts';
+import type { CallRecord } from '../model/records.ts';
 import { REDACTED, type Redactor } from '../semantics/redact.ts';
 import { isObject, type Json } from '../util/json.ts';
-import { truncate } from '../util/text.ts';
-import type { CatalogUpdate } from './protocol.ts';
-
-const UPDATE_TOOLS = 16;
-const UPDATE_DESCRIPTION = 160;
-
-export function catalogUpdate(tools: readonly Tool[]): CatalogUpdate {
-  const shown = tools.slice(0, UPDATE_TOOLS);
-  return {
-    status: 'ready',
-    available: tools.length > 0,
-    experimental: true,
-    untrusted: true,
-    toolCount: tools.length,
-    truncated: shown.length < tools.length || shown.some(({ description }) => description.length > UPDATE_DESCRIPTION),
-    tools: shown.map(({ name, description, frameId, origin }) => ({
-      name,
-      description: truncate(description, UPDATE_DESCRIPTION),
-      frameId,
-      origin,
-    })),
-  };
-}
 
 function withoutListed(value: Json, listed: readonly string[]): Json {
   if (typeof value === 'string') return listed.reduce((text, secret) => text.replaceAll(secret, REDACTED), value);
