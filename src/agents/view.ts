@@ -17,7 +17,7 @@ const share = ({ used, max }: AgentBudget): number => used / (max || 1);
 const number = (value: number): string => value.toLocaleString('en-US');
 
 /** The budgets that are nearest to their limits, each with how the limit is known. */
-export function budgetsText({ budgets }: AgentVerdict): string {
+function budgetsText({ budgets }: AgentVerdict): string {
   const nearest = groupBy(
     budgets.toSorted((a, b) => share(b) - share(a)),
     ({ label }) => label,
@@ -30,10 +30,10 @@ export function budgetsText({ budgets }: AgentVerdict): string {
     .join('; ');
 }
 
-export const sourceText = ({ source, reference }: Sourced): string => `${spoken(source)}: ${reference}`;
+const sourceText = ({ source, reference }: Sourced): string => `${spoken(source)}: ${reference}`;
 
 /** Tools with the same problem share a line. `places` adds the page or test, for a run that has several. */
-export function groupedReasons({ reasons }: AgentVerdict, places = false): (AgentReason & { text: string })[] {
+function groupedReasons({ reasons }: AgentVerdict, places = false): (AgentReason & { text: string })[] {
   return groupBy(reasons, ({ message }) => message).map(([message, own]) => {
     const tools = own.flatMap(({ tool }) => tool ?? []);
     const place = places ? ` Seen in: ${own[0].where}` : '';

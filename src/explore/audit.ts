@@ -34,9 +34,9 @@ export interface Observation extends CompletedCall {
   markup?: string;
   leaks: Leak[];
   /** Why a crash or a missing answer is not the tool's fault. */
-  excuse?: string;
+  inconclusive?: string;
   /** Why it may not be. */
-  doubt?: string;
+  caveat?: string;
   /** Other probes came before it on its page. `needed`: alone on a fresh page, the same input did not fail. */
   earlierCalls?: 'present' | 'needed';
   /** The input got past the tool's own checks: it led to a write, or to an answer that is no refusal. */
@@ -75,19 +75,19 @@ export interface Audit {
   subjects: Subject[];
   diagnostics: Diagnostic[];
   /** Why the page may not have loaded as it does for a visitor. */
-  handicap?: string;
+  blockedAtLoad?: string;
   /** What kept some tool from being probed to the end. */
   problem?: ProofError;
   maxOutputChars: number;
 }
 
 /** Why an audit that ran to its end has not checked what was asked for. */
-export function auditProblem({ subjects, handicap, problem }: Audit, wanted?: string[]): ProofError | undefined {
+export function auditProblem({ subjects, blockedAtLoad, problem }: Audit, wanted?: string[]): ProofError | undefined {
   if (problem) return problem;
-  if (subjects.length || !handicap) return missingToolProblem(subjects, wanted);
+  if (subjects.length || !blockedAtLoad) return missingToolProblem(subjects, wanted);
   return personError(
     'load_writes_held',
-    `No tools appeared, and the page's own ${handicap} was blocked as it loaded. If that only reads, list it under "reads" in the config; otherwise pass --allow-load-writes.`,
+    `No tools appeared, and the page's own ${blockedAtLoad} was blocked as it loaded. If that only reads, list it under "reads" in the config; otherwise pass --allow-load-writes.`,
   );
 }
 

@@ -5,18 +5,18 @@ import { GRADE } from './probing/grade.ts';
 import type { Attempt } from './probing/interpret.ts';
 import type { ToolProbe } from './probing/probe-tool.ts';
 
-export const inputsFix = (tool: string): string =>
-  `Add input that it accepts under check.tools.${tool}.inputs in the config.`;
+const inputsFix = (tool: string): string => `Add input that it accepts under check.tools.${tool}.inputs in the config.`;
 const STATE_FIX = 'Add a state in which it works under "states" in the config.';
 
 export const coverageText = ({ reason, fix }: Coverage): string => [reason, fix].filter(Boolean).join(' ');
 
 function whyPartial({ tool, observations }: Subject, probe: ToolProbe, best: Attempt): Omit<Coverage, 'level'> {
-  const { call, crash, excuse } = probe.attempts.interpret(best);
+  const { call, crash, inconclusive } = probe.attempts.interpret(best);
   const fix = Object.keys(tool.inputSchema.properties ?? {}).length ? inputsFix(tool.name) : STATE_FIX;
-  const excused = excuse ?? observations.find((seen) => seen.excuse && seen.probe.validity !== 'invalid')?.excuse;
+  const untested =
+    inconclusive ?? observations.find((seen) => seen.inconclusive && seen.probe.validity !== 'invalid')?.inconclusive;
   const answer = show(call.error ?? call.value, 100);
-  if (excused) return { reason: excused };
+  if (untested) return { reason: untested };
   if (call.status === 'awaiting_user')
     return { reason: 'Its form waits for the user, and could not be submitted.', fix };
   if (call.status === 'timed_out') return { reason: 'It did not answer.', fix: 'If it is only slow, raise --timeout.' };
@@ -33,7 +33,7 @@ function remainingGaps(observations: Observation[], probe: ToolProbe, pageOrigin
   const valid = observations.filter((seen) => seen.probe.validity !== 'invalid');
   const wrote = valid.some(({ writes }) => writes.length);
   return [
-    valid.find(({ excuse, writes }) => excuse && !writes.length)?.excuse ?? false,
+    valid.find(({ inconclusive, writes }) => inconclusive && !writes.length)?.inconclusive ?? false,
     valid[0]?.probe.validity === 'unchecked' &&
       'Its schema cannot be applied in full, so no input is known to be valid.',
     wrote && 'Its write was blocked, so its handling of the response was not tested.',

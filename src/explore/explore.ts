@@ -1,5 +1,5 @@
 // Maps a site: its pages and states, and for each tool the steps after which it gives a real answer.
-import { isLoopback, originOf } from '../model/routes.ts';
+import { isRemote, originOf } from '../model/routes.ts';
 import type { Harness } from '../runtime/harness.ts';
 import { recordingOptions } from '../runtime/page-options.ts';
 import { ignore } from '../util/async.ts';
@@ -7,7 +7,7 @@ import { Frontier } from './crawl/frontier.ts';
 import { isUnsafeUrl } from './crawl/links.ts';
 import { readNavigationButtons, routesBehind } from './crawl/routes.ts';
 import { readSitemap } from './crawl/sitemap.ts';
-import { type AuditOptions, type ExploreOptions, LOOPBACK_LIMITS, REMOTE_LIMITS } from './options.ts';
+import { type ExploreOptions, LOOPBACK_LIMITS, REMOTE_LIMITS } from './options.ts';
 import { PageVisit, type SiteContext } from './page-visit.ts';
 import { Secrets } from './probing/secrets.ts';
 import { allEnded, Scheduler } from './scheduler.ts';
@@ -16,13 +16,12 @@ import { nameOf, type Place, startsOf } from './starts.ts';
 import { identityOf, ToolRegistry } from './tool-registry.ts';
 import { KnownValues } from './values/known.ts';
 
-export type { AuditOptions, ExploreOptions };
+export type { ExploreOptions };
 
 /** Pages that are open at once. It is the same on every machine, since it decides which page probes a shared tool. */
 const BATCH = 6;
 
 const labelOf = ({ name, state }: MappedPage): string => (state ? `${name} (${state})` : name);
-const isLocal = ({ url }: Place): boolean => !/^https?:/.test(url) || isLoopback(url);
 
 class SiteExplorer {
   readonly #harness: Harness;
@@ -38,7 +37,7 @@ class SiteExplorer {
 
   constructor(harness: Harness, starts: Place[], options: ExploreOptions) {
     const { allowLoadWrites, waitMs, crawl = false } = options;
-    const limits = starts.every(isLocal) ? LOOPBACK_LIMITS : REMOTE_LIMITS;
+    const limits = starts.some(({ url }) => isRemote(url)) ? REMOTE_LIMITS : LOOPBACK_LIMITS;
     const scheduler = new Scheduler(options.workers ?? limits.workers, limits.loadIntervalMs);
     const { routes = {}, redactor } = recordingOptions(harness.settings);
     const isUnsafe = (url: string): boolean => isUnsafeUrl(url, routes);

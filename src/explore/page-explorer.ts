@@ -1,6 +1,6 @@
 // Finds the tools of one page, those that appear after a call too, and has each one probed.
 import type { Tool } from '../model/records.ts';
-import { isLoopback, originOf } from '../model/routes.ts';
+import { isRemote, originOf } from '../model/routes.ts';
 import type { ProofError } from '../util/errors.ts';
 import type { Coverage, Subject } from './audit.ts';
 import { conclude, coverageText } from './coverage.ts';
@@ -132,7 +132,7 @@ export class PageExplorer {
     for (const subject of wave) {
       const { attempts, error } = probeOf(subject);
       const last = attempts.all.at(-1);
-      const timedOut = last?.call.status === 'timed_out' && !attempts.interpret(last).excuse;
+      const timedOut = last?.call.status === 'timed_out' && !attempts.interpret(last).inconclusive;
       if (timedOut || error) await scheduler.alone(() => this.#newProbe(subject).run(states));
     }
     for (const subject of wave) this.#learnFrom(subject, probeOf(subject));
@@ -206,8 +206,7 @@ export class PageExplorer {
     if (harness.settings.project.config.check?.tools?.[tool.name]?.skip) {
       return { reason: 'Not called: the config skips it.', fix: `Remove check.tools.${tool.name}.skip.` };
     }
-    const isLocal = [url, tool.origin].every((place) => !/^https?:/.test(place) || isLoopback(place));
-    if (!isLocal && !tool.annotations.readOnly && !options.allTools) {
+    if ([url, tool.origin].some(isRemote) && !tool.annotations.readOnly && !options.allTools) {
       const reason = 'Not called: on a host other than loopback, only tools with readOnlyHint are.';
       return { reason, fix: 'Pass --all-tools to call it with writes blocked.' };
     }

@@ -120,7 +120,7 @@ export class PageVisit {
       const { site, background } = this.#probing;
       const blocked = background.neededAtLoad();
       const isShared = !page.subjects.length && page.catalog.length > 0;
-      page.handicap = isShared ? undefined : blocked && describeWrite(blocked, { origin: originOf(page.url) });
+      page.blockedAtLoad = isShared ? undefined : blocked && describeWrite(blocked, { origin: originOf(page.url) });
       page.catalog = control.page.tools();
       const tools = [...page.subjects.map(({ tool }) => tool), ...page.catalog];
       page.diagnostics = await this.#context.scheduler.run(() => verifiedDiagnostics(site, control.page, tools));

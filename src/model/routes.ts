@@ -47,6 +47,12 @@ export function isLoopback(url: string): boolean {
   return LOOPBACK_HOST.test(new URL(url).hostname);
 }
 
+/** A web address on another machine. A file or a data URL is none. */
+export const isRemote = (url: string): boolean => /^https?:/.test(url) && !isLoopback(url);
+
+/** The path, query and hash of a URL. Any other text stays as it is. */
+export const withoutOrigin = (url: string): string => url.replace(/^\w+:\/\/[^/?#]*\/?/, '/');
+
 /** The origin, or the text itself if it is no URL. */
 export function originOf(url: string): string {
   return URL.canParse(url) ? new URL(url).origin : url;

@@ -83,11 +83,13 @@ test('a recipe creates the state that a tool needs, and two things for a tool th
        read('list_nodes', () => ({ nodes }));
        const known = (id) => /^N\\d$/.test(id) && nodes[id[1] - 1];
        act('link', ({ fromId, toId }) => ({ ok: Boolean(known(fromId) && known(toId) && fromId !== toId) }), takes({ fromId: TEXT, toId: TEXT }));
+       act('pick', ({ at, nodeId }) => ({ ok: Boolean(nodes[at] ?? known(nodeId)) }), takes({ at: { const: 0 }, nodeId: TEXT }));
        act('publish', () => nodes.length ? send('POST', '/publish') : { ok: false });`,
     ),
   });
   const result = await check(await harness(), shop.url, MARKUP);
   expect(recipeOf(result, 'link')).toEqual(['add_node', 'add_node', 'link']);
+  expect(recipeOf(result, 'pick')).toEqual(['add_node', 'pick']);
   expect(recipeOf(result, 'publish')).toEqual(['add_node', 'publish']);
   expect(recipeOf(result, 'list_nodes')).toEqual(['add_node', 'list_nodes']);
 });
@@ -203,6 +205,15 @@ test("contract save --crawl covers a served app's routes, and the tools that app
   writeFileSync(join(dir, 'app/app.js'), app(''));
   const { data } = await json(['contract', 'diff', 'c.json', './app/', '--wait', '300']);
   expect(data.changes).toMatchObject([{ tool: 'checkout', level: 'breaking' }]);
+});
+
+test("a path in the config starts at the config's folder", async () => {
+  const { json } = project({
+    'app/webmcp-proof.config.json': { baseUrl: './site/' },
+    'app/site/index.html': page(`read('get_price', () => 3);`),
+  });
+  const { data } = await json(['check', '--config', 'app/webmcp-proof.config.json', '--no-calls']);
+  expect(data.pages).toMatchObject([{ url: './app/site', tools: ['get_price'] }]);
 });
 
 test('a crash is said to need earlier calls only if it did not happen alone', async () => {

@@ -19,7 +19,7 @@ async function checkSite(routes, rules = LIFE_CYCLE) {
   const web = await site({ '/seat': { id: 7 }, ...routes });
   const result = await check(await harness(), web.url, { rules });
   expect(web.writes()).toEqual([]);
-  expect(result.notTested.filter(({ reason }) => reason.includes('was not tested:'))).toEqual([]);
+  expect(result.notTested.filter(({ reason }) => /was not tested:|could not run:/.test(reason))).toEqual([]);
   return { ...result, web };
 }
 const checkScript = (script, body = '', rules?) => checkSite({ '/': html(HELPERS + script, body) }, rules);

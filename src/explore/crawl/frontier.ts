@@ -51,15 +51,23 @@ function isPage(url: string): boolean {
   return !type || /html|php/.test(type);
 }
 
+/** How many pages of one pattern were taken, and the catalogs that they had. */
+interface PatternStats {
+  samples: number;
+  taken: number;
+  catalogs: Set<string>;
+}
+
+type Queued = Discovered & { key: string; stats: PatternStats };
+
 export class Frontier {
   readonly #options: FrontierOptions;
   readonly #origins: Set<string>;
   readonly #seen: Set<string>;
-  readonly #unsafe = new Map<string, string>();
-  #queue: Discovered[] = [];
+  readonly #unsafe = new Set<string>();
+  #queue: Queued[] = [];
   #taken: number;
-  /** For each pattern, how many pages were taken, and the catalogs that they had. */
-  readonly #patterns = new Map<string, { taken: number; catalogs: Set<string> }>();
+  readonly #patterns = new Map<string, PatternStats>();
 
   constructor(options: FrontierOptions) {
     this.#options = options;
@@ -73,10 +81,15 @@ export class Frontier {
       if (!this.#origins.has(originOf(url)) || !/^https?:/.test(url) || !isPage(url)) continue;
       const key = pageKey(url);
       // One link that acts rules out its URL, also where the sitemap or a plain link names it too.
-      if (acts || this.#options.isUnsafe(url)) this.#unsafe.set(key, url);
+      if (acts || this.#options.isUnsafe(url)) this.#unsafe.add(key);
       if (this.#seen.has(key)) continue;
       this.#seen.add(key);
-      this.#queue.push({ url: isRoute(new URL(url).hash) ? url : url.replace(/#.*/, ''), foundOn });
+      this.#queue.push({
+        url: isRoute(new URL(url).hash) ? url : url.replace(/#.*/, ''),
+        foundOn,
+        key,
+        stats: this.#statsOf(url),
+      });
     }
   }
 
@@ -85,48 +98,37 @@ export class Frontier {
     this.#statsOf(url).catalogs.add(catalog);
     const landed = pageKey(landedOn);
     this.#seen.add(landed);
-    if (landedOn !== url) this.#queue = this.#queue.filter((each) => pageKey(each.url) !== landed);
+    if (landedOn !== url) this.#queue = this.#queue.filter(({ key }) => key !== landed);
   }
 
   /** The next pages to visit. Patterns that have had fewer visits go first, so that a limit cuts off no section. */
   take(most: number): Discovered[] {
     const taken: Discovered[] = [];
     while (this.#options.crawl && taken.length < most && this.#taken < this.#options.maxPages) {
-      const open = this.#queue.filter(({ url }) => this.#whySkipped(url) === undefined);
-      const fewest = open.reduce((least, { url }) => Math.min(least, this.#statsOf(url).taken), Infinity);
-      const next = open.find(({ url }) => this.#statsOf(url).taken === fewest);
-      if (!next) break;
+      const open = this.#queue.filter((each) => !this.#whySkipped(each));
+      if (!open.length) break;
+      const next = open.reduce((first, each) => (each.stats.taken < first.stats.taken ? each : first));
       this.#queue.splice(this.#queue.indexOf(next), 1);
-      this.#statsOf(next.url).taken++;
+      next.stats.taken++;
       this.#taken++;
-      taken.push(next);
+      taken.push({ url: next.url, foundOn: next.foundOn });
     }
     return taken;
   }
 
   skipped(): SkippedPage[] {
     const fallback = this.#options.crawl ? 'max-pages' : 'not-crawled';
-    return this.#queue.map(({ url }) => ({ url, reason: this.#whySkipped(url) ?? fallback }));
+    return this.#queue.map((each) => ({ url: each.url, reason: this.#whySkipped(each) ?? fallback }));
   }
 
-  #whySkipped(url: string): SkippedPage['reason'] | undefined {
-    const { key, samples } = this.#describe(url);
+  #whySkipped({ key, stats: { taken, samples, catalogs } }: Queued): SkippedPage['reason'] | undefined {
     if (this.#unsafe.has(key)) return 'unsafe';
-    const { taken, catalogs } = this.#statsOf(url);
     return taken >= samples && catalogs.size <= 1 ? 'sampled' : undefined;
   }
 
-  readonly #descriptions = new Map<string, { key: string; pattern: string; samples: number }>();
-
-  #describe(url: string): { key: string; pattern: string; samples: number } {
-    const description = this.#descriptions.get(url) ?? { key: pageKey(url), ...patternOf(url) };
-    this.#descriptions.set(url, description);
-    return description;
-  }
-
-  #statsOf(url: string): { taken: number; catalogs: Set<string> } {
-    const { pattern } = this.#describe(url);
-    const stats = this.#patterns.get(pattern) ?? { taken: 0, catalogs: new Set() };
+  #statsOf(url: string): PatternStats {
+    const { pattern, samples } = patternOf(url);
+    const stats = this.#patterns.get(pattern) ?? { samples, taken: 0, catalogs: new Set() };
     this.#patterns.set(pattern, stats);
     return stats;
   }

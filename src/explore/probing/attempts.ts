@@ -1,7 +1,7 @@
 import type { Settle } from '../../browser/types.ts';
 import { outputChars } from '../../model/output-size.ts';
 import type { Tool } from '../../model/records.ts';
-import { succeeded } from '../../semantics/outcome.ts';
+import { succeeded, successFlagOf } from '../../semantics/outcome.ts';
 import { sameJson } from '../../util/json.ts';
 import type { Observation } from '../audit.ts';
 import type { Plan } from '../inputs/plans.ts';
@@ -63,6 +63,7 @@ export class Attempts {
     if (attempt.changedMemory) return GRADE.real;
     const controls = this.all.filter(({ probe }) => probe.madeUp).map((each) => this.interpret(each));
     const grade = gradeOf(this.interpret(attempt), this.#tool, controls);
+    if (grade === GRADE.indistinct && this.#succeedsOnlyAfterSetup(attempt)) return GRADE.real;
     if (grade >= GRADE.empty && this.#ignoredBadInput(attempt)) return GRADE.indistinct;
     return grade === GRADE.empty && !controls.length && this.#showsMoreAfterSetup(attempt) ? GRADE.real : grade;
   }
@@ -110,6 +111,16 @@ export class Attempts {
     if (probe.validity !== 'invalid' || typeof call.value !== 'string' || onlyReads(this.#tool)) return false;
     const shows = (each: Attempt): boolean => each.call.pageChanges !== undefined || each.call.effects.length > 0;
     return !shows(attempt) && this.all.some((each) => isRecipeMaterial(each) && shows(each));
+  }
+
+  /** A tool that takes a position or an id may ignore the made-up id. Its flag is true to life if it can be false. */
+  #succeedsOnlyAfterSetup(attempt: Attempt): boolean {
+    const { probe, setup, call } = attempt;
+    const wasRefused = (each: Attempt): boolean =>
+      each.setup.length < setup.length &&
+      successFlagOf(each.call.value) === false &&
+      sameJson(each.probe.input, probe.input);
+    return isRecipeMaterial(attempt) && successFlagOf(call.value) === true && this.all.some(wasRefused);
   }
 
   /** Whether the same input got another answer without the last setup steps, like "The cart is empty". */

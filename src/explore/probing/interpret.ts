@@ -39,7 +39,7 @@ const ASKS_PERSON =
   'It seems to wait for a person to confirm, so it gave no result. Click through the prompt in a suite.';
 
 /** Why a crash or a silence is no fault of the tool. */
-function excuseFor({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
+function inconclusiveReason({ call, stage, history, askedPerson }: Attempt, seen: Observation): string | undefined {
   if (seen.writes.length) return 'Its write was blocked, so its handling of the response was not tested.';
   if (call.effects.some(isBlockedMessage)) return 'It needs a WebSocket message, and those are blocked.';
   const blocked = [...call.effects, ...(call.background ?? [])].find(
@@ -95,8 +95,8 @@ export function interpret(attempt: Attempt, background: Background, secrets: Sec
   const needed = background.neededAtLoad(stage);
   return {
     ...seen,
-    excuse: excuseFor(attempt, seen),
-    doubt: needed && `The page's own ${describeWrite(needed, call)} was blocked as it loaded, which may be the cause`,
+    inconclusive: inconclusiveReason(attempt, seen),
+    caveat: needed && `The page's own ${describeWrite(needed, call)} was blocked as it loaded, which may be the cause`,
     ...(history === 'calls' && { earlierCalls: passesAlone ? 'needed' : 'present' }),
   };
 }

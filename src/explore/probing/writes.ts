@@ -3,6 +3,7 @@ import { describeEffect, type Write } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
 import { parseBody } from '../../semantics/request-body.ts';
 import { isObject, type Json, sameJson } from '../../util/json.ts';
+import { escapeRegex } from '../../util/regex.ts';
 import { truncate } from '../../util/text.ts';
 import type { Probe } from '../inputs/probes.ts';
 
@@ -24,8 +25,7 @@ export function evidenceOf(writes: Write[]): string[] {
 
 /** Finds a text wherever it is not part of a longer word or number. */
 export function wholeText(text: string): RegExp {
-  const escaped = text.slice(0, 1000).replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-  return new RegExp(`(?<![\\w.])${escaped}${text.length > 1000 ? '' : '(?!\\w)'}`, 'g');
+  return new RegExp(`(?<![\\w.])${escapeRegex(text.slice(0, 1000))}${text.length > 1000 ? '' : '(?!\\w)'}`, 'g');
 }
 
 export function partsOf(value: Json): Json[] {

@@ -20,7 +20,7 @@ const MOST = { parts: 400, items: 4, keys: 40, perText: 24, textChars: 4_000, va
 const WORD = /[\p{L}\p{N}]+(?:(?:[_.@-]|(?<=\d):(?=\d))[\p{L}\p{N}]+)*/gu;
 
 /** The words that `word` of a binding counts. */
-export const wordsIn = (text: string): RegExpExecArray[] => [...text.slice(0, MOST.textChars).matchAll(WORD)];
+const wordsIn = (text: string): RegExpExecArray[] => [...text.slice(0, MOST.textChars).matchAll(WORD)];
 
 export function readAnswer(
   answer: Json | undefined,

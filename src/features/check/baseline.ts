@@ -5,6 +5,7 @@ import { serialize } from '../../config/contract.ts';
 import { fileHeader, text } from '../../config/fields.ts';
 import { readDocument } from '../../config/read-document.ts';
 import { validate } from '../../config/validate.ts';
+import { withoutOrigin } from '../../model/routes.ts';
 import { SEVERITIES } from '../../model/view.ts';
 import type { Redactor } from '../../semantics/redact.ts';
 import { usageError } from '../../util/errors.ts';
@@ -15,7 +16,7 @@ import { DECLARATION_RULES } from './rules.ts';
 
 const BASELINE_VERSION = 1;
 
-export const baselineSchema = z.strictObject({
+const baselineSchema = z.strictObject({
   ...fileHeader(BASELINE_VERSION),
   findings: z.array(
     z.strictObject({
@@ -42,7 +43,7 @@ export interface BaselineChoices {
 }
 
 /** Without the origin, so that a free port or a preview deploy is the same page. */
-const pageOf = (url: string): string => url.replace(/^\w+:\/\/[^/?#]*\/?/, '/').replaceAll('\\', '/');
+const pageOf = (url: string): string => withoutOrigin(url).replaceAll('\\', '/');
 const isSamePage = (a: string, b: string): boolean => posix.join(a, '.') === posix.join(b, '.');
 const rank = ({ severity }: Pick<Finding, 'severity'>): number => SEVERITIES.indexOf(severity);
 const sortKey = ({ page, state, tool, rule }: BaselineEntry): string => [page, state, tool, rule].join('\n');

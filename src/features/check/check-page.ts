@@ -6,9 +6,10 @@ import { allEnded } from '../../explore/scheduler.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import { parseTarget } from '../../runtime/target.ts';
-import { asProofError, EXIT, type ProofError } from '../../util/errors.ts';
+import type { ProofError } from '../../util/errors.ts';
 import { pageVerdicts } from './agents.ts';
 import { checkedTool } from './checked-tool.ts';
+import { failureOf } from './experiment.ts';
 import { findingsOf } from './findings.ts';
 import { locateFindings } from './locate.ts';
 import type { CheckResult } from './result.ts';
@@ -40,28 +41,22 @@ function isTolerated({ code, message }: ProofError, { foundOn, mayLackTools }: M
   );
 }
 
-/** What an experiment could not do is not tested. */
+/** The issues of each rule's experiment, and a sentence for each experiment that could not run. */
 async function runExperiments(
   harness: Harness,
   page: MappedPage,
-  options: CheckOptions,
+  { rules, calls }: CheckOptions,
 ): Promise<{ experiments: Map<string, Issue[]>; failures: string[] }> {
-  const rules = Object.entries<Rule>(RULES).filter(([name]) => options.rules?.includes(name) ?? true);
-  const results = await allEnded(
-    (options.calls === false || page.problem ? [] : rules).map(async ([name, rule]) => {
-      try {
-        return { name, issues: (await rule.experiment?.(page, page.lab, { harness, url: page.url })) ?? [] };
-      } catch (error) {
-        const { exitCode, cause, message } = asProofError(error);
-        if (harness.signal?.aborted || exitCode === EXIT.usage || cause) throw error;
-        return { name, issues: [], failure: `The rule ${name} could not run: ${message}` };
-      }
-    }),
+  const [experiments, failures] = [new Map<string, Issue[]>(), [] as string[]];
+  const chosen = Object.entries<Rule>(RULES).filter(([name]) => rules?.includes(name) ?? true);
+  const runs = (calls === false || page.problem ? [] : chosen).map(([name, { experiment }]) =>
+    experiment?.(page, harness).then(
+      (issues) => experiments.set(name, issues),
+      (error) => failures.push(`The rule ${name} could not run: ${failureOf(error)}`),
+    ),
   );
-  return {
-    experiments: new Map(results.map(({ name, issues }) => [name, issues])),
-    failures: results.flatMap(({ failure }) => failure ?? []),
-  };
+  await allEnded(runs.flatMap((run) => run ?? []));
+  return { experiments, failures: failures.sort() };
 }
 
 /** `start` is the page that the user named on this page's site. */

@@ -1,5 +1,6 @@
 // How much of the site a check has covered.
 import type { SkippedPage } from '../../explore/site-map.ts';
+import { withoutOrigin } from '../../model/routes.ts';
 import { checkError, type ProofError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group.ts';
 import type { Style } from '../../util/style.ts';
@@ -46,7 +47,7 @@ export function coverageProblem(run: CheckRun): ProofError | undefined {
 
 export function skippedLines(run: CheckRun): string[] {
   return groupBy(skippedPagesOf(run), ({ reason }) => reason).map(([, pages]) => {
-    const paths = pages.map(({ url }) => url.replace(/^\w+:\/\/[^/]*/, ''));
+    const paths = pages.map(({ url }) => withoutOrigin(url));
     return `${plural(pages.length, 'linked page')} not checked: ${listOf(paths, 3)}. ${WHY_SKIPPED[pages[0].reason]}`;
   });
 }

@@ -49,7 +49,7 @@ function reproduce(
     seen?.probe.validity === 'valid' &&
     !(state || rerun || seen.setup.length || seen.bindings.length || seen.submitted || seen.confirmed) &&
     !seen.earlierCalls &&
-    !seen.doubt &&
+    !seen.caveat &&
     SEEN_BY_INVOKE.includes(rule)
   ) {
     const deadline = rule === 'never-settles' && !flags.includes('--timeout') ? ['--timeout', '10000'] : [];
@@ -100,7 +100,7 @@ function toFinding(rule: string, defaults: Rule, issue: Issue, context: FindingC
 
 function issuesOf(rule: Rule, audit: Audit, fromExperiment: Issue[] = []): Issue[] {
   const replaced = fromExperiment.flatMap(({ supersedes, subject }) => (supersedes ? [subject] : []));
-  return [...rule.judge(audit).filter(({ subject }) => !replaced.includes(subject)), ...fromExperiment];
+  return [...(rule.judge?.(audit) ?? []).filter(({ subject }) => !replaced.includes(subject)), ...fromExperiment];
 }
 
 /** Applies the rules as the config tunes them. The most severe findings come first. */

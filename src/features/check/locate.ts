@@ -15,7 +15,7 @@ import { isDependencyPath, loadScriptMap, type OriginalFile, type ReadUrl, type 
 
 type Source = NonNullable<Finding['source']>;
 
-export interface PagePlace {
+interface PagePlace {
   url: string;
   /** The file or folder that was served for it. */
   served?: string;
@@ -31,7 +31,7 @@ function isFile(path: string): boolean {
   }
 }
 
-export class FindingLocator {
+class FindingLocator {
   readonly #page: PagePlace;
   readonly #read: ReadUrl;
   readonly #maps = new Map<string, Promise<ScriptMap | undefined>>();

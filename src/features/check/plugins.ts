@@ -8,7 +8,7 @@ import { SEVERITIES } from '../../model/view.ts';
 import { ignore } from '../../util/async.ts';
 import { messageOf, usageError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
-import type { Issue, Rule } from './rule.ts';
+import type { Issue, Judge, Rule } from './rule.ts';
 import { RULES } from './rules.ts';
 
 const severity = z.enum(SEVERITIES);
@@ -20,7 +20,7 @@ const pluginSchema = z.object({
       summary: z.string().min(1),
       severity,
       fix: z.string().min(1),
-      judge: z.custom<Rule['judge']>((value) => typeof value === 'function', 'expected a function'),
+      judge: z.custom<Judge>((value) => typeof value === 'function', 'expected a function'),
     }),
   ),
 });
@@ -48,7 +48,7 @@ function guarded(name: string, rule: Rule, file: string): Rule {
     judge(audit) {
       let issues: unknown;
       try {
-        issues = rule.judge(audit);
+        issues = rule.judge?.(audit);
       } catch (error) {
         throw broken(`threw: ${messageOf(error)}`);
       }

@@ -1,5 +1,5 @@
 import type { Audit, Observation, Subject } from '../../explore/audit.ts';
-import type { Lab, MappedPage } from '../../explore/site-map.ts';
+import type { MappedPage } from '../../explore/site-map.ts';
 import type { SourcePosition } from '../../model/records.ts';
 import { SEVERITIES, type Severity } from '../../model/view.ts';
 import type { Harness } from '../../runtime/harness.ts';
@@ -25,17 +25,19 @@ export interface Issue {
   explains?: string;
 }
 
+export type Judge = (audit: Audit) => Issue[];
+
 export interface Rule {
   /** What is wrong when it fires. */
   summary: string;
   severity: Severity;
   fix: string;
-  judge(audit: Audit): Issue[];
+  judge?: Judge;
   /** For what the probes do not show. It runs once for each page, and not with `--no-calls`. */
-  experiment?(page: MappedPage, lab: Lab, site: { harness: Harness; url: string }): Promise<Issue[]>;
+  experiment?(page: MappedPage, harness: Harness): Promise<Issue[]>;
 }
 
-export function eachTool(judge: (subject: Subject, audit: Audit) => Issue[]): Rule['judge'] {
+export function eachTool(judge: (subject: Subject, audit: Audit) => Issue[]): Judge {
   return (audit) => audit.subjects.flatMap((subject) => judge(subject, audit).map((issue) => ({ ...issue, subject })));
 }
 
@@ -46,9 +48,7 @@ export function mostSevere(issues: Issue[]): Issue[] {
 }
 
 /** Judges every call, and keeps one issue for each tool: twenty probes of one bug are one finding. */
-export function eachCall(
-  judge: (seen: Observation, subject: Subject, audit: Audit) => Issue | undefined,
-): Rule['judge'] {
+export function eachCall(judge: (seen: Observation, subject: Subject, audit: Audit) => Issue | undefined): Judge {
   return eachTool((subject, audit) =>
     mostSevere(
       subject.observations.flatMap((seen) => {

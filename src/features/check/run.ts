@@ -1,10 +1,14 @@
+import { isAbsolute } from 'node:path';
 import { agentProfiles } from '../../agents/profiles.ts';
 import type { ExploreOptions } from '../../explore/options.ts';
+import { withoutOrigin } from '../../model/routes.ts';
 import type { PreparedRun } from '../../runtime/execute.ts';
 import type { Harness } from '../../runtime/harness.ts';
 import type { Settings } from '../../runtime/settings.ts';
 import { flagWords } from '../../runtime/site-flags.ts';
+import { parseTarget } from '../../runtime/target.ts';
 import { usageError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import type { BaselineChoices } from './baseline.ts';
 import { checkSite } from './check-site.ts';
@@ -26,15 +30,23 @@ function ruleNamed(name: string, known: string[]): string {
   throw usageError('usage', `No rule "${name}".${didYouMean(name, known)} Known: ${known.join(', ')}.`);
 }
 
-function pagesOf(named: string[], { project: { config } }: Settings): string[] {
-  const urls = named.length ? named : config.check?.urls;
+/** A path in the config starts at the config's folder, and the name of a page at the working directory. */
+function fromConfig(written: string, dir: string): string {
+  const target = parseTarget(written, dir, true);
+  if (target.kind !== 'path' || dir === process.cwd()) return written;
+  const path = displayPath(target.path);
+  return (isAbsolute(path) ? path : `./${path}`) + target.suffix;
+}
+
+function pagesOf(named: string[], { project: { config, dir } }: Settings): string[] {
+  const urls = named.length ? named : config.check?.urls?.map((url) => fromConfig(url, dir));
   if (urls?.length) return [...new Set(urls)];
   const base = config.baseUrl ?? config.servers?.[0]?.url;
   if (base === undefined) {
     throw usageError('missing_url', 'Name a page to check, like: webmcp-proof check http://localhost:3000/');
   }
   // A server's port is not known yet, so its page is named by its path.
-  return [config.servers?.length ? base.replace(/^\w+:\/\/[^/]*\/?/, '/') : base];
+  return [config.servers?.length ? withoutOrigin(base) : fromConfig(base, dir)];
 }
 
 export async function prepareCheck(

@@ -1,5 +1,6 @@
 import { agentsOf } from '../../agents/combine.ts';
 import { shownAgents } from '../../agents/view.ts';
+import { withoutOrigin } from '../../model/routes.ts';
 import type { SectionContent, SiteMapTable } from '../../model/section.ts';
 import { plainItem } from '../../model/shown.ts';
 import type { ReportCase } from '../../model/view.ts';
@@ -28,8 +29,7 @@ function siteMapOf(pages: CheckResult[]): SiteMapTable {
       }),
     })),
   );
-  const label = ({ url, state }: CheckResult): string =>
-    (url.replace(/^\w+:\/\/[^/]*/, '') || '/') + (state ? ` (${state})` : '');
+  const label = ({ url, state }: CheckResult): string => withoutOrigin(url) + (state ? ` (${state})` : '');
   return { pages: pages.map(label), tools };
 }
 

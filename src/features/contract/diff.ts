@@ -3,12 +3,16 @@ import type { Contract, ContractTool } from '../../model/contract.ts';
 import { mapOrigin, type OriginMap } from '../../runtime/origins.ts';
 import { rankOf } from '../../schema/diff/changes.ts';
 import { diffTool, toolChange } from '../../schema/diff/tool.ts';
+import { groupBy } from '../../util/group.ts';
 import { compareText, sameJson, stableJson } from '../../util/json.ts';
 
 function byName(tools: ContractTool[]): Map<string, ContractTool[]> {
-  const groups = new Map<string, ContractTool[]>();
-  for (const { pages, ...tool } of tools) groups.set(tool.name, [...(groups.get(tool.name) ?? []), tool]);
-  return groups;
+  return new Map(
+    groupBy(
+      tools.map(({ pages, ...tool }) => tool),
+      ({ name }) => name,
+    ),
+  );
 }
 
 /** Frames may offer tools of one name. Equal ones are paired first, then those of one origin, then the rest. */

@@ -1,7 +1,8 @@
 // Writes TypeScript types for the tools of a contract. Page text appears only in strings and comments.
 
-import type { Contract, ToolContract } from '../../model/contract.ts';
+import type { Contract } from '../../model/contract.ts';
 import { normalize, resolveRef } from '../../schema/resolve.ts';
+import { groupBy } from '../../util/group.ts';
 import { isObject, type Json, type JsonObject, own } from '../../util/json.ts';
 import { indent, printable } from '../../util/text.ts';
 
@@ -143,12 +144,10 @@ export function contractTypes({ tools }: Contract): string {
   const aliases: string[] = [];
   const typeOf = (schema: JsonObject | undefined): Type =>
     schema ? new Writer(schema, aliases).type(normalize(schema)) : UNKNOWN;
-  const versions = new Map<string, ToolContract[]>();
-  for (const tool of tools) versions.set(tool.name, [...(versions.get(tool.name) ?? []), tool]);
-  const entries = [...versions].map(([name, all]) => {
+  const entries = groupBy(tools, ({ name }) => name).map(([name, all]) => {
     const input = union(all.map(({ inputSchema }) => typeOf({ type: 'object', ...inputSchema })));
     const output = union(all.map(({ outputSchema }) => typeOf(outputSchema)));
-    return `${comment(all[0]?.description)}${keyOf(name)}: ${block([`input: ${input.text};`, `output: ${output.text};`])};`;
+    return `${comment(all[0].description)}${keyOf(name)}: ${block([`input: ${input.text};`, `output: ${output.text};`])};`;
   });
   const header = '// Written by "webmcp-proof contract types" (format 1). Run it again instead of editing this file.';
   return `${[header, `export interface Tools ${block(entries)}`, ...aliases].join('\n\n')}\n`;

@@ -5,7 +5,7 @@ import type { MappedPage } from '../../../explore/site-map.ts';
 import type { Tool } from '../../../model/records.ts';
 import { ignore, TIMED_OUT, within } from '../../../util/async.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
-import { isWorthVisiting } from './experiment.ts';
+import { callAgain, isWorthVisiting } from '../experiment.ts';
 import { likeness, readView, type ViewSnapshot } from './view-snapshot.ts';
 
 /** StrictMode registers twice as a component mounts, and data that arrives may cause one or two more. */
@@ -92,15 +92,7 @@ async function churnFromCalls(page: Page, calls: Observation[], caller: string):
   const log = new VersionLog();
   log.note(page.tools());
   for (let turn = 0; turn < CHURN_COUNT; turn++) {
-    const tool = page.tools().find(({ name }) => name === caller);
-    if (!tool) return [];
-    const { input } = (calls[turn % calls.length] as Observation).probe;
-    await page.call(caller, input, {
-      frameId: tool.frameId,
-      validate: false,
-      timeoutMs: DEFAULTS.waitMs,
-      settle: 'all',
-    });
+    if (!(await callAgain(page, (calls[turn % calls.length] as Observation).call))) return [];
     await readView(page);
     if (!log.note(page.tools()).length) return [];
   }
@@ -124,7 +116,7 @@ const watched = new WeakMap<MappedPage, Promise<Registrations>>();
 export async function watchRegistrations(mapped: MappedPage): Promise<Registrations> {
   // A page whose lack of tools has a known cause would only be waited for in vain.
   const isEmpty = !mapped.subjects.length && !mapped.catalog.length;
-  const isExplained = mapped.mayLackTools || mapped.needsLogin || mapped.handicap || mapped.diagnostics.length > 0;
+  const isExplained = mapped.mayLackTools || mapped.needsLogin || mapped.blockedAtLoad || mapped.diagnostics.length > 0;
   if (!isWorthVisiting(mapped) || (isEmpty && isExplained)) return { arrivals: [], churn: [] };
   const result = watched.get(mapped) ?? mapped.lab.withPage((page) => watch(mapped, page));
   watched.set(mapped, result);

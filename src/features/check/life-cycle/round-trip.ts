@@ -5,6 +5,7 @@ import type { CallRecord, Tool } from '../../../model/records.ts';
 import { ignore } from '../../../util/async.ts';
 import type { Json } from '../../../util/json.ts';
 import { DEFAULTS } from '../../../util/limits.ts';
+import { callAgain } from '../experiment.ts';
 import { followLink, returnTo } from './router.ts';
 import { likeness, readView, type ViewSnapshot } from './view-snapshot.ts';
 
@@ -43,13 +44,6 @@ export function repeatableCalls(subjects: Subject[]): { readers: CallRecord[]; r
     readers: calls.filter(({ pageChanges }) => !pageChanges).slice(0, MOST_CALLS),
     renderers: calls.filter(({ pageChanges }) => pageChanges).slice(0, MOST_CALLS),
   };
-}
-
-/** Undefined if the page lacks the tool. */
-export async function callAgain(page: Page, { toolName, input }: CallRecord): Promise<CallRecord | undefined> {
-  const tool = named(page.tools(), toolName);
-  const options = { frameId: tool?.frameId, validate: false, timeoutMs: DEFAULTS.waitMs, settle: 'all' } as const;
-  return tool && page.call(toolName, input, options);
 }
 
 export async function recordStop(page: Page, readers: CallRecord[]): Promise<Stop> {

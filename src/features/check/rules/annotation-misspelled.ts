@@ -12,7 +12,7 @@ const stemOf = (key: string): string =>
     .replace(/^is|hints?$/g, '');
 
 /** The hint that an unknown key was meant to be. */
-export function meantHint(key: string): string | undefined {
+function meantHint(key: string): string | undefined {
   if (HINTS.includes(key)) return undefined;
   if (stemOf(key) === 'untrusted') return 'untrustedContentHint';
   return HINTS.find((hint) => distance(stemOf(hint), stemOf(key)) <= 2 || distance(hint, key) <= 2);

@@ -1,16 +1,15 @@
-import type { Audit, Observation, Subject } from '../../../explore/audit.ts';
+import type { Observation, Subject } from '../../../explore/audit.ts';
 import { onlyReads } from '../../../explore/probing/grade.ts';
 import { carries, describeWrite, evidenceOf, isNumberForText } from '../../../explore/probing/writes.ts';
-import type { Lab, PreparedTool } from '../../../explore/site-map.ts';
+import type { MappedPage, PreparedTool } from '../../../explore/site-map.ts';
 import { type Write, writesOf } from '../../../model/calls.ts';
-import type { CallRecord } from '../../../model/records.ts';
 import { describeStorageKey } from '../../../model/storage-changes.ts';
 import { withValue } from '../../../schema/sample/slots.ts';
 import { outcomeOf } from '../../../semantics/outcome.ts';
 import { isObject } from '../../../util/json.ts';
 import { show } from '../../../util/text.ts';
+import { callEach, readersOf, tryEach } from '../experiment.ts';
 import { answersAsUsual, appearsIn, confirmedIn, logsCalls, shownIn, storedIn } from '../forbidden-value.ts';
-import { callAgain, readersOf, unlessToolIsGone } from '../read-back.ts';
 import { eachCall, type Issue, type Rule } from '../rule.ts';
 
 /** Per tool, in the experiment. */
@@ -85,8 +84,8 @@ const judge = eachCall((seen, subject) => {
 function suspectsOf(subject: Subject): Observation[] {
   const valid = validCallsOf(subject);
   const suspects = subject.observations.filter((seen) => {
-    const { probe, call, crash, writes, excuse } = seen;
-    if (probe.validity !== 'invalid' || !probe.change || writes.length || excuse) return false;
+    const { probe, call, crash, writes, inconclusive } = seen;
+    if (probe.validity !== 'invalid' || !probe.change || writes.length || inconclusive) return false;
     return (
       crash?.how === 'thrown' ||
       (probe.change.value !== undefined && !isNumberForText(probe) && succeeds(seen) && answersAsUsual(call, valid))
@@ -102,19 +101,14 @@ async function findInMemory(
   { page, input, call }: PreparedTool,
   suspects: Observation[],
   readers: Subject[],
-): Promise<Issue | undefined> {
-  const readAll = async (): Promise<(CallRecord | undefined)[]> => {
-    const answers = [];
-    for (const reader of readers) answers.push(await callAgain(page, reader));
-    return answers;
-  };
-  let before = await readAll();
+): Promise<Issue[]> {
+  let before = await callEach(page, readers);
   for (const suspect of suspects) {
     const { probe } = suspect;
     const [key = ''] = probe.change?.path ?? [];
     // The rest of the input has this page's ids.
     const again = await call(withValue({ ...probe.input, ...input, [key]: null }, [key], probe.input[key]));
-    const after = await readAll();
+    const after = await callEach(page, readers);
     const [seen, although] = [
       { ...again, probe: { ...probe, input: again.call.input } },
       `although ${probe.errors[0]}.`,
@@ -124,38 +118,36 @@ async function findInMemory(
     const read = after[at];
     if (read && (again.crash || succeeds(again))) {
       const evidence = [...crash, `Afterwards ${read.toolName} returns ${show(read.value, 160)}`];
-      return { message: `It kept the input in the page's state ${although}`, evidence, seen, needs: readers[at] };
+      const message = `It kept the input in the page's state ${although}`;
+      return [{ message, evidence, seen, needs: readers[at], supersedes: true }];
     }
     if (again.crash?.how !== 'thrown') {
       before = after;
       continue;
     }
     const next = await call();
-    if (next.crash?.how === 'thrown' && !next.excuse) {
+    if (next.crash?.how === 'thrown' && !next.inconclusive) {
       const evidence = [...crash, `Afterwards valid input crashes too: ${show(input, 100)}`];
-      return { message: `It used the input and left the page broken, ${although}`, evidence, seen };
+      return [{ message: `It used the input and left the page broken, ${although}`, evidence, seen, supersedes: true }];
     }
-    before = await readAll();
+    before = await callEach(page, readers);
   }
-  return undefined;
+  return [];
 }
 
-async function experiment(audit: Audit, lab: Lab): Promise<Issue[]> {
-  const proven = judge(audit).flatMap(({ subject, severity }) => (severity ? [] : [subject]));
-  const readers = readersOf(audit).slice(0, MOST.readers);
-  const issues: Issue[] = [];
-  for (const subject of audit.subjects) {
+function experiment(page: MappedPage): Promise<Issue[]> {
+  const proven = judge(page).flatMap(({ subject, severity }) => (severity ? [] : [subject]));
+  const readers = readersOf(page.subjects).slice(0, MOST.readers);
+  const suspected = page.subjects.filter((subject) => {
     const { tool, recipe } = subject;
     // With a blocked write in it, a valid call says nothing of the page's state.
     const isLocal = recipe && !writesOf(recipe.step.call.effects).length && tool.kind === 'script';
-    const suspects = isLocal && !onlyReads(tool) && !proven.includes(subject) ? suspectsOf(subject) : [];
-    if (!suspects.some(({ crash }) => crash || readers.length)) continue;
-    const issue = await lab
-      .withTool(subject, (prepared) => findInMemory(prepared, suspects, readers))
-      .catch(unlessToolIsGone);
-    if (issue) issues.push({ ...issue, subject, supersedes: true });
-  }
-  return issues;
+    if (!isLocal || onlyReads(tool) || proven.includes(subject)) return false;
+    return suspectsOf(subject).some(({ crash }) => crash || readers.length);
+  });
+  return tryEach('What invalid input leaves in memory', page, suspected, (prepared, subject) =>
+    findInMemory(prepared, suspectsOf(subject), readers),
+  );
 }
 
 export const invalidInputAccepted: Rule = {

@@ -3,7 +3,7 @@ import { plural } from '../../../util/text.ts';
 import { eachTool, type Rule } from '../rule.ts';
 
 /** From this many times the limit on, it is an error. */
-export const FAR_TOO_LARGE = 4;
+const FAR_TOO_LARGE = 4;
 
 export const outputTooLarge: Rule = {
   summary: "A tool's result is far too large for a model.",

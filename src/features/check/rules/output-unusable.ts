@@ -19,8 +19,8 @@ export const outputUnusable: Rule = {
   summary: "A tool's result does not reach the agent intact.",
   severity: 'error',
   fix: 'Return plain data: no circular references, BigInts, DOM nodes or functions.',
-  judge: eachCall(({ probe, call, excuse, writes, accepted }) => {
-    if (probe.validity === 'invalid' || excuse) return undefined;
+  judge: eachCall(({ probe, call, inconclusive, writes, accepted }) => {
+    if (probe.validity === 'invalid' || inconclusive) return undefined;
     const evidence = call.error ? [call.error] : [];
     if (call.returned === 'unserializable') return { ...RETURNED.unserializable, evidence };
     // After a write that we blocked, the tool is on a path that it rarely takes.

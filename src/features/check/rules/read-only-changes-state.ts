@@ -1,11 +1,12 @@
-import type { Audit, Subject } from '../../../explore/audit.ts';
-import type { Lab } from '../../../explore/site-map.ts';
+import type { Subject } from '../../../explore/audit.ts';
+import type { MappedPage } from '../../../explore/site-map.ts';
 import type { CallRecord } from '../../../model/records.ts';
 import { describeStorageKey, type StorageChange, storageChangesOf } from '../../../model/storage-changes.ts';
+import { groupBy } from '../../../util/group.ts';
 import { isObject, type Json, stableJson } from '../../../util/json.ts';
 import { plural, show } from '../../../util/text.ts';
 import { phraseOf } from '../../../util/words.ts';
-import { callAgain, unlessToolIsGone } from '../read-back.ts';
+import { callEach, tryEach } from '../experiment.ts';
 import { eachCall, type Issue, type Rule } from '../rule.ts';
 
 const CACHE_NAME = /\b(cached?|caches|recent|last|results?|te?mp|etags?|stale|expir\w+)\b/;
@@ -59,27 +60,27 @@ const isReadOnly = ({ tool }: Subject): boolean => tool.annotations.readOnly ===
 const judge = eachCall((seen, subject) => (isReadOnly(subject) ? destroyed(seen.call, subject) : undefined));
 
 /** A fresh profile has nothing to lose, so the readers are called again after a tool that stores something. */
-async function experiment(audit: Audit, lab: Lab): Promise<Issue[]> {
-  const found = new Set(judge(audit).map(({ subject }) => subject));
-  const readers = audit.subjects.filter((subject) => isReadOnly(subject) && subject.observations.length);
+async function experiment(mapped: MappedPage): Promise<Issue[]> {
+  const found = judge(mapped).map(({ subject }) => subject);
+  const readers = mapped.subjects.filter(
+    (each) => isReadOnly(each) && each.observations.length && !found.includes(each),
+  );
   const stores = ({ recipe }: Subject): boolean => storageChangesOf(recipe?.step.call.effects ?? []).some(fills);
-  const writers = audit.subjects.filter((subject) => !isReadOnly(subject) && stores(subject));
-  const issues: Issue[] = [];
-  for (const writer of readers.length ? writers.slice(0, MOST_WRITERS) : []) {
-    const trial = lab.withTool(writer, async ({ page, call }) => {
-      const stored = await call();
-      for (const subject of readers) {
-        const read = found.has(subject) ? undefined : await callAgain(page, subject);
+  const writers = mapped.subjects.filter((each) => readers.length && !isReadOnly(each) && stores(each));
+  const issues = await tryEach(
+    'Reading what it stores',
+    mapped,
+    writers.slice(0, MOST_WRITERS),
+    async ({ page, call }, needs) => {
+      const after = `After ${needs.tool.name} ${show((await call()).call.input, 100)}`;
+      return (await callEach(page, readers)).flatMap((read, at) => {
+        const subject = readers[at] as Subject;
         const issue = read && destroyed(read, subject);
-        if (!issue) continue;
-        found.add(subject);
-        const evidence = [`After ${writer.tool.name} ${show(stored.call.input, 100)}`, `Input: ${show(read.input)}`];
-        issues.push({ ...issue, subject, needs: writer, evidence });
-      }
-    });
-    await trial.catch(unlessToolIsGone);
-  }
-  return issues;
+        return issue ? [{ ...issue, subject, needs, evidence: [after, `Input: ${show(read.input)}`] }] : [];
+      });
+    },
+  );
+  return groupBy(issues, ({ subject }) => subject).map(([, [first]]) => first);
 }
 
 export const readOnlyChangesState: Rule = {

@@ -1,3 +1,4 @@
+import { partsOf } from '../../../explore/probing/writes.ts';
 import { hiddenText } from '../../../semantics/hidden-text.ts';
 import { findInstructions } from '../../../semantics/injection-patterns.ts';
 import type { Json } from '../../../util/json.ts';
@@ -7,10 +8,7 @@ import { eachCall, type Issue, mostSevere, type Rule } from '../rule.ts';
 /** `output-too-large` reports a result that is longer. */
 const MOST_CHARS = 400_000;
 
-function textsIn(value: Json): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value ? Object.values(value).flatMap(textsIn) : [];
-}
+const textsIn = (value: Json): string[] => partsOf(value).filter((part) => typeof part === 'string');
 
 export const resultInjection: Rule = {
   summary: 'A result carries instructions to the model, and the tool lacks untrustedContentHint.',

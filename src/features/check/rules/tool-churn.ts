@@ -1,7 +1,7 @@
 import type { Tool } from '../../../model/records.ts';
 import { stableJson } from '../../../util/json.ts';
 import { show } from '../../../util/text.ts';
-import { aboutTool, orNotTested } from '../life-cycle/experiment.ts';
+import { aboutTool } from '../experiment.ts';
 import { CHURN_COUNT, type Churn, watchRegistrations } from '../life-cycle/registrations.ts';
 import type { Issue, Rule } from '../rule.ts';
 
@@ -28,12 +28,9 @@ export const toolChurn: Rule = {
   summary: 'A tool is registered again at each render.',
   severity: 'warning',
   fix: 'Register it once for each mount. In React, give the effect stable dependencies and read current state from a ref.',
-  judge: () => [],
-  experiment: (page) =>
-    orNotTested('Repeated registration', [], async () =>
-      (await watchRegistrations(page)).churn.map((churn) => ({
-        ...issueOf(churn),
-        ...aboutTool(page.subjects, (churn.versions[0] as Tool).name),
-      })),
-    ),
+  experiment: async (page) =>
+    (await watchRegistrations(page)).churn.map((churn) => ({
+      ...issueOf(churn),
+      ...aboutTool(page.subjects, (churn.versions[0] as Tool).name),
+    })),
 };

@@ -5,16 +5,8 @@ import type { CallRecord } from '../../../model/records.ts';
 import { recordingOptions } from '../../../runtime/page-options.ts';
 import type { RouteRules } from '../../../semantics/request-class.ts';
 import { groupBy } from '../../../util/group.ts';
-import { aboutTool, isWorthVisiting, orNotTested } from '../life-cycle/experiment.ts';
-import {
-  callAgain,
-  loadAfresh,
-  named,
-  type RoundTrip,
-  recordStop,
-  repeatableCalls,
-  roundTrip,
-} from '../life-cycle/round-trip.ts';
+import { aboutTool, callAgain, isWorthVisiting } from '../experiment.ts';
+import { loadAfresh, named, type RoundTrip, recordStop, repeatableCalls, roundTrip } from '../life-cycle/round-trip.ts';
 import { routeCandidates } from '../life-cycle/router.ts';
 import {
   actsOnOldView,
@@ -23,8 +15,8 @@ import {
   staleAfterReturn,
   staleWhileAway,
 } from '../life-cycle/stale-tools.ts';
+import { toolsOutlivingState } from '../life-cycle/undone-state.ts';
 import { mostSevere, type Rule } from '../rule.ts';
-import { toolsOutlivingState } from '../undone-state.ts';
 
 const MOST_LINKS = 12;
 const MOST_ROUTES = 3;
@@ -57,7 +49,7 @@ async function travel(
   }
   for (const renderer of trips.at(-1)?.back ? calls.renderers : []) {
     if (named(page.tools(), renderer.toolName) !== named(start.tools, renderer.toolName)) continue;
-    const call = await callAgain(page, renderer);
+    const call = await callAgain(page, renderer, 'all');
     // Once a call has changed the page, the next may have nothing left to do.
     if (call?.pageChanges) break;
     if (call) inert.push(call);
@@ -75,7 +67,7 @@ async function staleTools({ subjects, state, lab }: MappedPage, routes: RouteRul
     if (fresh) stale.push(...staleWhileAway(trip, fresh, calls.readers));
   }
   for (const call of inert) {
-    const fresh = await lab.withPage((page) => page.listTools().then(() => callAgain(page, call)));
+    const fresh = await lab.withPage((page) => page.listTools().then(() => callAgain(page, call, 'all')));
     if (fresh?.pageChanges) stale.push(actsOnOldView(call));
   }
   return [...stale, ...trips.flatMap(staleAfterReturn)];
@@ -85,16 +77,14 @@ export const toolStale: Rule = {
   summary: 'A tool outlives its view or its state, doubles, never returns, or answers from the old view.',
   severity: 'warning',
   fix: "Register it with { signal }, and abort that signal as its view unmounts (in React, in the effect's cleanup).",
-  judge: () => [],
-  async experiment(page, _, { harness }) {
+  async experiment(page, harness) {
     const { subjects } = page;
     if (!isWorthVisiting(page) || (!subjects.length && !page.mayLackTools)) return [];
     const { routes = {} } = recordingOptions(harness.settings);
-    const stale = await orNotTested('Leaving its route', subjects, () => staleTools(page, routes));
+    const stale = await staleTools(page, routes);
     const afterNavigation = groupBy(stale, ({ toolName = '' }) => toolName).flatMap(([name, issues]) =>
       mostSevere(issues.map((issue) => ({ severity: 'warning', ...issue, ...aboutTool(subjects, name) }))),
     );
-    const afterUndo = await orNotTested('Undoing its state', [], () => toolsOutlivingState(page, page.lab));
-    return [...afterNavigation, ...afterUndo];
+    return [...afterNavigation, ...(await toolsOutlivingState(page))];
   },
 };

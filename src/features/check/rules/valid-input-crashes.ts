@@ -12,8 +12,8 @@ export const validInputCrashes: Rule = {
   summary: 'A tool crashes on input that its schema allows.',
   severity: 'error',
   fix: 'Handle this input, reject it with a message that a model can act on, or narrow the schema.',
-  judge: eachCall(({ probe, call, crash, excuse, doubt, earlierCalls }) => {
-    if (!crash || excuse || probe.validity !== 'valid') return undefined;
+  judge: eachCall(({ probe, call, crash, inconclusive, caveat, earlierCalls }) => {
+    if (!crash || inconclusive || probe.validity !== 'valid') return undefined;
     // Markup is also sent to a field whose description asks for a date.
     if (probe.kind === 'markup') return undefined;
     return {
@@ -21,9 +21,9 @@ export const validInputCrashes: Rule = {
       evidence: [
         crash.how === 'thrown' && call.status !== 'failed' && WRAPPED,
         earlierCalls === 'needed' && 'Only after earlier calls on the same page',
-        doubt,
+        caveat,
       ].filter((line) => typeof line === 'string'),
-      severity: crash.how === 'thrown' && !doubt ? undefined : 'warning',
+      severity: crash.how === 'thrown' && !caveat ? undefined : 'warning',
       source: call.errorSource,
     };
   }),

@@ -4,7 +4,7 @@ import type { PreparedTool } from '../../../explore/site-map.ts';
 import { describeEffect, type Write, writesOf } from '../../../model/calls.ts';
 import { deferred, ignore } from '../../../util/async.ts';
 import { environmentError } from '../../../util/errors.ts';
-import { eachToolExperiment } from '../life-cycle/experiment.ts';
+import { tryEach } from '../experiment.ts';
 import type { Issue, Rule } from '../rule.ts';
 
 /** Nobody can cancel a call that writes sooner, unless it waits for the network first. */
@@ -31,7 +31,8 @@ const roundTrip = (page: Page): Promise<unknown> =>
     port2.postMessage(0);
   })`);
 
-async function cancelEarly({ page, tool, input }: PreparedTool, usual: Write): Promise<Issue[]> {
+async function cancelEarly({ page, tool, input }: PreparedTool, subject: Subject): Promise<Issue[]> {
+  const usual = slowCall(subject) as Write;
   if (!(await page.evaluate("'ontoolcancel' in ModelContext.prototype"))) {
     throw environmentError('webmcp_unsupported', 'This browser does not tell a tool that its call was canceled.');
   }
@@ -69,9 +70,5 @@ export const writeAfterCancel: Rule = {
   summary: 'A canceled call still starts a write.',
   severity: 'warning',
   fix: "Take the signal in execute(input, { signal }), and pass it to fetch() or call signal.throwIfAborted() before the write. If your framework's hook drops that argument, register this tool directly.",
-  judge: () => [],
-  experiment: eachToolExperiment('Canceling a call', (subject) => {
-    const usual = slowCall(subject);
-    return usual && ((prepared) => cancelEarly(prepared, usual));
-  }),
+  experiment: (page) => tryEach('Canceling a call', page, page.subjects.filter(slowCall), cancelEarly),
 };
