@@ -10,7 +10,7 @@ import type { NumericLimit } from './profile.ts';
 
 const HIDDEN = {
   legacyApi: {
-    message: 'Not offered: browsers have removed navigator.modelContext, and only --legacy-api forwards it.',
+    message: 'Not offered: registered on navigator.modelContext, which browsers have removed.',
     fix: 'Register on document.modelContext.',
   },
   formTools: {
@@ -124,6 +124,10 @@ function assessRewrites(assessment: Assessment, kept: Tool[], url: string): void
   }
 }
 
+export function assessLegacyTools(assessment: Assessment, names: string[]): void {
+  for (const tool of names) assessment.report(undefined, { tool, effect: 'lost', ...HIDDEN.legacyApi });
+}
+
 /** Returns the tools that the agent keeps, unless a limit turns them all off. */
 export function assessCatalog(assessment: Assessment, tools: readonly Tool[], url: string): Tool[] {
   const { profile } = assessment;
@@ -135,7 +139,7 @@ export function assessCatalog(assessment: Assessment, tools: readonly Tool[], ur
     assessment.report(cause === 'legacyApi' ? undefined : cause, { tool: tool.name, effect: 'lost', ...HIDDEN[cause] });
   }
   const visible = visibleTools(profile, tools);
-  assessSize(assessment, visible, url);
+  if (visible.length) assessSize(assessment, visible, url);
   const kept = visible.slice(0, profile.limits.keepFirstTools?.value).filter(isForAgents);
   assessRewrites(assessment, kept, url);
   for (const tool of kept) assessAdvice(assessment, tool);

@@ -5,7 +5,7 @@ import type { CallRecord, Tool } from '../model/records.ts';
 import { groupBy } from '../util/group.ts';
 import { plural } from '../util/text.ts';
 import { Assessment } from './assessment.ts';
-import { assessCatalog } from './catalog-limits.ts';
+import { assessCatalog, assessLegacyTools } from './catalog-limits.ts';
 import { combineVerdicts, verdictOf } from './combine.ts';
 import { catalogChanges } from './offer.ts';
 import type { AgentProfile } from './profile.ts';
@@ -21,6 +21,8 @@ export interface Visit {
   where: string;
   documents: ObservedDocument[];
   calls: Pick<CallRecord, 'toolName' | 'output'>[];
+  /** Tools that are in no listing because the page registers them on the old API. */
+  legacyTools?: string[];
   /** The listings follow one another in a user's journey, so their changes count. */
   journey?: boolean;
 }
@@ -43,7 +45,7 @@ function assessResults(assessment: Assessment, calls: Visit['calls']): void {
   }
 }
 
-function judge(profile: AgentProfile, { where, documents, calls, journey }: Visit): AgentVerdict {
+function judge(profile: AgentProfile, { where, documents, calls, legacyTools = [], journey }: Visit): AgentVerdict {
   const assessment = new Assessment(profile, where);
   const kept = new Set<string>();
   for (const { url, listings } of documents) {
@@ -57,6 +59,7 @@ function judge(profile: AgentProfile, { where, documents, calls, journey }: Visi
       fix: 'Keep tools registered and refuse calls that do not apply. Keep changing data out of descriptions and schemas.',
     }));
   }
+  assessLegacyTools(assessment, legacyTools);
   assessResults(
     assessment,
     calls.filter(({ toolName }) => kept.has(toolName)),

@@ -58,13 +58,26 @@ function reasonLines(
   return reasons.length > most ? [...lines, dim(`${reasons.length - most} more, which --json lists.`)] : lines;
 }
 
+/** A cause that is no agent's own, such as the old API, is spelled out under the first agent only. */
+function withoutRepeats(agent: AgentVerdict, earlier: AgentVerdict[]): { own: AgentVerdict; sameAs: string[] } {
+  const firstWith = ({ tool, message, limit }: AgentReason): string | undefined =>
+    earlier.find(({ reasons }) => !limit && reasons.some((each) => each.tool === tool && each.message === message))
+      ?.title;
+  const sameAs = groupBy(agent.reasons.filter(firstWith), (reason) => firstWith(reason) ?? '').map(([title, same]) => {
+    const tools = same.map(({ tool }) => tool ?? 'the page');
+    return oneLine(`${listOf(tools, 5)}: As for ${title}.`);
+  });
+  return { own: { ...agent, reasons: agent.reasons.filter((reason) => !firstWith(reason)) }, sameAs };
+}
+
 export function agentsText(agents: AgentVerdict[], style: Style, places = false): string {
   const width = Math.max(...agents.map(({ title }) => oneLine(title).length));
-  const rows = agents.flatMap((agent) => {
+  const rows = agents.flatMap((agent, at) => {
     const [mark, colour] = MARKS[agent.verdict];
     const head = `${style[colour](mark)} ${oneLine(agent.title).padEnd(width)}  ${style[colour](agent.verdict.padEnd(8))}`;
     if (agent.reasons.length && agent.reasons.every(isEmptyPage)) return [`${head}  ${style.dim('no tools')}`];
-    const details = reasonLines(agent, places, REASONS_SHOWN, style.dim).map((line) => indent(line, 4));
+    const { own, sameAs } = withoutRepeats(agent, agents.slice(0, at));
+    const details = [...sameAs, ...reasonLines(own, places, REASONS_SHOWN, style.dim)].map((line) => indent(line, 4));
     return [`${head}  ${style.dim(budgetsText(agent))}`.trimEnd(), ...details];
   });
   const [oldest] = agents.flatMap(({ asOf }) => asOf ?? []).sort();

@@ -20,7 +20,9 @@ function whyPartial({ tool, observations }: Subject, probe: ToolProbe, best: Att
   if (call.status === 'awaiting_user')
     return { reason: 'Its form waits for the user, and could not be submitted.', fix };
   if (call.status === 'timed_out') return { reason: 'It did not answer.', fix: 'If it is only slow, raise --timeout.' };
-  if (crash || call.returned || call.status === 'canceled' || call.status === 'interrupted')
+  // No other input would help.
+  if (call.status === 'canceled') return { reason: `Its calls were canceled before it answered: ${answer}.` };
+  if (crash || call.returned || call.status === 'interrupted')
     return { reason: `No valid input got an answer. First error: ${answer}.`, fix };
   if (probe.grade === GRADE.indistinct) {
     return { reason: `Every input got the same answer as a made-up value, and changed nothing: ${answer}.`, fix };

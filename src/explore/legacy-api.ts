@@ -2,9 +2,16 @@
 // more, with the old API forwarded and without it, and the two catalogs are compared.
 import type { Page } from '../browser/types.ts';
 import type { Diagnostic, Tool } from '../model/records.ts';
+import { ignore } from '../util/async.ts';
 import { DEFAULTS } from '../util/limits.ts';
 import { listOf, plural } from '../util/text.ts';
+import type { Subject } from './audit.ts';
+import { createLab } from './lab.ts';
+import type { Probing } from './probing/caller.ts';
+import { changedState } from './probing/grade.ts';
 import { isSameTool, type Site, Stage } from './probing/stage.ts';
+
+const MOST_REPLAYS = 4;
 
 const isAboutEntryPoint = ({ code }: Diagnostic): boolean => code === 'legacy_api' || code === 'polyfill_only';
 
@@ -18,11 +25,26 @@ async function onFreshPage<T>(site: Site, legacyApi: boolean, read: (page: Page)
   }
 }
 
+/** The tools that the page would register on the old API after a call, had it found that API. */
+async function revealedByCalls(probing: Probing, subjects: Subject[]): Promise<Tool[]> {
+  const lab = createLab({ ...probing, site: { ...probing.site, legacyApi: true } }, (work) => work());
+  const changesView = ({ recipe }: Subject): boolean =>
+    !!recipe && (!!recipe.step.call.pageChanges || changedState(recipe.step.call, recipe.step.tool));
+  const revealed: Tool[] = [];
+  for (const subject of subjects.filter(changesView).slice(0, MOST_REPLAYS)) {
+    const tools = lab.withTool(subject, ({ page, call }) => call().then(() => page.tools()));
+    revealed.push(...((await tools.catch(ignore)) ?? []));
+  }
+  // One that appeared without the old API too has a fallback.
+  return revealed.filter((each) => !subjects.some(({ tool }) => isSameTool(tool, each)));
+}
+
 /**
  * The page's diagnostics. One about the old API has `tools` only if visitors were seen to lack those.
- * `found` are all tools of the audit, those that appeared after a call too.
+ * `subjects` include the tools that appeared after a call.
  */
-export async function verifiedDiagnostics(site: Site, control: Page, found: Tool[]): Promise<Diagnostic[]> {
+export async function verifiedDiagnostics(probing: Probing, control: Page, subjects: Subject[]): Promise<Diagnostic[]> {
+  const { site } = probing;
   const diagnostics = await control.diagnostics();
   if (!(await control.usesLegacyApi())) return diagnostics;
   const forwarded = await onFreshPage(site, true, async (page) => ({
@@ -35,6 +57,8 @@ export async function verifiedDiagnostics(site: Site, control: Page, found: Tool
     await visitor.events.until(() => !missing(forwarded.tools).length, site.waitMs ?? DEFAULTS.firstToolMs);
     const suspected = (await visitor.diagnostics()).filter(isAboutEntryPoint);
     // Tools that need an earlier call cannot be compared. They are lost if the page never turns to the new API.
+    const found = [...subjects.map(({ tool }) => tool), ...control.tools()];
+    if (suspected.length && !site.harness.settings.legacyApi) found.push(...(await revealedByCalls(probing, subjects)));
     const lost = [
       ...new Set(missing([...forwarded.tools, ...(suspected.length ? found : [])]).map(({ name }) => name)),
     ];

@@ -117,13 +117,13 @@ export class PageVisit {
       await this.#explorer.explore(() => control?.page.tools() ?? []);
       page.problem ??= this.#explorer.problem;
       if (!control) return;
-      const { site, background } = this.#probing;
-      const blocked = background.neededAtLoad();
+      const blocked = this.#probing.background.neededAtLoad();
       const isShared = !page.subjects.length && page.catalog.length > 0;
       page.blockedAtLoad = isShared ? undefined : blocked && describeWrite(blocked, { origin: originOf(page.url) });
       page.catalog = control.page.tools();
-      const tools = [...page.subjects.map(({ tool }) => tool), ...page.catalog];
-      page.diagnostics = await this.#context.scheduler.run(() => verifiedDiagnostics(site, control.page, tools));
+      page.diagnostics = await this.#context.scheduler.run(() =>
+        verifiedDiagnostics(this.#probing, control.page, page.subjects),
+      );
     });
   }
 

@@ -1,8 +1,13 @@
 import { expect, test } from 'vitest';
+import { agentProfiles } from '../../src/agents/profiles.ts';
+import { sharedHarness } from '../support/harness.ts';
 import { TRUST_OUR_KEY, token } from '../support/origin-trial.ts';
 import { project } from '../support/project.ts';
 import { html, site } from '../support/site.ts';
+import { check } from './support.ts';
 
+const harness = sharedHarness();
+const profiles = agentProfiles(undefined);
 const verdicts = ({ data }) => Object.fromEntries(data.agents.map(({ name, verdict }) => [name, verdict]));
 
 test('check: forms and frames are lost, and only a named agent changes the exit code', async () => {
@@ -98,4 +103,28 @@ test.each([
     warning ? [{ severity: 'warning', message: expect.stringContaining(warning) }] : [],
   );
   expect(web.writes()).toEqual([]);
+});
+
+test('tools that a call would register on the old API are lost to every agent, unless the page falls back', async () => {
+  const page = (api) =>
+    html(
+      `document.title = 'modelContext' in navigator;
+      document.forms[0].onsubmit = (event) => {
+        event.preventDefault();
+        document.body.append('Two rooms');
+        ${api}?.registerTool({ name: 'book_room', description: 'Books a found room.', execute: () => 'Booked' });
+        event.respondWith(Promise.resolve({ rooms: 2 }));
+      };`,
+      '<form toolname="find_room" tooldescription="Finds a free room." toolautosubmit><button>Go</button></form>',
+    );
+  const web = await site({
+    '/old': page('navigator.modelContext'),
+    '/both': page('(navigator.modelContext ?? document.modelContext)'),
+  });
+  const run = async (path) => check(await harness(), web.url + path, { rules: ['registration-failed'], profiles });
+  const [old, both] = await Promise.all([run('old'), run('both')]);
+  expect(old.findings).toMatchObject([{ severity: 'error', message: expect.stringContaining(': book_room.') }]);
+  expect(old.agents[1]).toMatchObject({ name: 'brave', verdict: 'degraded', reasons: [{ tool: 'book_room' }] });
+  expect(both.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+  expect(both.agents[1].verdict).toBe('works');
 });

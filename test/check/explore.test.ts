@@ -257,3 +257,15 @@ test('a text that quotes forbidden input confirms nothing where the page stays a
   const { found } = await check(await harness(), shop.url, { rules: ['invalid-input-accepted'] });
   expect(found).toEqual({ trusting: 'error invalid-input-accepted' });
 });
+
+test('a read that shows nothing on a fresh page gets a recipe after which it shows something', async () => {
+  const notes = await site({
+    '/': page(`const notes = [];
+      act('add_note', ({ title }) => ({ id: notes.push(title) }), takes({ title: TEXT }));
+      read('list_notes', () => notes.join() || 'There are no notes yet.');
+      read('get_stats', () => ({ total: notes.length, byTitle: Object.groupBy(notes, String) }));
+      read('get_hours', () => 'From nine to five.');`),
+  });
+  const result = await check(await harness(), notes.url, MARKUP);
+  expect(['list_notes', 'get_stats', 'get_hours'].map((name) => recipeOf(result, name).length)).toEqual([2, 2, 1]);
+});

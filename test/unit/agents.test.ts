@@ -138,6 +138,17 @@ describe('verdicts', () => {
     expect(text).toContain('Source, reported: https://github.com/webmachinelearning/webmcp/issues/293');
     expect(text).not.toContain('\u001b');
   });
+
+  test('the terminal explains a shared cause once, and shows no budget of an agent that gets nothing', () => {
+    const agents = judgeAgents(
+      agentProfiles(undefined),
+      page([tool({ legacyApi: true })], { legacyTools: ['search'] }),
+    );
+    const text = agentsText(agents, colors.createColors(false));
+    expect(text.match(/navigator\.modelContext/g)).toHaveLength(1);
+    expect(text.match(/search: As for ChatGPT/g)).toHaveLength(2);
+    expect(text).not.toContain('/100');
+  });
 });
 
 describe('the config', () => {

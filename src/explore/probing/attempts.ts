@@ -2,7 +2,7 @@ import type { Settle } from '../../browser/types.ts';
 import { outputChars } from '../../model/output-size.ts';
 import type { Tool } from '../../model/records.ts';
 import { succeeded, successFlagOf } from '../../semantics/outcome.ts';
-import { sameJson } from '../../util/json.ts';
+import { type Json, sameJson } from '../../util/json.ts';
 import type { Observation } from '../audit.ts';
 import type { Plan } from '../inputs/plans.ts';
 import { stepKey, stepsKey } from '../recipe.ts';
@@ -128,7 +128,10 @@ export class Attempts {
     const plain = this.all.find((each) => each.setup.length < setup.length && sameJson(each.probe.input, probe.input));
     if (!plain) return false;
     if (!onlyReads(this.#tool)) return !isSimilarAnswer(plain.call, call);
-    return typeof call.value === 'string' && answerText(call).length > answerText(plain.call).length;
+    const [now, before] = [answerText(call), answerText(plain.call)];
+    const isNew = (given: Json): boolean => typeof given === 'string' && now.includes(given) && !before.includes(given);
+    const showsSetup = setup.some(({ input }) => Object.values(input).some(isNew));
+    return typeof call.value === 'string' && (now.length > before.length || showsSetup);
   }
 
   /** The first failure of each kind is tried again alone, to tell the input's doing from that of the probes before it. */

@@ -56,7 +56,8 @@ function isEmpty(value: Json): boolean {
   if (typeof value !== 'object') return false;
   const parts = Object.values(value);
   const lists = Array.isArray(value) ? [value] : parts.filter((part) => Array.isArray(part));
-  return !parts.length || (lists.length > 0 && lists.every((list) => !list.length));
+  const collections = lists.length ? lists : parts.filter(isObject);
+  return !parts.length || (collections.length > 0 && collections.every((each) => !Object.keys(each).length));
 }
 
 /** Whether the call left something behind other than in the document. A read's caches do not count. */

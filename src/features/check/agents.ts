@@ -17,8 +17,10 @@ function ordinaryCalls({ observations, recipe }: Subject): Subject['observations
 /** Judges the page's tools as loaded, and as each call that revealed more left them. */
 export function pageVerdicts(
   profiles: readonly AgentProfile[],
-  { name, url, catalog, subjects }: Pick<MappedPage, 'name' | 'url' | 'catalog' | 'subjects'>,
+  { name, url, catalog, subjects, diagnostics }: MappedPage,
 ): AgentVerdict[] {
   const listings = [...new Set([catalog, ...subjects.map(({ beside }) => beside)])];
-  return judgeAgents(profiles, { where: name, documents: [{ url, listings }], calls: subjects.flatMap(ordinaryCalls) });
+  const legacyTools = diagnostics.flatMap(({ code, tools = [] }) => (code === 'legacy_api' ? tools : []));
+  const calls = subjects.flatMap(ordinaryCalls);
+  return judgeAgents(profiles, { where: name, documents: [{ url, listings }], calls, legacyTools });
 }

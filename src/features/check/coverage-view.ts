@@ -35,6 +35,16 @@ export function coverageText(run: CheckRun): string | undefined {
   return `${covered.exercised} of ${plural(total, 'tool')} exercised (${percent(covered.coverage)})`;
 }
 
+/** Every writer has a gap, since its write is blocked. That must not read as if it had not been tested at all. */
+export function gapCounts({ results }: CheckRun): string[] {
+  const gaps = results.flatMap(({ tools, notTested }) =>
+    [...new Set(notTested.map(({ tool }) => tool))].map((tool) =>
+      tools.some(({ name, coverage }) => name === tool && coverage === 'exercised') ? 'tested in part' : 'not tested',
+    ),
+  );
+  return groupBy(gaps.sort(), (label) => label).map(([label, { length }]) => `${length} ${label}`);
+}
+
 export function coverageProblem(run: CheckRun): ProofError | undefined {
   const [{ minCoverage = 0 }, covered] = [run.plan, coverageOf(run)];
   // A page that could not be checked explains a low share, and has an exit code of its own.

@@ -6,7 +6,7 @@ import { groupBy } from '../../util/group.ts';
 import type { Style } from '../../util/style.ts';
 import { duration, indent, listOf, oneLine, plural } from '../../util/text.ts';
 import { baselineText, staleCases, staleProblem } from './baseline-view.ts';
-import { coverageOf, coverageProblem, coverageText, skippedPagesOf, skippedText } from './coverage-view.ts';
+import { coverageOf, coverageProblem, coverageText, gapCounts, skippedPagesOf, skippedText } from './coverage-view.ts';
 import type { CheckResult, CheckRun, Finding, NotTested } from './result.ts';
 import { checkSection } from './section.ts';
 
@@ -191,13 +191,13 @@ export const view: RunView<CheckRun> = {
 
   terminal(run, style) {
     if (!run.results.length) return '';
-    const { error, warning, info, notTested, pages: visited, calls } = summaryOf(run);
+    const { error, warning, info, pages: visited, calls } = summaryOf(run);
     const counts = [
       coverageText(run),
       error ? style.red(plural(error, 'error')) : plural(0, 'error'),
       warning ? style.yellow(plural(warning, 'warning')) : plural(0, 'warning'),
       info && `${info} info`,
-      notTested && `${notTested} not tested`,
+      ...gapCounts(run),
     ];
     const time = run.end ? `, ${duration(Date.parse(run.end.endedAt) - Date.parse(run.startedAt))}` : '';
     const work = `${plural(visited, 'page')}, ${plural(calls, 'call')} with writes blocked${time}`;
