@@ -76,6 +76,8 @@ export interface Audit {
   diagnostics: Diagnostic[];
   /** Why the page may not have loaded as it does for a visitor. */
   blockedAtLoad?: string;
+  /** Scripts from other hosts that never arrived. */
+  missingScripts?: string[];
   /** What kept some tool from being probed to the end. */
   problem?: ProofError;
   maxOutputChars: number;

@@ -1,5 +1,5 @@
 // How far a tool was tested, and what its probes could not show.
-import { plural, show } from '../util/text.ts';
+import { listOf, plural, show } from '../util/text.ts';
 import type { Coverage, Observation, Subject } from './audit.ts';
 import { GRADE } from './probing/grade.ts';
 import type { Attempt } from './probing/interpret.ts';
@@ -24,10 +24,13 @@ function whyPartial({ tool, observations }: Subject, probe: ToolProbe, best: Att
   if (call.status === 'canceled') return { reason: `Its calls were canceled before it answered: ${answer}.` };
   if (crash || call.returned || call.status === 'interrupted')
     return { reason: `No valid input got an answer. First error: ${answer}.`, fix };
-  if (probe.grade === GRADE.indistinct) {
-    return { reason: `Every input got the same answer as a made-up value, and changed nothing: ${answer}.`, fix };
-  }
-  return { reason: `Every generated input was rejected. First answer: ${answer}.`, fix };
+  const refusal =
+    probe.grade === GRADE.indistinct
+      ? `Every input got the same answer as a made-up value, and changed nothing: ${answer}.`
+      : `Every generated input was rejected. First answer: ${answer}.`;
+  const scripts = best.stage.missingScripts();
+  const cause = scripts.length ? ` The page could not load ${listOf(scripts, 3)}, which may be the cause.` : '';
+  return { reason: refusal + cause, fix };
 }
 
 /** What is left untested of a tool that was called, whatever its coverage. */

@@ -121,6 +121,7 @@ export class PageVisit {
       const isShared = !page.subjects.length && page.catalog.length > 0;
       page.blockedAtLoad = isShared ? undefined : blocked && describeWrite(blocked, { origin: originOf(page.url) });
       page.catalog = control.page.tools();
+      page.missingScripts = control.missingScripts();
       page.diagnostics = await this.#context.scheduler.run(() =>
         verifiedDiagnostics(this.#probing, control.page, page.subjects),
       );

@@ -11,6 +11,8 @@ export const looksLikeId = (word: string): boolean =>
   (/\d/.test(word) && !/^(v\d+([.a-z]\w*)?|[a-z]{4,}\d)$/.test(word)) || /@/.test(word) || /^[A-Za-z]{20,}$/.test(word);
 
 const withoutId = (word: string): string => (looksLikeId(word) ? '*' : word);
+/** A path, or a sentence with paths, with a star for each id in a segment or a query. */
+export const withoutPathIds = (text: string): string => text.replace(/(?<=[/=])[^\s/?&#=]+/g, withoutId);
 const segmentsOf = (url: string): string[] => (URL.parse(url)?.pathname ?? url).split('/');
 
 type Place = Pick<Message, 'method' | 'url'>;

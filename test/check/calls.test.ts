@@ -155,13 +155,20 @@ test("a script that a CDN did not deliver is no tool's fault", async () => {
   const { found, reasons } = await checked(`act('open_map', () => { location.href = '/map'; return 'ok'; });`, {
     routes: {
       '/map': html(
-        `${HELPERS} read('map', () => L.map('x'));`,
+        `${HELPERS} read('map', () => L.map('x')); read('pins', () => ({ isError: !window.L }));`,
         '<script src="http://cdn.invalid/leaflet.js"></script>',
       ),
     },
   });
   expect(found).toEqual({});
   expect(reasons('map')).toContain('could not load http://cdn.invalid/leaflet.js');
+  expect(reasons('pins')).toMatch(/rejected.*could not load http:..cdn.invalid.leaflet.js/);
+});
+
+test('no-tools names a script that the page could not load', async () => {
+  const web = await site({ '/': '<script type="module">import "http://cdn.invalid/tools.js"</script>' });
+  const { findings } = await check(await harness(), web.url);
+  expect(findings).toMatchObject([{ rule: 'no-tools', evidence: [expect.stringContaining('cdn.invalid/tools.js')] }]);
 });
 
 test('a write with input that the schema forbids', async () => {

@@ -68,7 +68,7 @@ function inconclusiveReason({ call, stage, history, askedPerson }: Attempt, seen
   );
   if (lost?.kind === 'request' && call.status !== 'timed_out')
     return `It needs ${lost.url}, which could not be reached.`;
-  const scripts = [...new Set(stage.missingScripts().map(({ url }) => url))];
+  const scripts = stage.missingScripts();
   const startedBadly = stage.idle.some(({ kind }) => kind === 'page-error');
   if (scripts.length && (startedBadly || /is not defined/.test(seen.crash?.message ?? ''))) {
     return `It failed on a page that could not load ${listOf(scripts, 3)}.`;

@@ -129,8 +129,8 @@ export class Stage {
   }
 
   /** Scripts from other hosts that never arrived, as happens to CDNs offline. */
-  missingScripts(): RequestEffect[] {
-    return this.idle.filter(
+  missingScripts(): string[] {
+    const failed = this.idle.filter(
       (effect): effect is RequestEffect =>
         effect.kind === 'request' &&
         effect.via === 'resource' &&
@@ -138,5 +138,6 @@ export class Stage {
         originOf(effect.url) !== originOf(this.#site.url) &&
         !/\.(css|woff2?|ttf|png|jpe?g|gif|svg|webp|avif|ico)(\?|$)|\/\/(fonts|images)\./.test(effect.url),
     );
+    return [...new Set(failed.map(({ url }) => url))];
   }
 }

@@ -8,6 +8,7 @@ import { validate } from '../../config/validate.ts';
 import { withoutOrigin } from '../../model/routes.ts';
 import { SEVERITIES } from '../../model/view.ts';
 import type { Redactor } from '../../semantics/redact.ts';
+import { withoutPathIds } from '../../semantics/request-fingerprint.ts';
 import { usageError } from '../../util/errors.ts';
 import { displayPath, pathExists, writeFileAtomic } from '../../util/files.ts';
 import { compareText } from '../../util/json.ts';
@@ -20,7 +21,7 @@ const baselineSchema = z.strictObject({
   ...fileHeader(BASELINE_VERSION),
   findings: z.array(
     z.strictObject({
-      page: text.describe("The page's path, or the file that was served"),
+      page: text.describe("The page's path, with * for any id, or the file that was served"),
       state: text.optional(),
       tool: text.nullable().default(null).describe('Null for the page as a whole'),
       rule: text,
@@ -45,6 +46,7 @@ export interface BaselineChoices {
 /** Without the origin, so that a free port or a preview deploy is the same page. */
 const pageOf = (url: string): string => withoutOrigin(url).replaceAll('\\', '/');
 const isSamePage = (a: string, b: string): boolean => posix.join(a, '.') === posix.join(b, '.');
+const isPattern = ({ page }: BaselineEntry): boolean => page.includes('*');
 const rank = ({ severity }: Pick<Finding, 'severity'>): number => SEVERITIES.indexOf(severity);
 const sortKey = ({ page, state, tool, rule }: BaselineEntry): string => [page, state, tool, rule].join('\n');
 
@@ -55,6 +57,8 @@ export class Baseline {
   #entries: BaselineEntry[];
   /** Entries that a page of this run has matched or written. Pages of two origins may share a path. */
   readonly #current = new Set<BaselineEntry>();
+  /** Patterns that some page did not match. Another page still may, so they are judged when the run ends. */
+  readonly #missed = new Set<BaselineEntry>();
 
   constructor(file: string, entries: BaselineEntry[], choices: BaselineChoices, redactor: Redactor) {
     this.#file = file;
@@ -66,26 +70,38 @@ export class Baseline {
   /** Marks a page's known findings, and lists its entries that no finding matches any more. */
   apply(result: CheckResult): CheckResult {
     const { updateBaseline } = this.#choices;
-    const [page, state] = [this.#redactor.text(pageOf(result.url)), result.state];
+    const [path, state] = [this.#redactor.text(pageOf(result.url)), result.state];
+    const pattern = withoutPathIds(path);
+    // Which pages of a pattern a crawl finds, and their ids, can change from run to run.
+    const page = result.foundOn === undefined ? path : pattern;
     const open = this.#entries.filter(
-      (entry) => isSamePage(entry.page, page) && entry.state === state && !this.#current.has(entry),
+      (entry) =>
+        entry.state === state &&
+        (isPattern(entry)
+          ? isSamePage(entry.page, pattern)
+          : isSamePage(entry.page, path) && !this.#current.has(entry)),
     );
+    const matched = new Set<BaselineEntry>();
     const findings = result.findings.map((finding): Finding => {
       const { tool, rule, severity } = finding;
-      const alike = open.filter((entry) => entry.rule === rule && entry.tool === tool && !this.#current.has(entry));
+      const alike = open.filter((entry) => entry.rule === rule && entry.tool === tool && !matched.has(entry));
       const message = this.#redactor.text(finding.message).replace(/\bhttps?:\/\/[^/\s]*\//g, '/');
       let entry = alike.find((each) => each.message === message) ?? alike[0];
       if (severity === 'info') return finding;
       if (updateBaseline) {
-        const fresh = { page, state, tool, rule, severity, message };
+        const fresh = { page: entry && isPattern(entry) ? entry.page : page, state, tool, rule, severity, message };
         if (!entry) this.#entries.push(fresh);
         entry = Object.assign(entry ?? fresh, fresh);
       }
-      if (entry) this.#current.add(entry);
+      if (entry) for (const set of [matched, this.#current]) set.add(entry);
       // A warning that has become an error is new.
       return entry && rank(entry) <= rank(finding) ? { ...finding, known: true } : finding;
     });
-    const stale = open.filter((entry) => !this.#current.has(entry) && this.#wasLookedFor(entry, result));
+    const missed = open.filter((entry) => this.#wasLookedFor(entry, result));
+    for (const entry of page === pattern ? missed.filter(isPattern) : []) this.#missed.add(entry);
+    const isLast = result.skippedPages !== undefined;
+    const due = [...missed.filter((entry) => !isPattern(entry)), ...(isLast ? this.#missed : [])];
+    const stale = due.filter((entry) => !this.#current.has(entry));
     if (updateBaseline) this.#entries = this.#entries.filter((entry) => !stale.includes(entry));
     return { ...result, findings, ...(!updateBaseline && stale.length > 0 && { stale }) };
   }

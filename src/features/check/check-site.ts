@@ -3,11 +3,12 @@ import { exploreSite } from '../../explore/explore.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
 import { originOf } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { withoutPathIds } from '../../semantics/request-fingerprint.ts';
 import { ignore } from '../../util/async.ts';
 import { type CheckOptions, checkPage, stored } from './check-page.ts';
 import type { CheckResult, Finding } from './result.ts';
 
-const findingKey = ({ rule, tool, message }: Finding): string => JSON.stringify([rule, tool, message]);
+const findingKey = ({ rule, tool, message }: Finding): string => JSON.stringify([rule, tool, withoutPathIds(message)]);
 
 /** Checks the named pages and what `options` add to them. The last result also holds what concerns the whole run. */
 export async function checkSite(

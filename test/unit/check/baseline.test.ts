@@ -81,3 +81,22 @@ test('a missing, newer or foreign file is an error, and is not overwritten', asy
   await expect(apply(path('package.json'), page([]), { updateBaseline: true })).rejects.toMatchObject({ exitCode: 2 });
   expect(read('package.json')).toContain('shop');
 });
+
+test('one entry covers the crawled pages of a pattern, whatever their ids, and is stale only if none has it', async () => {
+  const { path, read } = project();
+  async function crawl(pages, choices = {}) {
+    const baseline = await openBaseline({ baseline: path('b.json'), ...choices }, new Redactor([]));
+    const results = Object.entries(pages).map(([url, findings], at, all) =>
+      baseline.apply(page(findings, { url, foundOn: '/', ...(at === all.length - 1 && { skippedPages: [] }) })),
+    );
+    await baseline.save();
+    return view.problem({ plan: { urls: [], failOn: 'error' }, results })?.code;
+  }
+  const known = [finding('a')];
+  await crawl({ '/orders/k_41': known, '/orders/k_52': known }, { updateBaseline: true });
+  expect(JSON.parse(read('b.json')).findings).toMatchObject([{ page: '/orders/*' }]);
+  expect(await crawl({ '/orders/k_63': [], '/orders/k_74': known, '/orders/k_85': known })).toBeUndefined();
+  expect(await crawl({ '/orders/k_63': known, '/users/k_63': known })).toBe('check_failed');
+  expect(await crawl({ '/orders/k_63': [], '/help': [] })).toBe('baseline_stale');
+  expect(await apply(path('b.json'), page([], { url: '/orders/k_63', skippedPages: [] }))).toBeUndefined();
+});
