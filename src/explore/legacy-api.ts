@@ -58,7 +58,8 @@ export async function verifiedDiagnostics(probing: Probing, control: Page, subje
     const suspected = (await visitor.diagnostics()).filter(isAboutEntryPoint);
     // Tools that need an earlier call cannot be compared. They are lost if the page never turns to the new API.
     const found = [...subjects.map(({ tool }) => tool), ...control.tools()];
-    if (suspected.length && !site.harness.settings.legacyApi) found.push(...(await revealedByCalls(probing, subjects)));
+    if (suspected.length && !site.harness.settings.browser.legacyApi)
+      found.push(...(await revealedByCalls(probing, subjects)));
     const lost = [
       ...new Set(missing([...forwarded.tools, ...(suspected.length ? found : [])]).map(({ name }) => name)),
     ];
