@@ -7,6 +7,7 @@ import { type Json, nestsDeeperThan, tryParseJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { show, truncate } from '../../util/text.ts';
 import type { EventOf } from '../cdp/connection.ts';
+import { repairOutput } from '../cdp/latin1.ts';
 import { positionInText, thrownText } from '../effects/stack.ts';
 import type { Frame } from '../page/frames.ts';
 
@@ -23,6 +24,8 @@ export interface Circumstances {
   returned?: CallRecord['returned'];
   /** The string that the tool returned, if the browser parses or replaces it. */
   text?: string;
+  /** The answer as the probe saw it leave, if the protocol would misread it. */
+  sent?: string;
   /** A navigation began before the tool answered. */
   navigating?: boolean;
   /** The document that has taken the place of the tool's own. */
@@ -70,7 +73,7 @@ export function answerOf(event: EventOf<'WebMCP.toolResponded'>, chars: number, 
     const [size, limit] = [chars, LIMITS.outputBytes].map((bytes) => Math.round(bytes / 2 ** 20));
     return noAnswer('failed', `Its answer has ${size} MiB, over the limit of ${limit} MiB. Return less, or in pages.`);
   }
-  const output = (event.output ?? null) as Json;
+  const output = repairOutput((event.output ?? null) as Json, landedIn ? undefined : seen.sent);
   const value = nestsDeeperThan(output, LIMITS.nesting) ? output : unwrapOutput(output);
   // The browser's own parser gives up at about 200 levels, and then passes the JSON on as text.
   if (nestsDeeperThan(typeof output === 'string' ? tryParseJson(output) : value, LIMITS.nesting)) {

@@ -233,6 +233,7 @@ export class Calls {
     else if (tagged && report.type === 'threw') tagged.seen.threw = report;
     else if (tagged && report.type === 'returned') tagged.seen.returned = report.what;
     else if (tagged && report.type === 'text') tagged.seen.text = report.text;
+    else if (tagged && report.type === 'sent') tagged.seen.sent = report.text;
   }
 
   #onFrame(event: FrameEvent): void {

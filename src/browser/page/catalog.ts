@@ -5,6 +5,7 @@ import { Signal } from '../../util/async.ts';
 import { compareText, isObject } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { METHOD_NOT_FOUND, type ProtocolError } from '../cdp/connection.ts';
+import { mayBeMisread } from '../cdp/latin1.ts';
 import { positionOf } from '../effects/stack.ts';
 import type { Declared } from '../probe/kit.ts';
 import type { Probes } from '../probe/probes.ts';
@@ -14,6 +15,8 @@ import type { Target } from './target.ts';
 interface FrameTools {
   tools: Map<string, Tool>;
   declared: Map<string, Declared>;
+  /** Not listed until the page has told their schema. */
+  awaited: Map<string, Protocol.WebMCP.Tool>;
 }
 
 /** Chromium 150 leaves out two hints. They are taken from the registration, so that every version gives the same. */
@@ -33,6 +36,7 @@ export class Catalog {
   /** Registrations past the limit were left out. */
   overflowed = false;
   readonly #frames: Frames;
+  readonly #probes: Probes;
   readonly #byFrame = new Map<string, FrameTools>();
   /** Chromium 159 and later give each tool an id, and want it back. */
   readonly #ids = new WeakMap<Tool, string>();
@@ -41,6 +45,7 @@ export class Catalog {
 
   constructor(frames: Frames, probes: Probes) {
     this.#frames = frames;
+    this.#probes = probes;
     frames.events.on((event) => {
       if (event.type !== 'navigated' && event.type !== 'removed') return;
       this.#purge(event.frame.id);
@@ -49,17 +54,18 @@ export class Catalog {
     });
     probes.reports.on((report) => {
       if (report.type !== 'declared' || !report.frameId || this.#size >= LIMITS.toolsPerPage) return;
-      const { name, title, outputSchema, declaredAnnotations, legacyApi } = report;
+      const { name, title, inputSchema, outputSchema, declaredAnnotations, legacyApi } = report;
       const exposedTo = report.exposedTo?.length ? [...new Set(report.exposedTo.map(originOf))].sort() : undefined;
       const { tools, declared } = this.#of(report.frameId);
       // A second registration of a name is rejected, and must not speak for the first.
-      if (!tools.has(name)) declared.set(name, { title, outputSchema, declaredAnnotations, exposedTo, legacyApi });
+      if (!tools.has(name))
+        declared.set(name, { title, inputSchema, outputSchema, declaredAnnotations, exposedTo, legacyApi });
     });
   }
 
   async watch({ session }: Target): Promise<void> {
     session.on('WebMCP.toolsAdded', ({ tools }) => {
-      for (const tool of tools) this.#add(tool);
+      for (const tool of tools) void this.#receive(tool);
       this.#touch();
     });
     session.on('WebMCP.toolsRemoved', ({ tools }) => {
@@ -83,19 +89,37 @@ export class Catalog {
     return [...this.#byFrame].flatMap(([id, { tools }]) => ((frameId ?? id) === id && tools.get(name)) || []);
   }
 
+  /** A tool has been registered, and is not listed yet. */
+  get incomplete(): boolean {
+    return [...this.#byFrame.values()].some(({ awaited }) => awaited.size > 0);
+  }
+
   idOf(tool: Tool): string | undefined {
     return this.#ids.get(tool);
   }
 
   #of(frameId: string): FrameTools {
-    const found = this.#byFrame.get(frameId) ?? { tools: new Map(), declared: new Map() };
+    const found = this.#byFrame.get(frameId) ?? { tools: new Map(), declared: new Map(), awaited: new Map() };
     this.#byFrame.set(frameId, found);
     return found;
   }
 
+  /** The probe sees no form being registered, nor a tool from before it came, so their schema may need asking for. */
+  async #receive(seen: Protocol.WebMCP.Tool): Promise<void> {
+    const { name, frameId } = seen;
+    const { declared, awaited } = this.#of(frameId);
+    if ((declared.has(name) && !seen.backendNodeId) || !mayBeMisread(seen.inputSchema)) return this.#add(seen);
+    awaited.set(name, seen);
+    const inputSchema = (await this.#probes.schemaOf(frameId, name)) ?? seen.inputSchema;
+    if (this.#byFrame.get(frameId)?.awaited.get(name) !== seen) return;
+    this.#add({ ...seen, inputSchema });
+    this.#touch();
+  }
+
   #add(seen: Protocol.WebMCP.Tool): void {
     const { name, description, frameId, backendNodeId } = seen;
-    const { tools, declared } = this.#of(frameId);
+    const { tools, declared, awaited } = this.#of(frameId);
+    awaited.delete(name);
     if (!tools.has(name)) {
       this.overflowed ||= this.#size >= LIMITS.toolsPerPage;
       if (this.#size >= LIMITS.toolsPerPage) return;
@@ -122,7 +146,9 @@ export class Catalog {
   }
 
   #remove({ frameId, name, toolId }: Protocol.WebMCP.RemovedTool): void {
-    const { tools } = this.#of(frameId);
+    const { tools, awaited } = this.#of(frameId);
+    for (const each of awaited.values())
+      if (toolId ? each.toolId === toolId : each.name === name) awaited.delete(each.name);
     // The name may belong to a newer registration by now.
     const tool = toolId ? [...tools.values()].find((each) => this.idOf(each) === toolId) : tools.get(name);
     if (tool && tools.delete(tool.name)) this.#size--;

@@ -39,6 +39,7 @@ export async function listTools(parts: Parts, waitMs: number | undefined): Promi
   if (limit > 0) await settler.afterArrival(limit, { from: waitMs === undefined ? undefined : startedAt });
   const unrest = (): number => Math.max(catalog.changedAt, frames.arrivedAt) + QUIET_MS - performance.now();
   while (limit > 0 && unrest() > 0 && left() > -1_000) await catalog.changed.next(unrest());
+  if (catalog.incomplete) await parts.until(catalog.changed, () => !catalog.incomplete, DEFAULTS.waitMs);
   parts.assertAlive();
   return catalog.tools();
 }

@@ -57,6 +57,8 @@ export interface Cause {
 
 export interface Declared {
   title?: string;
+  /** Only one that the protocol would misread. */
+  inputSchema?: JsonObject;
   outputSchema?: JsonObject;
   declaredAnnotations?: JsonObject;
   exposedTo?: string[];
@@ -70,6 +72,8 @@ export type Report =
   | { type: 'threw'; tag: string; errorName?: string; message: string }
   | { type: 'returned'; tag: string; what: NonNullable<CallRecord['returned']> }
   | { type: 'text'; tag: string; text: string }
+  /** An answer that the protocol would misread, as the browser sends it to an agent. */
+  | { type: 'sent'; tag: string; text: string }
   /** `calls` are those that had not answered when the navigation began. */
   | { type: 'leaving'; calls: string[] }
   /** Comes a task after a call's answer: whose work is still pending in its document. */
@@ -120,6 +124,8 @@ export interface ProbeApi {
   facts(): DocumentFacts;
   /** From now on, reports when a form has been filled. */
   watchForms(): void;
+  /** The input schema that an agent gets for this document's tool. */
+  schemaOf(name: string): Promise<JsonObject | undefined>;
 }
 
 export type Original = (...args: never[]) => unknown;

@@ -1,5 +1,5 @@
 import { Signal } from '../../util/async.ts';
-import { isObject, tryParseJson } from '../../util/json.ts';
+import { isObject, type JsonObject, tryParseJson } from '../../util/json.ts';
 import type { Session } from '../cdp/connection.ts';
 import { hasDocuments, type Target } from '../page/target.ts';
 import type { SocketRule } from '../types.ts';
@@ -178,6 +178,12 @@ export class Probes {
   /** The page handles this before any later command, so nobody need wait for it. */
   watchForms(frameId: string): void {
     for (const world of this.#all()) if (world.frameId === frameId) void this.#ask(world, `${API}?.watchForms?.()`);
+  }
+
+  async schemaOf(frameId: string, name: string): Promise<JsonObject | undefined> {
+    const world = this.#all().find((each) => each.frameId === frameId);
+    const schema = world && (await this.#ask(world, `${API}?.schemaOf?.(${JSON.stringify(name)})`));
+    return isObject(schema) ? schema : undefined;
   }
 
   /** The page is one document, without frames or workers. */

@@ -3,7 +3,10 @@ import type { DocumentFacts, Kit, Original } from './kit.ts';
 
 /** Sees what the browser drops of a registration, and which work a call sets off. */
 export function watchTools(kit: Kit): void {
-  type NativeApi = EventTarget & { registerTool(tool: object, options: object): unknown };
+  type NativeApi = EventTarget & {
+    registerTool(tool: object, options: object): unknown;
+    getTools(): Promise<{ name: string; inputSchema?: unknown; window?: Window }[]>;
+  };
   // A worker has no tools.
   if (typeof document === 'undefined') return;
   const prefix = Math.random().toString(36).slice(2);
@@ -17,6 +20,15 @@ export function watchTools(kit: Kit): void {
     try {
       const copy: unknown = JSON.parse(typeof value === 'string' ? value : JSON.stringify(value));
       return copy && typeof copy === 'object' && !Array.isArray(copy) ? (copy as JsonObject) : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+  /** See cdp/latin1.ts. */
+  const textIf = (pattern: RegExp, value: unknown): string | undefined => {
+    try {
+      const text = typeof value === 'string' ? value : JSON.stringify(value);
+      return pattern.test(text) ? text : undefined;
     } catch {
       return undefined;
     }
@@ -44,6 +56,8 @@ export function watchTools(kit: Kit): void {
           value === undefined ? 'undefined' : value instanceof Error ? 'error-object' : lost && 'unserializable';
         if (what) kit.report({ type: 'returned', tag, what });
         if (hasOutputSchema && typeof value === 'string') kit.report({ type: 'text', tag, text: value });
+        const garbled = textIf(/[\xc2-\xf4][\x80-\xbf]/, value);
+        if (garbled) kit.report({ type: 'sent', tag, text: garbled });
         answered();
       };
       const threw = (error: unknown): void => {
@@ -86,9 +100,10 @@ export function watchTools(kit: Kit): void {
       throw error;
     };
     const title = typeof tool.title === 'string' ? tool.title : undefined;
-    const [outputSchema, declaredAnnotations] = [tool.outputSchema, tool.annotations].map(plain);
+    const parts = [textIf(/[\x80-\xff]/, tool.inputSchema), tool.outputSchema, tool.annotations];
+    const [inputSchema, outputSchema, declaredAnnotations] = parts.map(plain);
     const legacyApi = forwarding || undefined;
-    kit.report({ type: 'declared', name, title, outputSchema, declaredAnnotations, exposedTo, legacyApi });
+    kit.report({ type: 'declared', name, title, inputSchema, outputSchema, declaredAnnotations, exposedTo, legacyApi });
     // The page's own object stays untouched, even a frozen one.
     const read = (_: object, key: string): unknown => {
       const value = tool[key];
@@ -139,6 +154,11 @@ export function watchTools(kit: Kit): void {
     for (const task of kit.beforeForm) task();
     if (!nativeApi) findNativeApi();
     nativeApi?.()?.addEventListener('toolactivated', onActivated, true);
+  };
+  kit.api.schemaOf = async (name) => {
+    if (!nativeApi) findNativeApi();
+    const tools = await nativeApi?.()?.getTools();
+    return plain(tools?.find((tool) => tool.name === name && (tool.window ?? window) === window)?.inputSchema);
   };
   const onSubmit = ({ target }: Event): void => {
     const name = target instanceof HTMLFormElement && Element.prototype.getAttribute.call(target, 'toolname');
