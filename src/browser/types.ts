@@ -214,6 +214,8 @@ export interface Page {
   tools(): Tool[];
   /** The catalog once it has been quiet for a moment. Throws `webmcp_unsupported` (exit 3). */
   listTools(options?: { waitMs?: number }): Promise<Tool[]>;
+  /** Waits until the catalog is such that `holds`; past `waitMs` if a new document is still starting up. */
+  awaitTools(holds: () => boolean, waitMs: number): Promise<void>;
   /** Waits for a tool. Throws `webmcp_tool_not_found`, `webmcp_ambiguous_tool` (exit 1) or `webmcp_unsupported`. */
   findTool(name: string, options?: FindOptions): Promise<Tool>;
   /** Waits, for up to two seconds after a load, for the timers and requests that the page began with. */

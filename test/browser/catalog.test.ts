@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { deferred } from '../../src/util/async.ts';
 import { onEachBrowser } from '../support/browsers.ts';
+import { sharedHarness } from '../support/harness.ts';
 import { html, site } from '../support/site.ts';
 
 const names = (tools) => tools.map(({ name }) => name);
@@ -162,5 +164,25 @@ onEachBrowser(({ open }) => {
       document.modelContext.registerTool(mine);`),
     });
     expect((await (await open(url)).call('look', {})).value).toEqual(['InvalidStateError', false, false, true, []]);
+  });
+});
+
+describe('on one browser', () => {
+  const harness = sharedHarness();
+
+  test('waits past the limit for a page that is still starting up, unless the wait was shortened', async () => {
+    const me = deferred();
+    const { url } = await site({
+      '/': html(`fetch('/me').then(() => tool('late', () => 1))`),
+      '/me': () => me.promise,
+    });
+    const page = await (await harness()).newPage(url);
+    onTestFinished(() => page.close());
+    await page.goto(url);
+    const found = page.findTool('late');
+    for (const waitMs of [4000, 1200])
+      await expect(page.findTool('late', { waitMs })).rejects.toMatchObject({ code: 'webmcp_tool_not_found' });
+    me.resolve({});
+    expect((await found).name).toBe('late');
   });
 });

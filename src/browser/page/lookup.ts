@@ -10,6 +10,8 @@ import type { Parts } from './parts.ts';
 
 /** Form tools appear a few tasks after the load event. */
 const QUIET_MS = 100;
+/** How long after its arrival a document that is still at work, as on a busy machine, may take over its tools. */
+const START_UP_MS = 15_000;
 
 /** Whether the document can have tools at all. Throws if no document in this browser could. */
 async function canHaveTools({ catalog, diagnostics, frames, host: { info } }: Parts): Promise<boolean> {
@@ -44,13 +46,20 @@ export async function listTools(parts: Parts, waitMs: number | undefined): Promi
   return catalog.tools();
 }
 
+export async function awaitTools(parts: Parts, holds: () => boolean, waitMs: number): Promise<void> {
+  const until = (ms: number): Promise<boolean> => parts.until(parts.catalog.changed, holds, ms);
+  // Whoever shortens the wait means it.
+  if ((await until(waitMs)) || waitMs < DEFAULTS.waitMs) return;
+  await Promise.race([until(START_UP_MS), parts.settler.afterArrival(START_UP_MS, { timers: 'no-loop' })]);
+}
+
 export async function findTool(parts: Parts, name: string, { frameId, waitMs }: FindOptions): Promise<Tool> {
   const { catalog, frames } = parts;
   const limit = waitMs ?? DEFAULTS.waitMs;
   const offers = (): Tool[] => catalog.named(name, frameId);
   parts.assertAlive();
   const waited = !offers().length && (await canHaveTools(parts));
-  if (waited) await parts.until(catalog.changed, () => offers().length > 0, limit);
+  if (waited) await awaitTools(parts, () => offers().length > 0, limit);
   const [tool, ...others] = offers();
   if (tool && !others.length) return tool;
   const places = (tools: Tool[]): string => listOf(tools.map((each) => `${each.frameId} (${each.origin})`));

@@ -16,7 +16,7 @@ import type * as api from '../types.ts';
 import { emulateClock } from './clock.ts';
 import type { Support } from './diagnostics.ts';
 import type { DialogHandler } from './dialogs.ts';
-import { findTool, listTools } from './lookup.ts';
+import { awaitTools, findTool, listTools } from './lookup.ts';
 import { goto, reload, waitForNavigation } from './navigate.ts';
 import { readTrialTokens } from './origin-trials.ts';
 import { Parts } from './parts.ts';
@@ -110,6 +110,10 @@ export class Tab implements api.Page {
 
   async listTools({ waitMs }: { waitMs?: number } = {}): Promise<Tool[]> {
     return [...(await listTools(this.#parts, waitMs))];
+  }
+
+  awaitTools(holds: () => boolean, waitMs: number): Promise<void> {
+    return awaitTools(this.#parts, holds, waitMs);
   }
 
   findTool(name: string, options: api.FindOptions = {}): Promise<Tool> {

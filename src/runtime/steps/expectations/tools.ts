@@ -54,8 +54,8 @@ export async function judgeTools(expect: ToolsExpect, context: StepContext): Pro
   const holds = (): boolean => !judgeCatalog(expect, page.tools(), context).length;
   // Judged once outside the listener, where a bad reference could not be caught.
   if (!holds()) await page.listTools({ waitMs: 0 });
-  await page.events.until(() => holds() || !page.alive, waitMs);
-  if (holds() && page.alive && !expect.absent && !expect.exactly) return [];
+  await page.awaitTools(holds, waitMs);
+  if (holds() && !expect.absent && !expect.exactly) return [];
   // A tool that is not there yet is not absent, so absence counts only in a catalog that has stopped changing.
   return judgeCatalog(expect, await page.listTools(holds() ? {} : { waitMs: 0 }), context);
 }

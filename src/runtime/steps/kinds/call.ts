@@ -28,7 +28,7 @@ async function frameOf(name: string, written: string, { page, baseUrl, toolWaitM
   const origin = originOf(URL.canParse(written, baseUrl) ? new URL(written, baseUrl).href : written);
   const placeOf = (tool: Tool): string => (tool.frameId === page.id ? 'top' : tool.origin);
   const offers = (): Tool[] => page.tools().filter((tool) => tool.name === name && placeOf(tool) === origin);
-  await page.events.until(() => offers().length > 0 || !page.alive, toolWaitMs);
+  await page.awaitTools(() => offers().length > 0, toolWaitMs);
   const [offer, another] = offers();
   if (another) throw checkError('webmcp_ambiguous_tool', `Several frames of ${origin} offer "${name}".`);
   if (offer) return offer.frameId;
