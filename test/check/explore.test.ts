@@ -269,3 +269,11 @@ test('a read that shows nothing on a fresh page gets a recipe after which it sho
   const result = await check(await harness(), notes.url, MARKUP);
   expect(['list_notes', 'get_stats', 'get_hours'].map((name) => recipeOf(result, name).length)).toEqual([2, 2, 1]);
 });
+
+test("a list's description gives values for its items", async () => {
+  const home = await site({
+    '/': page(`const widgets = { type: 'array', items: TEXT, description: "What to show. Examples: 'wall_clock', 'lamp'" };
+      act('show', ({ widgets }) => ({ ok: widgets?.[0] === 'wall_clock' }), takes({ widgets }));`),
+  });
+  expect(coverageOf(await check(await harness(), home.url, MARKUP))).toEqual({ show: 'exercised' });
+});

@@ -5,7 +5,8 @@ import { type Slot, slotsOf, withValue } from '../../schema/sample/slots.ts';
 import { impliedFormat } from '../../schema/sample/texts.ts';
 import { unusedValue } from '../../schema/sample/unused.ts';
 import { fits } from '../../schema/sample/values.ts';
-import { type Json, sameJson } from '../../util/json.ts';
+import { textAt } from '../../schema/walk.ts';
+import { isObject, type Json, own, propertiesOf, sameJson } from '../../util/json.ts';
 import { termsOf } from '../../util/words.ts';
 import { changedState, onlyReads } from '../probing/grade.ts';
 import { isSameTool } from '../probing/stage.ts';
@@ -88,8 +89,11 @@ export class Planner {
       this.#fill(plan, [...new Set([...ids, ...slots])], rank),
       this.#fill(plan, ids, rank),
     ]);
-    const hints = [answer, this.#tool.description].flatMap((text) => phrasesIn(text, []));
     const single = slots.map((slot) => {
+      // The items of a list are mostly described by the list.
+      const parameter = own(propertiesOf(this.#tool.inputSchema), String(slot.path[0]));
+      const described = slot.path.length > 1 && isObject(parameter) ? textAt(parameter.description) : '';
+      const hints = [described, answer, this.#tool.description].flatMap((text) => phrasesIn(text, []));
       const known = this.#candidates(slot);
       const sampled = this.#maker.otherSamples(slot).map((value) => ({ value, key: [], context: [] }));
       const guesses = typeof slot.value === 'string' ? [hints.filter(({ value }) => fits(value, slot.schema))] : [];
