@@ -1,6 +1,6 @@
 // Looks at recorded values and their names.
 
-import type { Path } from '../model/path.ts';
+import { type Path, valueAt } from '../model/path.ts';
 import type { Json } from '../util/json.ts';
 import { termsOf } from '../util/words.ts';
 
@@ -14,6 +14,15 @@ export function partsOf(value: Json, path: Path = []): Part[] {
   if (typeof value !== 'object' || value === null) return [{ path, value }];
   const children = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return [{ path, value }, ...children.flatMap(([key, child]) => partsOf(child, [...path, key]))];
+}
+
+/** The same field of the next element, or else of the one before, in the innermost list on a path. */
+export function nextInList(whole: Json, path: Path): Part | undefined {
+  const at = path.findLastIndex((key) => typeof key === 'number');
+  const paths = at < 0 ? [] : [1, -1].map((step) => path.with(at, Number(path[at]) + step));
+  return paths
+    .map((each) => ({ path: each, value: valueAt(whole, each) as Json }))
+    .find(({ value }) => value !== undefined && value !== valueAt(whole, path));
 }
 
 export const fieldOf = (path: Path): string => String(path.findLast((key) => typeof key === 'string') ?? '');

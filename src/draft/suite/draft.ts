@@ -109,7 +109,7 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
     page.subjects
       .filter(({ coveredOn }) => !coveredOn)
       .map((subject) => {
-        const fixedIds = subject.recipe ? fixedIdsIn(subject.recipe, site.ids) : [];
+        const fixedIds = subject.recipe ? fixedIdsIn(subject.recipe, page, site.ids) : [];
         const start = startWithIds(pageStart, fixedIds, producers);
         if (fixedIds.length && !start.references && needsTests(subject)) withFixedIds.add(subject.tool.name);
         return new ScenarioPlanner(subject, page, start, site);

@@ -11,6 +11,7 @@ import { textPattern } from '../content/text.ts';
 import { isVolatileText } from '../content/volatile.ts';
 import { literal } from '../syntax.ts';
 import { partsOf } from '../values.ts';
+import { expectedElements } from './elements.ts';
 import { expectedRequests } from './requests.ts';
 import type { PlannedStep } from './scenario.ts';
 import type { StepSample } from './trial.ts';
@@ -120,15 +121,21 @@ export function expectationOf(
     ...(counts.size === 1 && !(isRead && wrote) && { writes: writes[0]?.length ?? 0 }),
     ...(wrote && expectedRequests(writes, context)),
   };
-  if (planned.role !== 'answer' && calls[0]?.status !== 'timed_out') return expect;
+  const acts =
+    planned.role === 'answer' ||
+    (planned.role === 'variant' && (wrote || !calls.some(({ outcome }) => isFailure(outcome))));
+  if (!acts && calls[0]?.status !== 'timed_out') return expect;
   if (!isRead) Object.assign(expect, expectedStorage(calls, context));
   if (wrote) return expect;
   const url = expectedUrl(samples, context);
-  // A message may fade, so the page's text is the last resort.
-  const text = isRead || isReadBack || expect.storage || url ? undefined : shownText(samples, context);
-  return {
-    ...expect,
-    ...expectedTools(samples, context),
-    ...((url ?? text) && { page: url ? { url } : { text: text ?? '' } }),
+  // A message may fade and a layout may change, so the document is the last resort.
+  const needsDocument = !isRead && !isReadBack && !expect.storage && !url;
+  const text = needsDocument && planned.role !== 'variant' && shownText(samples, context);
+  const runs = needsDocument && acts ? samples.map(({ elements }) => elements) : [];
+  const page = {
+    ...(url && { url }),
+    ...(text && { text }),
+    ...expectedElements(runs, (each) => isFixed(each, context)),
   };
+  return { ...expect, ...expectedTools(samples, context), ...(Object.keys(page).length > 0 && { page }) };
 }

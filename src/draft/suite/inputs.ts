@@ -1,6 +1,7 @@
 // The inputs that make a test tell: for a read, values at which each filter has an effect; for an action, values
 // that are neither defaults nor equal to each other.
 import type { Subject } from '../../explore/audit.ts';
+import { interleave } from '../../explore/inputs/probes.ts';
 import type { RecipeStep } from '../../explore/recipe.ts';
 import { flatten, parametersOf, schemaAt, typeOf } from '../../schema/flatten.ts';
 import { slotsOf, withValue } from '../../schema/sample/slots.ts';
@@ -13,12 +14,13 @@ import { type Json, type JsonObject, sameJson, stableJson } from '../../util/jso
 import { maskedContent } from '../content/pattern.ts';
 import { ISO_DATE, isIdName, isVolatileText } from '../content/volatile.ts';
 import { areRelated, fieldOf, looksPersonal, partsOf } from '../values.ts';
+import { aroundThresholds } from './thresholds.ts';
 
 /** What the explorer sends where it knows nothing better. */
 const PLAIN_TEXT = 'test';
 const MOST = { parameters: 8, tried: 6, kept: 3, filters: 12, parts: 2_000 };
 
-const isValid = (input: JsonObject, { tool }: RecipeStep): boolean =>
+export const isValid = (input: JsonObject, { tool }: RecipeStep): boolean =>
   checkAgainstSchema(input, tool.inputSchema).kind !== 'invalid';
 const optionsOf = (schema: JsonObject): Json[] => (Array.isArray(schema.enum) ? schema.enum : []);
 const sizeOf = (value: Json): number => JSON.stringify(value).length;
@@ -28,7 +30,7 @@ const later = (text: string, days: number): string =>
   text.replace(ISO_DATE, (date) => new Date((Date.parse(date) || 0) + days * 86_400_000).toISOString().slice(0, 10));
 
 /** The recipe's input with every optional parameter too. */
-function fullInput({ observations }: Subject, step: RecipeStep): JsonObject {
+export function fullInput({ observations }: Subject, step: RecipeStep): JsonObject {
   const everything = observations.find(({ probe }) => probe.kind === 'everything')?.probe.input;
   return { ...everything, ...step.input };
 }
@@ -108,9 +110,21 @@ function candidatesFor(
   return [...texts.slice(0, 2), ...searchWords(answer).slice(0, 3)];
 }
 
+/** New values for parameters. Undefined leaves one out. */
+export type Changes = Record<string, Json | undefined>;
+
+export const changed = (input: JsonObject, changes: Changes): JsonObject =>
+  Object.fromEntries(Object.entries({ ...input, ...changes }).filter(([, value]) => value !== undefined)) as JsonObject;
+
+/** The parameters that a test may give values of its own. */
+export const variedNames = (root: JsonObject, { redactor }: FilterSearch): string[] =>
+  parametersOf(root)
+    .filter((name) => !isIdName(name) && !isIdempotencyKey(name) && !redactor.isSecretName(name))
+    .slice(0, MOST.parameters);
+
 export interface FilterSearch {
   /** The answer to the recipe's input with these changes, or undefined if it is no real answer. */
-  ask(changes: JsonObject): Promise<Json | undefined>;
+  ask(changes: Changes): Promise<Json | undefined>;
   ids: ReadonlySet<string>;
   redactor: Redactor;
   isLive: boolean;
@@ -121,9 +135,7 @@ export async function findFilters(subject: Subject, step: RecipeStep, search: Fi
   const { ask, ids, redactor, isLive } = search;
   const root = step.tool.inputSchema;
   const full = fullInput(subject, step);
-  const names = parametersOf(root)
-    .filter((name) => !isIdName(name) && !isIdempotencyKey(name) && !redactor.isSecretName(name))
-    .slice(0, MOST.parameters);
+  const names = variedNames(root, search);
   const isBound = (name: string): boolean =>
     step.bindings.some(({ at, source }) => at[0] === name && source.kind === 'answer');
   const tryChanges = async (changes: JsonObject): Promise<Json | undefined> =>
@@ -143,8 +155,10 @@ export async function findFilters(subject: Subject, step: RecipeStep, search: Fi
     }
   }
 
-  const filters = Object.keys(base).length ? [base] : [];
+  const lists: JsonObject[][] = [];
+  const edges: JsonObject[] = [];
   for (const name of names) {
+    const filters: JsonObject[] = [];
     const candidates = candidatesFor(name, schemaAt(root, [name]) ?? {}, base[name] ?? full[name], widest, root).filter(
       (value) =>
         typeof value !== 'string' ||
@@ -161,6 +175,14 @@ export async function findFilters(subject: Subject, step: RecipeStep, search: Fi
       seen.add(maskedContent(answer, ids));
       filters.push({ ...base, [name]: value });
     }
+    lists.push(filters);
+    if (isLive || isBound(name)) continue;
+    const askFor = (value: number): Promise<Json | undefined> => tryChanges({ ...base, [name]: value });
+    const numbers = await aroundThresholds(name, schemaAt(root, [name]) ?? {}, askFor, ids);
+    edges.push(...numbers.map((value) => ({ ...base, [name]: value })));
   }
-  return filters.slice(0, MOST.filters);
+  // The limit must not cut out the last parameters.
+  const kept = new Set(interleave(lists).slice(0, MOST.filters));
+  const all = [base, ...lists.flat().filter((each) => kept.has(each)), ...edges.slice(0, MOST.filters)];
+  return [...new Map(all.map((each) => [stableJson(each), each])).values()].filter((each) => Object.keys(each).length);
 }

@@ -10,11 +10,12 @@ import { soundsLikeReading } from '../../semantics/words.ts';
 import { ignore } from '../../util/async.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { listOf } from '../../util/text.ts';
-import { distinctValues, type FilterSearch, findFilters } from './inputs.ts';
+import { changed, distinctValues, type FilterSearch, findFilters } from './inputs.ts';
 import { type Located, locateValue } from './locate.ts';
 import { refusedInputs } from './refusals.ts';
 import type { Scenario, Start } from './scenario.ts';
 import { StepWriter } from './steps.ts';
+import { findVariants, forNextRecord } from './variants.ts';
 
 const MOST = { readbacks: 3, singleChanges: 4 };
 /** How long a tool that asks the user must stay without an answer. */
@@ -38,6 +39,13 @@ const waitingCall = ({ observations }: Subject): Observation | undefined =>
       (call.status === 'timed_out' || call.status === 'awaiting_user'),
   );
 
+/** It answers by itself and stays on its page, so one test can call it many times. */
+const isRepeatable = ({ call, submitted, confirmed }: RecipeStep): boolean =>
+  !submitted &&
+  !confirmed &&
+  ['completed', 'refused', 'failed'].includes(call.status) &&
+  !call.effects.some(({ kind }) => kind === 'dialog' || kind === 'navigation');
+
 export class ScenarioPlanner {
   readonly subject: Subject;
   readonly page: MappedPage;
@@ -57,7 +65,9 @@ export class ScenarioPlanner {
     const { recipe } = this.subject;
     if (!recipe) return this.#waiting();
     await this.#locateValues(recipe);
-    const own = isRead(this.subject) ? await this.#reading(recipe) : await this.#acting(recipe, reads);
+    // Of a read whose request is blocked, that request is all there is to test.
+    const answers = isRead(this.subject) && !writesOf(recipe.step.call.effects).length;
+    const own = answers ? await this.#reading(recipe) : await this.#acting(recipe, reads);
     return [...own, ...this.#declining(recipe), ...this.#refusing(recipe)];
   }
 
@@ -89,13 +99,14 @@ export class ScenarioPlanner {
       .catch(ignore);
   }
 
-  async #reading({ setup, step }: Recipe): Promise<Scenario[]> {
-    const wrote = writesOf(step.call.effects).length > 0;
-    const main = this.#scenario(wrote ? 'sends its request' : 'answers', setup, (writer) =>
-      writer.complete(step, 'answer'),
-    );
-    if (wrote || step.submitted || step.confirmed || !Object.keys(step.tool.inputSchema).length) return [main];
-    const filters = await this.#filters(step).catch(() => []);
+  async #reading(recipe: Recipe): Promise<Scenario[]> {
+    const { setup, step } = recipe;
+    const main = this.#scenario('answers', setup, (writer) => {
+      writer.complete(step, 'answer');
+      for (const next of isRepeatable(step) ? forNextRecord(recipe, this.#start) : []) writer.call(next, 'filter');
+    });
+    if (step.submitted || step.confirmed) return [main];
+    const filters = await this.#find(findFilters, step);
     if (!filters.length) return [main];
     const names = [...new Set(filters.flatMap(Object.keys))];
     const filtered = this.#scenario(`responds to ${listOf(names, 8)}`, setup, (writer) => {
@@ -107,21 +118,27 @@ export class ScenarioPlanner {
     return [main, filtered];
   }
 
-  async #filters(step: RecipeStep): Promise<JsonObject[]> {
+  /** Runs a search for inputs on a page of its own. */
+  async #find(search: typeof findFilters, step: RecipeStep): Promise<JsonObject[]> {
     const subject = this.subject;
     if (!subject.observations.some(({ probe }) => Object.keys(probe.input).length)) return [];
-    return this.page.lab.withTool(subject, ({ input, call }) =>
-      findFilters(subject, step, {
-        ...this.#search,
-        async ask(changes) {
-          const seen = await call({ ...input, ...changes });
-          return succeeded(seen.call) && !seen.writes.length && !seen.leaks.length ? seen.call.value : undefined;
-        },
-      }),
-    );
+    const wrote = writesOf(step.call.effects).length > 0;
+    return this.page.lab
+      .withTool(subject, ({ input, call }) =>
+        search(subject, step, {
+          ...this.#search,
+          async ask(changes) {
+            const seen = await call(changed(input, changes));
+            if (seen.writes.length) return wrote ? null : undefined;
+            return succeeded(seen.call) && !seen.leaks.length ? seen.call.value : undefined;
+          },
+        }),
+      )
+      .catch(() => []);
   }
 
-  async #acting({ setup, step }: Recipe, reads: RecipeStep[]): Promise<Scenario[]> {
+  async #acting(recipe: Recipe, reads: RecipeStep[]): Promise<Scenario[]> {
+    const { setup, step } = recipe;
     const { effects, status } = step.call;
     const wrote = writesOf(effects).length > 0;
     const offered = reads.filter(({ tool }) => this.subject.beside.some(({ name }) => name === tool.name));
@@ -137,9 +154,23 @@ export class ScenarioPlanner {
       });
     const changes = await this.#acceptedChanges(step);
     const names = Object.keys(changes);
+    const variants = isRepeatable(step)
+      ? [
+          ...forNextRecord(recipe, this.#start),
+          ...(await this.#find(findVariants, step)).map((input) => ({ ...step, input })),
+        ]
+      : [];
+    const varied = this.#scenario('handles other values', setup, (writer) => {
+      for (const read of readbacks) writer.call(read, 'baseline');
+      for (const variant of variants) {
+        writer.call(variant, 'variant');
+        for (const read of readbacks) writer.call(read, 'readback');
+      }
+    });
     return [
       scenario(name),
       ...(names.length ? [scenario(`passes on ${listOf(names, 8)}`, { ...step.input, ...changes })] : []),
+      ...(variants.length ? [varied] : []),
     ];
   }
 

@@ -1,4 +1,5 @@
 // Runs a scenario now and on other days in other time zones, and writes the test that holds in all of them.
+import { crashOf } from '../../explore/probing/crashes.ts';
 import { writesOf } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
 import { referencesIn, resolveReferences } from '../../model/references.ts';
@@ -49,6 +50,10 @@ function fulfilsRole(planned: PlannedStep, { steps }: Trial, ids: ReadonlySet<st
   const wrote = writesOf(call.effects).length > 0;
   const answered = call.status === 'completed' && !isFailure(call.outcome) && !call.outputErrors && !showsFault(call);
   if (planned.role === 'answer') return wrote || answered;
+  if (planned.role === 'variant') {
+    const refused = ['completed', 'refused', 'failed'].includes(call.status) && isFailure(call.outcome);
+    return wrote || answered || (refused && !crashOf(call, new Set()));
+  }
   if (planned.role === 'baseline' || wrote) return false;
   if (planned.role === 'waits') return call.status !== 'timed_out' || Boolean(sample?.shown.length);
   if (planned.role === 'refusal') return isFailure(call.outcome);
@@ -116,7 +121,11 @@ export async function recordTest(
   site: SiteContext,
   isRead: boolean,
 ): Promise<Recorded> {
-  const run = (scenario: Scenario, clock?: TrialClock): Promise<Trial> => runTrial(harness, scenario, site, clock);
+  const run = async (scenario: Scenario, clock?: TrialClock): Promise<Trial> => {
+    const trial = await runTrial(harness, scenario, site, clock);
+    // The steps have worked before, so a busy machine is the likelier cause, and must not cost a test.
+    return trial.problem ? runTrial(harness, scenario, site, clock) : trial;
+  };
   const first = await run(planned);
   const kept = planned.steps.filter((step) => fulfilsRole(step, first, site.ids));
   if (first.problem || planned.steps.some((step) => REQUIRED.includes(step.role) && !kept.includes(step))) {
@@ -127,7 +136,7 @@ export async function recordTest(
   if (kept.every(({ role }) => role === 'setup')) return {};
   const scenario = { ...planned, steps: kept };
   // Only reads can be left out without changing what the later steps meet.
-  const isClean = planned.steps.every((step) => kept.includes(step) || !step.role.endsWith('refusal'));
+  const isClean = planned.steps.every((step) => kept.includes(step) || !/refusal|variant/.test(step.role));
   const trials = [isClean ? first : await run(scenario)];
   const differing = (trial: Trial): PlannedStep[] =>
     kept.filter((step) => endingOf(trial.steps.get(step)) !== endingOf(first.steps.get(step)));
@@ -141,7 +150,9 @@ export async function recordTest(
     trials.push(trial);
   }
   const unsteady = trials.flatMap(differing);
-  const steps = kept.filter((step) => !unsteady.includes(step));
+  // The steps after an action build on what it did.
+  const cut = kept.findIndex((step) => step.role === 'variant' && unsteady.includes(step));
+  const steps = kept.slice(0, cut < 0 ? undefined : cut).filter((step) => !unsteady.includes(step));
   if (unsteady.some(({ role }) => REQUIRED.includes(role)) || steps.every(({ role }) => role === 'setup')) {
     return { problem: 'It ends differently from one run to the next.' };
   }

@@ -36,16 +36,26 @@ function atLimit({ probe }: Observation, { tool }: Subject): JsonObject | undefi
   return typeof maximum === 'number' && value > maximum + 1 ? withValue(probe.input, path, maximum + 1) : undefined;
 }
 
+/** A rule that only the tool's code has, such as an amount above zero or a title that is not empty. */
+function breaksOwnRule({ probe, call, crash }: Observation): boolean {
+  const value = probe.kind === 'boundary' && !probe.spoilsIdentifier ? probe.change?.value : undefined;
+  const isNothing = typeof value === 'number' ? value <= 0 : typeof value === 'string' && !value.trim();
+  return isNothing && isFailure(call.outcome) && !crash;
+}
+
 /** One for each rule that the tool was seen to enforce after the recipe's setup. */
 export function refusedInputs(subject: Subject, { setup }: Recipe): Refused[] {
-  const isRefused = ({ probe, call, writes, accepted, confirmed, setup: own }: Observation): boolean =>
-    stepsKey(own) === stepsKey(setup) &&
-    (probe.validity === 'invalid' || probe.madeUp === 'identifier') &&
-    !accepted &&
-    !confirmed &&
-    !writes.length &&
-    ['completed', 'refused', 'failed'].includes(call.status) &&
-    JSON.stringify(probe.input).length < MOST.inputChars;
+  const isRefused = (seen: Observation): boolean => {
+    const { probe, call, writes, accepted, confirmed, setup: own } = seen;
+    return (
+      stepsKey(own) === stepsKey(setup) &&
+      (probe.validity === 'invalid' || probe.madeUp === 'identifier' ? !accepted : breaksOwnRule(seen)) &&
+      !confirmed &&
+      !writes.length &&
+      ['completed', 'refused', 'failed'].includes(call.status) &&
+      JSON.stringify(probe.input).length < MOST.inputChars
+    );
+  };
   return subject.observations
     .filter(isRefused)
     .map((seen) => ({ seen, ...brokenRule(seen, subject) }))

@@ -12,6 +12,8 @@ export type Role =
   | 'answer'
   /** The same, with one filter changed. Left out if it gives no answer. */
   | 'filter'
+  /** An action again, with one parameter changed. Whatever it does is pinned, unless it crashes. */
+  | 'variant'
   /** Must be refused. Left out if it is not. */
   | 'refusal'
   /** Was refused in words that have no known shape, so the answer itself is pinned. */
@@ -41,6 +43,10 @@ export interface Start {
   steps: JsonObject[];
   /** The references that those steps provide, by the recorded value. */
   references?: ReadonlyMap<Json, string | undefined>;
+  /** For such an id, that of the next record in its list. It has a reference too. */
+  nextIds?: ReadonlyMap<Json, Json>;
+  /** The link that those steps follow last, as it was recorded. */
+  link?: string;
 }
 
 export interface Scenario {

@@ -8,8 +8,8 @@ import { type Json, type JsonObject, sameJson } from '../../util/json.ts';
 import { decodeComponent } from '../../util/text.ts';
 import { isVolatileText } from '../content/volatile.ts';
 import { callStep, literal, literalUrl, referenceAt } from '../syntax.ts';
-import { partsOf } from '../values.ts';
-import { locateValue } from './locate.ts';
+import { nextInList, partsOf } from '../values.ts';
+import { extractionOf, locateValue } from './locate.ts';
 import type { Start } from './scenario.ts';
 
 /** The first generated id in the path, query or hash of a page that the crawl found. */
@@ -34,7 +34,7 @@ export async function startOf(
   if (!parent || (id === undefined && stored !== undefined)) return direct;
   const via = async (steps: JsonObject[]): Promise<Start> => {
     const before = await startOf(parent, pages, storedUrl);
-    return { ...before, title, steps: [...before.steps, ...steps] };
+    return { ...before, title, link: undefined, steps: [...before.steps, ...steps] };
   };
   if (id === undefined) return via([{ goto: literal(pathname + search + hash) }]);
   const link = await parent.lab
@@ -43,22 +43,28 @@ export async function startOf(
       return locateValue(open, id, 'a[href]');
     })
     .catch(ignore);
-  return link ? via([{ read: literal(link.selector), attribute: 'href', as: 'link' }, { goto: '${link}' }]) : direct;
+  if (!link) return direct;
+  const steps: JsonObject[] = [{ read: literal(link.selector), attribute: 'href', as: 'link' }, { goto: '${link}' }];
+  return { ...(await via(steps)), link: link.text };
 }
 
-/** The generated ids that a recipe sends as literals. */
-export function fixedIdsIn({ setup, step }: Recipe, ids: ReadonlySet<string>): Json[] {
+/** The generated ids that a recipe sends as literals, or takes from the page's own URL. */
+export function fixedIdsIn({ setup, step }: Recipe, page: MappedPage, ids: ReadonlySet<string>): Json[] {
   return [...setup, step].flatMap(({ input, bindings }) =>
     partsOf(input)
       .filter(
         ({ path, value }) =>
-          ids.has(String(value)) && isVolatileText(String(value)) && !bindings.some(({ at }) => sameJson(at, path)),
+          String(value) === generatedIdIn(page) ||
+          (ids.has(String(value)) && isVolatileText(String(value)) && !bindings.some(({ at }) => sameJson(at, path))),
       )
       .map(({ value }) => value),
   );
 }
 
-/** Where an id comes from a read on another page, the test begins there. `reads` have no setup and no bindings. */
+/**
+ * Where an id comes from a read on another page, the test begins there. Failing that, the link to the page may hold
+ * it. `reads` have no setup and no bindings.
+ */
 export function startWithIds(start: Start, wanted: Json[], reads: { step: RecipeStep; start: Start }[]): Start {
   for (const read of wanted.length && !start.state ? reads : []) {
     const parts = partsOf(read.step.call.value, ['found']).filter(
@@ -68,8 +74,21 @@ export function startWithIds(start: Start, wanted: Json[], reads: { step: Recipe
     if (sources.length < wanted.length || originOf(read.start.url) !== originOf(start.url)) continue;
     const call = { ...callStep(read.step.tool, literal(read.step.input)), as: 'found' };
     const back = { goto: literal(storedPath(start.url, originOf(start.url))) };
-    const references = new Map(sources.map(({ path, value }) => [value, referenceAt(path)]));
-    return { ...read.start, title: start.title, steps: [...read.start.steps, call, back, ...start.steps], references };
+    const next = sources.flatMap(({ path, value }) => {
+      const other = nextInList({ found: read.step.call.value }, path);
+      return other ? { ...other, after: value } : [];
+    });
+    return {
+      ...read.start,
+      title: start.title,
+      steps: [...read.start.steps, call, back, ...start.steps],
+      references: new Map([...next, ...sources].map(({ path, value }) => [value, referenceAt(path)])),
+      nextIds: new Map(next.map(({ after, value }) => [after, value])),
+    };
   }
-  return start;
+  const [id = null] = wanted;
+  const extract = start.link && wanted.every((each) => each === id) && extractionOf(start.link, String(id));
+  if (!wanted.length || !extract) return start;
+  const step = { extract, from: '${link}', ...(typeof id === 'number' && { number: true }), as: 'found' };
+  return { ...start, steps: [...start.steps, step], references: new Map([[id, '${found}']]) };
 }

@@ -11,6 +11,7 @@ import { VISIBLE_TEXT } from '../../runtime/steps/expectations/page.ts';
 import { StepRunner, stepOptions } from '../../runtime/steps/runner.ts';
 import { ignore, within } from '../../util/async.ts';
 import type { JsonObject } from '../../util/json.ts';
+import { changedElements, countElements, type ElementCounts } from './elements.ts';
 import type { PlannedStep, Scenario } from './scenario.ts';
 
 const [DAY_MS, HOUR_MS, READ_TEXT_MS] = [86_400_000, 3_600_000, 3_000];
@@ -43,6 +44,8 @@ export interface StepSample {
   tools: { before: string[]; after: string[] };
   /** The lines of visible text that the step brought up. */
   shown: string[];
+  /** The elements that it added, removed or changed for good. */
+  elements?: ElementCounts;
   url: string;
 }
 
@@ -61,14 +64,16 @@ async function visibleLines(page: Page): Promise<string[]> {
 async function sampleStep(
   page: Page,
   runner: StepRunner,
-  { step, role }: PlannedStep,
+  { step, role, tool }: PlannedStep,
   waitMs: number | undefined,
+  earlier: ElementCounts | undefined,
 ): Promise<StepSample & { problem?: string }> {
   const names = (): string[] => page.tools().map(({ name }) => name);
-  const readsPage = role === 'answer' || role === 'waits';
+  const readsPage = role === 'answer' || role === 'variant' || role === 'waits';
   if (readsPage && typeof step.call === 'string')
     await page.findTool(step.call, { waitMs }).then(() => page.settled(), ignore);
   const [before, lines] = [names(), new Set(readsPage ? await visibleLines(page) : [])];
+  const counted = readsPage && !tool?.annotations.readOnly ? await countElements(page) : undefined;
   const failure = await runner.run(stepsAt(NOWHERE, [], [step]));
   if (failure?.kind === 'environment') throw errorOf(failure, '');
   const call = runner.trace.at(-1)?.seen.call;
@@ -76,9 +81,11 @@ async function sampleStep(
     await page.listTools({ waitMs: 300 }).catch(ignore);
   }
   const shown = readsPage ? (await visibleLines(page)).filter((line) => line && !lines.has(line)) : [];
+  const after = counted && (await countElements(page));
+  const elements = counted && after && changedElements(counted, after, earlier);
   // A judged call that ends badly is a result; what it means is decided from its record.
   const problem = role === 'setup' || !call ? failure?.message : undefined;
-  return { call, tools: { before, after: names() }, shown, url: page.url(), problem };
+  return { call, tools: { before, after: names() }, shown, elements, url: page.url(), problem };
 }
 
 export async function runTrial(
@@ -110,15 +117,24 @@ export async function runTrial(
     if (failure) return ended(failure.message);
     for (const planned of steps) {
       const { role, tool } = planned;
-      const isOptional = ['baseline', 'readback', 'filter', 'refusal', 'worded-refusal'].includes(role);
+      const isOptional = ['baseline', 'readback', 'filter', 'variant', 'refusal', 'worded-refusal'].includes(role);
       // An earlier step may have left the page, and waiting for each tool in turn would take long.
       if (role === 'readback' && !page.tools().some(({ name }) => name === tool?.name)) continue;
-      const { problem, ...sample } = await sampleStep(page, runner, planned, waitMs);
+      const earlier = [...samples.values()].findLast(({ elements }) => elements)?.elements;
+      const { problem, ...sample } = await sampleStep(page, runner, planned, waitMs, earlier);
       if (problem) return ended(isOptional && samples.size > 0 && role !== 'baseline' ? undefined : problem);
       samples.set(planned, sample);
     }
+    const hasTimers = [...samples.values()].some(({ call }) => call?.pending);
     // A debounced write belongs to the call that caused it.
     await page.drain();
+    // The drain has run the timers, so a toast has gone by now.
+    const lasting = hasTimers && (await countElements(page));
+    for (const sample of hasTimers ? samples.values() : []) {
+      const stays = ([selector, count]: [string, number]): boolean =>
+        lasting ? (lasting.get(selector) ?? 0) === count : false;
+      sample.elements &&= new Map([...sample.elements].filter(stays));
+    }
     return ended();
   } finally {
     runner.dispose();

@@ -15,7 +15,7 @@ const EDGE_CASE_TEXT = "Zoë's 日本 (50% [a+";
 /** Past this, a bound is only what a schema library writes for "any integer". */
 const HUGE = 1e9;
 /** At its maximum, such a parameter makes a sound tool wait. */
-const DURATION = /\b(ms|millis(econds)?|sec(ond)?s?|minutes?|delay|wait|timeout|duration|sleep)\b/;
+export const DURATION = /\b(ms|millis(econds)?|sec(ond)?s?|minutes?|delay|wait|timeout|duration|sleep)\b/;
 
 function allowedNumbers({ name, schema }: Slot): number[] {
   const { least, most } = rangeOf(schema);

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { HELPERS } from '../check/support.ts';
+import { project } from '../support/project.ts';
+import { html, site } from '../support/site.ts';
+
+test('the suite notices a fault that needs another value, another record or a look at the document', async () => {
+  let [broken, notes] = [false, []];
+  const reseed = () => {
+    notes = ['Milk', 'Eggs'].map((title) => ({ id: randomUUID(), title }));
+  };
+  reseed();
+  const page = (script, body) => html(`${HELPERS} const broken = ${broken}; ${script}`, body);
+  const notePage = () =>
+    page(
+      `act('pin_note', ({ noteId, days }) => {
+         if (!(days > 0) && !(broken && days === 0)) return { isError: true };
+         return send('POST', '/api/notes/' + (broken ? location.search.slice(4) : noteId), { days });
+       }, takes({ noteId: TEXT, days: { type: 'number' } }));`,
+      '',
+    );
+  const server = await site({
+    '/': () =>
+      page(
+        `read('list_notes', () => send('GET', '/api/notes'));
+         read('find_notes', ({ exact }) => send('POST', '/api/find', { exact: broken ? exact || undefined : exact }), takes({ exact: { type: 'boolean' } }, []));
+         act('add_star', () => {
+           if (broken) stars.replaceChildren();
+           stars.insertAdjacentHTML('beforeend', '<i class="star">*</i>');
+           return 'Added';
+         });
+         act('light_lamp', () => {
+           lamp.hidden = broken;
+           const toast = document.body.appendChild(Object.assign(document.createElement('p'), { className: 'toast', textContent: '!' }));
+           setTimeout(() => toast.remove(), 60_000);
+           return 'Lit';
+         });`,
+        `<p id="stars"></p><p id="lamp" hidden>o</p><a href="/note?id=${notes[0].id}">Milk</a>`,
+      ),
+    '/note': notePage,
+    '/api/notes': () => notes,
+  });
+  const { json, read } = project({});
+  const made = await json(['init', server.url, '--wait', '300']);
+  expect(made).toMatchObject({ code: 0, data: { untested: [], firstRun: { skipped: 0 } } });
+  const suite = read('webmcp/tools.webmcp.yaml');
+  expect(suite).not.toContain('toast');
+  expect(suite).not.toContain(`noteId: ${notes[0].id},`);
+
+  reseed();
+  broken = true;
+  const { data } = await json(['test', '--workers', '2', '--wait', '2000']);
+  expect(data.tests.flatMap(({ name, status }) => (status === 'failed' ? name : [])).sort()).toEqual([
+    'add_star handles other values',
+    'find_notes handles other values',
+    'light_lamp answers',
+    'light_lamp handles other values',
+    'pin_note handles other values',
+    'pin_note refuses invalid input',
+  ]);
+  expect(server.writes()).toEqual([]);
+}, 240_000);
