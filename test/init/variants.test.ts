@@ -24,6 +24,13 @@ test('the suite notices a fault that needs another value, another record or a lo
       page(
         `read('list_notes', () => send('GET', '/api/notes'));
          read('find_notes', ({ exact }) => send('POST', '/api/find', { exact: broken ? exact || undefined : exact }), takes({ exact: { type: 'boolean' } }, []));
+         read('get_quota', () => ({ content: [{ type: 'text', text: broken ? 'Two left' : 'Nine left' }], structuredContent: { left: 9 } }));
+         act('wipe', async () => {
+           const button = document.body.appendChild(Object.assign(document.createElement('button'), { textContent: 'Confirm' }));
+           if (!broken) await new Promise((clicked) => { button.onclick = clicked; });
+           button.remove();
+           return send('POST', '/api/wipe', {});
+         });
          act('add_star', () => {
            if (broken) stars.replaceChildren();
            stars.insertAdjacentHTML('beforeend', '<i class="star">*</i>');
@@ -53,10 +60,13 @@ test('the suite notices a fault that needs another value, another record or a lo
   expect(data.tests.flatMap(({ name, status }) => (status === 'failed' ? name : [])).sort()).toEqual([
     'add_star handles other values',
     'find_notes handles other values',
+    'get_quota answers',
     'light_lamp answers',
     'light_lamp handles other values',
     'pin_note handles other values',
     'pin_note refuses invalid input',
+    'wipe sends its request',
+    'wipe waits for the user',
   ]);
   expect(server.writes()).toEqual([]);
 }, 240_000);

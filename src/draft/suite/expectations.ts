@@ -1,11 +1,11 @@
 // What a test expects of one step, from what that step did in each run.
-import { writesOf } from '../../model/calls.ts';
+import { firstText, writesOf } from '../../model/calls.ts';
 import type { CallRecord } from '../../model/records.ts';
 import { originOf } from '../../model/routes.ts';
 import { type StorageChange, storageChangesOf } from '../../model/storage-changes.ts';
 import { storedUrl } from '../../runtime/origins.ts';
 import { isFailure } from '../../semantics/outcome.ts';
-import { isObject, type Json, type JsonObject } from '../../util/json.ts';
+import { isObject, type Json, type JsonObject, tryParseJson } from '../../util/json.ts';
 import { type ContentContext, contentPattern } from '../content/pattern.ts';
 import { textPattern } from '../content/text.ts';
 import { isVolatileText } from '../content/volatile.ts';
@@ -84,6 +84,15 @@ export function shownText(samples: StepSample[], context: ContentContext): strin
   return line && literal(line);
 }
 
+/** The text that an answer has beside its `structuredContent`. It is no part of `value`, and it is what a model reads. */
+function proseBeside(calls: CallRecord[], context: ContentContext): Json | undefined {
+  const texts = calls.flatMap(({ output, value }) => {
+    const text = isObject(output) && output.structuredContent !== undefined ? firstText(output) : undefined;
+    return text && text !== value && tryParseJson(text) === undefined ? text : [];
+  });
+  return texts.length === calls.length ? contentPattern(texts, context) : undefined;
+}
+
 function expectedEnding({ role }: PlannedStep, calls: CallRecord[], context: ContentContext): JsonObject {
   const [{ status, outcome }] = calls as [CallRecord];
   if (status === 'awaiting_user' || status === 'timed_out') return { status };
@@ -95,7 +104,12 @@ function expectedEnding({ role }: PlannedStep, calls: CallRecord[], context: Con
     calls.map((call) => call.value),
     { ...context, budget },
   );
-  return { ...(outcome !== 'ok' && { outcome }), value };
+  const prose = role === 'answer' && proseBeside(calls, context);
+  return {
+    ...(outcome !== 'ok' && { outcome }),
+    value,
+    ...(prose && { output: { content: { $some: { text: prose } } } }),
+  };
 }
 
 /** `isRead`: the tool only reads. `isReadBack`: a later step reads what this one did. */

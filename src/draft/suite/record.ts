@@ -30,9 +30,11 @@ const BODY_BUDGET = 2_000;
 const REQUIRED = ['setup', 'user', 'answer', 'waits'];
 
 /** What the answer to a step means, which must be the same in every run. */
-function endingOf(sample: StepSample | undefined): string | undefined {
+function endingOf(planned: PlannedStep, { steps }: Trial): string | undefined {
+  const sample = steps.get(planned);
   const call = sample?.call;
-  if (!call) return sample && 'done';
+  // A call that was only started ends in a later step.
+  if (!call || planned.step.wait === false) return sample && 'done';
   return writesOf(call.effects).length ? 'wrote' : `${call.status} ${call.outcome}`;
 }
 
@@ -46,7 +48,7 @@ const showsFault = ({ value, returned }: CallRecord): boolean =>
 function fulfilsRole(planned: PlannedStep, { steps }: Trial, ids: ReadonlySet<string>): boolean {
   const sample = steps.get(planned);
   const { call } = sample ?? {};
-  if (!call || planned.role === 'setup') return sample !== undefined;
+  if (!call || planned.role === 'setup' || planned.role === 'user') return sample !== undefined;
   const wrote = writesOf(call.effects).length > 0;
   const answered = call.status === 'completed' && !isFailure(call.outcome) && !call.outputErrors && !showsFault(call);
   if (planned.role === 'answer') return wrote || answered;
@@ -139,7 +141,7 @@ export async function recordTest(
   const isClean = planned.steps.every((step) => kept.includes(step) || !/refusal|variant/.test(step.role));
   const trials = [isClean ? first : await run(scenario)];
   const differing = (trial: Trial): PlannedStep[] =>
-    kept.filter((step) => endingOf(trial.steps.get(step)) !== endingOf(first.steps.get(step)));
+    kept.filter((step) => endingOf(step, trial) !== endingOf(step, first));
   let clockMoved = true;
   for (const clock of laterClocks()) {
     let trial = await run(scenario, clock);
