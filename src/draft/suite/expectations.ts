@@ -5,7 +5,7 @@ import { originOf } from '../../model/routes.ts';
 import { type StorageChange, storageChangesOf } from '../../model/storage-changes.ts';
 import { storedUrl } from '../../runtime/origins.ts';
 import { isFailure } from '../../semantics/outcome.ts';
-import { isObject, type Json, type JsonObject, tryParseJson } from '../../util/json.ts';
+import { isObject, type Json, type JsonObject, own, stableJson, tryParseJson } from '../../util/json.ts';
 import { type ContentContext, contentPattern } from '../content/pattern.ts';
 import { textPattern } from '../content/text.ts';
 import { isVolatileText } from '../content/volatile.ts';
@@ -18,12 +18,28 @@ import type { StepSample } from './trial.ts';
 
 /** The answer's fields are checked once; a filter's answer needs little more than which elements it has. */
 const BUDGET = { answer: 4_000, brief: 700 };
+const SHORT_LIST = 3;
+const ANY = { $any: true };
 const SHOWN_CHARS = { least: 4, most: 120 };
 
 const common = (lists: string[][]): string[] =>
   [...new Set(lists[0])].filter((item) => lists.every((list) => list.includes(item)));
 const isFixed = (text: string, { redactor, ids }: ContentContext): boolean =>
   redactor.text(text) === text && !isVolatileText(text, ids);
+
+/** Of a long stored list, the records that the call left alone are only counted, so that seed data may be edited. */
+function onlyChanged(pattern: Json, before: Json | undefined, after: Json | undefined): Json {
+  if (Array.isArray(pattern) && Array.isArray(before) && Array.isArray(after) && after.length > SHORT_LIST) {
+    const old = new Set(before.map((item) => stableJson(item)));
+    const pinned = pattern.map((item, at) => (old.has(stableJson(after[at] ?? null)) ? ANY : item));
+    // Where records were only removed or moved, the others are what shows it.
+    return pinned.every((item) => item === ANY) ? pattern : pinned.map((item) => structuredClone(item));
+  }
+  if (!isObject(pattern) || !isObject(before) || !isObject(after)) return pattern;
+  return Object.fromEntries(
+    Object.entries(pattern).map(([key, item]) => [key, onlyChanged(item, own(before, key), own(after, key))]),
+  );
+}
 
 function expectedStorage(calls: CallRecord[], context: ContentContext): JsonObject {
   const [first = [], ...others] = calls.map(({ effects }) => storageChangesOf(effects));
@@ -37,7 +53,7 @@ function expectedStorage(calls: CallRecord[], context: ContentContext): JsonObje
     const pattern = values.length ? contentPattern(values, context, change.key) : { $absent: true };
     // A bare time stamp or session id is as likely the page's analytics as the tool's work.
     if (isObject(pattern) && (pattern.$type || pattern.$any) && typeof values[0] !== 'object') continue;
-    storage[change.area] = { ...storage[change.area], [change.key]: pattern };
+    storage[change.area] = { ...storage[change.area], [change.key]: onlyChanged(pattern, change.before, change.after) };
   }
   return Object.keys(storage).length ? { storage } : {};
 }

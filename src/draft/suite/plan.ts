@@ -154,10 +154,11 @@ export class ScenarioPlanner {
       });
     const changes = await this.#acceptedChanges(step);
     const names = Object.keys(changes);
+    const inputs = isRepeatable(step) ? await this.#find(findVariants, step) : [];
     const variants = isRepeatable(step)
       ? [
           ...forNextRecord(recipe, this.#start),
-          ...(await this.#find(findVariants, step)).map((input) => ({ ...step, input })),
+          ...(inputs.length || wrote ? inputs : [step.input, step.input]).map((input) => ({ ...step, input })),
         ]
       : [];
     const varied = this.#scenario('handles other values', setup, (writer) => {

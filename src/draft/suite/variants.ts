@@ -64,5 +64,5 @@ export async function findVariants(subject: Subject, step: RecipeStep, search: F
   const repeats = !writesOf(step.call.effects).length;
   const inputs = lists.flatMap((list) => [...list.slice(0, Number(repeats)), ...list].filter((each) => kept.has(each)));
   // The lowest number often removes what the other calls need.
-  return [...(repeats && !inputs.length ? [step.input, step.input] : inputs), ...lowest];
+  return [...inputs, ...lowest];
 }
