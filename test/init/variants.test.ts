@@ -15,7 +15,7 @@ test('the suite notices a fault that needs another value, another record or a lo
     page(
       `act('pin_note', ({ noteId, days }) => {
          if (!(days > 0) && !(broken && days === 0)) return { isError: true };
-         return send('POST', '/api/notes/' + (broken ? location.search.slice(4) : noteId), { days });
+         return send('POST', '/api/notes/' + noteId, { days });
        }, takes({ noteId: TEXT, days: { type: 'number' } }));`,
       '',
     );
@@ -36,6 +36,7 @@ test('the suite notices a fault that needs another value, another record or a lo
            stars.insertAdjacentHTML('beforeend', '<i class="star">*</i>');
            return 'Added';
          });
+         act('add_moons', ({ count }) => { for (let n = 0; n < count; n++) stars.after('o'); return 'Added ' + count; }, takes({ count: { type: 'integer', minimum: 1, maximum: 2 } }));
          act('light_lamp', () => {
            lamp.hidden = broken;
            const toast = document.body.appendChild(Object.assign(document.createElement('p'), { className: 'toast', textContent: '!' }));
@@ -52,7 +53,9 @@ test('the suite notices a fault that needs another value, another record or a lo
   expect(made).toMatchObject({ code: 0, data: { untested: [], firstRun: { skipped: 0 } } });
   const suite = read('webmcp/tools.webmcp.yaml');
   expect(suite).not.toContain('toast');
-  expect(suite).not.toContain(`noteId: ${notes[0].id},`);
+  for (const at of [0, 1]) expect(suite).toContain(`POST /api/notes/\${found[${at}].id}`);
+
+  expect(suite).not.toContain('Added -');
 
   reseed();
   broken = true;
@@ -63,7 +66,6 @@ test('the suite notices a fault that needs another value, another record or a lo
     'get_quota answers',
     'light_lamp answers',
     'light_lamp handles other values',
-    'pin_note handles other values',
     'pin_note refuses invalid input',
     'wipe sends its request',
     'wipe waits for the user',

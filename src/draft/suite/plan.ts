@@ -119,7 +119,10 @@ export class ScenarioPlanner {
   }
 
   /** Runs a search for inputs on a page of its own. */
-  async #find(search: typeof findFilters, step: RecipeStep): Promise<JsonObject[]> {
+  async #find<T>(
+    search: (subject: Subject, step: RecipeStep, how: FilterSearch) => Promise<T[]>,
+    step: RecipeStep,
+  ): Promise<T[]> {
     const subject = this.subject;
     if (!subject.observations.some(({ probe }) => Object.keys(probe.input).length)) return [];
     const wrote = writesOf(step.call.effects).length > 0;
@@ -154,25 +157,37 @@ export class ScenarioPlanner {
       });
     const changes = await this.#acceptedChanges(step);
     const names = Object.keys(changes);
-    const inputs = isRepeatable(step) ? await this.#find(findVariants, step) : [];
-    const variants = isRepeatable(step)
-      ? [
-          ...forNextRecord(recipe, this.#start),
-          ...(inputs.length || wrote ? inputs : [step.input, step.input]).map((input) => ({ ...step, input })),
-        ]
-      : [];
-    const varied = this.#scenario('handles other values', setup, (writer) => {
-      for (const read of readbacks) writer.call(read, 'baseline');
-      for (const variant of variants) {
-        writer.call(variant, 'variant');
-        for (const read of readbacks) writer.call(read, 'readback');
-      }
-    });
     return [
       scenario(name),
       ...(names.length ? [scenario(`passes on ${listOf(names, 8)}`, { ...step.input, ...changes })] : []),
-      ...(variants.length ? [varied] : []),
+      ...(isRepeatable(step) ? await this.#varying(recipe, readbacks) : []),
     ];
+  }
+
+  async #varying(recipe: Recipe, readbacks: RecipeStep[]): Promise<Scenario[]> {
+    const { setup, step } = recipe;
+    const isLocal = (each: RecipeStep): boolean => !writesOf(each.call.effects).length;
+    const found = await this.#find(findVariants, step);
+    const inputs = found.length || !isLocal(step) ? found : [[step.input, step.input]];
+    const groups = [
+      forNextRecord(recipe, this.#start),
+      ...inputs.map((group) => group.map((input) => ({ ...step, input }))),
+    ].filter(({ length }) => length);
+    // One group's calls may use up what the setup made, as removing does.
+    const refill = setup
+      .slice(-1)
+      .filter((made) => isLocal(step) && isLocal(made) && isRepeatable(made) && !made.tool.annotations.readOnly);
+    const scenario = this.#scenario('handles other values', setup, (writer) => {
+      for (const read of readbacks) writer.call(read, 'baseline');
+      for (const group of groups) {
+        for (const made of group === groups[0] ? [] : refill) writer.call(made, 'variant');
+        for (const variant of group) {
+          writer.call(variant, 'variant');
+          for (const read of readbacks) writer.call(read, 'readback');
+        }
+      }
+    });
+    return groups.length ? [scenario] : [];
   }
 
   /** As many of the distinct values as the tool takes together. */

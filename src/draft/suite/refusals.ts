@@ -1,10 +1,12 @@
 // Chooses the input that a test expects a tool to refuse.
 import type { Observation, Subject } from '../../explore/audit.ts';
 import { type Recipe, stepsKey } from '../../explore/recipe.ts';
+import type { CallRecord } from '../../model/records.ts';
 import { schemaAt } from '../../schema/flatten.ts';
 import { withValue } from '../../schema/sample/slots.ts';
 import { isFailure } from '../../semantics/outcome.ts';
 import type { JsonObject } from '../../util/json.ts';
+import { partsOf } from '../values.ts';
 
 const MOST = { refusals: 8, inputChars: 1_000 };
 
@@ -43,13 +45,22 @@ function breaksOwnRule({ probe, call, crash }: Observation): boolean {
   return isNothing && isFailure(call.outcome) && !crash;
 }
 
+/** "Added -4710 items" is the answer to valid input with other values in it. That is a fault, and no refusal. */
+function readsLike(call: CallRecord, valid: CallRecord): boolean {
+  const sent = partsOf([call.input, valid.input]).flatMap(({ value }) => (typeof value === 'string' && value) || []);
+  const wording = ({ value }: CallRecord): string =>
+    sent.reduce((text, each) => text.replaceAll(each, ''), JSON.stringify(value)).replace(/-?[\d.]+/g, '');
+  return wording(call) === wording(valid);
+}
+
 /** One for each rule that the tool was seen to enforce after the recipe's setup. */
-export function refusedInputs(subject: Subject, { setup }: Recipe): Refused[] {
+export function refusedInputs(subject: Subject, { setup, step }: Recipe): Refused[] {
   const isRefused = (seen: Observation): boolean => {
     const { probe, call, writes, accepted, confirmed, setup: own } = seen;
     return (
       stepsKey(own) === stepsKey(setup) &&
       (probe.validity === 'invalid' || probe.madeUp === 'identifier' ? !accepted : breaksOwnRule(seen)) &&
+      (isFailure(call.outcome) || !readsLike(call, step.call)) &&
       !confirmed &&
       !writes.length &&
       ['completed', 'refused', 'failed'].includes(call.status) &&

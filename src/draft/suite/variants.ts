@@ -32,8 +32,8 @@ export function forNextRecord({ setup, step }: Recipe, { nextIds }: Start): Reci
   return [];
 }
 
-/** An action's inputs that set one parameter each: to its options, to both booleans, and to its limits. */
-export async function findVariants(subject: Subject, step: RecipeStep, search: FilterSearch): Promise<JsonObject[]> {
+/** For each parameter of an action, inputs that set it to its options, to both booleans, or to its limits. */
+export async function findVariants(subject: Subject, step: RecipeStep, search: FilterSearch): Promise<JsonObject[][]> {
   const root = step.tool.inputSchema;
   const full = fullInput(subject, step);
   const names = variedNames(root, search).filter((name) => !step.bindings.some(({ at }) => at[0] === name));
@@ -62,7 +62,7 @@ export async function findVariants(subject: Subject, step: RecipeStep, search: F
   const kept = new Set(interleave(lists).slice(0, MOST.variants));
   // A repeat tells adding from replacing, and setting from toggling.
   const repeats = !writesOf(step.call.effects).length;
-  const inputs = lists.flatMap((list) => [...list.slice(0, Number(repeats)), ...list].filter((each) => kept.has(each)));
+  const groups = lists.map((list) => [...list.slice(0, Number(repeats)), ...list].filter((each) => kept.has(each)));
   // The lowest number often removes what the other calls need.
-  return [...inputs, ...lowest];
+  return [...groups, lowest].filter(({ length }) => length);
 }
