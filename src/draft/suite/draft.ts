@@ -9,7 +9,7 @@ import type { Harness } from '../../runtime/harness.ts';
 import { inParallel } from '../../util/async.ts';
 import { asProofError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group.ts';
-import type { Json, JsonObject } from '../../util/json.ts';
+import { type Json, type JsonObject, sameJson } from '../../util/json.ts';
 import { isIdName, isVolatileText } from '../content/volatile.ts';
 import { literal } from '../syntax.ts';
 import { fieldOf, partsOf } from '../values.ts';
@@ -73,6 +73,9 @@ function withoutRepeats(tests: JsonObject[]): JsonObject[] {
   });
 }
 
+const expectationsIn = (test?: JsonObject): Json[] =>
+  ((test?.steps ?? []) as JsonObject[]).map(({ expect }) => expect ?? null);
+
 /** Why a test would pin a fault, or could not name the tool. */
 function untestableReason({ tool, beside, recipe }: Subject): string | undefined {
   if (beside.filter(({ name }) => name === tool.name).length > 1) return 'Several frames offer a tool of this name.';
@@ -131,7 +134,13 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
       // Without a test of its answer, tests of its refusals would make the tool look covered.
       if (!recorded[0]?.test) break;
     }
-    results.set(subject, recorded);
+    // Other input that shows nowhere in what is expected only repeats the first test.
+    const repeatsFirst = ({ test }: Recorded, at: number): boolean =>
+      at > 0 && test !== undefined && sameJson(expectationsIn(test), expectationsIn(recorded[0]?.test));
+    results.set(
+      subject,
+      recorded.filter((each, at) => !repeatsFirst(each, at)),
+    );
   };
   await inParallel(work, isLive ? 1 : Math.min(4, availableParallelism() + 1), draftTool, harness.signal);
 
