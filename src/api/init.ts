@@ -12,6 +12,7 @@ import { openRun } from '../report/views.ts';
 import { withHarness } from '../runtime/harness.ts';
 import { loadSettings } from '../runtime/settings.ts';
 import { asProofError, EXIT, interruptedError } from '../util/errors.ts';
+import { DEFAULTS } from '../util/limits.ts';
 import { check } from './check.ts';
 import type { CommonOptions, Outcome } from './operation.ts';
 import { suiteExtensions } from './suite-extensions.ts';
@@ -51,7 +52,7 @@ export async function initProject(urls: string[], options: InitProjectOptions = 
   const { signal } = shared;
   const settings = await loadSettings(options, options.redactor);
   const probing = { allTools: allTools || settings.allowWrites, allowLoadWrites, waitMs, maxPages };
-  const [{ draftProject, longerWait }, { checkPage }] = await Promise.all([loadInit(), loadPageChecker()]);
+  const [{ draftProject }, { checkPage }] = await Promise.all([loadInit(), loadPageChecker()]);
   const tested = add ? await (await loadCalledTools()).toolsInSuites(settings, await suiteExtensions()) : undefined;
   const draft = await withHarness(settings, signal, (harness) =>
     draftProject(harness, urls, {
@@ -78,7 +79,9 @@ export async function initProject(urls: string[], options: InitProjectOptions = 
     });
   }
   if (draft.suite) log?.('Running the new tests…');
-  const run = draft.suite && (await runNewSuite(draft.suite.path, { ...quiet, waitMs: longerWait(waitMs) }));
+  // The tools came in time while the tests were recorded, so a busy machine must not get a test skipped.
+  const patientMs = Math.max(waitMs ?? 0, DEFAULTS.timeoutMs);
+  const run = draft.suite && (await runNewSuite(draft.suite.path, { ...quiet, waitMs: patientMs }));
   if (signal?.aborted) throw interruptedError();
   const data = settings.redactor.value(finishProject(draft, run));
   return { data, text: style && initText(data, style) };

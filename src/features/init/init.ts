@@ -23,8 +23,6 @@ import { type PageNames, pageNamesOf } from './page-names.ts';
 import { FILES } from './templates.ts';
 import { draftWorkflow } from './workflow.ts';
 
-export { longerWait };
-
 export interface InitOptions extends Omit<ExploreOptions, 'seed' | 'crawl' | 'onPage'> {
   /** The tools that the project's suites call. With it, only tests for the others are written. */
   tested?: ReadonlySet<string>;
