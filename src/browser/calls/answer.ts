@@ -7,7 +7,7 @@ import { type Json, nestsDeeperThan, tryParseJson } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { show, truncate } from '../../util/text.ts';
 import type { EventOf } from '../cdp/connection.ts';
-import { repairOutput } from '../cdp/latin1.ts';
+import { repairOutput } from '../cdp/non-ascii.ts';
 import { positionInText, thrownText } from '../effects/stack.ts';
 import type { Frame } from '../page/frames.ts';
 
@@ -26,6 +26,8 @@ export interface Circumstances {
   text?: string;
   /** The answer as the probe saw it leave, if the protocol would misread it. */
   sent?: string;
+  /** We made the call through the page's own API. */
+  startedInPage?: boolean;
   /** A navigation began before the tool answered. */
   navigating?: boolean;
   /** The document that has taken the place of the tool's own. */

@@ -5,6 +5,7 @@ import { isObject, type JsonObject, nestsDeeperThan, tryParseJson } from '../../
 import { DEFAULTS, LIMITS } from '../../util/limits.ts';
 import { listOf } from '../../util/text.ts';
 import { type EventOf, ProtocolError, type Session } from '../cdp/connection.ts';
+import { hasNonAsciiKey } from '../cdp/non-ascii.ts';
 import type { FrameEvent } from '../page/frames.ts';
 import { findTool } from '../page/lookup.ts';
 import type { Parts } from '../page/parts.ts';
@@ -140,7 +141,7 @@ export class Calls {
 
   /** The call, or the browser's reason for not starting it. */
   async #invoke(tool: Tool, input: JsonObject, options: CallOptions): Promise<Invocation | string> {
-    const { frames, catalog, timeline } = this.#parts;
+    const { frames, catalog, probes, timeline } = this.#parts;
     const session = frames.get(tool.frameId)?.session;
     if (!session) return 'No frame holds it any more';
     if ([...this.#open].filter((call) => !call.hasAnswer).length >= LIMITS.activeCalls) {
@@ -156,12 +157,17 @@ export class Calls {
     // A browser that gives tools an id refuses a call that has both the id and the name.
     const toolId = catalog.idOf(tool);
     const params = { frameId: tool.frameId, input, ...(toolId ? { toolId } : { toolName: tool.name }) };
-    session.request('WebMCP.invokeTool', params, ({ result, error }) => {
-      if (error) return started.resolve(new ProtocolError(error).message);
-      starting.id = (result as { invocationId: string }).invocationId;
-      // That an id is stale shows only in the event that follows.
-      if (!toolId) this.#begin(call, starting.id);
-    });
+    call.seen.startedInPage = hasNonAsciiKey(input);
+    if (call.seen.startedInPage) {
+      void probes.execute(tool.frameId, tool.name, input).then((found) => found || started.resolve('Tool not found'));
+    } else {
+      session.request('WebMCP.invokeTool', params, ({ result, error }) => {
+        if (error) return started.resolve(new ProtocolError(error).message);
+        starting.id = (result as { invocationId: string }).invocationId;
+        // That an id is stale shows only in the event that follows.
+        if (!toolId) this.#begin(call, starting.id);
+      });
+    }
     const timeoutMs = options.timeoutMs ?? this.#parts.options.timeoutMs ?? DEFAULTS.timeoutMs;
     const refusal = await within(Math.max(timeoutMs, DEFAULTS.waitMs), started.promise);
     if (refusal === undefined) return call;
@@ -245,6 +251,15 @@ export class Calls {
         call.seen.landedIn = event.frame;
         call.noteForm('submitted');
         if (event.frame.unreachable) call.end(errorPage(event.frame));
+      } else if (
+        event.type === 'stopped' &&
+        call.seen.startedInPage &&
+        call.seen.landedIn?.origin === call.tool.origin
+      ) {
+        // The browser's answer would have gone to the document that made the call.
+        void this.#parts.probes.jsonLd(frameId).then((output) => {
+          call.end(answerOf({ invocationId: call.id, status: 'Completed', output }, 0, call.seen));
+        });
       } else if (event.type === 'stopped' && call.seen.landedIn) {
         const giveUp = (): void =>
           call.end(noAnswer('interrupted', 'Its document went away before the tool answered.'));

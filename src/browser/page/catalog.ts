@@ -5,7 +5,7 @@ import { Signal } from '../../util/async.ts';
 import { compareText, isObject } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { METHOD_NOT_FOUND, type ProtocolError } from '../cdp/connection.ts';
-import { mayBeMisread } from '../cdp/latin1.ts';
+import { mayBeMisread } from '../cdp/non-ascii.ts';
 import { positionOf } from '../effects/stack.ts';
 import type { Declared } from '../probe/kit.ts';
 import type { Probes } from '../probe/probes.ts';

@@ -126,6 +126,9 @@ export interface ProbeApi {
   watchForms(): void;
   /** The input schema that an agent gets for this document's tool. */
   schemaOf(name: string): Promise<JsonObject | undefined>;
+  /** Starts a call through the page's own API, with JSON for its input. False if there is no such tool. */
+  execute(name: string, input: string): Promise<boolean>;
+  jsonLd(): string[];
 }
 
 export type Original = (...args: never[]) => unknown;

@@ -1,5 +1,5 @@
 import { Signal } from '../../util/async.ts';
-import { isObject, type JsonObject, tryParseJson } from '../../util/json.ts';
+import { isObject, type Json, type JsonObject, tryParseJson } from '../../util/json.ts';
 import type { Session } from '../cdp/connection.ts';
 import { hasDocuments, type Target } from '../page/target.ts';
 import type { SocketRule } from '../types.ts';
@@ -177,13 +177,24 @@ export class Probes {
 
   /** The page handles this before any later command, so nobody need wait for it. */
   watchForms(frameId: string): void {
-    for (const world of this.#all()) if (world.frameId === frameId) void this.#ask(world, `${API}?.watchForms?.()`);
+    void this.#askFrame(frameId, `${API}?.watchForms?.()`);
   }
 
   async schemaOf(frameId: string, name: string): Promise<JsonObject | undefined> {
-    const world = this.#all().find((each) => each.frameId === frameId);
-    const schema = world && (await this.#ask(world, `${API}?.schemaOf?.(${JSON.stringify(name)})`));
+    const schema = await this.#askFrame(frameId, `${API}?.schemaOf?.(${JSON.stringify(name)})`);
     return isObject(schema) ? schema : undefined;
+  }
+
+  /** False if the tool is not there. A call that navigates may leave no answer at all. */
+  async execute(frameId: string, name: string, input: JsonObject): Promise<boolean> {
+    const args = JSON.stringify([name, JSON.stringify(input)]);
+    return (await this.#askFrame(frameId, `${API}?.execute?.(...${args})`)) !== false;
+  }
+
+  /** The valid JSON-LD blocks of a frame's document. */
+  async jsonLd(frameId: string): Promise<Json[]> {
+    const blocks = ((await this.#askFrame(frameId, `${API}?.jsonLd?.()`)) ?? []) as string[];
+    return blocks.map(tryParseJson).filter((block) => block !== undefined);
   }
 
   /** The page is one document, without frames or workers. */
@@ -214,6 +225,11 @@ export class Probes {
 
   #askAll(expression: string): Promise<unknown[]> {
     return Promise.all(this.#all().map((world) => this.#ask(world, expression)));
+  }
+
+  async #askFrame(frameId: string, expression: string): Promise<unknown> {
+    const world = this.#all().findLast((each) => each.frameId === frameId);
+    return world && this.#ask(world, expression);
   }
 
   #all(): World[] {

@@ -3,14 +3,17 @@ import type { DocumentFacts, Kit, Original } from './kit.ts';
 
 /** Sees what the browser drops of a registration, and which work a call sets off. */
 export function watchTools(kit: Kit): void {
+  type NativeTool = { name: string; inputSchema?: unknown; window?: Window };
   type NativeApi = EventTarget & {
     registerTool(tool: object, options: object): unknown;
-    getTools(): Promise<{ name: string; inputSchema?: unknown; window?: Window }[]>;
+    getTools(): Promise<NativeTool[]>;
+    executeTool(tool: NativeTool, input: object): Promise<unknown>;
   };
   // A worker has no tools.
   if (typeof document === 'undefined') return;
   const prefix = Math.random().toString(36).slice(2);
   const NativePromise = Promise;
+  const { parse, stringify } = JSON;
   const unanswered = new Set<string>();
   let calls = 0;
   let registered = false;
@@ -18,16 +21,16 @@ export function watchTools(kit: Kit): void {
 
   const plain = (value: unknown): JsonObject | undefined => {
     try {
-      const copy: unknown = JSON.parse(typeof value === 'string' ? value : JSON.stringify(value));
+      const copy: unknown = parse(typeof value === 'string' ? value : stringify(value));
       return copy && typeof copy === 'object' && !Array.isArray(copy) ? (copy as JsonObject) : undefined;
     } catch {
       return undefined;
     }
   };
-  /** See cdp/latin1.ts. */
+  /** See cdp/non-ascii.ts. */
   const textIf = (pattern: RegExp, value: unknown): string | undefined => {
     try {
-      const text = typeof value === 'string' ? value : JSON.stringify(value);
+      const text = typeof value === 'string' ? value : stringify(value);
       return pattern.test(text) ? text : undefined;
     } catch {
       return undefined;
@@ -37,7 +40,7 @@ export function watchTools(kit: Kit): void {
     const { name, message } = Object(error) as { name?: unknown; message?: unknown };
     const errorName = typeof name === 'string' ? name : undefined;
     if (typeof message === 'string') return { errorName, message };
-    return { errorName, message: typeof error === 'object' ? JSON.stringify(plain(error) ?? error) : String(error) };
+    return { errorName, message: typeof error === 'object' ? stringify(plain(error) ?? error) : String(error) };
   };
 
   const watched = (name: string, execute: Original, hasOutputSchema: boolean): Original =>
@@ -155,11 +158,22 @@ export function watchTools(kit: Kit): void {
     if (!nativeApi) findNativeApi();
     nativeApi?.()?.addEventListener('toolactivated', onActivated, true);
   };
-  kit.api.schemaOf = async (name) => {
+  const ownTool = async (name: string): Promise<NativeTool | undefined> => {
     if (!nativeApi) findNativeApi();
-    const tools = await nativeApi?.()?.getTools();
-    return plain(tools?.find((tool) => tool.name === name && (tool.window ?? window) === window)?.inputSchema);
+    return (await nativeApi?.()?.getTools())?.find((tool) => tool.name === name && (tool.window ?? window) === window);
   };
+  kit.api.schemaOf = async (name) => plain((await ownTool(name))?.inputSchema);
+  kit.api.execute = async (name, input) => {
+    const tool = await ownTool(name);
+    // The protocol tells how the call ends.
+    if (tool)
+      nativeApi?.()
+        ?.executeTool(tool, parse(input))
+        .catch(() => {});
+    return tool !== undefined;
+  };
+  kit.api.jsonLd = () =>
+    [...document.querySelectorAll('script[type="application/ld+json"]')].map((script) => script.textContent ?? '');
   const onSubmit = ({ target }: Event): void => {
     const name = target instanceof HTMLFormElement && Element.prototype.getAttribute.call(target, 'toolname');
     if (name) kit.report({ type: 'submitted', name });

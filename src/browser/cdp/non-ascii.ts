@@ -15,3 +15,9 @@ export function repairOutput(output: Json, sent: string | undefined): Json {
   const parsed = tryParseJson(text);
   return parsed === undefined ? text : parsed;
 }
+
+/** `WebMCP.invokeTool` rejects such input, so the call must start in the page. */
+export function hasNonAsciiKey(input: Json): boolean {
+  if (typeof input !== 'object' || input === null) return false;
+  return Object.entries(input).some(([key, item]) => /[^\0-\x7f]/.test(key) || hasNonAsciiKey(item));
+}

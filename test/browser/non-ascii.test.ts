@@ -29,6 +29,30 @@ onEachBrowser(({ open }) => {
     expect(await page.call('book', {})).toMatchObject({ outcome: 'refused', value: { error: 'Ungültig' } });
   });
 
+  test('input may have any key, in a call that answers, throws, is canceled or submits a form', async () => {
+    const { url, hits } = await site({
+      '/': html(
+        `tool('echo', (input) => input);
+        tool('throws', () => { throw new Error('Nein'); });
+        tool('hangs', (_, { signal }) => new Promise(() => signal.onabort = () => { document.title = 'aborted'; }));`,
+        '<form toolname="book" tooldescription="Books" toolautosubmit method="post" action="/book"><input name="größe"></form>',
+      ),
+      '/book': '<script type="application/ld+json">{"größe":"gewählt"}</script>',
+    });
+    const page = await open(url);
+    for (const input of [{ größe: 'é' }, { list: [{ 都市: '東京' }] }])
+      expect(await page.call('echo', input)).toMatchObject({ status: 'completed', input, output: input });
+    expect(await page.call('throws', { é: 1 })).toMatchObject({ status: 'failed', error: 'Nein' });
+    expect((await (await page.start('hangs', { é: 1 })).cancel()).status).toBe('canceled');
+    expect(await page.evaluate('document.title')).toBe('aborted');
+    expect(await page.call('book', { größe: 'M' })).toMatchObject({
+      status: 'completed',
+      output: [{ größe: 'gewählt' }],
+      effects: expect.arrayContaining([expect.objectContaining({ method: 'POST', write: true })]),
+    });
+    expect(hits.at(-1).body).toBe('gr%C3%B6%C3%9Fe=M');
+  });
+
   test("a script's schema keeps its letters, also when it is replaced or registered twice", async () => {
     const { url } = await site({
       '/': html(`const schemaWith = ${schemaWith};
