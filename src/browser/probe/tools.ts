@@ -165,12 +165,14 @@ export function watchTools(kit: Kit): void {
   kit.api.schemaOf = async (name) => plain((await ownTool(name))?.inputSchema);
   kit.api.execute = async (name, input) => {
     const tool = await ownTool(name);
+    if (!tool) return false;
+    // Chromium 150 takes the input as a string, later ones as an object.
+    const either: object = Object.setPrototypeOf(parse(input), { toString: () => input });
     // The protocol tells how the call ends.
-    if (tool)
-      nativeApi?.()
-        ?.executeTool(tool, parse(input))
-        .catch(() => {});
-    return tool !== undefined;
+    void nativeApi?.()
+      ?.executeTool(tool, either)
+      .catch(() => {});
+    return true;
   };
   kit.api.jsonLd = () =>
     [...document.querySelectorAll('script[type="application/ld+json"]')].map((script) => script.textContent ?? '');
