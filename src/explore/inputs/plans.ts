@@ -205,7 +205,7 @@ export class Planner {
 
   #inStates(plan: Plan, states: Producer[]): Plan[] {
     const words = termsOf(`${this.#tool.name} ${this.#tool.description}`);
-    // Tools that take input are those that add something; one without it more often clears. Short goes first.
+    // Tools that take input are those that add something; one without it more often clears. The shortest is tried first.
     const relevance = ({ steps }: Producer): number => {
       const { tool, input } = steps.at(-1) as RecipeStep;
       const shared = termsOf(tool.name).filter((term) => term.length > 2 && words.includes(term));
@@ -217,6 +217,7 @@ export class Planner {
       .map((state) => this.#after(plan, state)?.steps ?? [])
       .filter((setup) => setup.length > plan.setup.length)
       .slice(0, MOST.states)
+      .sort((a, b) => a.length - b.length)
       .map((setup) => ({ ...plan, setup }));
   }
 }

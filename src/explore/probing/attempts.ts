@@ -1,8 +1,10 @@
 import type { Settle } from '../../browser/types.ts';
 import { outputChars } from '../../model/output-size.ts';
+import { valueAt } from '../../model/path.ts';
 import type { Tool } from '../../model/records.ts';
+import { withValue } from '../../schema/sample/slots.ts';
 import { succeeded, successFlagOf } from '../../semantics/outcome.ts';
-import { type Json, sameJson } from '../../util/json.ts';
+import { type Json, type JsonObject, sameJson } from '../../util/json.ts';
 import type { Observation } from '../audit.ts';
 import type { Plan } from '../inputs/plans.ts';
 import { stepKey, stepsKey } from '../recipe.ts';
@@ -115,11 +117,14 @@ export class Attempts {
 
   /** A tool that takes a position or an id may ignore the made-up id. Its flag is true to life if it can be false. */
   #succeedsOnlyAfterSetup(attempt: Attempt): boolean {
-    const { probe, setup, call } = attempt;
+    const { probe, setup, bindings, call } = attempt;
+    // Without the setup, the ids that it makes are not there to be sent.
+    const unbound = ({ input }: Attempt['probe']): JsonObject =>
+      bindings.reduce((rest, { at }) => (valueAt(rest, at) === undefined ? rest : withValue(rest, at, null)), input);
     const wasRefused = (each: Attempt): boolean =>
       each.setup.length < setup.length &&
       successFlagOf(each.call.value) === false &&
-      sameJson(each.probe.input, probe.input);
+      sameJson(unbound(each.probe), unbound(probe));
     return isRecipeMaterial(attempt) && successFlagOf(call.value) === true && this.all.some(wasRefused);
   }
 
