@@ -44,15 +44,17 @@ export class Progress {
     if (this.#redraws) this.#stream.write(CLEAR_LINE);
   }
 
+  #count(): string {
+    if (this.#total && this.#done <= this.#total)
+      return `${this.#done.toLocaleString('en-US')} of ${plural(this.#total, this.#noun)}`;
+    // A crawl does not know its total.
+    return this.#done ? plural(this.#done, this.#noun) : 'Running';
+  }
+
   #show(): void {
     const failed = this.#failed ? `, ${this.#failed} not passed` : '';
     const elapsed = duration(Math.round((Date.now() - this.#startedAt) / 100) * 100);
-    // A crawl does not know its total.
-    const count =
-      this.#done > this.#total || !this.#total
-        ? plural(this.#done, this.#noun)
-        : `${this.#done.toLocaleString('en-US')} of ${plural(this.#total, this.#noun)}`;
-    const line = `${count}${failed} (${elapsed})`;
+    const line = `${this.#count()}${failed} (${elapsed})`;
     // A line that wraps could not be cleared.
     this.#stream.write(this.#redraws ? CLEAR_LINE + line.slice(0, (this.#stream.columns || 80) - 1) : `${line}\n`);
   }

@@ -135,3 +135,15 @@ test("SARIF points at the repository's source for a site on a URL", async () => 
   });
   expect(message.text).toContain(`Seen at ${url}bundle.js:1:`);
 });
+
+test('findings that read alike are explained once in the terminal, and stay apart in the data', async () => {
+  const { run, json } = project({
+    'index.html': html(`${HELPERS}
+      for (const name of ['first', 'second']) read(name, () => 1, { annotations: { readonlyHint: true } });`),
+  });
+  const { stdout } = await run(['check', './', ...QUICK, '--rule', 'annotation-misspelled']);
+  expect(stdout.match(/Fix: /g)).toHaveLength(1);
+  expect(stdout).toMatch(/ first {2}annotation-misspelled.*\n {2}Also in second {2}index\.html:\d+/s);
+  const { data } = await json(['check', './', ...QUICK, '--rule', 'annotation-misspelled']);
+  expect(data.findings.map(({ tool }) => tool)).toEqual(['first', 'second']);
+});

@@ -169,6 +169,7 @@ test.each([
   ['search_products', 'Search the catalog for products.', 'find_items', 'Finds products in the catalogue'],
   ['get_order', 'Returns an order by id.', 'getOrder', 'Gives the status of a purchase.'],
   ['get_user', 'Gets the profile of a user by id.', 'fetch_user_v2', 'Retrieves the user profile by id, quickly.'],
+  ['get_products', 'Gets all products of a shop.', 'fetch_items', 'Fetches the products of a shop.'],
   ['north', 'Moves the piece.', 'south', 'Moves the piece.'],
   [
     'search_products',
@@ -191,6 +192,8 @@ test.each([
   ['get_order', 'Gets an order.', 'list_orders', 'Lists the orders.'],
   ['list_products', 'Lists the products in the catalog.', 'search_products', 'Searches the products in the catalog.'],
   ['c_to_f', 'Converts Celsius to Fahrenheit.', 'f_to_c', 'Converts Fahrenheit to Celsius.'],
+  ['remove_from_cart', 'Remove a product from the cart.', 'clear_cart', 'Remove all items from the cart.'],
+  ['get_order', 'Returns an order of the user.', 'get_orders', 'Returns all the orders of the user.'],
   ['zoom_in', 'Zooms the map in.', 'zoom_out', 'Zooms the map out.'],
   ['open_door1', 'Opens door 1.', 'open_door2', 'Opens door 2.'],
 ])('%s and its sibling are not', (...parts) => {

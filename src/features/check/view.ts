@@ -74,6 +74,20 @@ function findingText(finding: Finding, style: Style): string {
   return `${head.join('  ').trimEnd()}\n${indent(findingDetails(finding, style.dim))}`;
 }
 
+/** One fault in a shared hook is found once for each tool, so findings that read alike are explained once. */
+function findingsText(findings: Finding[], style: Style): string[] {
+  const wording = ({ rule, severity, message, evidence, fix }: Finding): string =>
+    JSON.stringify([rule, severity, message, evidence, fix]);
+  return groupBy(findings, wording).map(([, [first, ...others]]) => {
+    const lines = others.map((other) =>
+      indent(
+        `Also in ${style.bold(oneLine(other.tool ?? 'the page'))}  ${style.dim(oneLine(placeOf(other)))}`.trimEnd(),
+      ),
+    );
+    return [findingText(first, style), ...lines].join('\n');
+  });
+}
+
 function notTestedText(entries: NotTested[], style: Style): string {
   const lines = groupBy(entries, ({ reason }) => reason).map(([reason, own]) =>
     oneLine(`- ${listOf(own.map(({ tool }) => tool ?? 'the page'))}: ${reason}`),
@@ -95,7 +109,10 @@ function cleanTools(run: CheckRun, { tools, findings, notTested }: CheckResult):
 function pageText(run: CheckRun, page: CheckResult, style: Style): string {
   const clean = [...new Set(cleanTools(run, page).map(({ name }) => name))];
   const parts = [
-    ...page.findings.filter(({ known }) => !known).map((finding) => findingText(finding, style)),
+    ...findingsText(
+      page.findings.filter(({ known }) => !known),
+      style,
+    ),
     baselineText(page, style),
     page.notTested.length && notTestedText(page.notTested, style),
     clean.length && `${style.green('✓')} Nothing found in ${oneLine(listOf(clean))}`,

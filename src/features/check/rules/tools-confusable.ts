@@ -26,6 +26,9 @@ interface Meaning {
   /** In order, since "Celsius to Fahrenheit" is not "Fahrenheit to Celsius". */
   description: string[];
   text: string;
+  /** What it takes one of, and what it takes all of. */
+  single: string[];
+  every: string[];
 }
 
 function termsOf(text: string): string[] {
@@ -35,6 +38,12 @@ function termsOf(text: string): string[] {
     return SYNONYMS.find((group) => group.includes(stem))?.[0] ?? stem;
   });
 }
+
+const termsAfter = (quantifier: RegExp, text: string): string[] =>
+  text
+    .split(quantifier)
+    .slice(1)
+    .flatMap((rest) => termsOf(rest).slice(0, 1));
 
 const meanings = new WeakMap<Tool, Meaning>();
 
@@ -46,6 +55,8 @@ function meaningOf(tool: Tool): Meaning {
       .join(' '),
     description: termsOf(tool.description),
     text: termsOf(tool.description).join(),
+    single: termsAfter(/\b(?:an?|one)\b/i, tool.description),
+    every: termsAfter(/\b(?:all|every)\b/i, tool.description),
   };
   meanings.set(tool, meaning);
   return meaning;
@@ -59,10 +70,14 @@ function addsLittle(long: Meaning, short: Meaning): boolean {
   return !stressed && long.description.toSpliced(at, 1).join() === short.description.join();
 }
 
+const takesAllOf = (all: Meaning, one: Meaning): boolean =>
+  all.every.some((term) => one.single.includes(term) && !one.every.includes(term));
+
 function likeness(a: Tool, b: Tool): string | undefined {
   if (a.name === b.name) return 'Another frame offers a tool of the same name';
   const [one, other] = [meaningOf(a), meaningOf(b)];
   if (one.letters === other.letters) return `The name differs from ${b.name} only in spelling`;
+  if (takesAllOf(one, other) || takesAllOf(other, one)) return undefined;
   if (one.description.length && one.text === other.text) {
     return `The description says the same as that of ${b.name}`;
   }
