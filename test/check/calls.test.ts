@@ -225,6 +225,8 @@ test("the button that confirms the page's own dialog is found by what it does", 
        dialog.showModal();
      });
      act('orders', async () => await ask('Kyllä', 'Ei') === 'Kyllä' ? send('POST', '/order', {}) : 'Peruttu.');
+     act('waits_after_order', async () => await ask('Kyllä', 'Ei') === 'Kyllä'
+       ? send('POST', '/order', {}).catch(() => new Promise(() => {})) : 'Peruttu.');
      act('empties', async () => ({ ok: await ask('Ei', 'Kyllä') === 'Kyllä' }));
      act('unclear', async () => await ask('Ei', 'Kyllä') === 'Kyllä' ? 'Tehty.' : 'Peruttu.');
      act('hangs_behind_cancel', () => ask('Peruuta').then(() => 'Peruttu.'));`,
@@ -232,6 +234,7 @@ test("the button that confirms the page's own dialog is found by what it does", 
   );
   expect(Object.fromEntries(tools.map(({ name, coverage }) => [name, coverage]))).toEqual({
     orders: 'exercised',
+    waits_after_order: 'exercised',
     empties: 'exercised',
     unclear: 'partial',
     hangs_behind_cancel: 'partial',

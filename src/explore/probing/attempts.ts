@@ -96,9 +96,13 @@ export class Attempts {
       trials.push(await this.#attempt(plan));
       await this.caller.leave();
     }
-    const answered = trials.filter(({ call, confirmed }) => confirmed && !/timed_out|canceled/.test(call.status));
+    const wrote = (trial: Attempt): boolean => this.interpret(trial).writes.length > 0;
+    // A call that is still waiting soon after its blocked write is canceled by us.
+    const answered = trials.filter(
+      (trial) => trial.confirmed && (wrote(trial) || !/timed_out|canceled/.test(trial.call.status)),
+    );
     const signs: ((trial: Attempt) => boolean)[] = [
-      (trial) => this.interpret(trial).writes.length > 0,
+      wrote,
       ({ call }) => succeeded(call) && changedState(call, this.#tool),
       ({ call }) => succeeded(call) && answered.length > 1,
     ];
