@@ -72,3 +72,46 @@ test('the suite notices a fault that needs another value, another record or a lo
   ]);
   expect(server.writes()).toEqual([]);
 }, 240_000);
+
+test('the suite notices a fault that needs a filled page or a large number, whatever the hints claim', async () => {
+  let broken = false;
+  const server = await site({
+    '/': () =>
+      html(`${HELPERS} const broken = ${broken}; let [nodes, edges] = [[], []];
+        const tool = (name, execute, inputSchema) =>
+          document.modelContext.registerTool({ name, description: name, inputSchema, execute, annotations: { readOnlyHint: 'false' } });
+        const has = (id) => nodes.includes(id);
+        const refuse = { isError: true, content: [{ type: 'text', text: 'No such node' }] };
+        read('get_graph', () => ({ nodes, edges }));
+        read('get_fare', ({ km }) => ({ cents: km * 30 - Math.max(0, km - 20) * (broken ? 5 : 10) }), takes({ km: { type: 'integer', minimum: 1 } }));
+        tool('add_node', ({ name }) => { if (!has(name)) nodes.push(name); return { id: name }; }, takes({ name: TEXT }));
+        tool('add_edge', ({ sourceId, targetId }) => {
+          if (!has(sourceId) || !has(targetId)) return refuse;
+          edges.push(broken ? [targetId, sourceId] : [sourceId, targetId]);
+          return 'Linked';
+        }, takes({ sourceId: TEXT, targetId: TEXT }));
+        tool('remove_node', ({ id }) => {
+          if (!has(id)) return refuse;
+          nodes = broken ? [] : nodes.filter((each) => each !== id);
+          edges = edges.filter((edge) => !edge.includes(id));
+          return 'Removed';
+        }, takes({ id: TEXT }));
+        tool('clear_graph', () => { edges = []; if (!broken) nodes = []; return 'Cleared'; });`),
+  });
+  const { json } = project({});
+  const made = await json(['init', server.url, '--wait', '300']);
+  expect(made).toMatchObject({ code: 0, data: { untested: [], firstRun: { skipped: 0 } } });
+
+  broken = true;
+  const { data } = await json(['test', '--workers', '2', '--wait', '2000']);
+  const failed = data.tests.flatMap(({ name, status }) => (status === 'failed' ? name : []));
+  expect(failed).toEqual(
+    expect.arrayContaining([
+      'add_edge answers',
+      'clear_graph works after add_node and add_edge',
+      'get_fare responds to km',
+      'remove_node works after add_node and add_edge',
+    ]),
+  );
+  expect(failed.filter((name) => name.startsWith('add_node'))).toEqual([]);
+}, 240_000);

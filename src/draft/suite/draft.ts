@@ -1,6 +1,7 @@
 // Drafts a suite from a site map: a test of each page's catalog, and the tests of each tool.
 import { availableParallelism } from 'node:os';
 import type { Subject } from '../../explore/audit.ts';
+import { saysReadOnly } from '../../explore/probing/grade.ts';
 import type { RecipeStep } from '../../explore/recipe.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
 import { writesOf } from '../../model/calls.ts';
@@ -80,7 +81,7 @@ const expectationsIn = (test?: JsonObject): Json[] =>
 function untestableReason({ tool, beside, recipe }: Subject): string | undefined {
   if (beside.filter(({ name }) => name === tool.name).length > 1) return 'Several frames offer a tool of this name.';
   const writes = writesOf(recipe?.step.call.effects ?? []);
-  return tool.annotations.readOnly && writes.some(({ certain }) => certain)
+  return saysReadOnly(tool) && writes.some(({ certain }) => certain)
     ? 'It has readOnlyHint, but writes.'
     : undefined;
 }

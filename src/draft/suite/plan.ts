@@ -1,5 +1,6 @@
 // The scenarios for one tool: what it answers or does, what its parameters change, and what it refuses.
 import type { Observation, Subject } from '../../explore/audit.ts';
+import { saysReadOnly } from '../../explore/probing/grade.ts';
 import type { Recipe, RecipeStep } from '../../explore/recipe.ts';
 import type { MappedPage } from '../../explore/site-map.ts';
 import { readPageValues } from '../../explore/values/page-values.ts';
@@ -10,6 +11,7 @@ import { soundsLikeReading } from '../../semantics/words.ts';
 import { ignore } from '../../util/async.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { listOf } from '../../util/text.ts';
+import { filledSetup, isLocal, isLocalAction, isRepeatable } from './fill.ts';
 import { changed, distinctValues, type FilterSearch, findFilters } from './inputs.ts';
 import { type Located, locateValue } from './locate.ts';
 import { refusedInputs } from './refusals.ts';
@@ -24,7 +26,7 @@ const WAITS_MS = 1_500;
 /** A tool that says that it only reads, or whose name says so and that was seen to write nothing. */
 export function isRead({ tool, recipe }: Subject): boolean {
   return (
-    tool.annotations.readOnly === true ||
+    saysReadOnly(tool) ||
     (soundsLikeReading(tool.name) && !writesOf(recipe?.step.call.effects ?? []).length && !recipe?.step.submitted)
   );
 }
@@ -38,13 +40,6 @@ const waitingCall = ({ observations }: Subject): Observation | undefined =>
       !writes.length &&
       (call.status === 'timed_out' || call.status === 'awaiting_user'),
   );
-
-/** It answers by itself and stays on its page, so one test can call it many times. */
-const isRepeatable = ({ call, submitted, confirmed }: RecipeStep): boolean =>
-  !submitted &&
-  !confirmed &&
-  ['completed', 'refused', 'failed'].includes(call.status) &&
-  !call.effects.some(({ kind }) => kind === 'dialog' || kind === 'navigation');
 
 export class ScenarioPlanner {
   readonly subject: Subject;
@@ -144,29 +139,36 @@ export class ScenarioPlanner {
     const { setup, step } = recipe;
     const { effects, status } = step.call;
     const wrote = writesOf(effects).length > 0;
-    const offered = reads.filter(({ tool }) => this.subject.beside.some(({ name }) => name === tool.name));
+    const isOffered = ({ tool }: Subject | RecipeStep): boolean =>
+      this.subject.beside.some(({ name }) => name === tool.name);
+    const offered = reads.filter(isOffered);
     const readbacks = wrote || status === 'awaiting_user' ? [] : offered.slice(0, MOST.readbacks);
     const does = wrote ? 'sends its request' : storageChangesOf(effects).length ? 'stores its change' : 'answers';
     const name =
       status === 'awaiting_user' ? 'waits for the user' : step.submitted ? `waits for the user, then ${does}` : does;
-    const scenario = (title: string, input?: JsonObject): Scenario =>
-      this.#scenario(title, setup, (writer) => {
+    const scenario = (title: string, input?: JsonObject, before = setup): Scenario =>
+      this.#scenario(title, before, (writer) => {
         for (const read of readbacks) writer.call(read, 'baseline');
         writer.complete(step, 'answer', input);
         for (const read of readbacks) writer.call(read, 'readback');
       });
     const changes = await this.#acceptedChanges(step);
     const names = Object.keys(changes);
+    const filled = filledSetup(
+      recipe,
+      this.page.subjects.flatMap((each) => (each.recipe && isOffered(each) ? each.recipe : [])),
+    );
+    const fillers = [...new Set(filled.slice(setup.length).map(({ tool }) => tool.name))];
     return [
       scenario(name),
       ...(names.length ? [scenario(`passes on ${listOf(names, 8)}`, { ...step.input, ...changes })] : []),
       ...(isRepeatable(step) ? await this.#varying(recipe, readbacks) : []),
+      ...(fillers.length ? [scenario(`works after ${listOf(fillers, 8)}`, undefined, filled)] : []),
     ];
   }
 
   async #varying(recipe: Recipe, readbacks: RecipeStep[]): Promise<Scenario[]> {
     const { setup, step } = recipe;
-    const isLocal = (each: RecipeStep): boolean => !writesOf(each.call.effects).length;
     const found = await this.#find(findVariants, step);
     const inputs = found.length || !isLocal(step) ? found : [[step.input, step.input]];
     const groups = [
@@ -174,9 +176,7 @@ export class ScenarioPlanner {
       ...inputs.map((group) => group.map((input) => ({ ...step, input }))),
     ].filter(({ length }) => length);
     // One group's calls may use up what the setup made, as removing does.
-    const refill = setup
-      .slice(-1)
-      .filter((made) => isLocal(step) && isLocal(made) && isRepeatable(made) && !made.tool.annotations.readOnly);
+    const refill = isLocal(step) ? setup.slice(-1).filter(isLocalAction) : [];
     const scenario = this.#scenario('handles other values', setup, (writer) => {
       for (const read of readbacks) writer.call(read, 'baseline');
       for (const group of groups) {

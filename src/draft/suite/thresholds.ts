@@ -44,7 +44,8 @@ export async function aroundThresholds(
       else above = next;
     }
     // An answer that changes with every number, as a price does with the quantity, has no threshold to find.
-    if (count > 0 && below === from) break;
+    // Its rate may change on the way, which the highest number shows.
+    if (count > 0 && below === from) return [...found, last];
     found.add(below).add(above);
     from = above;
   }

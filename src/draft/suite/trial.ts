@@ -1,4 +1,5 @@
 // Runs a scenario as `test` would, and keeps what each step gave.
+import { saysReadOnly } from '../../explore/probing/grade.ts';
 import type { Clock, Page } from '../../browser/types.ts';
 import { stepsAt } from '../../config/steps.ts';
 import type { CallRecord } from '../../model/records.ts';
@@ -73,7 +74,7 @@ async function sampleStep(
   if (readsPage && typeof step.call === 'string')
     await page.findTool(step.call, { waitMs }).then(() => page.settled(), ignore);
   const [before, lines] = [names(), new Set(readsPage ? await visibleLines(page) : [])];
-  const counted = readsPage && !tool?.annotations.readOnly ? await countElements(page) : undefined;
+  const counted = readsPage && !(tool && saysReadOnly(tool)) ? await countElements(page) : undefined;
   const failure = await runner.run(stepsAt(NOWHERE, [], [step]));
   if (failure?.kind === 'environment') throw errorOf(failure, '');
   const call = runner.trace.at(-1)?.seen.call;

@@ -8,7 +8,7 @@ import { fits } from '../../schema/sample/values.ts';
 import { textAt } from '../../schema/walk.ts';
 import { isObject, type Json, own, propertiesOf, sameJson } from '../../util/json.ts';
 import { termsOf } from '../../util/words.ts';
-import { changedState, onlyReads } from '../probing/grade.ts';
+import { changedState, onlyReads, saysReadOnly } from '../probing/grade.ts';
 import { isSameTool } from '../probing/stage.ts';
 import { type Binding, mergeSteps, type RecipeStep, renumber } from '../recipe.ts';
 import { phrasesIn } from '../values/answers.ts';
@@ -250,7 +250,7 @@ function withoutUnusedReads(plan: Plan, kept: number): Plan {
 function secondOf(first: Candidate): Candidate {
   const { producer, source } = first;
   const last = producer?.steps.at(-1);
-  if (!producer || !last || last.tool.annotations.readOnly) return first;
+  if (!producer || !last || saysReadOnly(last.tool)) return first;
   const slot = slotsOf(last.input, last.tool.inputSchema).find(({ value }) => String(value) === String(first.value));
   const value = (slot && unusedValue(slot, 1)) as Candidate['value'] | undefined;
   const again = slot && value !== undefined ? { ...last, input: withValue(last.input, slot.path, value) } : last;

@@ -20,9 +20,11 @@ const COMPARED_CHARS = 20_000;
 const VOLATILE = /\d{4}-\d\d-\d\dt[\d:.]+|\d\d?:\d\d:\d\d|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\d{10,}/g;
 
 /** The browser takes any text for a true hint, also "false". */
-export const onlyReads = ({ name, annotations, declaredAnnotations }: Tool): boolean =>
-  (annotations.readOnly === true && declaredAnnotations?.readOnlyHint !== 'false') ||
-  (soundsLikeReading(name) && !annotations.consequential);
+export const saysReadOnly = ({ annotations, declaredAnnotations }: Tool): boolean =>
+  annotations.readOnly === true && declaredAnnotations?.readOnlyHint !== 'false';
+
+export const onlyReads = (tool: Tool): boolean =>
+  saysReadOnly(tool) || (soundsLikeReading(tool.name) && !tool.annotations.consequential);
 
 export const answerText = ({ error, value }: CallRecord): string =>
   (error ?? (typeof value === 'string' ? value : JSON.stringify(value))).slice(0, COMPARED_CHARS);
