@@ -66,6 +66,7 @@ test('the suite notices a fault that needs another value, another record or a lo
     'get_quota answers',
     'light_lamp answers',
     'light_lamp handles other values',
+    'light_lamp works after add_moons',
     'pin_note refuses invalid input',
     'wipe sends its request',
     'wipe waits for the user',
@@ -78,25 +79,24 @@ test('the suite notices a fault that needs a filled page or a large number, what
   const server = await site({
     '/': () =>
       html(`${HELPERS} const broken = ${broken}; let [nodes, edges] = [[], []];
-        const tool = (name, execute, inputSchema) =>
-          document.modelContext.registerTool({ name, description: name, inputSchema, execute, annotations: { readOnlyHint: 'false' } });
+        const hinted = (name, execute, rest) => act(name, execute, { annotations: { readOnlyHint: 'false' }, ...rest });
         const has = (id) => nodes.includes(id);
         const refuse = { isError: true, content: [{ type: 'text', text: 'No such node' }] };
         read('get_graph', () => ({ nodes, edges }));
         read('get_fare', ({ km }) => ({ cents: km * 30 - Math.max(0, km - 20) * (broken ? 5 : 10) }), takes({ km: { type: 'integer', minimum: 1 } }));
-        tool('add_node', ({ name }) => { if (!has(name)) nodes.push(name); return { id: name }; }, takes({ name: TEXT }));
-        tool('add_edge', ({ sourceId, targetId }) => {
+        hinted('add_node', ({ name }) => { if (!has(name)) nodes.push(name); return { id: name }; }, takes({ name: TEXT }));
+        hinted('add_edge', ({ sourceId, targetId }) => {
           if (!has(sourceId) || !has(targetId)) return refuse;
           edges.push(broken ? [targetId, sourceId] : [sourceId, targetId]);
           return 'Linked';
         }, takes({ sourceId: TEXT, targetId: TEXT }));
-        tool('remove_node', ({ id }) => {
+        hinted('remove_node', ({ id }) => {
           if (!has(id)) return refuse;
           nodes = broken ? [] : nodes.filter((each) => each !== id);
           edges = edges.filter((edge) => !edge.includes(id));
           return 'Removed';
         }, takes({ id: TEXT }));
-        tool('clear_graph', () => { edges = []; if (!broken) nodes = []; return 'Cleared'; });`),
+        hinted('clear_graph', () => { edges = []; if (!broken) nodes = []; return 'Cleared'; });`),
   });
   const { json } = project({});
   const made = await json(['init', server.url, '--wait', '300']);

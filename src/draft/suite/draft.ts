@@ -81,9 +81,7 @@ const expectationsIn = (test?: JsonObject): Json[] =>
 function untestableReason({ tool, beside, recipe }: Subject): string | undefined {
   if (beside.filter(({ name }) => name === tool.name).length > 1) return 'Several frames offer a tool of this name.';
   const writes = writesOf(recipe?.step.call.effects ?? []);
-  return saysReadOnly(tool) && writes.some(({ certain }) => certain)
-    ? 'It has readOnlyHint, but writes.'
-    : undefined;
+  return saysReadOnly(tool) && writes.some(({ certain }) => certain) ? 'It has readOnlyHint, but writes.' : undefined;
 }
 
 export async function draftSuite(harness: Harness, pages: MappedPage[], options: DraftOptions): Promise<SuiteDraft> {

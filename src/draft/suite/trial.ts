@@ -1,7 +1,8 @@
 // Runs a scenario as `test` would, and keeps what each step gave.
-import { saysReadOnly } from '../../explore/probing/grade.ts';
+
 import type { Clock, Page } from '../../browser/types.ts';
 import { stepsAt } from '../../config/steps.ts';
+import { saysReadOnly } from '../../explore/probing/grade.ts';
 import type { CallRecord } from '../../model/records.ts';
 import { referencesIn, type Scope } from '../../model/references.ts';
 import { relativeDate } from '../../model/relative-dates.ts';
