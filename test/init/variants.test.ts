@@ -108,9 +108,9 @@ test('the suite notices a fault that needs a filled page or a large number, what
   expect(failed).toEqual(
     expect.arrayContaining([
       'add_edge answers',
-      'clear_graph works after add_node and add_edge',
+      'clear_graph works after add_node, add_edge',
       'get_fare responds to km',
-      'remove_node works after add_node and add_edge',
+      'remove_node works after add_node, add_edge',
     ]),
   );
   expect(failed.filter((name) => name.startsWith('add_node'))).toEqual([]);

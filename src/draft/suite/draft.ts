@@ -7,6 +7,7 @@ import type { MappedPage } from '../../explore/site-map.ts';
 import { writesOf } from '../../model/calls.ts';
 import { isLoopback } from '../../model/routes.ts';
 import type { Harness } from '../../runtime/harness.ts';
+import { succeeded } from '../../semantics/outcome.ts';
 import { inParallel } from '../../util/async.ts';
 import { asProofError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group.ts';
@@ -74,8 +75,11 @@ function withoutRepeats(tests: JsonObject[]): JsonObject[] {
   });
 }
 
-const expectationsIn = (test?: JsonObject): Json[] =>
-  ((test?.steps ?? []) as JsonObject[]).map(({ expect }) => expect ?? null);
+/** What a test expects, and from which state. */
+const checkedBy = (test?: JsonObject): Json[] => [
+  test?.setup ?? null,
+  ...((test?.steps ?? []) as JsonObject[]).map(({ expect }) => expect ?? null),
+];
 
 /** Why a test would pin a fault, or could not name the tool. */
 function untestableReason({ tool, beside, recipe }: Subject): string | undefined {
@@ -83,6 +87,13 @@ function untestableReason({ tool, beside, recipe }: Subject): string | undefined
   const writes = writesOf(recipe?.step.call.effects ?? []);
   return saysReadOnly(tool) && writes.some(({ certain }) => certain) ? 'It has readOnlyHint, but writes.' : undefined;
 }
+
+/** A cart's recipe fills it first, yet reading it also shows what any other action did. */
+const answersWithoutSetup = ({ recipe, observations }: Subject): boolean =>
+  !recipe?.setup.length ||
+  observations.some(
+    ({ setup, probe, call }) => !setup.length && succeeded(call) && sameJson(probe.input, recipe.step.input),
+  );
 
 export async function draftSuite(harness: Harness, pages: MappedPage[], options: DraftOptions): Promise<SuiteDraft> {
   const all = pages.flatMap(({ subjects }) => subjects);
@@ -97,13 +108,15 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
   const starts = new Map<MappedPage, Start>();
   for (const page of pages) starts.set(page, await startOf(page, pages, options.storedUrl));
   const reads: RecipeStep[] = all
-    .filter((subject) => isRead(subject) && !subject.recipe?.setup.length)
+    .filter((subject) => isRead(subject) && answersWithoutSetup(subject))
     .flatMap(({ recipe }) => recipe?.step ?? [])
     .filter(({ bindings, call }) => !bindings.length && !writesOf(call.effects).length)
     .sort((a, b) => Object.keys(a.input).length - Object.keys(b.input).length);
 
   const producers = [...starts].flatMap(([{ subjects }, start]) =>
-    subjects.flatMap(({ recipe }) => (recipe && reads.includes(recipe.step) ? { step: recipe.step, start } : [])),
+    subjects.flatMap(({ recipe }) =>
+      recipe && !recipe.setup.length && reads.includes(recipe.step) ? { step: recipe.step, start } : [],
+    ),
   );
   const withFixedIds = new Set<string>();
   const needsTests = ({ tool }: Subject): boolean => !options.tested?.has(tool.name);
@@ -135,7 +148,7 @@ export async function draftSuite(harness: Harness, pages: MappedPage[], options:
     }
     // Other input that shows nowhere in what is expected only repeats the first test.
     const repeatsFirst = ({ test }: Recorded, at: number): boolean =>
-      at > 0 && test !== undefined && sameJson(expectationsIn(test), expectationsIn(recorded[0]?.test));
+      at > 0 && test !== undefined && sameJson(checkedBy(test), checkedBy(recorded[0]?.test));
     results.set(
       subject,
       recorded.filter((each, at) => !repeatsFirst(each, at)),
