@@ -33,6 +33,29 @@ onEachBrowser(({ open }) => {
     });
   });
 
+  test('never acts on the tools of a task that has not ended, as in StrictMode', async () => {
+    const { url } = await site({
+      '/': html(`const work = () => { tool('other' + performance.now(), () => 0); for (const end = Date.now() + 100; Date.now() < end; ); };
+        fetch('/start').then(() => {
+          const off = new AbortController();
+          for (const name of ['ghost', 'kept']) tool(name, () => 'first', { signal: off.signal });
+          work();
+          off.abort();
+          work();
+          tool('kept', () => 'second');
+        });`),
+      '/start': () => start.promise.then(() => ({})),
+    });
+    const start = deferred();
+    const page = await open(url);
+    const waiting = page.awaitTools(() => names(page.tools()).includes('kept'), 10_000);
+    const call = page.call('kept', {});
+    start.resolve();
+    await waiting;
+    expect(names(page.tools()).filter((name) => !name.startsWith('other'))).toEqual(['kept']);
+    expect((await call).value).toBe('second');
+  });
+
   test('follows tools that come and go, and keeps them through hash and history changes', async () => {
     const { url } = await site({
       '/': html(`let off = new AbortController();

@@ -4,7 +4,7 @@ import { originOf } from '../../model/routes.ts';
 import { Signal } from '../../util/async.ts';
 import { compareText, isObject } from '../../util/json.ts';
 import { LIMITS } from '../../util/limits.ts';
-import { METHOD_NOT_FOUND, type ProtocolError } from '../cdp/connection.ts';
+import { METHOD_NOT_FOUND, type ProtocolError, type Session } from '../cdp/connection.ts';
 import { mayBeMisread } from '../cdp/non-ascii.ts';
 import { positionOf } from '../effects/stack.ts';
 import type { Declared } from '../probe/kit.ts';
@@ -40,6 +40,8 @@ export class Catalog {
   readonly #byFrame = new Map<string, FrameTools>();
   /** Chromium 159 and later give each tool an id, and want it back. */
   readonly #ids = new WeakMap<Tool, string>();
+  /** Those that have announced a change, in a task that may not have ended. */
+  readonly #changing = new Set<Session>();
   #size = 0;
   #sorted: Tool[] | undefined;
 
@@ -66,10 +68,12 @@ export class Catalog {
   async watch({ session }: Target): Promise<void> {
     session.on('WebMCP.toolsAdded', ({ tools }) => {
       for (const tool of tools) void this.#receive(tool);
+      this.#awaitEndOfTask(session);
       this.#touch();
     });
     session.on('WebMCP.toolsRemoved', ({ tools }) => {
       for (const tool of tools) this.#remove(tool);
+      this.#awaitEndOfTask(session);
       this.#touch();
     });
     await session.send('WebMCP.enable').catch((error: ProtocolError) => {
@@ -89,13 +93,28 @@ export class Catalog {
     return [...this.#byFrame].flatMap(([id, { tools }]) => ((frameId ?? id) === id && tools.get(name)) || []);
   }
 
-  /** A tool has been registered, and is not listed yet. */
+  /** The page may be halfway through a change that no agent can see, as React's StrictMode adds, removes and adds. */
+  get isChanging(): boolean {
+    return this.#changing.size > 0;
+  }
+
+  /** The page is changing its tools, or one has been registered and is not listed yet. */
   get incomplete(): boolean {
-    return [...this.#byFrame.values()].some(({ awaited }) => awaited.size > 0);
+    return this.isChanging || [...this.#byFrame.values()].some(({ awaited }) => awaited.size > 0);
   }
 
   idOf(tool: Tool): string | undefined {
     return this.#ids.get(tool);
+  }
+
+  /** A page answers commands between its tasks. */
+  #awaitEndOfTask(session: Session): void {
+    if (this.#changing.has(session)) return;
+    this.#changing.add(session);
+    session.request('Runtime.getIsolateId', {}, () => {
+      this.#changing.delete(session);
+      this.changed.emit();
+    });
   }
 
   #of(frameId: string): FrameTools {

@@ -31,6 +31,16 @@ async function canHaveTools({ catalog, diagnostics, frames, host: { info } }: Pa
   throw environmentError('webmcp_unsupported', `${info.name} ${info.version} has ${lack}. ${cure}`);
 }
 
+/** Looks again after waking, since more events may have been read along with the one that woke it. */
+async function untilStable(parts: Parts, holds: () => boolean, ms: number): Promise<boolean> {
+  const deadline = performance.now() + ms;
+  while (!holds()) {
+    const left = deadline - performance.now();
+    if (left < 0 || !(await parts.until(parts.catalog.changed, holds, left))) return false;
+  }
+  return true;
+}
+
 export async function listTools(parts: Parts, waitMs: number | undefined): Promise<Tool[]> {
   const { catalog, frames, settler } = parts;
   const startedAt = performance.now();
@@ -41,13 +51,13 @@ export async function listTools(parts: Parts, waitMs: number | undefined): Promi
   if (limit > 0) await settler.afterArrival(limit, { from: waitMs === undefined ? undefined : startedAt });
   const unrest = (): number => Math.max(catalog.changedAt, frames.arrivedAt) + QUIET_MS - performance.now();
   while (limit > 0 && unrest() > 0 && left() > -1_000) await catalog.changed.next(unrest());
-  if (catalog.incomplete) await parts.until(catalog.changed, () => !catalog.incomplete, DEFAULTS.waitMs);
+  await untilStable(parts, () => !catalog.incomplete, DEFAULTS.waitMs);
   parts.assertAlive();
   return catalog.tools();
 }
 
 export async function awaitTools(parts: Parts, holds: () => boolean, waitMs: number): Promise<void> {
-  const until = (ms: number): Promise<boolean> => parts.until(parts.catalog.changed, holds, ms);
+  const until = (ms: number): Promise<boolean> => untilStable(parts, () => !parts.catalog.isChanging && holds(), ms);
   // Whoever shortens the wait means it.
   if ((await until(waitMs)) || waitMs < DEFAULTS.waitMs) return;
   await Promise.race([until(START_UP_MS), parts.settler.afterArrival(START_UP_MS, { timers: 'no-loop' })]);
