@@ -115,3 +115,26 @@ test('the suite notices a fault that needs a filled page or a large number, what
   );
   expect(failed.filter((name) => name.startsWith('add_node'))).toEqual([]);
 }, 240_000);
+
+test('the suite notices a tool that removes every record in place of one', async () => {
+  let broken = false;
+  const server = await site({
+    '/': () =>
+      html(`${HELPERS} let notes = [];
+        read('list_notes', () => ({ notes }));
+        act('add_note', ({ title }) => { notes.push({ id: crypto.randomUUID(), title }); return notes.at(-1); }, takes({ title: TEXT }));
+        act('remove_note', ({ id }) => {
+          if (!notes.some((note) => note.id === id)) return { isError: true };
+          notes = notes.filter((note) => !${broken} && note.id !== id);
+          return 'Removed';
+        }, takes({ id: TEXT }));`),
+  });
+  const { json } = project({});
+  const made = await json(['init', server.url, '--wait', '300']);
+  expect(made).toMatchObject({ code: 0, data: { untested: [], firstRun: { skipped: 0 } } });
+
+  broken = true;
+  const { data } = await json(['test', '--wait', '2000']);
+  const failed = data.tests.flatMap(({ name, status }) => (status === 'failed' ? name : []));
+  expect(failed).toEqual(['remove_note handles other values']);
+}, 120_000);

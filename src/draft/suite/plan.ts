@@ -17,7 +17,7 @@ import { type Located, locateValue } from './locate.ts';
 import { refusedInputs } from './refusals.ts';
 import type { Scenario, Start } from './scenario.ts';
 import { StepWriter } from './steps.ts';
-import { findVariants, forNextRecord } from './variants.ts';
+import { findVariants, forNextRecord, makeSecondRecord } from './variants.ts';
 
 const MOST = { readbacks: 3, singleChanges: 4 };
 /** How long a tool that asks the user must stay without an answer. */
@@ -177,7 +177,9 @@ export class ScenarioPlanner {
     ].filter(({ length }) => length);
     // One group's calls may use up what the setup made, as removing does.
     const refill = isLocal(step) ? setup.slice(-1).filter(isLocalAction) : [];
+    const second = isLocal(step) ? makeSecondRecord(recipe, this.page.subjects, this.#start) : [];
     const scenario = this.#scenario('handles other values', setup, (writer) => {
+      for (const made of second) writer.call(made, 'variant');
       for (const read of readbacks) writer.call(read, 'baseline');
       for (const group of groups) {
         for (const made of group === groups[0] ? [] : refill) writer.call(made, 'variant');

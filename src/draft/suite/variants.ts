@@ -8,7 +8,8 @@ import { withValue } from '../../schema/sample/slots.ts';
 import { requiredOf } from '../../schema/walk.ts';
 import { type Json, type JsonObject, sameJson } from '../../util/json.ts';
 import { nextInList, partsOf } from '../values.ts';
-import { type Changes, changed, type FilterSearch, fullInput, isValid, variedNames } from './inputs.ts';
+import { isLocalAction } from './fill.ts';
+import { type Changes, changed, distinctValues, type FilterSearch, fullInput, isValid, variedNames } from './inputs.ts';
 import type { Start } from './scenario.ts';
 import { aroundThresholds } from './thresholds.ts';
 
@@ -30,6 +31,18 @@ export function forNextRecord({ setup, step }: Recipe, { nextIds }: Start): Reci
     return [{ ...step, input: withValue(step.input, path, id), bindings }];
   }
   return [];
+}
+
+/** The call that made the recipe's record, for a second one. With only one, removing it looks like removing all. */
+export function makeSecondRecord({ setup, step }: Recipe, subjects: Subject[], start: Start): RecipeStep[] {
+  const maker = setup.at(-1);
+  const isUsed = step.bindings.some(({ source }) => source.kind === 'answer' && source.step === setup.length - 1);
+  const subject = subjects.find(({ tool }) => tool.name === maker?.tool.name);
+  if (!maker || !subject || !isUsed || !isLocalAction(maker)) return [];
+  const next = forNextRecord({ setup: setup.slice(0, -1), step: maker }, start);
+  return next.length
+    ? next
+    : [{ ...maker, input: { ...maker.input, ...Object.fromEntries(distinctValues(subject, maker)) } }];
 }
 
 /** For each parameter of an action, inputs that set it to its options, to both booleans, or to its limits. */
