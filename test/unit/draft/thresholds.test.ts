@@ -10,10 +10,10 @@ test('it finds both sides of each number at which an answer turns', async () => 
   expect(await around((total) => total >= 50, 'total', { maximum: 40 })).toEqual([]);
 });
 
-test('an echo, a running sum and a duration have none, and a product gets one pair', async () => {
+test('an echo, a running sum and a duration have none, and a product gets one pair and the highest number', async () => {
   let sum = 0;
   expect(await around((n) => `Took ${n}`)).toEqual([]);
   expect(await around((n) => (sum += n))).toEqual([]);
   expect(await around((n) => n > 5, 'waitSeconds')).toEqual([]);
-  expect(await around((n) => n * 7)).toEqual([1, 2]);
+  expect(await around((n) => n * 7)).toEqual([1, 2, 201]);
 });
