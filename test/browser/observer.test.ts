@@ -59,7 +59,9 @@ const PAGES = {
     await (navigator.modelContext ?? document.modelContext).registerTool({ name: 'a', description: 'A', execute() {} })`),
   '/own-polyfill': observed(`navigator.modelContext ??= { registerTool: ({ name }) => seen.push(name) };
     navigator.modelContext.registerTool({ name: 'kept' })`),
-  '/frames': observed('', '<iframe src="/token-in-header"></iframe>').replace(
+  // Chromium now and then loses what a frame registers as it starts, with or without us.
+  '/frame': headed('origin-trial', (origin) => token(origin, 30), `await loaded; await fetch('/policy'); ${IN_TURN}`),
+  '/frames': observed('', '<iframe src="/frame"></iframe>').replace(
     'await loaded;',
     'await loaded; await frames[0].done;',
   ),
