@@ -32,7 +32,8 @@ test.each(browserBinaries())('--cdp borrows %s, and leaves it as it was', async 
   const { endpoint, kill } = await runningBrowser(binary, path('profile'));
   const { url } = await site({
     '/': html(`tool('visits', () => localStorage.n = Number(localStorage.n ?? 0) + 1);
-      tool('hang', () => fetch('/kill').then(() => new Promise(() => {})))`),
+      // We answer the alert, so we have heard of the call before the browser is killed.
+      tool('hang', async () => { await fetch('/'); alert('Started'); await fetch('/kill'); await new Promise(() => {}); })`),
     '/kill': () => void kill(),
   });
   for (const _ of [1, 2]) {
