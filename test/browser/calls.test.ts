@@ -1,4 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { deferred } from '../../src/util/async.ts';
 import { onEachBrowser } from '../support/browsers.ts';
 import { html, site } from '../support/site.ts';
 
@@ -13,7 +15,7 @@ const answering = `document.forms[0].onsubmit = (event) => {
   event.respondWith(fetch('/book', { method: 'POST' }).then((reply) => reply.json()));
 }`;
 
-onEachBrowser(({ open }) => {
+onEachBrowser(({ open, harness }) => {
   test('gives each kind of answer its status', async () => {
     const { url } = await site({
       '/': html(`tool('echo', (input) => input);
@@ -216,5 +218,22 @@ onEachBrowser(({ open }) => {
     });
     await expect(page.call('one', {})).rejects.toMatchObject({ code: 'page_crashed', exitCode: 3 });
     expect((await (await open(url)).call('one', {})).value).toBe(1);
+  });
+
+  test('a call that was sent has a record, though the browser went before it confirmed the start', async () => {
+    const blocked = deferred();
+    const { url } = await site({
+      '/': html(`tool('one', () => 1);
+        window.block = () => { const request = new XMLHttpRequest(); request.open('GET', '/block', false); request.send(); }`),
+      '/block': () => blocked.resolve(),
+    });
+    const page = await open(url);
+    await page.listTools();
+    page.evaluate('block()').catch(() => {});
+    await blocked.promise;
+    const call = page.call('one', {}, { settle: 'own', validate: false });
+    await setImmediate();
+    await (await (await harness()).browser()).close();
+    expect(await call).toMatchObject({ toolName: 'one', status: 'interrupted' });
   });
 });

@@ -75,6 +75,7 @@ export class Calls {
 
   interruptAll(reason: string): void {
     for (const call of this.#open) call.end(noAnswer('interrupted', reason));
+    if (this.#parts.gone) for (const call of this.#starting.keys()) this.#beginUnconfirmed(call);
   }
 
   async start(name: string, input: JsonObject, options: CallOptions): Promise<Call> {
@@ -173,7 +174,7 @@ export class Calls {
     if (refusal === undefined) return call;
     if (refusal === TIMED_OUT) {
       // It is still on its way, and may run once the page is free again.
-      this.#begin(call, starting.id ?? `unstarted-${call.span.epoch}`);
+      this.#beginUnconfirmed(call);
       call.stop(noAnswer('timed_out', 'A script keeps the page busy, so the call could not start.'));
       return call;
     }
@@ -194,6 +195,11 @@ export class Calls {
       this.#open.delete(call);
       events.emit({ type: 'call', call: record });
     }, ignore);
+  }
+
+  /** A call that was sent may have run, so it gets a record even if the browser never says that it started. */
+  #beginUnconfirmed(call: Invocation): void {
+    this.#begin(call, this.#starting.get(call)?.id ?? `unstarted-${call.span.epoch}`);
   }
 
   #onInvoked(
