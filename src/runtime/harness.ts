@@ -135,13 +135,11 @@ export class Harness {
 
   /** Logs in and runs `loginCheck`, once for each site and account, under the write policy of the page that asks. */
   async checkLogin(url: string, options: OpenOptions = {}): Promise<void> {
-    const { project, storageStates, logsIn } = this.settings;
     if (options.storageState !== undefined) return;
     await this.storageState(url, options);
-    if (!project.config.loginCheck) return;
-    const { worker = 0 } = options;
-    const account = logsIn ? worker : worker % (storageStates.length || 1);
-    await cached(this.#loginChecks, `${originOf(url)} ${account}`, () => this.#runLoginCheck(url, options));
+    if (!this.settings.project.config.loginCheck) return;
+    const key = `${originOf(url)} ${this.#firstWorkerOf(options)}`;
+    await cached(this.#loginChecks, key, () => this.#runLoginCheck(url, options));
   }
 
   /** Runs the check again, after a tool was missing. It throws only `not_logged_in`. */
@@ -167,7 +165,8 @@ export class Harness {
 
   /** Control pages load as the page itself did. Any other URL is loaded with its writes blocked. */
   #controlFor(start: string, options: OpenOptions): ControlWrites {
-    const { worker, storageState, legacyApi, headers, allowLoadWrites } = options;
+    const { storageState, legacyApi, headers, allowLoadWrites } = options;
+    const worker = this.#firstWorkerOf(options);
     const own = { worker, storageState, legacyApi, ...(headers && { headers }), checkLogin: false };
     const policy = allowLoadWrites ? 'allow' : options.writes;
     const key = JSON.stringify([start, own, policy]);
@@ -176,6 +175,12 @@ export class Harness {
       controlWrites((url) => this.newPage(start, { ...own, writes: url === start ? policy : 'block' }));
     this.#controls.set(key, control);
     return control;
+  }
+
+  /** The first worker that has the same account. */
+  #firstWorkerOf({ worker = 0 }: Account): number {
+    const { storageStates, logsIn } = this.settings;
+    return logsIn ? worker : worker % (storageStates.length || 1);
   }
 
   async #closeBrowser(): Promise<void> {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runSuite } from '../suite/support.ts';
+import { repeated, runSuite } from '../suite/support.ts';
 import { sharedHarness } from '../support/harness.ts';
 import { html, site } from '../support/site.ts';
 
@@ -96,6 +96,18 @@ test('what the page or another step writes later is not the call’s', async () 
     expected: ["tool('save', () => setTimeout(post, 50_000, '/w'))", `{ call: save, expect: { writes: 1 } }, ${look}`],
   });
   expect(Object.entries(ends).filter(([, end]) => end !== 'passed')).toEqual([]);
+});
+
+test.each([
+  ['one account', {}, 2],
+  ['an account each', { storageState: ['a.json', 'b.json'] }, 4],
+])('two workers with %s load control pages once for each account', async (_, config, controls) => {
+  const web = await site({ '/': html(`${HELPERS} setInterval(() => post('/presence'), 40_000)`), '/presence': {} });
+  const files = { 'a.json': { cookies: [], origins: [] }, 'b.json': { cookies: [], origins: [] } };
+  const suite = `tests:\n${repeated(2, `{ call: look, ${NONE} }`)}`;
+  const { outcomes } = await runSuite(suite, { url: web.url, workers: 2, config, files });
+  expect(outcomes).toEqual(['passed', 'passed']);
+  expect(web.hits.filter(({ path }) => path === '/')).toHaveLength(2 + controls);
 });
 
 test('an expected write that never comes fails, though a timer was pending', async () => {
