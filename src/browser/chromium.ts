@@ -3,10 +3,11 @@ import { TIMED_OUT, within } from '../util/async.ts';
 import { environmentError, messageOf, ProofError } from '../util/errors.ts';
 import type { Connection, EventOf } from './cdp/connection.ts';
 import { release } from './cdp/release.ts';
+import { FreshContexts } from './fresh-contexts.ts';
 import { Tab } from './page/tab.ts';
 import { browserGone } from './page/targets.ts';
 import type { BrowserProcess } from './process/spawn.ts';
-import type { Browser, Page, PageOptions } from './types.ts';
+import type { Browser, BrowserOptions, Page, PageOptions } from './types.ts';
 
 const NEW_PAGE_MS = 60_000;
 
@@ -17,13 +18,24 @@ export class Chromium implements Browser {
   readonly #args: string[];
   readonly #process: BrowserProcess | undefined;
   readonly #tabs = new Map<string, Tab>();
+  readonly #fresh: FreshContexts;
+  /** Nobody can see its windows, or shares it with us. */
+  readonly #isHidden: boolean;
+  #hasClosedTab = false;
   #closing: Promise<void> | undefined;
 
-  constructor(connection: Connection, info: BrowserInfo, args: string[], child: BrowserProcess | undefined) {
+  constructor(
+    connection: Connection,
+    info: BrowserInfo,
+    { args = [], headed }: Pick<BrowserOptions, 'args' | 'headed'>,
+    child?: BrowserProcess,
+  ) {
     this.info = info;
     this.#connection = connection;
     this.#args = args;
     this.#process = child;
+    this.#fresh = new FreshContexts(connection.root);
+    this.#isHidden = child !== undefined && !headed;
     connection.root.on('Target.attachedToTarget', (event) => this.#route(event));
     // New targets wait until we watch them, so that not even their first request is missed.
     void connection.root.attempt('Target.setAutoAttach', {
@@ -53,7 +65,11 @@ export class Chromium implements Browser {
   /** Hands the tab each target of a context. Right after the constructor, that includes those that exist already. */
   watch(contextId: string, tab: Tab): void {
     this.#tabs.set(contextId, tab);
-    tab.events.on(({ type }) => type === 'closed' && this.#tabs.delete(contextId));
+    tab.events.on(({ type }) => {
+      if (type !== 'closed') return;
+      this.#tabs.delete(contextId);
+      this.#hasClosedTab = true;
+    });
   }
 
   close(): Promise<void> {
@@ -68,13 +84,15 @@ export class Chromium implements Browser {
 
   async #openTab(options: PageOptions): Promise<Tab> {
     const { root } = this.#connection;
-    const { browserContextId } = await root.send('Target.createBrowserContext', { disposeOnDetach: true });
-    const host = { root, contextId: browserContextId, info: this.info, args: this.#args, process: this.#process };
-    const tab = new Tab(host, options);
-    this.watch(browserContextId, tab);
+    const tab = await this.#fresh.take((contextId, attached) => {
+      const claimed = new Tab({ root, contextId, info: this.info, args: this.#args, process: this.#process }, options);
+      this.watch(contextId, claimed);
+      for (const target of attached) claimed.adopt(...target);
+      return claimed;
+    });
+    // Where one page follows another, more are likely to.
+    if (this.#isHidden && this.#hasClosedTab) this.#fresh.prepareSpare();
     try {
-      void root.attempt('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });
-      await root.send('Target.createTarget', { url: 'about:blank', browserContextId });
       await tab.open();
       return tab;
     } catch (error) {
@@ -87,6 +105,6 @@ export class Chromium implements Browser {
     const session = this.#connection.session(event.sessionId);
     const tab = this.#tabs.get(event.targetInfo.browserContextId ?? '');
     if (tab) tab.adopt(session, event.targetInfo);
-    else release(session);
+    else if (!this.#fresh.hold(session, event.targetInfo)) release(session);
   }
 }

@@ -76,7 +76,7 @@ async function attach(endpoint: string, options: BrowserOptions): Promise<Browse
   const connection = new Connection(await socketTransport(endpoint));
   const product = await handshake(connection);
   const { Chromium } = await import('./chromium.ts');
-  if (product) return new Chromium(connection, infoOf(product, options), options.args ?? [], undefined);
+  if (product) return new Chromium(connection, infoOf(product, options), options);
   connection.close();
   throw environmentError('browser_unreachable', `${endpoint} does not answer as a browser. Check --cdp.`);
 }
@@ -86,7 +86,7 @@ async function launch(executable: string, options: BrowserOptions): Promise<Chro
   const connection = new Connection(child.transport);
   const product = await handshake(connection);
   const { Chromium } = await import('./chromium.ts');
-  if (product) return new Chromium(connection, infoOf(product, options, executable), options.args ?? [], child);
+  if (product) return new Chromium(connection, infoOf(product, options, executable), options, child);
   const stderr = await child.stderr();
   connection.close();
   await child.stop();

@@ -27,7 +27,7 @@ async function watch(connection: Connection, attachment: Attachment, options: Pa
   const { targetId, browserContextId: contextId = '' } = targetInfo;
   const info = { ...infoOf(product, { legacyApi: options.legacyApi }), webmcp };
   const tab = new AttachedTab({ root: connection.root, contextId, info, args }, options, attachment, targetId);
-  new Chromium(connection, info, args, undefined).watch(contextId, tab);
+  new Chromium(connection, info, { args }).watch(contextId, tab);
   await tab.open();
   return { page: tab, browser: info };
 }
