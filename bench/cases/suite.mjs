@@ -10,6 +10,8 @@ import { promisify } from 'node:util';
 
 const require = createRequire(import.meta.url);
 const TESTS = 50;
+/** As in src/browser/effects/drain.ts. */
+const DRAIN_TURNS = 3;
 
 const PAGE = `<!doctype html><title>Shop</title><h1>Shop</h1><script>
 document.modelContext.registerTool({
@@ -70,8 +72,10 @@ export default async function suite({ compare, cli, tempDir }) {
     run: async () => allPassed(await promisify(execFile)(process.execPath, playwright, { cwd })),
   };
   const bareTests = fileURLToPath(new URL('../support/bare-tests.mjs', import.meta.url));
-  const floor = (isolation) => () =>
-    promisify(execFile)(process.execPath, [bareTests, url, TESTS, isolation, tempDir()]);
+  const floor =
+    (isolation, page = url, ...turns) =>
+    () =>
+      promisify(execFile)(process.execPath, [bareTests, page, TESTS, isolation, tempDir(), ...turns]);
   const strict = await tempDir();
   writeFileSync(join(strict, 'shop.webmcp.yaml'), suiteOf(TESTS, ', writes: 0'));
   const withoutWrites = (page) => async () =>
@@ -91,7 +95,12 @@ export default async function suite({ compare, cli, tempDir }) {
       peer: { name: 'the same on a quiet page', run: withoutWrites(url) },
       atMost: 1.5,
     };
-    await compare({ table: 'features', rounds: 3, rows: [polling] });
+    const pollingFloor = {
+      name: 'Floor: a bare CDP client that runs the clock and the poll three times',
+      ours: floor('context', `${url}busy`, DRAIN_TURNS),
+      peer: { name: 'the same on a quiet page', run: floor('context') },
+    };
+    await compare({ table: 'features', rounds: 3, rows: [polling, pollingFloor] });
   } finally {
     server.close().closeAllConnections();
   }

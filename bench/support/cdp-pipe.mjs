@@ -34,6 +34,7 @@ export function launch(profile, more = []) {
     await Promise.all([...domains, 'WebMCP'].map((domain) => send(`${domain}.enable`, {}, sessionId)));
     return {
       send: (method, params) => send(method, params, sessionId),
+      on: (event, listener) => heard.on(`${sessionId} ${event}`, listener),
       open: (url) => cause('WebMCP.toolsAdded', 'Page.navigate', { url }),
       call: async (toolName, input) =>
         (await cause('WebMCP.toolResponded', 'WebMCP.invokeTool', { frameId: targetId, toolName, input })).output,
