@@ -48,7 +48,7 @@ const AGENT = {
   budgets: [],
   reasons: [{ ...LIMIT, tool: 'pay', effect: 'lost', message: 'It is a form.', fix: 'Register a script tool.' }],
 };
-function checkRun() {
+function checkRun(cartTool = 'pay') {
   const [home, cart] = ['http://shop.test/', 'http://shop.test/cart'];
   const page = { findings: [], notTested: [], durationMs: 5 };
   const results = [
@@ -61,8 +61,8 @@ function checkRun() {
     {
       ...page,
       url: cart,
-      catalog: ['search', 'pay'],
-      tools: [tool('pay', cart, 'none', { calls: 0, reason: 'It needs a cart.' })],
+      catalog: ['search', cartTool],
+      tools: [tool(cartTool, cart, 'none', { calls: 0, reason: 'It needs a cart.' })],
       agents: [AGENT],
     },
   ];
@@ -120,6 +120,15 @@ describe.each(Object.keys(BROWSERS))('in %s', (name) => {
     expect(rows).toContainEqual(['search', 'exercised', 1, 1]);
     expect(rows).toContainEqual(['pay', 'none It needs a cart.', 0, 1]);
     expect(await text(page, '.agent')).toMatch(/ChatGPTdegraded.*pay: It is a form.*reported: a forum/);
+  });
+
+  it('on a phone, the site map has a page in view beside a long name and a reason', async () => {
+    const page = await show(checkRun('pay_'.repeat(12)));
+    await page.setViewport({ width: 390, height: 700 });
+    const [card, column] = await Promise.all(
+      ['.site-map', '.site-map .page'].map(async (selector) => (await page.$(selector)).boundingBox()),
+    );
+    expect(column.x + column.width).toBeLessThanOrEqual(card.x + card.width);
   });
 
   it('a long failure has its command on the first screen, ready to paste', async () => {
